@@ -1,0 +1,1 @@
+include contrib/plugins/Makefile.inc
