@@ -1,1 +1,14 @@
+EXTRA_DIST += .clang-tidy contrib/quickstart contrib/lint
+
+noinst_PROGRAMS += contrib/demo/generate
+contrib_demo_generate_SOURCES = contrib/demo/generate.c contrib/demo/archive.c contrib/demo/archive.h
+contrib_demo_generate_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
+
+# contrib/lint reads every C file with these flags. A folder whose files need more adds them here.
+LINT_CPPFLAGS =
+
+.PHONY: lint-flags
+lint-flags: $(BUILT_SOURCES)
+	@printf '%s\n' $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(LINT_CPPFLAGS) $(AM_CFLAGS)
+
 include contrib/plugins/Makefile.inc

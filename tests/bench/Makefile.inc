@@ -1,0 +1,12 @@
+# make bench [ROWS='large export'] [BENCH_FLAGS='--repeat=1 --threads=4']
+# The file `rows` says what is measured. Inputs are kept in the folder that FROOMFS_BENCH names.
+
+EXTRA_PROGRAMS += tests/bench/baseline
+tests_bench_baseline_SOURCES = tests/bench/baseline.c contrib/demo/archive.c
+tests_bench_baseline_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
+CLEANFILES += tests/bench/baseline
+EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes
+
+.PHONY: bench
+bench: $(bin_PROGRAMS) contrib/demo/generate tests/bench/baseline
+	@$(srcdir)/tests/bench/run $(BENCH_FLAGS) '$(ROWS)'

@@ -1,5 +1,6 @@
-tests_libsupport_a_CPPFLAGS = $(AM_CPPFLAGS) \
-	-DTOP_SOURCE_DIR='"$(abs_top_srcdir)"' -DTOP_BUILD_DIR='"$(abs_top_builddir)"'
+TREE_CPPFLAGS = -DTOP_SOURCE_DIR='"$(abs_top_srcdir)"' -DTOP_BUILD_DIR='"$(abs_top_builddir)"'
+LINT_CPPFLAGS += $(TREE_CPPFLAGS)
+tests_libsupport_a_CPPFLAGS = $(AM_CPPFLAGS) $(TREE_CPPFLAGS)
 tests_libsupport_a_SOURCES = \
 	tests/support/compare.c \
 	tests/support/froomfs.c \
