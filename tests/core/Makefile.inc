@@ -1,0 +1,16 @@
+CHECKS += tests/core.test
+tests_core_test_SOURCES = \
+	tests/core/bigendian.c \
+	tests/core/cache.c \
+	tests/core/chains.c \
+	tests/core/cli.c \
+	tests/core/drop.c \
+	tests/core/everything.c \
+	tests/core/everything.h \
+	tests/core/inputs.c \
+	tests/core/mount.c \
+	tests/core/named.c \
+	tests/core/records.c \
+	tests/core/select.c \
+	tests/core/time.c
+tests_core_test_LDADD = $(TEST_LDADD)

@@ -1,0 +1,162 @@
+/* Nothing that a step does not name changes: every kind of record, in every encoding. */
+#include "everything.h"
+
+#include "../support/support.h"
+
+static const char *assert_comes_through(const char *source, const char *chain)
+{
+    const char *anchor = export_view(source, chain);
+    g_autoptr(Trace) expected = trace_read(source);
+    g_autoptr(Trace) view = trace_read(anchor);
+
+    assert_same_events(view, expected);
+    assert_keeps_definitions(view, expected);
+    return anchor;
+}
+
+TEST(the_archive_of_everything_lacks_no_kind)
+{
+    g_autoptr(Trace) trace = trace_read(make_trace(everything(false)));
+
+    ck_assert_int_eq(EVENT_KIND_COUNT, 79);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++)
+        require(trace_count(trace, kind) > 0 || kind == KIND_ClockOffset, "no %s",
+                layout_of(kind)->word);
+}
+
+TEST_EACH(every_kind_comes_through, 2)
+{
+    const char *source = make_trace(everything(i));
+
+    assert_well_formed(assert_comes_through(source, "source"));
+    assert_comes_through(source, "drop=future");
+    assert_comes_through(export_view(source, "source"), "source");
+}
+
+TEST(the_anchor_and_the_clock_come_through)
+{
+    const char *view = export_view(make_trace(everything(false)), "source");
+
+    assert_matches(definitions_of(view, "archive"), "creator=.*maker.* machine=box .*all of it");
+    assert_definitions(view, "clock",
+                       "clock resolution=2500000000 start=10 length=39 date=1700000000123456789");
+}
+
+TEST_EACH(every_step_copes_with_every_kind, 2)
+{
+    const char *source = make_trace(everything(i));
+
+    for (const char *const *chain =
+             WORDS("nompi", "mpionly", "noomp", "time=30%..60%", "ranks=1", "ranks=0", "threads=1",
+                   "locations=thread1.0", "dropevents=attributes,metric");
+         *chain; chain++) {
+        test_note("%s", *chain);
+        assert_well_formed(export_view(source, *chain));
+    }
+    export_folder(source, "source/report");
+}
+
+TEST_EACH(big_endian_files_read_like_any_other, 2)
+{
+    Shape shape = {.ranks = 2, .actions = 20000, .metrics = true, .mapped = true, .offsets = true};
+    const char *source = i ? random_trace(shape) : make_trace(everything(true));
+    g_autoptr(Trace) little = trace_read(source);
+    const char *expected = export_folder(source, "time=20%..");
+
+    make_big_endian(source, 0);
+    make_big_endian(source, 1);
+    g_autoptr(Trace) big = trace_read(source);
+    assert_same_events(big, little);
+    assert_comes_through(source, "source");
+    assert_same_files(format("%s/traces", export_folder(source, "time=20%..")),
+                      format("%s/traces", expected));
+}
+
+TEST(clock_offsets_are_applied)
+{
+    /* A tenth of a tick is gained per tick up to 2000, and a fifth lost after it. */
+    assert_view("offset 0 1000 50; offset 0 2000 150; offset 0 3000 -50\n"
+                "0: 500 +a; 1000 +b; 1014 -b; 1016 flush 2500; 2000 +c; 2500 -c; 4000 -a",
+                "source",
+                "0: 500 +a; 1050 +b; 1065 -b; 1068 flush 2550; 2150 +c; 2550 -c; 3750 -a");
+    assert_view("offset 0 1000 45000000000000001; offset 0 2000 45000000000000011\n"
+                "0: 1100 +a; 1900 -a",
+                "source", "0: 45000000000001102 +a; 45000000000001910 -a");
+}
+
+TEST_EACH(corrected_times_are_those_of_libotf2, 6)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(i);
+    g_autoptr(GString) text = g_string_new("0:");
+
+    for (int offset = 0; offset < i; offset++)
+        g_string_append_printf(text, "\noffset 0 %d %d", 3000 + 2000 * offset,
+                               g_rand_int_range(dice, -500, 500));
+    for (int time = 2000; time < 15000; time += 2)
+        g_string_append_printf(text, "\n%d +a; -", time);
+    assert_comes_through(make_trace(text->str), "source");
+}
+
+TEST_EACH(chunks_of_any_size_are_read, 3)
+{
+    static const unsigned sizes[] = {262144, 300001, 16777216};
+    const char *trace = random_notation((Shape){.ranks = 1, .actions = 30000, .attributes = true});
+
+    assert_comes_through(make_trace(format("archive chunk=%u; %s", sizes[i], trace)), "source");
+}
+
+TEST(a_record_may_be_larger_than_a_small_chunk)
+{
+    g_autoptr(GString) text =
+        g_string_new("archive chunk=1048576; 0: 1 program_begin a arguments=b");
+
+    for (int argument = 0; argument < 150000; argument++)
+        g_string_append(text, ",b");
+    assert_comes_through(make_trace(g_string_append(text, "; 2 program_end")->str), "source");
+}
+
+TEST(events_at_time_0_are_readable)
+{
+    static const char events[] = "0: 0 +a; 0 +b @x=1; 0 -b; 1 -a";
+
+    assert_view(events, "source", events);
+}
+
+/* Replaces the first `count` bytes that equal `old` in the event file of location 0. */
+static void splice(const char *anchor, const char *old, size_t count, const char *new, size_t size)
+{
+    const char *path = archive_file(anchor, 0, "evt");
+    size_t total;
+    const char *bytes = read_bytes(path, &total);
+    const char *found = memmem(bytes, total, old, count);
+    g_autoptr(GString) text = g_string_new_len(bytes, (gssize)total);
+
+    ck_assert_ptr_ne(found, NULL);
+    g_string_erase(text, found - bytes, (gssize)count);
+    g_string_insert_len(text, found - bytes, new, (gssize)size);
+    write_bytes(path, text->str, text->len);
+}
+
+#define SPLICE(anchor, old, new) splice(anchor, old, sizeof(old) - 1, new, sizeof(new) - 1)
+
+/* The fork is the bytes 35 03 03 01 07: kind, length, paradigm and a compressed 7. */
+static const char forked[] = "0: 10 +a; 20 fork 7; 30 join; 40 -a";
+#define FORK "\x35\x03\x03\x01\x07"
+
+TEST(what_readers_tolerate_is_tolerated)
+{
+    const char *source = make_trace(forked);
+
+    /* Fields from a later version, two timestamps in a row, and bytes after the end. */
+    SPLICE(source, FORK, "\x05\x14\0\0\0\0\0\0\0\x35\x05\x03\x01\x07\x01\x09");
+    assert_succeeds(run_shell("echo >>'%s'", archive_file(source, 0, "evt")));
+    assert_view(source, "source", forked);
+}
+
+TEST(an_unknown_kind_of_record_is_refused)
+{
+    const char *source = make_trace(forked);
+
+    SPLICE(source, FORK, "\xc8\x03\x03\x01\x07");
+    assert_fails(froomfs("export", source, "source", "view"), 1, "0.evt", "200");
+}
