@@ -19,6 +19,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = .clang-format
 
+include views/Makefile.inc
 include src/Makefile.inc
 include man/Makefile.inc
 include contrib/Makefile.inc

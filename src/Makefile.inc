@@ -1,0 +1,45 @@
+include src/base/Makefile.inc
+include src/trace/Makefile.inc
+include src/codec/Makefile.inc
+include src/sources/Makefile.inc
+include src/survey/Makefile.inc
+include src/engine/Makefile.inc
+include src/steps/Makefile.inc
+include src/steps/select/Makefile.inc
+include src/steps/shrink/Makefile.inc
+include src/steps/change/Makefile.inc
+include src/steps/combine/Makefile.inc
+include src/outputs/Makefile.inc
+include src/reports/Makefile.inc
+include src/reports/profile/Makefile.inc
+include src/reports/waiting/Makefile.inc
+include src/reports/size/Makefile.inc
+include src/reports/similarity/Makefile.inc
+include src/reports/check/Makefile.inc
+include src/reports/picture/Makefile.inc
+include src/tree/Makefile.inc
+include src/sources/chrome/Makefile.inc
+include src/sources/calls/Makefile.inc
+include src/outputs/text/Makefile.inc
+include src/outputs/calls/Makefile.inc
+include src/plugin/Makefile.inc
+
+AM_CPPFLAGS += -DBUILD_DIR='"$(abs_builddir)"' -DSOURCE_VIEWS_DIR='"$(abs_srcdir)/views"' \
+	-DVIEWS_DIR='"$(pkgdatadir)/views"'
+libfroomfs_a_SOURCES += src/cli/options.c src/cli/options.h src/cli/watch.c src/cli/watch.h
+
+bin_PROGRAMS += froomfs
+froomfs_SOURCES = src/cli/main.c src/fuse/mount.h
+froomfs_LDADD = $(LDADD) $(FUSE_LIBS)
+if HAVE_FUSE
+froomfs_SOURCES += \
+	src/fuse/handlers.c \
+	src/fuse/handlers.h \
+	src/fuse/inodes.c \
+	src/fuse/inodes.h \
+	src/fuse/mount.c
+else
+froomfs_SOURCES += src/fuse/absent.c
+endif
+
+include src/mpi/Makefile.inc

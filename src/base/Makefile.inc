@@ -1,0 +1,20 @@
+libfroomfs_a_SOURCES += \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/file.c \
+	src/base/file.h \
+	src/base/lock.h \
+	src/base/pool.c \
+	src/base/pool.h \
+	src/base/recent.c \
+	src/base/recent.h \
+	src/base/table.c \
+	src/base/table.h \
+	src/base/text.c \
+	src/base/text.h \
+	src/base/textfile.c \
+	src/base/textfile.h \
+	src/base/vec.c \
+	src/base/vec.h \
+	src/base/visit.c \
+	src/base/visit.h

@@ -1,0 +1,18 @@
+/* Scoped locking. POSIX mutexes, because thread sanitizers cannot see GLib's. Zeroed is unlocked.
+ */
+#pragma once
+
+#include <glib.h>
+#include <pthread.h>
+
+typedef pthread_mutex_t Lock;
+
+static inline void lock_release(Lock **held)
+{
+    pthread_mutex_unlock(*held);
+}
+
+/* Holds `lock` until the end of the enclosing block. */
+#define HOLD(lock)                                                                                 \
+    __attribute__((cleanup(lock_release), unused)) Lock *G_PASTE(held_, __LINE__) =                \
+        (pthread_mutex_lock(lock), (lock))

@@ -1,0 +1,45 @@
+/*
+ * A hash table from two words to one, fit for the per-event path and for saved state.
+ * A zeroed table is empty. The value 0 means "absent", so store an index as index + 1.
+ */
+#pragma once
+
+#include "base/visit.h"
+
+typedef struct {
+    uint64_t a, b;
+} Key;
+
+typedef struct {
+    Key key;
+    uint64_t value;
+} Entry;
+
+typedef struct {
+    VEC(Entry) slots;
+    size_t count;
+} Table;
+
+static inline bool key_equal(Key x, Key y)
+{
+    return x.a == y.a && x.b == y.b;
+}
+
+static inline int key_compare(Key x, Key y)
+{
+    return x.a != y.a ? ORDER(x.a, y.a) : ORDER(x.b, y.b);
+}
+
+uint64_t table_get(const Table *table, Key key);
+/* Both give the value that was there. Setting 0 removes the key. */
+uint64_t table_set(Table *table, Key key, uint64_t value);
+uint64_t table_add(Table *table, Key key, uint64_t amount);
+
+void table_visit(Visitor *visitor, Table *table);
+void table_clear(Table *table);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
+
+/* Every entry, in an order that depends only on the calls that filled the table. */
+#define table_each(entry, table)                                                                   \
+    vec_each (entry, &(table)->slots)                                                              \
+        if (entry->value)

@@ -1,0 +1,58 @@
+#include "base/visit.h"
+
+static void visit_plain(Visitor *visitor, void *data, size_t size)
+{
+    if (visitor->mode == VISIT_SAVE) {
+        vec_append(visitor->saved, data, size);
+    } else if (visitor->mode == VISIT_LOAD && size) {
+        memcpy(data, visitor->next, size);
+        visitor->next += size;
+    }
+}
+
+void visit_state(Visitor *visitor, void *state, size_t size, VisitFunc *visit)
+{
+    visit_plain(visitor, state, size);
+    if (visit)
+        visit(visitor, state);
+}
+
+void *visit_array(Visitor *visitor, void *at, size_t count, size_t *room, size_t element_size)
+{
+    if (visitor->mode == VISIT_FREE) {
+        g_free(at);
+        return NULL;
+    }
+    if (visitor->mode == VISIT_LOAD) {
+        at = g_malloc_n(count, element_size);
+        *room = count;
+    }
+    visit_plain(visitor, at, count * element_size);
+    return at;
+}
+
+bool state_save(void *state, size_t size, VisitFunc *visit, Bytes *saved)
+{
+    size_t before = saved->count;
+    Visitor visitor = {VISIT_SAVE, .saved = saved};
+    visit_state(&visitor, state, size, visit);
+    if (visitor.refused)
+        saved->count = before;
+    return !visitor.refused;
+}
+
+bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error)
+{
+    Visitor visitor = {VISIT_LOAD, .next = saved};
+    visit_state(&visitor, state, size, visit);
+    if (visitor.error)
+        g_propagate_error(error, visitor.error);
+    return !visitor.error;
+}
+
+void state_clear(void *state, size_t size, VisitFunc *visit)
+{
+    visit_state(&(Visitor){.mode = VISIT_FREE}, state, size, visit);
+    if (size)
+        memset(state, 0, size);
+}

@@ -1,0 +1,16 @@
+libfroomfs_a_SOURCES += \
+	src/codec/decode.c \
+	src/codec/decode.h \
+	src/codec/encode.c \
+	src/codec/encode.h \
+	src/codec/frames.c \
+	src/codec/frames.h \
+	src/codec/idmap.h \
+	src/codec/library.h \
+	src/codec/library_callbacks.c \
+	src/codec/library_read.c \
+	src/codec/library_records.c \
+	src/codec/library_write.c \
+	src/codec/locals.c \
+	src/codec/locals.h \
+	src/codec/wire.h

@@ -1,0 +1,217 @@
+#include "codec/encode.h"
+
+#include <otf2/otf2.h>
+
+enum {
+    END_MARK_SIZE = 2,
+    LONGEST_CALL = WIRE_TIMESTAMP_SIZE + 6,
+    LONGEST_HEAD = 10, /* a kind and a long length */
+};
+
+static inline uint8_t *write_ref(const Defs *defs, uint8_t *to, Space space, uint64_t ref)
+{
+    if (G_LIKELY(space != SPACE_LOCATION && space != SPACE_IO_PARADIGM))
+        return write_unsigned(to, ref, NO_REF);
+    if (space == SPACE_LOCATION)
+        return write_unsigned(
+            to, ref == NO_REF ? UINT64_MAX : defs_word(defs, space, ref, LOCATION_ID), UINT64_MAX);
+    *to = (uint8_t)ref;
+    return to + 1;
+}
+
+static inline uint8_t *write_field(const Defs *defs, uint8_t *to, const Field *field, uint64_t word)
+{
+    switch (field->type) {
+    case FIELD_U8:
+    case FIELD_TYPE:
+        *to = (uint8_t)word;
+        return to + 1;
+    case FIELD_U32:
+    case FIELD_RANK:
+        return write_unsigned(to, word, UINT32_MAX);
+    case FIELD_I64:
+        return write_signed(to, word);
+    case FIELD_TIME:
+        store64(to, word);
+        return to + 8;
+    case FIELD_REF:
+        return write_ref(defs, to, field->space, word);
+    default:
+        return write_unsigned(to, word, UINT64_MAX);
+    }
+}
+
+static inline uint8_t *write_fields(const Defs *defs, uint8_t *to, const Batch *batch,
+                                    const Event *event)
+{
+    const Schema *schema = &event_kinds[event->kind].schema;
+    const uint64_t *fields = event_fields(batch, event);
+    size_t count = event_field_count(batch, event);
+    for (size_t i = 0; i < schema->fixed; i++)
+        to = write_field(defs, to, &schema->fields[i], fields[i]);
+    if (event->kind == EV_METRIC) {
+        *to++ = (uint8_t)(count / 2);
+        for (size_t i = METRIC_VALUES; i < count; i += 2) {
+            *to++ = (uint8_t)fields[i];
+            to = write_unsigned(to, fields[i + 1], UINT64_MAX);
+        }
+    } else if (schema->repeated) {
+        to = write_unsigned(to, count - schema->fixed, UINT32_MAX);
+        for (size_t i = schema->fixed; i < count; i++)
+            to = write_field(defs, to, &schema->fields[schema->fixed], fields[i]);
+    }
+    return to;
+}
+
+static uint8_t *write_attributes(const Defs *defs, uint8_t *to, const Attribute *attribute,
+                                 size_t count)
+{
+    to = write_signed(to, count);
+    for (; count; count--, attribute++) {
+        ValueForm form = value_form(attribute->type);
+        uint64_t bits = low_bytes(attribute->value, form.width);
+        to = write_unsigned(to, attribute->attribute, NO_REF);
+        *to++ = (uint8_t)attribute->type;
+        if (type_space(attribute->type) != SPACE_NONE) {
+            to = write_ref(defs, to, type_space(attribute->type), attribute->value);
+        } else if (!form.compressed) {
+            store64(to, bits);
+            to += form.width;
+        } else {
+            to = form.is_signed ? write_signed(to, bits)
+                                : write_unsigned(to, bits, low_bytes(UINT64_MAX, form.width));
+        }
+    }
+    return to;
+}
+
+/* Gives a record its kind and length. Its content was written from `record` + 2 up to `end`. */
+static inline uint8_t *close_record(uint8_t *record, unsigned kind, uint8_t *end)
+{
+    size_t length = (size_t)(end - record) - 2;
+    record[0] = (uint8_t)kind;
+    record[1] = (uint8_t)MIN(length, WIRE_LONG_LENGTH);
+    if (G_LIKELY(length < WIRE_LONG_LENGTH))
+        return end;
+    memmove(record + LONGEST_HEAD, record + 2, length);
+    store64(record + 2, length);
+    return end + 8;
+}
+
+static inline uint8_t *write_call(uint8_t *to, const Event *event)
+{
+    *to = (uint8_t)event->kind;
+    return write_unsigned(to + 1, event_region(event), NO_REF);
+}
+
+static inline bool is_call(const Event *event)
+{
+    return (event->kind | 1) == EV_LEAVE;
+}
+
+static uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *batch, const Event *event)
+{
+    size_t attributes = event_attribute_count(batch, event);
+    if (attributes)
+        to = close_record(
+            to, WIRE_ATTRIBUTES,
+            write_attributes(defs, to + 2, event_attributes(batch, event), attributes));
+    if (is_call(event))
+        return write_call(to, event);
+    if (!event->payload)
+        return close_record(to, event->kind, to + 2);
+    bool terse = event_kinds[event->kind].terse;
+    *to = (uint8_t)event->kind;
+    uint8_t *end = write_fields(defs, to + 2 - terse, batch, event);
+    return terse ? end : close_record(to, event->kind, end);
+}
+
+/* No fewer bytes than write_event needs. */
+static inline size_t size_bound(const Batch *batch, const Event *event)
+{
+    size_t per_field = event->kind == EV_PROGRAM_BEGIN ? 5 : 9;
+    return (size_t)2 * (LONGEST_HEAD + 5) + per_field * event_field_count(batch, event) +
+           (size_t)15 * event_attribute_count(batch, event);
+}
+
+size_t encoded_size(const Defs *defs, const Batch *batch, const Event *event)
+{
+    uint8_t small[1024];
+    size_t bound = size_bound(batch, event) + WIRE_SLACK;
+    g_autofree uint8_t *large = bound > sizeof small ? g_malloc(bound) : NULL;
+    uint8_t *start = large ? large : small;
+    return (size_t)(write_event(defs, start, batch, event) - start);
+}
+
+void encoder_begin(Encoder *encoder, const Defs *defs, uint8_t *chunk, uint64_t events_before)
+{
+    *encoder = (Encoder){defs, chunk, chunk + WIRE_HEADER_SIZE, .before = events_before};
+    chunk[0] = WIRE_CHUNK_MARK;
+    chunk[1] = WIRE_LITTLE_ENDIAN;
+    store64(chunk + 2, events_before + 1);
+}
+
+size_t encoder_room(const Encoder *encoder)
+{
+    /* libotf2 cannot seek in a file whose last chunk is full, so one byte always stays free. */
+    return (size_t)(encoder->start + EVENT_CHUNK_SIZE - END_MARK_SIZE - 1 - encoder->next);
+}
+
+size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
+{
+    if (first == batch->events.count)
+        return first;
+    const Event *event = batch->events.at + first, *end = batch->events.at + batch->events.count;
+    const uint8_t *full = encoder->next + encoder_room(encoder);
+    uint8_t *to = encoder->next;
+    /* Each chunk begins with a timestamp. */
+    uint64_t time = encoder->events ? encoder->time : ~event->time;
+
+    for (; event < end; event++) {
+        bool plain = !event->payload && is_call(event);
+        size_t bound = plain ? LONGEST_CALL : WIRE_TIMESTAMP_SIZE + size_bound(batch, event);
+        if (G_UNLIKELY(bound > (size_t)(full - to)))
+            break;
+        *to = WIRE_TIMESTAMP;
+        store64(to + 1, event->time);
+        to += event->time != time ? WIRE_TIMESTAMP_SIZE : 0;
+        time = event->time;
+        to = plain ? write_call(to, event) : write_event(encoder->defs, to, batch, event);
+    }
+    size_t stop = (size_t)(event - batch->events.at);
+    encoder->events += stop - first;
+    encoder->next = to;
+    encoder->time = time;
+    return stop;
+}
+
+size_t encoder_end(Encoder *encoder, bool last)
+{
+    size_t used = (size_t)(encoder->next - encoder->start);
+    store64(encoder->start + 10, encoder->before + encoder->events);
+    if (!last) {
+        memset(encoder->next, WIRE_PADDING, EVENT_CHUNK_SIZE - used);
+        return EVENT_CHUNK_SIZE;
+    }
+    encoder->next[0] = WIRE_END_OF_FILE;
+    encoder->next[1] = WIRE_END_OF_BUFFER;
+    return used + END_MARK_SIZE;
+}
+
+void chunk_filter(uint8_t *chunk, size_t size, bool undo)
+{
+    uint64_t time = 0;
+    for (uint8_t *next = chunk + WIRE_HEADER_SIZE;
+         next < chunk + size && *next >= WIRE_TIMESTAMP;) {
+        if (*next == WIRE_TIMESTAMP) {
+            uint64_t stored = load64(next + 1);
+            store64(next + 1, undo ? time + stored : stored - time);
+            time = undo ? time + stored : stored;
+            next += WIRE_TIMESTAMP_SIZE;
+        }
+        if (G_LIKELY(next[1] != WIRE_LONG_LENGTH))
+            next += 2 + next[1];
+        else
+            next += event_kinds[*next].terse ? 2 : LONGEST_HEAD + load64(next + 2);
+    }
+}

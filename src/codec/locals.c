@@ -1,0 +1,107 @@
+#include "codec/locals.h"
+
+#include "codec/frames.h"
+#include "trace/batch.h"
+
+enum { RECORD_MAPPING_TABLE = 5, RECORD_CLOCK_OFFSET = 6, DENSE_TABLE = 0 };
+
+/* Without a table of its own, a location gets this many of the global region ids in `slots`. */
+enum { SLOTS_WITHOUT_TABLE = 4096 };
+
+static void read_table(Locals *locals, Reader *reader)
+{
+    uint64_t space = read_fixed(reader, 1), size = read_compressed(reader, 8);
+    bool dense = read_fixed(reader, 1) == DENSE_TABLE;
+    for (uint64_t i = 0; i < size && space < MAPPED_SPACES && !reader->bad; i++) {
+        uint64_t local = dense ? i : read_compressed(reader, 8);
+        /* NO_ID means "not in the table", so the undefined id is kept as one that nobody has. */
+        uint64_t global = read_compressed(reader, 8);
+        if (global == NO_ID)
+            global = space == SPACE_LOCATION ? NO_ID - 1 : UINT32_MAX;
+        idmap_set(&locals->tables[space], local, global);
+    }
+}
+
+static void read_offset(Locals *locals, Reader *reader)
+{
+    uint64_t time = read_fixed(reader, 8), offset = read_compressed(reader, 8);
+    if (locals->intervals.count) {
+        ClockInterval *before = vec_last(&locals->intervals);
+        reader->bad |= time <= before->begin;
+        before->last = time;
+        before->slope =
+            (double)(int64_t)(offset - (uint64_t)before->offset) / (double)(time - before->begin);
+    }
+    vec_push(&locals->intervals, {time, UINT64_MAX, (int64_t)offset, 0});
+}
+
+static void read_local(void *locals, unsigned kind, Reader *content)
+{
+    if (kind == RECORD_MAPPING_TABLE)
+        read_table(locals, content);
+    else if (kind == RECORD_CLOCK_OFFSET)
+        read_offset(locals, content);
+}
+
+/* The last offset only ends an interval; so, as in libotf2, a single one corrects nothing. */
+static void close_intervals(Locals *locals)
+{
+    if (locals->intervals.count)
+        locals->intervals.count--;
+    if (!locals->intervals.count)
+        vec_push(&locals->intervals, {0});
+    vec_last(&locals->intervals)->last = UINT64_MAX;
+}
+
+static void compose_slots(Locals *locals)
+{
+    size_t count = MAX(locals->tables[SPACE_REGION].dense.count,
+                       MIN(locals->globals->spaces[SPACE_REGION].dense.count, SLOTS_WITHOUT_TABLE));
+    uint32_t *slots = vec_extend(&locals->slots, count);
+    for (size_t id = 0; id < count; id++)
+        slots[id] = region_slot(
+            global_ref(locals->globals, SPACE_REGION, locals_id(locals, SPACE_REGION, id)));
+}
+
+Locals *locals_read(InputFile *file, uint64_t chunk_size, const GlobalIds *globals, GError **error)
+{
+    g_autoptr(Locals) locals = g_new0(Locals, 1);
+    locals->globals = globals;
+    if (file->stamp.size && !frames_walk(file, chunk_size, read_local, locals, error))
+        return NULL;
+    close_intervals(locals);
+    compose_slots(locals);
+    return g_steal_pointer(&locals);
+}
+
+void locals_free(Locals *locals)
+{
+    for (Space space = 0; space < MAPPED_SPACES; space++)
+        idmap_clear(&locals->tables[space]);
+    vec_free(&locals->slots);
+    vec_free(&locals->intervals);
+    g_free(locals);
+}
+
+size_t locals_size(const Locals *locals)
+{
+    size_t size = sizeof *locals + locals->slots.room * sizeof(uint32_t) +
+                  locals->intervals.room * sizeof(ClockInterval);
+    for (Space space = 0; space < MAPPED_SPACES; space++)
+        size += locals->tables[space].dense.room * sizeof(uint64_t) +
+                locals->tables[space].sparse.slots.room * sizeof(Entry);
+    return size;
+}
+
+const ClockInterval *locals_interval(const Locals *locals, uint64_t raw)
+{
+    return &locals->intervals.at[vec_bisect(&locals->intervals, interval, interval->last < raw)];
+}
+
+uint64_t locals_correct(const Locals *locals, uint64_t raw)
+{
+    const ClockInterval *interval = locals_interval(locals, raw);
+    return clock_shift(interval, raw,
+                       raw >= interval->begin ? (double)(raw - interval->begin)
+                                              : -(double)(interval->begin - raw));
+}

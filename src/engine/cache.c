@@ -1,0 +1,289 @@
+/*
+ * Blocks are lists of pages in one arena, so the budget is exact and nothing fragments. The arena
+ * asks for huge pages: faulting memory in 4 KiB at a time is slower than making its content.
+ */
+#include "engine/cache.h"
+
+#include "base/lock.h"
+#include "base/pool.h"
+
+#include <lz4.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PAGE = 4096, QUIET_MICROSECONDS = 500000 };
+
+typedef struct {
+    Key key;
+    const void *owner;
+    BlockFilter *filter;
+    size_t size, stored; /* equal unless it is packed */
+    Indices pages;
+    GQueue *queue; /* that it is in, if any */
+    GList link;
+    unsigned pins; /* the table holds one, and so does each thread that is using the pages */
+} Block;
+
+static Lock lock;
+static pthread_cond_t raw_added = PTHREAD_COND_INITIALIZER;
+static uint8_t *arena;
+static size_t page_count, pages_touched;
+static Indices free_pages;
+static Table blocks;
+static GQueue raw_blocks, settled_blocks; /* each with the longest unused first */
+static CacheFigures figures;
+static uint64_t uses;
+
+bool cache_init(uint64_t budget, GError **error)
+{
+    page_count = MIN(budget / PAGE, UINT32_MAX);
+    figures.budget = budget;
+    if (!page_count)
+        return true;
+    arena = mmap(NULL, page_count * PAGE, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (arena == MAP_FAILED)
+        return fail_errno(error, "cannot reserve the cache; choose a smaller --cache");
+    madvise(arena, page_count * PAGE, MADV_HUGEPAGE);
+    return true;
+}
+
+static size_t pages_for(size_t size)
+{
+    return (size + PAGE - 1) / PAGE;
+}
+
+static size_t pages_free(void)
+{
+    return page_count - pages_touched + free_pages.count;
+}
+
+static void set_page_count(Block *block, size_t count)
+{
+    while (block->pages.count > count)
+        vec_push(&free_pages, block->pages.at[--block->pages.count]);
+    vec_reserve(&block->pages, count - block->pages.count);
+    while (block->pages.count < count)
+        vec_push(&block->pages,
+                 free_pages.count ? free_pages.at[--free_pages.count] : (uint32_t)pages_touched++);
+}
+
+/* Copies between a block's pages and `outside`, a run of adjacent pages at a time. */
+static void transfer(const Block *block, size_t offset, size_t size, uint8_t *outside, bool inward)
+{
+    while (size) {
+        const uint32_t *page = &block->pages.at[offset / PAGE];
+        uint8_t *inside = arena + (size_t)*page * PAGE + offset % PAGE;
+        size_t run = PAGE - offset % PAGE;
+        for (; run < size && page[1] == page[0] + 1; page++)
+            run += PAGE;
+        run = MIN(run, size);
+        memcpy(inward ? inside : outside, inward ? outside : inside, run);
+        outside += run;
+        offset += run;
+        size -= run;
+    }
+}
+
+static Block *find(Key key)
+{
+    return (Block *)(uintptr_t)table_get(&blocks, key);
+}
+
+static void move_to(Block *block, GQueue *queue)
+{
+    if (block->queue)
+        g_queue_unlink(block->queue, &block->link);
+    if (queue)
+        g_queue_push_tail_link(queue, &block->link);
+    block->queue = queue;
+}
+
+static void unpin(Block *block)
+{
+    if (--block->pins)
+        return;
+    set_page_count(block, 0);
+    vec_free(&block->pages);
+    g_free(block);
+}
+
+static void evict(Block *block)
+{
+    table_set(&blocks, block->key, 0);
+    figures.raw_bytes -= block->size;
+    move_to(block, NULL);
+    unpin(block);
+}
+
+static Block *oldest_unused(const GQueue *queue)
+{
+    for (GList *link = queue->head; link; link = link->next)
+        if (((Block *)link->data)->pins == 1)
+            return link->data;
+    return NULL;
+}
+
+/* Gives the packed size, or 0 if that saves no page. */
+static size_t compress(const Block *block, Bytes *packed)
+{
+    size_t limit = (pages_for(block->size) - 1) * PAGE;
+    if (!limit || block->size > LZ4_MAX_INPUT_SIZE)
+        return 0;
+    uint8_t *plain = vec_reserve(packed, limit + block->size) + limit;
+    transfer(block, 0, block->size, plain, false);
+    if (block->filter)
+        block->filter(plain, block->size, false);
+    return (size_t)LZ4_compress_default((const char *)plain, (char *)packed->at, (int)block->size,
+                                        (int)limit);
+}
+
+/* Lets go of the lock while it works. */
+static void pack(Block *block)
+{
+    auto_vec Bytes packed = {0};
+    block->pins++;
+    move_to(block, NULL);
+    pthread_mutex_unlock(&lock);
+    size_t size = compress(block, &packed);
+    pthread_mutex_lock(&lock);
+    if (find(block->key) == block) {
+        bool being_read = block->pins > 2;
+        if (size && !being_read) {
+            block->stored = size;
+            set_page_count(block, pages_for(size));
+            transfer(block, 0, size, packed.at, true);
+        }
+        move_to(block, being_read ? &raw_blocks : &settled_blocks);
+    }
+    unpin(block);
+}
+
+static void *pack_when_quiet(void *unused G_GNUC_UNUSED)
+{
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        while (raw_blocks.length * 4 <= blocks.count || pages_free() > page_count / 4 * 3)
+            pthread_cond_wait(&raw_added, &lock);
+        uint64_t before = uses;
+        pthread_mutex_unlock(&lock);
+        usleep(QUIET_MICROSECONDS);
+        pthread_mutex_lock(&lock);
+        for (Block *block; uses == before && pages_free() <= page_count / 4 * 3 &&
+                           (block = oldest_unused(&raw_blocks));)
+            pack(block);
+    }
+    return NULL;
+}
+
+static void start_packer(void)
+{
+    spawn_detached(pack_when_quiet);
+}
+
+static bool make_room(size_t pages, const void *owner)
+{
+    while (pages_free() < pages) {
+        Block *block = oldest_unused(&raw_blocks);
+        if (block) {
+            pack(block);
+            continue;
+        }
+        block = oldest_unused(&settled_blocks);
+        if (!block || block->owner == owner)
+            return false;
+        evict(block);
+    }
+    return true;
+}
+
+/* A block with its pages, which is not in the table yet; or NULL. */
+static Block *admit(Key key, const void *owner, size_t size, BlockFilter *filter)
+{
+    HOLD(&lock);
+    uses++;
+    if (!size || pages_for(size) > page_count || find(key) || !make_room(pages_for(size), owner))
+        return NULL;
+    Block *block = g_new(Block, 1);
+    *block = (Block){key, owner, filter, size, size, .link = {.data = block}, .pins = 1};
+    set_page_count(block, pages_for(size));
+    return block;
+}
+
+void cache_put(Key key, const void *owner, const uint8_t *data, size_t size, BlockFilter *filter)
+{
+    static pthread_once_t packer = PTHREAD_ONCE_INIT;
+    Block *block = admit(key, owner, size, filter);
+    if (!block)
+        return;
+    pthread_once(&packer, start_packer);
+    transfer(block, 0, size, (uint8_t *)data, true);
+    HOLD(&lock);
+    if (find(key)) {
+        unpin(block);
+        return;
+    }
+    table_set(&blocks, key, (uintptr_t)block);
+    figures.raw_bytes += size;
+    move_to(block, &raw_blocks);
+    pthread_cond_signal(&raw_added);
+}
+
+static Block *pin(Key key)
+{
+    HOLD(&lock);
+    Block *block = find(key);
+    uses++;
+    ++*(block ? &figures.hits : &figures.misses);
+    if (block) {
+        block->pins++;
+        move_to(block, block->queue);
+    }
+    return block;
+}
+
+static void unpack(const Block *block, Bytes *whole)
+{
+    g_autofree uint8_t *packed = g_malloc(block->stored);
+    transfer(block, 0, block->stored, packed, false);
+    whole->count = 0;
+    uint8_t *plain = vec_extend(whole, block->size);
+    LZ4_decompress_safe((const char *)packed, (char *)plain, (int)block->stored, (int)block->size);
+    if (block->filter)
+        block->filter(plain, block->size, true);
+}
+
+CacheResult cache_read(Key key, size_t offset, size_t size, uint8_t *part, Bytes *whole)
+{
+    Block *block = pin(key);
+    if (!block)
+        return CACHE_MISS;
+    bool raw = block->stored == block->size;
+    if (raw)
+        transfer(block, offset, size, part, false);
+    else
+        unpack(block, whole);
+    HOLD(&lock);
+    unpin(block);
+    return raw ? CACHE_COPIED : CACHE_UNPACKED;
+}
+
+bool cache_has(Key key)
+{
+    HOLD(&lock);
+    return find(key) != NULL;
+}
+
+void cache_remove(Key key)
+{
+    HOLD(&lock);
+    if (find(key))
+        evict(find(key));
+}
+
+CacheFigures cache_figures(void)
+{
+    HOLD(&lock);
+    figures.bytes = (uint64_t)(page_count - pages_free()) * PAGE;
+    return figures;
+}

@@ -1,0 +1,34 @@
+/*
+ * The block cache: one for the process, with a hard budget.
+ *
+ * Packing a block costs more than making it from a cheap chain, so blocks stay raw while there is
+ * room. The oldest are packed with LZ4 when room is needed or the mount is quiet, and only when all
+ * are packed is one evicted. A view never evicts its own blocks: readers scan, and a scan that
+ * evicts its own beginning would never hit.
+ */
+#pragma once
+
+#include "base/table.h"
+
+/* Makes a block more compressible, in place; or undoes that. */
+typedef void BlockFilter(uint8_t *block, size_t size, bool undo);
+
+/* Call once, before any other use; without that, nothing is cached. Memory is taken as needed. */
+bool cache_init(uint64_t budget, GError **error);
+
+/* May decline. `owner` identifies the view, and `filter` may be NULL. */
+void cache_put(Key key, const void *owner, const uint8_t *data, size_t size, BlockFilter *filter);
+
+typedef enum { CACHE_MISS, CACHE_COPIED, CACHE_UNPACKED } CacheResult;
+
+/* Copies a part of a raw block to `part`, or replaces `whole` by all of a packed one. */
+CacheResult cache_read(Key key, size_t offset, size_t size, uint8_t *part, Bytes *whole);
+
+bool cache_has(Key key);
+void cache_remove(Key key);
+
+typedef struct {
+    uint64_t budget, bytes, raw_bytes, hits, misses;
+} CacheFigures;
+
+CacheFigures cache_figures(void);

@@ -1,0 +1,101 @@
+#include "engine/chain.h"
+
+/* Named views may name each other, and empty ones add no step; this bounds the work. */
+enum { MAX_EXPANSIONS = 1024, MAX_NESTING = 32 };
+
+typedef struct {
+    const Vocabulary *vocabulary;
+    Chain *chain;
+    Catalog *catalog; /* scanned when it is first needed */
+    const NamedView *open[MAX_NESTING];
+    size_t depth, expansions;
+} Parser;
+
+static bool parse_path(Parser *parser, const char *path, GError **error);
+
+static bool parse_lines(Parser *parser, const NamedView *view, GError **error)
+{
+    g_auto(GStrv) lines = named_view_lines(view, error);
+    for (size_t i = 0; lines && lines[i]; i++) {
+        if (*lines[i] == '#' || parse_path(parser, lines[i], error))
+            continue;
+        g_prefix_error(error, "%s:%zu: ", view->path, i + 1);
+        /* The view itself exists; it is its file that is wrong. */
+        if (error_is(*error, ERROR_NOT_FOUND) || error_is(*error, ERROR_USAGE))
+            (*error)->code = ERROR_INVALID;
+        return false;
+    }
+    return lines != NULL;
+}
+
+static bool expand(Parser *parser, const NamedView *view, GError **error)
+{
+    for (size_t i = 0; i < parser->depth; i++)
+        if (parser->open[i] == view)
+            return fail(error, ERROR_INVALID, "the view \"%s\" names itself", view->name);
+    if (parser->depth == MAX_NESTING || ++parser->expansions > MAX_EXPANSIONS)
+        return fail(error, ERROR_INVALID, "named views nest deeper than %d or number more than %d",
+                    MAX_NESTING, MAX_EXPANSIONS);
+    parser->open[parser->depth++] = view;
+    bool ok = parse_lines(parser, view, error);
+    parser->depth--;
+    return ok;
+}
+
+static bool parse_part(Parser *parser, const char *part, GError **error)
+{
+    const Vocabulary *vocabulary = parser->vocabulary;
+    const char *equals = strchr(part, '=');
+    g_autofree char *name = g_strndup(part, strcspn(part, "="));
+    const StepClass *class = vocabulary->find_step(name);
+    if (!class) {
+        if (!parser->catalog)
+            parser->catalog = catalog_scan(vocabulary->view_folders, vocabulary->is_taken);
+        const NamedView *view = catalog_find(parser->catalog, part);
+        return view ? expand(parser, view, error)
+                    : fail(error, ERROR_NOT_FOUND,
+                           "there is no step or view \"%s\"; see froomfs-steps(7)", name);
+    }
+    if (parser->chain->steps.count == MAX_STEPS)
+        return fail(error, ERROR_USAGE, "a chain has at most %d steps", MAX_STEPS);
+    Step *step = step_parse(class, equals ? equals + 1 : NULL, vocabulary->inputs, error);
+    if (step)
+        vec_push(&parser->chain->steps, step);
+    else
+        g_prefix_error(error, "%s: ", part);
+    return step != NULL;
+}
+
+static bool parse_path(Parser *parser, const char *path, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    for (char **part = parts; *part; part++)
+        if (**part && !parse_part(parser, *part, error))
+            return false;
+    return true;
+}
+
+Chain *chain_parse(const Vocabulary *vocabulary, const char *path, GError **error)
+{
+    Parser parser = {vocabulary, .chain = chain_ref(g_new0(Chain, 1))};
+    if (!parse_path(&parser, path, error))
+        g_clear_pointer(&parser.chain, chain_unref);
+    g_clear_pointer(&parser.catalog, catalog_free);
+    return parser.chain;
+}
+
+Chain *chain_ref(Chain *chain)
+{
+    chain->references++;
+    return chain;
+}
+
+void chain_unref(Chain *chain)
+{
+    if (--chain->references)
+        return;
+    vec_each (step, &chain->steps)
+        step_unref(*step);
+    vec_free(&chain->steps);
+    g_free(chain);
+}

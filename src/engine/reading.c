@@ -1,0 +1,178 @@
+#include "engine/reading.h"
+
+/* So many readers keep a run, with its buffers, between reads. Others keep only a checkpoint. */
+enum { MAX_LIVE_RUNS = 64 };
+
+static const size_t NO_BLOCK = SIZE_MAX;
+
+typedef struct {
+    size_t number;
+    Bytes bytes;
+} HeldBlock;
+
+struct Reading {
+    Stream *stream;
+    atomic_int references;
+
+    Lock lock;
+    HeldBlock current; /* unpacked or made, and not yet read to its end */
+
+    Lock maker_lock; /* for the rest; taken after `lock` */
+    Run run;
+    bool is_live; /* counted in live_runs */
+    Checkpoint resume;
+    HeldBlock ahead;
+    size_t wanted_ahead;
+};
+
+static atomic_int live_runs;
+
+Reading *reading_new(Stream *stream)
+{
+    Reading *reading = g_new(Reading, 1);
+    *reading = (Reading){stream, 1, .current.number = NO_BLOCK, .ahead.number = NO_BLOCK};
+    view_ref(stream->target.view);
+    return reading;
+}
+
+static void release(HeldBlock *block)
+{
+    vec_free(&block->bytes);
+    block->number = NO_BLOCK;
+}
+
+void reading_close(Reading *reading)
+{
+    if (--reading->references)
+        return;
+    live_runs -= reading->is_live;
+    run_end(&reading->run);
+    release(&reading->current);
+    release(&reading->ahead);
+    vec_free(&reading->resume.saved);
+    view_unref(reading->stream->target.view);
+    g_free(reading);
+}
+
+/* Takes the run to the nearest known position at or before a block. */
+static bool approach(Reading *reading, size_t block, GError **error)
+{
+    const Checkpoint *nearest = stream_checkpoint(reading->stream, block);
+    if (reading->resume.block <= block && reading->resume.block > nearest->block)
+        nearest = &reading->resume;
+    Run *run = &reading->run;
+    if (run->target && run->block <= block && run->block >= nearest->block)
+        return true;
+    run_end(run);
+    return run_resume(run, &reading->stream->target, nearest, error);
+}
+
+static void park(Reading *reading)
+{
+    if (!reading->is_live && live_runs < MAX_LIVE_RUNS) {
+        reading->is_live = true;
+        live_runs++;
+    }
+    if (reading->run.ended || (!reading->is_live && run_save(&reading->run, &reading->resume)))
+        run_end(&reading->run);
+}
+
+static bool make(Reading *reading, size_t block, HeldBlock *held, GError **error)
+{
+    const Stream *stream = reading->stream;
+    bool ok = approach(reading, block, error);
+    held->number = NO_BLOCK;
+    while (ok && reading->run.block <= block && !reading->run.ended)
+        ok = stream_make_block(stream, &reading->run, &held->bytes, error);
+    uint64_t size = stream->ends.at[block] - (block ? stream->ends.at[block - 1] : 0);
+    if (ok && (reading->run.block != block + 1 || held->bytes.count != size))
+        ok = fail(error, ERROR_CHANGED, "%s: a step gave other events than it did the first time",
+                  stream->target.class->name);
+    if (ok) {
+        held->number = block;
+        park(reading);
+    } else {
+        run_end(&reading->run);
+    }
+    return ok;
+}
+
+static void make_ahead_locked(Reading *reading)
+{
+    HOLD(&reading->maker_lock);
+    g_autoptr(GError) error = NULL; /* the reader will meet it itself */
+    if (reading->references > 1 && reading->run.target &&
+        reading->run.block == reading->wanted_ahead)
+        make(reading, reading->wanted_ahead, &reading->ahead, &error);
+}
+
+static void make_ahead(void *reading)
+{
+    make_ahead_locked(reading);
+    reading_close(reading);
+}
+
+/* Gets a block that the cache does not have, and has the next one made if the reader is in order.
+ */
+static bool obtain(Reading *reading, size_t block, GError **error)
+{
+    HOLD(&reading->maker_lock);
+    bool in_order = block == reading->wanted_ahead;
+    if (reading->ahead.number == block) {
+        release(&reading->current);
+        reading->current = reading->ahead;
+        reading->ahead = (HeldBlock){.number = NO_BLOCK};
+    } else if (!make(reading, block, &reading->current, error)) {
+        return false;
+    }
+    reading->wanted_ahead = block + 1;
+    if (in_order && reading->is_live && reading->run.target && pool_threads() > 1 &&
+        !cache_has(stream_block_key(reading->stream, block + 1))) {
+        reading->references++;
+        pool_background(make_ahead, reading);
+    }
+    return true;
+}
+
+static bool read_part(Reading *reading, size_t block, size_t offset, size_t size, uint8_t *to,
+                      GError **error)
+{
+    HeldBlock *current = &reading->current;
+    if (current->number != block) {
+        Key key = stream_block_key(reading->stream, block);
+        CacheResult result = cache_read(key, offset, size, to, &current->bytes);
+        if (result == CACHE_COPIED)
+            return true;
+        if (result == CACHE_UNPACKED)
+            current->number = block;
+        else if (!obtain(reading, block, error))
+            return false;
+    }
+    memcpy(to, current->bytes.at + offset, size);
+    if (offset + size == current->bytes.count)
+        release(current);
+    return true;
+}
+
+bool reading_read(Reading *reading, uint8_t *buffer, size_t *size, uint64_t offset, GError **error)
+{
+    Stream *stream = reading->stream;
+    if (!stream_measure(stream, error))
+        return false;
+    uint64_t total = *vec_last(&stream->ends);
+    *size = offset < total ? MIN(*size, total - offset) : 0;
+    if (*size && stream->tiny.count) {
+        memcpy(buffer, stream->tiny.at + offset, *size);
+        return true;
+    }
+    HOLD(&reading->lock);
+    for (uint64_t at = offset, end = offset + *size; at < end;) {
+        size_t block = vec_bisect(&stream->ends, block_end, *block_end <= at);
+        uint64_t start = block ? stream->ends.at[block - 1] : 0;
+        size_t part = MIN(end, stream->ends.at[block]) - at;
+        if (!read_part(reading, block, at - start, part, buffer + (at - offset), error))
+            return false;
+        at += part;
+    }
+    return true;
+}

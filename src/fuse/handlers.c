@@ -1,0 +1,240 @@
+/*
+ * Each handler calls the tree and replies once. LOOKUP never waits for a size, since the kernel
+ * would hold up the folder's other names meanwhile: a file's attributes expire at once, and so the
+ * kernel asks again through GETATTR, where a wait blocks nobody else and can be interrupted.
+ */
+#include "fuse/handlers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/statvfs.h>
+
+static const double NAME_SECONDS = 1;
+enum { PREFERRED_READ = 1 << 20, UNKNOWN_INODE = 0xffffffff };
+
+typedef struct {
+    fuse_req_t req;
+    Server *server;
+    Node *node;
+    Job job;
+    GError *error;
+} Request;
+
+static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *job)
+{
+    job_cancel(job);
+}
+
+static void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
+{
+    Server *server = fuse_req_userdata(req);
+    *request = (Request){req, server, .node = inodes_get(server->inodes, inode)};
+    job_enter(&request->job);
+    fuse_req_interrupt_func(req, on_interrupt, &request->job);
+}
+
+static int errno_for(const GError *error)
+{
+    if (error_is(error, ERROR_NOT_FOUND))
+        return ENOENT;
+    if (error_is(error, ERROR_USAGE) || error_is(error, ERROR_INVALID))
+        return EINVAL;
+    return error_is(error, ERROR_CANCELLED) ? EINTR : EIO;
+}
+
+/* Replies if there was an error. True if it is for the caller to reply. */
+static bool request_end(Request *request)
+{
+    fuse_req_interrupt_func(request->req, NULL, NULL);
+    job_leave();
+    g_autoptr(GError) error = request->error;
+    g_autoptr(Node) node = request->node;
+    if (!error)
+        return true;
+    int code = errno_for(error);
+    if (code == EINTR && !request->job.cancelled)
+        code = EIO; /* the mount is ending, and a reader would try again after EINTR */
+    if (code != ENOENT && code != EINTR) {
+        g_autofree char *path = node_path(node);
+        g_autofree char *line = g_strconcat(path, *path ? ": " : "", error->message, NULL);
+        tree_log(request->server->tree, line);
+    }
+    fuse_reply_err(request->req, code);
+    return false;
+}
+
+static struct stat attributes(const Server *server, fuse_ino_t inode, bool is_folder, uint64_t size)
+{
+    struct stat status = server->common;
+    status.st_ino = inode;
+    status.st_mode = is_folder ? S_IFDIR | 0555 : S_IFREG | 0444;
+    status.st_nlink = 1; /* for a folder: the number of folders in it is not known */
+    status.st_size = (off_t)size;
+    status.st_blocks = (blkcnt_t)((size + 511) / 512);
+    status.st_blksize = PREFERRED_READ;
+    return status;
+}
+
+static void on_init(void *data, struct fuse_conn_info *connection)
+{
+    /* Either would have the kernel ask for sizes that nobody wants. */
+    connection->want &= ~(unsigned)(FUSE_CAP_READDIRPLUS | FUSE_CAP_AUTO_INVAL_DATA);
+    ((Server *)data)->on_ready();
+}
+
+/* Only after the reply: the kernel locks the folder to take the news. */
+static void shed_views(Server *server)
+{
+    uint64_t parent;
+    g_autofree char *name = NULL;
+    if (inodes_take_surplus(server->inodes, &parent, &name))
+        fuse_lowlevel_notify_inval_entry(server->session, parent, name, strlen(name));
+}
+
+static void on_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
+{
+    Request request;
+    request_begin(&request, req, parent);
+    g_autoptr(Node) node = node_lookup(request.node, name, &request.error);
+    if (!request_end(&request))
+        return;
+    Server *server = request.server;
+    bool is_folder = node_is_folder(node);
+    fuse_ino_t inode = inodes_remember(server->inodes, parent, name, node);
+    struct fuse_entry_param entry = {.ino = inode,
+                                     .attr = attributes(server, inode, is_folder, 0),
+                                     .attr_timeout = is_folder ? NAME_SECONDS : 0,
+                                     .entry_timeout = NAME_SECONDS};
+    if (fuse_reply_entry(req, &entry) != 0)
+        inodes_forget(server->inodes, inode, 1);
+    shed_views(server);
+}
+
+static void on_forget(fuse_req_t req, fuse_ino_t inode, uint64_t lookups)
+{
+    inodes_forget(((Server *)fuse_req_userdata(req))->inodes, inode, lookups);
+    fuse_reply_none(req);
+}
+
+static void *handle_of(const struct fuse_file_info *info)
+{
+    return (void *)(uintptr_t)info->fh;
+}
+
+static void on_getattr(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
+{
+    Request request;
+    request_begin(&request, req, inode);
+    bool is_folder = node_is_folder(request.node);
+    uint64_t size = 0;
+    if (!is_folder && info)
+        open_file_size(handle_of(info), &size, &request.error);
+    else if (!is_folder)
+        node_size(request.node, &size, &request.error);
+    struct stat status = attributes(request.server, inode, is_folder, size);
+    if (request_end(&request))
+        fuse_reply_attr(req, &status, is_folder ? NAME_SECONDS : 0);
+}
+
+static void on_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
+{
+    if ((info->flags & O_ACCMODE) != O_RDONLY) {
+        fuse_reply_err(req, EROFS);
+        return;
+    }
+    Request request;
+    request_begin(&request, req, inode);
+    OpenFile *file = node_open(request.node, &request.error);
+    /* The page cache would hold each block twice, and mix the versions that readers have open. */
+    info->direct_io = true;
+    info->fh = (uintptr_t)file;
+    if (request_end(&request) && fuse_reply_open(req, info) != 0)
+        open_file_close(file);
+}
+
+static void on_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
+                    struct fuse_file_info *info)
+{
+    Request request;
+    request_begin(&request, req, inode);
+    g_autofree uint8_t *buffer = g_malloc(size);
+    open_file_read(handle_of(info), buffer, &size, (uint64_t)offset, &request.error);
+    if (request_end(&request))
+        fuse_reply_buf(req, (const char *)buffer, size);
+}
+
+static void on_release(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED, struct fuse_file_info *info)
+{
+    open_file_close(handle_of(info));
+    fuse_reply_err(req, 0);
+}
+
+/* A folder's entries as the kernel takes them, made once when it is opened. */
+typedef struct {
+    fuse_req_t req;
+    Bytes entries;
+} Entries;
+
+static void add_entry(void *data, const char *name, bool is_folder)
+{
+    Entries *list = data;
+    struct stat status = {.st_ino = UNKNOWN_INODE, .st_mode = is_folder ? S_IFDIR : S_IFREG};
+    size_t size = fuse_add_direntry(list->req, NULL, 0, name, NULL, 0);
+    char *entry = (char *)vec_extend(&list->entries, size);
+    fuse_add_direntry(list->req, entry, size, name, &status, (off_t)list->entries.count);
+}
+
+static void free_entries(Entries *list)
+{
+    vec_free(&list->entries);
+    g_free(list);
+}
+
+static void on_opendir(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
+{
+    Request request;
+    request_begin(&request, req, inode);
+    Entries *list = g_new(Entries, 1);
+    *list = (Entries){.req = req};
+    add_entry(list, ".", true);
+    add_entry(list, "..", true);
+    node_list(request.node, add_entry, list, &request.error);
+    info->fh = (uintptr_t)list;
+    if (!request_end(&request) || fuse_reply_open(req, info) != 0)
+        free_entries(list);
+}
+
+/* The kernel ignores an entry that is cut off at the end, and asks for it again. */
+static void on_readdir(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED, size_t size, off_t offset,
+                       struct fuse_file_info *info)
+{
+    const Bytes *entries = &((const Entries *)handle_of(info))->entries;
+    size_t start = MIN((size_t)offset, entries->count);
+    fuse_reply_buf(req, (const char *)entries->at + start, MIN(size, entries->count - start));
+}
+
+static void on_releasedir(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED,
+                          struct fuse_file_info *info)
+{
+    free_entries(handle_of(info));
+    fuse_reply_err(req, 0);
+}
+
+static void on_statfs(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED)
+{
+    fuse_reply_statfs(req, &(struct statvfs){.f_bsize = 512, .f_namemax = 1024});
+}
+
+const struct fuse_lowlevel_ops handlers = {
+    .init = on_init,
+    .lookup = on_lookup,
+    .forget = on_forget,
+    .getattr = on_getattr,
+    .open = on_open,
+    .read = on_read,
+    .release = on_release,
+    .opendir = on_opendir,
+    .readdir = on_readdir,
+    .releasedir = on_releasedir,
+    .statfs = on_statfs,
+};

@@ -1,0 +1,14 @@
+/* A view as an OTF2 archive. */
+#pragma once
+
+#include "engine/folder.h"
+
+extern const Folder archive_folder;   /* README, the anchor, the definitions, the markers */
+extern const Folder locations_folder; /* traces/ */
+
+extern const FileClass event_file, local_definitions_file, view_readme_file;
+
+/* A location's number of events. It runs the pass of its event file if nothing quicker tells. */
+bool archive_count(View *view, Ref location, uint64_t *count, GError **error);
+/* Says what a pass elsewhere has counted. */
+bool archive_note_count(View *view, Ref location, uint64_t count, GError **error);

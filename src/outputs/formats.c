@@ -1,0 +1,5 @@
+#include "outputs/formats.h"
+
+const Folder *const output_formats[] = {
+    NULL,
+};

@@ -1,0 +1,5 @@
+#include "reports/registry.h"
+
+const FileClass *const profile_reports[] = {
+    NULL,
+};

@@ -1,0 +1,5 @@
+#include "reports/registry.h"
+
+const FileClass *const similarity_reports[] = {
+    NULL,
+};

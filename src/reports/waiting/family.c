@@ -1,0 +1,5 @@
+#include "reports/registry.h"
+
+const FileClass *const waiting_reports[] = {
+    NULL,
+};

@@ -1,0 +1,185 @@
+/* An OTF2 archive as a view: finding its files, and watching over them. */
+#include "sources/otf2.h"
+#include "sources/source.h"
+
+#include <inttypes.h>
+
+static const char EXTENSION[] = ".otf2";
+
+static bool init_file(InputFile *file, GChecksum *identity, char *path, GError **error)
+{
+    if (!file_init(file, path, error))
+        return false;
+    g_checksum_update(identity, (const uint8_t *)&file->stamp, sizeof file->stamp);
+    return true;
+}
+
+static bool find_locations(View *view, const char *stem, GChecksum *identity, GError **error)
+{
+    Archive *archive = view->data;
+    vec_pad(&archive->locations, view_location_count(view));
+    vec_each (files, &archive->locations) {
+        uint64_t id = defs_word(view->defs, SPACE_LOCATION,
+                                (uint64_t)(files - archive->locations.at), LOCATION_ID);
+        if (!init_file(&files->events, identity, g_strdup_printf("%s/%" PRIu64 ".evt", stem, id),
+                       error) ||
+            !init_file(&files->definitions, identity,
+                       g_strdup_printf("%s/%" PRIu64 ".def", stem, id), error))
+            return false;
+    }
+    return true;
+}
+
+static bool define(View *view, GError **error)
+{
+    Archive *archive = view->data;
+    g_autofree char *stem = g_strndup(view->label, strlen(view->label) - strlen(EXTENSION));
+    g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA1);
+    g_auto(RawDefs) raw = {.defs = view->defs};
+    g_checksum_update(identity, (const uint8_t *)stem, -1);
+    if (!init_file(&archive->anchor, identity, g_strdup(view->label), error) ||
+        !init_file(&archive->definitions, identity, g_strconcat(stem, ".def", NULL), error) ||
+        !init_file(&archive->markers, identity, g_strconcat(stem, ".marker", NULL), error) ||
+        !library_read(&raw, &archive->anchor, &archive->definitions, &archive->markers, error) ||
+        !file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error))
+        return false;
+    otf2_settle(&raw, &archive->ids);
+    archive->event_chunk = raw.event_chunk;
+    archive->def_chunk = raw.def_chunk;
+    archive->claimed_start = raw.offset;
+    archive->claimed_date = raw.date;
+    if (!raw.has_resolution)
+        view_note(view,
+                  "The trace defines no clock resolution; its ticks are taken as nanoseconds.");
+    if (!find_locations(view, stem, identity, error))
+        return false;
+    view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
+    return true;
+}
+
+static void clear(void *data)
+{
+    Archive *archive = data;
+    file_clear(&archive->anchor);
+    file_clear(&archive->definitions);
+    file_clear(&archive->markers);
+    vec_each (files, &archive->locations) {
+        file_clear(&files->events);
+        file_clear(&files->definitions);
+        once_clear(&files->extent.once);
+        if (files->locals)
+            locals_free(files->locals);
+    }
+    vec_free(&archive->locations);
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        idmap_clear(&archive->ids.spaces[space]);
+}
+
+static bool measure_location(void *view, size_t location, GError **error)
+{
+    return otf2_extent(view, (Ref)location, error) != NULL;
+}
+
+static bool retime(View *view, Timing *timing, GError **error)
+{
+    const Archive *archive = view->data;
+    if (!pool_for("first and last events", archive->locations.count, measure_location, view, error))
+        return false;
+    uint64_t first = UINT64_MAX, last = 0;
+    vec_each (files, &archive->locations) {
+        if (files->extent.has_events) {
+            first = MIN(first, files->extent.first);
+            last = MAX(last, files->extent.last);
+        }
+    }
+    timing->start = archive->claimed_start;
+    timing->date = archive->claimed_date;
+    if (first <= last)
+        timing_move_start(timing, first, view->defs->resolution);
+    timing->end = first <= last ? last : timing->start;
+    vec_each (marker, &view->defs->spaces[SPACE_MARKER])
+        vec_push(&timing->markers,
+                 {(*marker)->words[MARKER_TIME], (*marker)->words[MARKER_DURATION], false});
+    return true;
+}
+
+static bool count(View *view, Ref location, uint64_t *count, GError **error)
+{
+    const Extent *extent = otf2_extent(view, location, error);
+    if (extent)
+        *count = extent->count;
+    return extent != NULL;
+}
+
+static bool verify_files(const Archive *archive, Ref location, GError **error)
+{
+    bool all = location == ALL_LOCATIONS;
+    if (!file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error) ||
+        (all && !file_verify(&archive->markers, error)))
+        return false;
+    for (size_t i = all ? 0 : location; i < (all ? archive->locations.count : location + 1); i++)
+        if (!file_verify(&archive->locations.at[i].events, error) ||
+            !file_verify(&archive->locations.at[i].definitions, error))
+            return false;
+    return true;
+}
+
+static bool verify(View *view, Ref location, GError **error)
+{
+    Archive *archive = view->data;
+    /* Once one file is known to have changed, none is served, until all are as they were. */
+    archive->changed = !verify_files(archive, archive->changed ? ALL_LOCATIONS : location, error);
+    return !archive->changed;
+}
+
+static const ViewClass otf2_class = {
+    .data_size = sizeof(Archive),
+    .clear = clear,
+    .define = define,
+    .retime = retime,
+    .state_size = sizeof(EventPosition),
+    .open = otf2_open,
+    .close = otf2_close,
+    .fill = otf2_fill,
+    .count = count,
+    .verify = verify,
+};
+
+static bool claims(const char *path, bool is_folder)
+{
+    return is_folder || g_str_has_suffix(path, EXTENSION);
+}
+
+static char *find_anchor(const char *folder, GError **error)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
+    g_autofree char *found = NULL;
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        /* macOS leaves "._traces.otf2" beside an anchor that it has copied. */
+        if (!g_str_has_suffix(name, EXTENSION) || *name == '.')
+            continue;
+        if (found) {
+            (void)fail(error, ERROR_INVALID, "%s: holds several anchors, %s and %s; name one",
+                       folder, found, name);
+            return NULL;
+        }
+        found = g_strdup(name);
+    }
+    if (dir && !found)
+        (void)fail(error, ERROR_INVALID, "%s: holds no OTF2 anchor file (NAME.otf2)", folder);
+    return found ? g_build_filename(folder, found, NULL) : NULL;
+}
+
+static View *open_archive(const char *path, GError **error)
+{
+    g_autofree char *anchor =
+        g_file_test(path, G_FILE_TEST_IS_DIR) ? find_anchor(path, error) : g_strdup(path);
+    if (!anchor)
+        return NULL;
+    /* A link to an anchor stands for the archive where the anchor really is. */
+    g_autofree char *target = realpath(anchor, NULL);
+    bool follow = target && g_str_has_suffix(target, EXTENSION);
+    return view_new(&otf2_class, NULL, follow ? target : anchor);
+}
+
+const SourceFormat otf2_format = {claims, open_archive};

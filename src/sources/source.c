@@ -1,0 +1,44 @@
+#include "sources/source.h"
+
+#include <sys/stat.h>
+
+/* OTF2 is last, as it claims any folder. */
+static const SourceFormat *const formats[] = {
+    &otf2_format,
+};
+
+static const SourceFormat *format_of(const char *path)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (formats[i]->claims(path, is_folder))
+            return formats[i];
+    return NULL;
+}
+
+bool source_is_trace(const char *path)
+{
+    return format_of(path) != NULL;
+}
+
+static bool check_trace(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(error, path);
+    return source_is_trace(path) ||
+           fail(error, ERROR_DAMAGED,
+                "%s: not a trace; give an OTF2 anchor file (NAME.otf2) or its folder, a Chrome "
+                "trace (NAME.json), or a folder of call streams",
+                path);
+}
+
+View *source_open(const char *path, bool salvage, GError **error)
+{
+    g_autoptr(View) view = check_trace(path, error) ? format_of(path)->open(path, error) : NULL;
+    if (!view)
+        return NULL;
+    view->salvaging = salvage;
+    view->deferred |= salvage;
+    return view->deferred || view_define(view, error) ? g_steal_pointer(&view) : NULL;
+}

@@ -1,0 +1,28 @@
+#include "steps/registry.h"
+
+static VEC(const StepClass *) added;
+static StepFamily added_family = {"From plugins", (const StepClass *const[]){NULL}};
+
+const StepFamily *const *step_families(void)
+{
+    static const StepFamily *const families[] = {
+        &select_family, &shrink_family, &change_family, &combine_family, &added_family, NULL,
+    };
+    return families;
+}
+
+const StepClass *step_find(const char *name)
+{
+    for (const StepFamily *const *family = step_families(); *family; family++)
+        for (const StepClass *const *step = (*family)->steps; *step; step++)
+            if (g_str_equal((*step)->name, name))
+                return *step;
+    return NULL;
+}
+
+void step_register(const StepClass *class)
+{
+    vec_push(&added, class);
+    *vec_reserve(&added, 1) = NULL;
+    added_family.steps = added.at;
+}

@@ -1,0 +1,165 @@
+/* The events of a subset: those that have lost their partner go, and ranks and ids follow. */
+#include "steps/select/subset.h"
+#include "survey/exclusion.h"
+
+typedef struct {
+    View *view;
+    const Subset *subset;
+    const Index *index; /* only if the subset splits parties */
+    Exclusion *lost;
+} Survey;
+
+static bool is_lost(const Subset *subset, const Spot *spot)
+{
+    return spot->kind && subset->fates.at[spot->location] != KEPT;
+}
+
+static bool is_removed(const Subset *subset, Ref location)
+{
+    return location != NO_REF && subset->fates.at[location] == REMOVED;
+}
+
+static void exclude_operation(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    if (op->numbered && (is_lost(survey->subset, &op->post) || is_lost(survey->subset, &op->done)))
+        exclusion_add(survey->lost, op->channel, op->index, op->index + 1);
+}
+
+static bool survey_party(void *data, size_t party, GError **error)
+{
+    Survey survey = *(const Survey *)data;
+    const Place *places = view_layout(survey.view->input)->places.at;
+    bool loses = false;
+    if (places[party].party != party || is_removed(survey.subset, (Ref)party))
+        return true;
+    for (Ref location = (Ref)party; location != NO_REF; location = places[location].next)
+        loses |=
+            survey.subset->fates.at[location] != KEPT && survey.index->locations.at[location].talks;
+    g_auto(Exclusion) own = {0};
+    survey.lost = &own;
+    Walk walk = {survey.view->input,         survey.index, (Ref)party, 0, UINT64_MAX,
+                 .visit = exclude_operation, &survey};
+    bool ok = !loses || walk_operations(&walk, error);
+    exclusion_join(((const Survey *)data)->lost, &own);
+    return ok;
+}
+
+static bool compute_lost(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    Survey survey = {view, view->data, view_index(view->input, error), result};
+    if (!survey.index || !pool_for("messages of removed threads", view_location_count(view->input),
+                                   survey_party, &survey, error))
+        return false;
+    exclusion_finish(result);
+    return true;
+}
+
+static bool loses_partner(const Subset *subset, const Operation *op)
+{
+    if (op->type == OP_LOCAL)
+        return is_removed(subset, op->root) && !op->joined;
+    Space space = op->type == OP_COLLECTIVE && CHANNEL_TAG(op->channel) == ON_WINDOW ? SPACE_WINDOW
+                                                                                     : SPACE_COMM;
+    return is_removed(subset, CHANNEL_FROM(op->channel)) ||
+           is_removed(subset, CHANNEL_TO(op->channel)) ||
+           remap_ref(&subset->remap, space, CHANNEL_COMM(op->channel)) == NO_REF;
+}
+
+static void plan_operation(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    const Subset *subset = survey->subset;
+    if (is_lost(subset, &op->post) || is_lost(subset, &op->done) || loses_partner(subset, op) ||
+        (survey->lost && exclusion_has(survey->lost, op)))
+        cut_drop_operation(subset->cut, op);
+}
+
+static void plan_thread(void *data, const Lifetime *life)
+{
+    const Subset *subset = ((const Survey *)data)->subset;
+    const Spot *spots[] = {&life->create, &life->begin, &life->end, &life->wait};
+    bool lost = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(spots); i++)
+        lost |= is_lost(subset, spots[i]);
+    for (size_t i = 0; lost && i < G_N_ELEMENTS(spots); i++)
+        cut_drop(subset->cut, spots[i]);
+}
+
+bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
+{
+    static const Memo lost = {sizeof(Exclusion), compute_lost, (GDestroyNotify)exclusion_clear};
+    const Defs *defs = view->input->defs;
+    Survey survey = {.view = view, .subset = view->data};
+    if (!defs_count(defs, SPACE_COMM) && !defs_count(defs, SPACE_HANDLE))
+        return true;
+    if (survey.subset->splits_parties) {
+        if (!(survey.index = view_index(view->input, error)) ||
+            !(survey.lost = view_memo(view, &lost, error)))
+            return false;
+        walk_threads(view->input, survey.index, party, plan_thread, &survey);
+    }
+    Walk walk = {view->input, survey.index, party, 0, UINT64_MAX, .visit = plan_operation, &survey};
+    return walk_operations(&walk, error);
+}
+
+bool subset_open(Cursor *cursor, GError **error)
+{
+    Subset *subset = cursor->view->data;
+    return !cursor->input || cut_prepare(subset->cut, cursor->input->location, error);
+}
+
+static bool is_task_record(const Event *event)
+{
+    return event->kind >= EV_THREAD_TASK_CREATE && event->kind <= EV_THREAD_TASK_COMPLETE;
+}
+
+/* Renumbers the record's rank, if it has one. False if the record cannot stay. */
+static bool follow(const Cursor *cursor, const Event *event, uint64_t *fields)
+{
+    const Subset *subset = cursor->view->data;
+    const Layout *layout = view_layout(cursor->view->input);
+    const Schema *schema = &event_kinds[event->kind].schema;
+    uint64_t comm = NO_REF, *rank = NULL;
+    for (size_t i = 0; i < schema->fixed; i++) {
+        Space space = schema->fields[i].space;
+        if (schema->fields[i].type == FIELD_RANK)
+            rank = &fields[i];
+        if (space == SPACE_NONE || fields[i] == NO_REF)
+            continue;
+        if (remap_ref(&subset->remap, space, fields[i]) == NO_REF && space != SPACE_GROUP)
+            return false;
+        if (space == SPACE_COMM || space == SPACE_WINDOW)
+            comm = space == SPACE_COMM ? fields[i]
+                                       : defs_word(layout->defs, space, fields[i], WINDOW_COMM);
+    }
+    if (event->kind == EV_THREAD_TEAM_BEGIN || event->kind == EV_THREAD_TEAM_END)
+        return comm == NO_REF || !subset->broken_teams.at[comm];
+    if (!rank || *rank == NO_REF)
+        return true;
+    *rank =
+        subset_rank(cursor->view, layout_peer_group(layout, comm, cursor->input->location), *rank);
+    /* A collective does without its root, and a task without its creator. */
+    return *rank != NO_REF || event_kinds[event->kind].classes & CLASS_COLLECTIVE ||
+           is_task_record(event);
+}
+
+bool subset_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
+{
+    const Subset *subset = cursor->view->data;
+    if (!cursor->input)
+        return true;
+    cut_apply(subset->cut, cursor->input->location, cursor->state, batch,
+              cursor->input->tally.events - batch->events.count);
+    Event *out = batch->events.at;
+    batch_each (event, batch) {
+        if (event->payload) {
+            if (event->kind > EV_LEAVE && !follow(cursor, event, event_fields(batch, event)))
+                continue;
+            remap_event(&subset->remap, batch, event);
+        }
+        *out++ = *event;
+    }
+    batch->events.count = (size_t)(out - batch->events.at);
+    return true;
+}

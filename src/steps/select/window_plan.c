@@ -1,0 +1,179 @@
+/*
+ * Which operations a window keeps. First each party finds, around the two edges, the numbers of
+ * its operations that are not wholly inside. Then each drops its part of all those that any found.
+ */
+#include "steps/select/window.h"
+#include "survey/exclusion.h"
+
+typedef struct {
+    View *input;
+    const Index *index;
+    const Window *window;
+    Exclusion *outside;
+    Cut *cut;
+    const Table *totals; /* of the party */
+    Edge edge;
+} Survey;
+
+static bool is_early(const Window *window, const Operation *op)
+{
+    return operation_first(op)->time < window->first;
+}
+
+static bool is_late(const Window *window, const Operation *op)
+{
+    return operation_last(op)->time > window->last || (!op->finished && op->type != OP_SEND);
+}
+
+static void exclude_operation(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    if (op->numbered && (survey->edge == EDGE_START ? is_early : is_late)(survey->window, op))
+        exclusion_add(survey->outside, op->channel, op->index, op->index + 1);
+}
+
+/* What comes before a walk around the start is early, and what comes after the other is late. */
+static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
+{
+    const Survey *survey = data;
+    for (int side = 0; side < 2 && at_end == (survey->edge == EDGE_END); side++) {
+        table_each (entry, &survey->totals[side]) {
+            uint64_t count = table_get(&counts[side], entry->key);
+            exclusion_add(survey->outside, entry->key, at_end ? count : 0,
+                          at_end ? UINT64_MAX : count);
+        }
+    }
+}
+
+static bool survey_edge(Survey *survey, Ref party, Edge edge, GError **error)
+{
+    uint64_t time = edge == EDGE_START ? survey->window->first : survey->window->last;
+    Walk walk = {survey->input, survey->index,     party,  time,
+                 time,          exclude_operation, survey, exclude_unwalked};
+    survey->edge = edge;
+    return walk_operations(&walk, error);
+}
+
+static bool survey_party(void *data, size_t party, GError **error)
+{
+    Survey survey = *(const Survey *)data;
+    if (view_layout(survey.input)->places.at[party].party != party)
+        return true;
+    g_auto(Exclusion) own = {0};
+    Table totals[2] = {0};
+    party_totals(survey.input, survey.index, (Ref)party, totals);
+    survey.outside = &own;
+    survey.totals = totals;
+    bool ok =
+        !(totals[0].count + totals[1].count) ||
+        ((!survey.window->cuts_start || survey_edge(&survey, (Ref)party, EDGE_START, error)) &&
+         (!survey.window->cuts_end || survey_edge(&survey, (Ref)party, EDGE_END, error)));
+    exclusion_join(((const Survey *)data)->outside, &own);
+    table_clear(&totals[0]);
+    table_clear(&totals[1]);
+    return ok;
+}
+
+/* Where the parties of a channel count differently, numbers pair nothing, and time alone decides.
+ */
+static void spare_unbalanced(const Survey *survey)
+{
+    g_auto(Table) surplus = {0};
+    g_auto(Table) collectives = {0};
+    for (Ref party = 0; party < survey->index->locations.count; party++) {
+        Table totals[2] = {0};
+        if (view_layout(survey->input)->places.at[party].party == party)
+            party_totals(survey->input, survey->index, party, totals);
+        for (int side = 0; side < 2; side++) {
+            table_each (entry, &totals[side]) {
+                if (CHANNEL_TO(entry->key) != NO_REF) {
+                    table_add(&surplus, entry->key, side ? -entry->value : entry->value);
+                    continue;
+                }
+                uint64_t others = table_set(&collectives, entry->key, entry->value);
+                if (others && others != entry->value)
+                    exclusion_spare(survey->outside, entry->key);
+            }
+            table_clear(&totals[side]);
+        }
+    }
+    table_each (entry, &surplus)
+        exclusion_spare(survey->outside, entry->key);
+}
+
+static bool begin_survey(Survey *survey, View *view, GError **error)
+{
+    *survey = (Survey){.input = view->input, .window = window_of(view, error)};
+    return survey->window && (survey->index = view_index(view->input, error));
+}
+
+static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                            GError **error)
+{
+    Survey survey;
+    if (!begin_survey(&survey, view, error))
+        return false;
+    survey.outside = result;
+    if (!pool_for("the edges of a window", view_location_count(view), survey_party, &survey, error))
+        return false;
+    exclusion_finish(result);
+    spare_unbalanced(&survey);
+    return true;
+}
+
+static void plan_operation(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    const Window *window = survey->window;
+    const Spot *post = &op->post, *done = &op->done;
+    if (op->finished && MAX(post->time, done->time) < window->first)
+        return;
+    if (is_early(window, op) || is_late(window, op) || exclusion_has(survey->outside, op))
+        cut_drop_operation(survey->cut, op);
+    else if (post->kind == EV_MPI_IRECV_REQUEST && post->time < window->first)
+        batch_emit(cut_supplies(survey->cut, post->location, EDGE_START), EV_MPI_IRECV_REQUEST,
+                   window->first, op->request.b);
+    else if (post->kind == EV_MPI_ISEND && (!op->finished || done->time > window->last))
+        batch_emit(
+            cut_supplies(survey->cut, done->kind ? done->location : post->location, EDGE_END),
+            EV_MPI_ISEND_COMPLETE, window->end, op->request.b);
+}
+
+/* A thread's own records are opened and closed with its location; its creator's follow them. */
+static void plan_thread(void *data, const Lifetime *life)
+{
+    const Survey *survey = data;
+    const Window *window = survey->window;
+    if (!life->begin.kind)
+        return;
+    if (life->begin.time > window->last || (life->end.kind && life->end.time < window->first)) {
+        cut_drop(survey->cut, &life->create);
+        cut_drop(survey->cut, &life->wait);
+        return;
+    }
+    if (life->create.kind && life->create.time < window->first)
+        batch_emit(cut_supplies(survey->cut, life->create.location, EDGE_START), EV_THREAD_CREATE,
+                   window->first, life->thread.a, life->thread.b);
+    if (life->wait.kind && life->wait.time > window->last)
+        batch_emit(cut_supplies(survey->cut, life->wait.location, EDGE_END), EV_THREAD_WAIT,
+                   window->end, life->thread.a, life->thread.b);
+}
+
+bool window_plan(Cut *cut, View *view, Ref party, GError **error)
+{
+    static const Memo outside = {sizeof(Exclusion), compute_outside,
+                                 (GDestroyNotify)exclusion_clear};
+    Survey survey;
+    if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
+        return false;
+    survey.cut = cut;
+    walk_threads(view->input, survey.index, party, plan_thread, &survey);
+    Walk walk = {view->input,
+                 survey.index,
+                 party,
+                 survey.window->first,
+                 survey.window->last,
+                 .visit = plan_operation,
+                 &survey};
+    return !(survey.window->cuts_start || survey.window->cuts_end) || walk_operations(&walk, error);
+}

@@ -1,0 +1,13 @@
+libfroomfs_a_SOURCES += \
+	src/survey/cut.c \
+	src/survey/cut.h \
+	src/survey/exclusion.c \
+	src/survey/exclusion.h \
+	src/survey/index.c \
+	src/survey/index.h \
+	src/survey/store.c \
+	src/survey/store.h \
+	src/survey/traffic.c \
+	src/survey/traffic.h \
+	src/survey/walk.c \
+	src/survey/walk.h

@@ -1,0 +1,163 @@
+#include "survey/cut.h"
+
+/* While a dropped operation is pending, whatever refers to its request goes too. */
+typedef struct {
+    Key request;
+    uint64_t first, last;
+} Silence;
+
+typedef struct {
+    Words ordinals; /* while the party is being planned */
+    Bytes gaps;     /* afterwards: the events between drops, as variable-length numbers */
+    Batch supplies[2];
+    VEC(Silence) silences; /* these two at the party's own location only */
+    Once planned;
+} LocationCut;
+
+struct Cut {
+    View *view;
+    PlanFunc *plan;
+    const Place *places;
+    VEC(LocationCut) locations;
+};
+
+Cut *cut_new(View *view, PlanFunc *plan)
+{
+    Cut *cut = g_new(Cut, 1);
+    *cut = (Cut){view, plan, view_layout(view->input)->places.at, {0}};
+    vec_pad(&cut->locations, view_location_count(view->input));
+    return cut;
+}
+
+static void forget_plan(LocationCut *own)
+{
+    vec_free(&own->ordinals);
+    vec_free(&own->gaps);
+    batch_clear(&own->supplies[EDGE_START]);
+    batch_clear(&own->supplies[EDGE_END]);
+    vec_free(&own->silences);
+}
+
+void cut_free(Cut *cut)
+{
+    vec_each (own, &cut->locations) {
+        forget_plan(own);
+        once_clear(&own->planned);
+    }
+    vec_free(&cut->locations);
+    g_free(cut);
+}
+
+void cut_drop(Cut *cut, const Spot *spot)
+{
+    if (spot->kind)
+        vec_push(&cut->locations.at[spot->location].ordinals, spot->ordinal);
+}
+
+void cut_drop_operation(Cut *cut, const Operation *op)
+{
+    cut_drop(cut, &op->post);
+    if (op->done.kind != op->post.kind)
+        cut_drop(cut, &op->done);
+    if (op->followed || !op->finished)
+        vec_push(&cut->locations.at[cut->places[op->post.location].party].silences,
+                 {op->request, op->post.time, op->done.kind ? op->done.time : UINT64_MAX});
+}
+
+Batch *cut_supplies(Cut *cut, Ref location, Edge edge)
+{
+    return &cut->locations.at[location].supplies[edge];
+}
+
+static void pack_drops(LocationCut *own)
+{
+    uint64_t passed = 0;
+    vec_sort(&own->ordinals, compare_words);
+    vec_each (ordinal, &own->ordinals) {
+        if (*ordinal < passed)
+            continue;
+        uint64_t gap = *ordinal - passed;
+        for (; gap >= 0x80; gap >>= 7)
+            vec_push(&own->gaps, (uint8_t)(gap | 0x80));
+        vec_push(&own->gaps, (uint8_t)gap);
+        passed = *ordinal + 1;
+    }
+    vec_free(&own->ordinals);
+}
+
+static int compare_silences(const void *a, const void *b)
+{
+    const Silence *x = a, *y = b;
+    int order = key_compare(x->request, y->request);
+    return order ? order : key_compare((Key){x->first, x->last}, (Key){y->first, y->last});
+}
+
+typedef struct {
+    Cut *cut;
+    Ref party;
+} Planning;
+
+static bool plan_party(void *data, GError **error)
+{
+    const Planning *planning = data;
+    Cut *cut = planning->cut;
+    bool ok = cut->plan(cut, cut->view, planning->party, error);
+    vec_sort(&cut->locations.at[planning->party].silences, compare_silences);
+    for (Ref location = planning->party; location != NO_REF; location = cut->places[location].next)
+        (ok ? pack_drops : forget_plan)(&cut->locations.at[location]);
+    return ok;
+}
+
+bool cut_prepare(Cut *cut, Ref location, GError **error)
+{
+    Planning planning = {cut, cut->places[location].party};
+    return once_run(&cut->locations.at[planning.party].planned, plan_party, &planning, error);
+}
+
+/* The position after the next drop; its `passed` is UINT64_MAX if there is none. */
+static CutPosition next_drop(const LocationCut *own, CutPosition position)
+{
+    if (position.offset == own->gaps.count)
+        return (CutPosition){position.offset, UINT64_MAX};
+    uint8_t byte = 0x80;
+    for (unsigned shift = 0; byte & 0x80; shift += 7) {
+        byte = own->gaps.at[position.offset++];
+        position.passed += (uint64_t)(byte & 0x7f) << shift;
+    }
+    position.passed++;
+    return position;
+}
+
+static bool is_silenced(const LocationCut *party, const Batch *batch, const Event *event,
+                        Ref location)
+{
+    const EventKindInfo *info = &event_kinds[event->kind];
+    bool may_join = event->kind >= EV_RMA_PUT && event->kind <= EV_RMA_ATOMIC;
+    if (info->role != ROLE_FOLLOW && !may_join)
+        return false;
+    Silence probe = {request_of(batch, event, location), event->time, UINT64_MAX};
+    size_t count = vec_bisect(&party->silences, silence, compare_silences(silence, &probe) <= 0);
+    const Silence *latest = count ? &party->silences.at[count - 1] : NULL;
+    return latest && key_equal(latest->request, probe.request) && event->time <= latest->last;
+}
+
+void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch, uint64_t first)
+{
+    const LocationCut *own = &cut->locations.at[location];
+    const LocationCut *party = &cut->locations.at[cut->places[location].party];
+    CutPosition ahead = next_drop(own, *position);
+    for (; ahead.passed <= first; ahead = next_drop(own, ahead))
+        *position = ahead;
+    if (ahead.passed > first + batch->events.count && !party->silences.count)
+        return;
+    Event *events = batch->events.at, *out = events;
+    for (size_t i = 0; i < batch->events.count; i++) {
+        if (first + i + 1 == ahead.passed) {
+            *position = ahead;
+            ahead = next_drop(own, ahead);
+        } else if (!party->silences.count || !is_silenced(party, batch, &events[i], location)) {
+            *out++ = events[i];
+        }
+    }
+    batch->events.count = (size_t)(out - events);
+}

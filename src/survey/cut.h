@@ -1,0 +1,38 @@
+/*
+ * The records that a step must drop or supply to keep operations whole. Whether a record stays can
+ * depend on later ones and on other threads, so a plan is made for each party before its first
+ * cursor opens; the cursors then only follow lists.
+ */
+#pragma once
+
+#include "survey/walk.h"
+
+typedef struct Cut Cut;
+
+typedef enum { EDGE_START, EDGE_END } Edge;
+
+/* Plans one party, with cut_drop and its kin. It may be cancelled and then called again. */
+typedef bool PlanFunc(Cut *cut, View *view, Ref party, GError **error);
+
+/* For a step's `view`; locations and ordinals are those of its input. */
+Cut *cut_new(View *view, PlanFunc *plan);
+void cut_free(Cut *cut);
+
+/* These two ignore records that are missing. */
+void cut_drop(Cut *cut, const Spot *spot);
+/* Its post, its completion, and the records in between that refer to it. */
+void cut_drop_operation(Cut *cut, const Operation *op);
+/* The records that the step is to add at one edge of a location. */
+Batch *cut_supplies(Cut *cut, Ref location, Edge edge);
+
+/* Makes sure that the location's party has been planned. */
+bool cut_prepare(Cut *cut, Ref location, GError **error);
+
+/* How far a cursor is in its list. Plain data; zeroed at the start. */
+typedef struct {
+    size_t offset;
+    uint64_t passed; /* the ordinal after the last drop that was passed */
+} CutPosition;
+
+/* Removes the dropped events from a batch whose first event has the ordinal `first`. */
+void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch, uint64_t first);

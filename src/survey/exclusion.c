@@ -1,0 +1,62 @@
+#include "survey/exclusion.h"
+
+void exclusion_add(Exclusion *set, Key channel, uint64_t first, uint64_t end)
+{
+    size_t latest = table_get(&set->latest, channel);
+    Range *range = latest ? &set->ranges.at[latest - 1] : NULL;
+    if (range && range->first <= first && first <= range->end) {
+        range->end = MAX(range->end, end);
+    } else if (first < end) {
+        vec_push(&set->ranges, {channel, first, end});
+        table_set(&set->latest, channel, set->ranges.count);
+    }
+}
+
+void exclusion_join(Exclusion *set, Exclusion *part)
+{
+    HOLD(&set->lock);
+    vec_append(&set->ranges, part->ranges.at, part->ranges.count);
+    exclusion_clear(part);
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    const Range *x = a, *y = b;
+    int order = key_compare(x->channel, y->channel);
+    return order ? order : ORDER(x->first, y->first);
+}
+
+void exclusion_finish(Exclusion *set)
+{
+    g_auto(Exclusion) unsorted = {.ranges = set->ranges, .latest = set->latest};
+    *set = (Exclusion){0};
+    vec_sort(&unsorted.ranges, compare_ranges);
+    vec_each (range, &unsorted.ranges)
+        exclusion_add(set, range->channel, range->first, range->end);
+}
+
+void exclusion_spare(Exclusion *set, Key channel)
+{
+    table_set(&set->latest, channel, 0);
+}
+
+bool exclusion_has(const Exclusion *set, const Operation *op)
+{
+    size_t latest = op->numbered ? table_get(&set->latest, op->channel) : 0;
+    if (!latest)
+        return false;
+    /* The channel's ranges end at `latest`, and there are seldom more than two. */
+    const Range *ranges = set->ranges.at, probe = {op->channel, op->index, 0};
+    size_t count = latest;
+    if (compare_ranges(&ranges[count - 1], &probe) > 0 && --count &&
+        compare_ranges(&ranges[count - 1], &probe) > 0)
+        count = vec_bisect(&set->ranges, range, compare_ranges(range, &probe) <= 0);
+    return count && key_equal(ranges[count - 1].channel, op->channel) &&
+           op->index < ranges[count - 1].end;
+}
+
+void exclusion_clear(Exclusion *set)
+{
+    vec_free(&set->ranges);
+    table_clear(&set->latest);
+}

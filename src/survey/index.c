@@ -1,0 +1,186 @@
+#include "survey/index.h"
+
+#include "survey/store.h"
+
+/*
+ * Marks are at least this many events apart. They are further apart where they are large, so that
+ * they take under 0.2% of the trace, and in long locations, so that their number hardly grows.
+ */
+enum { MARK_DISTANCE = 1 << 15, EVENTS_PER_SAVED_BYTE = 48, MARKS_PER_DOUBLING = 1024 };
+
+/* An index is worth storing if it is small, in itself or beside the trace. */
+enum { ALWAYS_STORED = 64 * 1024, EVENTS_PER_STORED_BYTE = 20 };
+
+typedef struct {
+    Opens opens;
+    Pairing pairing;
+    Key own_thread;
+    uint64_t next_mark;
+} Indexing;
+
+static void visit_indexing(Visitor *visitor, void *state)
+{
+    Indexing *indexing = state;
+    opens_visit(visitor, &indexing->opens);
+    pairing_visit(visitor, &indexing->pairing);
+}
+
+static void note_thread(LocationIndex *index, Indexing *indexing, const Batch *batch,
+                        const Event *event, Spot spot)
+{
+    const uint64_t *fields = event_fields(batch, event);
+    Key thread = {fields[0], fields[1]};
+    /* The end of a detached thread has no sequence number. */
+    if (event->kind == EV_THREAD_BEGIN)
+        indexing->own_thread = thread;
+    else if (event->kind == EV_THREAD_END && thread.b == UINT64_MAX)
+        thread = indexing->own_thread;
+    vec_push(&index->threads, {thread, spot});
+}
+
+static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor *cursor,
+                         const Layout *layout, const Batch *batch)
+{
+    batch_each (event, batch) {
+        if (event->kind <= EV_LEAVE)
+            continue;
+        uint64_t ordinal = index->events + (uint64_t)(event - batch->events.at);
+        if (event_is_paired(event)) {
+            pairing_feed(&indexing->pairing, layout, batch, event, cursor->location, ordinal, 0);
+            while (pairing_next(&indexing->pairing))
+                continue;
+            index->talks = true;
+        } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
+            note_thread(index, indexing, batch, event,
+                        (Spot){event->time, ordinal, cursor->location, event->kind});
+        }
+    }
+    opens_update(&indexing->opens, layout->defs, batch, 0, batch->events.count);
+    index->events += batch->events.count;
+    if (batch->events.count)
+        index->last_time = vec_last(&batch->events)->time;
+}
+
+static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
+{
+    Mark mark = {.time = index->last_time, .cursor = index->saved.count};
+    if (!cursor_save(cursor, &index->saved)) {
+        indexing->next_mark = UINT64_MAX;
+        return;
+    }
+    mark.opens = index->saved.count;
+    state_save(&indexing->opens, sizeof(Opens), opens_visit, &index->saved);
+    mark.pairing = index->saved.count;
+    state_save(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
+    uint64_t distance = (index->saved.count - mark.cursor) * EVENTS_PER_SAVED_BYTE;
+    if (index->saved.count * EVENTS_PER_SAVED_BYTE <= index->events)
+        vec_push(&index->marks, mark);
+    else
+        index->saved.count = mark.cursor;
+    indexing->next_mark =
+        index->events + MAX(MAX(distance, MARK_DISTANCE), index->events / MARKS_PER_DOUBLING);
+}
+
+static void take_totals(LocationIndex *index, Indexing *indexing)
+{
+    pairing_finish(&indexing->pairing);
+    while (pairing_next(&indexing->pairing))
+        continue;
+    memcpy(index->totals, indexing->pairing.counts, sizeof index->totals);
+    memset(indexing->pairing.counts, 0, sizeof index->totals);
+    index->final = indexing->opens;
+    indexing->opens = (Opens){0};
+}
+
+typedef struct {
+    View *view;
+    Index *index;
+} Building;
+
+static bool index_location(void *data, size_t location, GError **error)
+{
+    const Building *building = data;
+    LocationIndex *index = &building->index->locations.at[location];
+    const Layout *layout = view_layout(building->view);
+    g_autoptr(Cursor) cursor = cursor_open(building->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    Indexing indexing = {.next_mark = MARK_DISTANCE};
+    bool ok = cursor != NULL;
+    while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error))) {
+        follow_batch(index, &indexing, cursor, layout, &batch);
+        if (index->events >= indexing.next_mark && !cursor->ended)
+            set_mark(index, &indexing, cursor);
+    }
+    take_totals(index, &indexing);
+    state_clear(&indexing, sizeof indexing, visit_indexing);
+    return ok;
+}
+
+static void visit_location(Visitor *visitor, LocationIndex *index)
+{
+    visit_vec(visitor, &index->marks);
+    visit_vec(visitor, &index->saved);
+    opens_visit(visitor, &index->final);
+    table_visit(visitor, &index->totals[0]);
+    table_visit(visitor, &index->totals[1]);
+    visit_vec(visitor, &index->threads);
+}
+
+static void visit_index(Visitor *visitor, void *state)
+{
+    Index *index = state;
+    visit_nested(visitor, &index->locations, visit_location);
+}
+
+static void store_index(Index *index, const char *identity)
+{
+    auto_vec Bytes saved = {0};
+    uint64_t events = 0;
+    vec_each (location, &index->locations)
+        events += location->events;
+    state_save(index, sizeof *index, visit_index, &saved);
+    if (saved.count <= MAX(ALWAYS_STORED, events / EVENTS_PER_STORED_BYTE))
+        store_put(identity, &saved);
+}
+
+static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    Building building = {view, result};
+    g_autoptr(GString) identity = g_string_new(NULL);
+    bool storable = view_identity(view, identity);
+    auto_vec Bytes saved = {0};
+    if (storable && store_get(identity->str, &saved))
+        return state_load(result, sizeof(Index), visit_index, saved.at, error);
+    vec_pad(&building.index->locations, view_location_count(view));
+    if (!pool_for("index", view_location_count(view), index_location, &building, error))
+        return false;
+    if (storable)
+        store_index(result, identity->str);
+    return true;
+}
+
+static void clear_index(void *index)
+{
+    state_clear(index, sizeof(Index), visit_index);
+}
+
+const Index *view_index(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Index), compute_index, clear_index};
+    return view_memo(view, &memo, error);
+}
+
+bool index_seek(const Index *index, uint64_t time, Cursor *cursor, Opens *opens, Pairing *pairing,
+                GError **error)
+{
+    const LocationIndex *own = &index->locations.at[cursor->location];
+    size_t before = vec_bisect(&own->marks, mark, mark->time < time);
+    if (!before)
+        return true;
+    const Mark *mark = &own->marks.at[before - 1];
+    const uint8_t *saved = own->saved.at;
+    return cursor_restore(cursor, saved + mark->cursor, error) &&
+           (!opens || state_load(opens, sizeof *opens, opens_visit, saved + mark->opens, error)) &&
+           (!pairing ||
+            state_load(pairing, sizeof *pairing, pairing_visit, saved + mark->pairing, error));
+}

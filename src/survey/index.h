@@ -1,0 +1,44 @@
+/*
+ * What one pass over a view leaves behind, so that later work can start in the middle: marks from
+ * which to resume each location, and totals that otherwise only its end would tell.
+ */
+#pragma once
+
+#include "trace/cursor.h"
+#include "trace/opens.h"
+#include "trace/pairing.h"
+
+typedef struct {
+    uint64_t time;                 /* of the last event before it */
+    size_t cursor, opens, pairing; /* where each saved state begins */
+} Mark;
+
+/* A ThreadCreate, ThreadBegin, ThreadEnd or ThreadWait record. */
+typedef struct {
+    Key thread; /* its contingent and sequence number */
+    Spot spot;
+} ThreadRecord;
+
+typedef struct {
+    VEC(Mark) marks;
+    Bytes saved;
+    Opens final;
+    Table totals[2]; /* as Pairing.counts */
+    VEC(ThreadRecord) threads;
+    uint64_t events, last_time;
+    bool talks; /* it has records of operations */
+} LocationIndex;
+
+typedef struct {
+    VEC(LocationIndex) locations;
+} Index;
+
+/* Loads the index that an earlier mount has stored, or else runs the pass and stores it. */
+const Index *view_index(View *view, GError **error);
+
+/*
+ * Takes a new cursor, and zeroed `opens` and `pairing` unless they are NULL, to the last mark that
+ * has only events before `time` behind it. The pairing is that of this location alone.
+ */
+bool index_seek(const Index *index, uint64_t time, Cursor *cursor, Opens *opens, Pairing *pairing,
+                GError **error);

@@ -1,0 +1,114 @@
+#include "survey/store.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { STORE_LIMIT = 1 << 30, DIGEST_LENGTH = 64 };
+static const char SUFFIX[] = ".index";
+
+static char *store_folder;
+
+void store_set_folder(const char *folder)
+{
+    g_free(store_folder);
+    store_folder = g_strdup(folder);
+}
+
+static bool is_private(const struct stat *status)
+{
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* An index holds structs as they lie in memory, so the program's own stamp is part of the key. */
+static char *path_of(const char *identity)
+{
+    struct stat program;
+    if (!store_folder || stat("/proc/self/exe", &program) != 0)
+        return NULL;
+    g_autofree char *key =
+        g_strdup_printf("%s %jd %jd %s", PACKAGE_VERSION, (intmax_t)program.st_size,
+                        (intmax_t)program.st_mtime, identity);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+    return g_strconcat(store_folder, "/", digest, SUFFIX, NULL);
+}
+
+/* It covers the file's name too, so that one index cannot pass for another. */
+static uint64_t checksum(const char *path, const uint8_t *content, size_t size)
+{
+    const char *name = strrchr(path, '/');
+    return crc32_z(crc32_z(0, (const uint8_t *)name, strlen(name)), content, size);
+}
+
+bool store_get(const char *identity, Bytes *content)
+{
+    g_autofree char *path = path_of(identity);
+    struct stat status;
+    char *data;
+    gsize size;
+    uint64_t sum;
+    if (!path || lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(&status) ||
+        status.st_size > STORE_LIMIT || !g_file_get_contents(path, &data, &size, NULL))
+        return false;
+    *content = (Bytes){(uint8_t *)data, size, size};
+    if (size <= sizeof sum)
+        return false;
+    content->count -= sizeof sum;
+    memcpy(&sum, content->at + content->count, sizeof sum);
+    utimensat(AT_FDCWD, path, NULL, 0); /* the longest unused are removed first */
+    return sum == checksum(path, content->at, content->count);
+}
+
+typedef struct {
+    char *path;
+    uint64_t size;
+    time_t used;
+} Stored;
+
+static int newest_first(const void *a, const void *b)
+{
+    return ORDER(((const Stored *)b)->used, ((const Stored *)a)->used);
+}
+
+static void trim_store(uint64_t total)
+{
+    g_autoptr(GDir) dir = g_dir_open(store_folder, 0, NULL);
+    auto_vec VEC(Stored) files = {0};
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(store_folder, name, NULL);
+        struct stat status;
+        /* Only our own files, among them those that a killed process left half written. */
+        if (strspn(name, "0123456789abcdef") == DIGEST_LENGTH &&
+            g_str_has_prefix(name + DIGEST_LENGTH, SUFFIX) && lstat(path, &status) == 0)
+            vec_push(&files,
+                     {g_steal_pointer(&path), (uint64_t)status.st_blocks * 512, status.st_mtime});
+    }
+    vec_sort(&files, newest_first);
+    vec_each (file, &files) {
+        total += file->size;
+        if (total > STORE_LIMIT)
+            unlink(file->path);
+        g_free(file->path);
+    }
+}
+
+void store_put(const char *identity, const Bytes *content)
+{
+    g_autofree char *path = path_of(identity);
+    if (!path || content->count > STORE_LIMIT / 2 || g_mkdir_with_parents(store_folder, 0700) != 0)
+        return;
+    trim_store(content->count);
+    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return;
+    uint64_t sum = checksum(path, content->at, content->count);
+    bool ok = write_fully(descriptor, content->at, content->count) &&
+              write_fully(descriptor, &sum, sizeof sum);
+    if (close(descriptor) != 0 || !ok || rename(partial, path) != 0)
+        unlink(partial);
+}

@@ -1,0 +1,169 @@
+#include "trace/layout.h"
+
+#include <otf2/otf2.h>
+
+typedef struct {
+    uint64_t process, id;
+    Ref location;
+} Thread;
+
+static int compare_threads(const void *a, const void *b)
+{
+    const Thread *x = a, *y = b;
+    return key_compare((Key){x->process, x->id}, (Key){y->process, y->id});
+}
+
+/* Numbers the CPU threads, and notes the first one of each process in `firsts`. */
+static void number_threads(Layout *layout, Ref *firsts)
+{
+    const Defs *defs = layout->defs;
+    auto_vec VEC(Thread) threads = {0};
+    for (Ref ref = 0; ref < defs_count(defs, SPACE_LOCATION); ref++) {
+        const uint64_t *words = defs_at(defs, SPACE_LOCATION, ref)->words;
+        vec_push(&layout->places, {NO_REF, NO_REF, ref, NO_REF});
+        if (words[LOCATION_TYPE] == OTF2_LOCATION_TYPE_CPU_THREAD)
+            vec_push(&threads, {words[LOCATION_PROCESS], words[LOCATION_ID], ref});
+    }
+    vec_sort(&threads, compare_threads);
+    vec_each (thread, &threads) {
+        Place *place = &layout->places.at[thread->location];
+        place->thread = 0;
+        if (thread->process == NO_REF)
+            continue;
+        if (thread == threads.at || thread[-1].process != thread->process) {
+            firsts[thread->process] = thread->location;
+        } else {
+            Place *before = &layout->places.at[thread[-1].location];
+            *place = (Place){NO_REF, before->thread + 1, before->party, NO_REF};
+            before->next = thread->location;
+        }
+    }
+}
+
+/* Gives the location's process the next rank, unless it has one. Without a process, it is one. */
+static void add_rank(Layout *layout, Ref location)
+{
+    uint64_t process = defs_word(layout->defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+    Ref *rank =
+        process == NO_REF ? &layout->places.at[location].rank : &layout->process_ranks.at[process];
+    if (*rank == NO_REF) {
+        *rank = layout_rank_count(layout);
+        vec_push(&layout->first_threads, layout->places.at[location].party);
+    }
+}
+
+static void number_ranks(Layout *layout, const Ref *firsts)
+{
+    const Defs *defs = layout->defs;
+    const Def *world = layout->locations_of[OTF2_PARADIGM_MPI];
+    Ref *ranks = layout->process_ranks.at;
+    for (size_t i = GROUP_MEMBERS; world && i < world->count; i++)
+        add_rank(layout, (Ref)world->words[i]);
+    for (Ref process = 0; process < layout->process_ranks.count; process++) {
+        uint64_t creator = defs_word(defs, SPACE_PROCESS, process, PROCESS_CREATOR);
+        if (firsts[process] != NO_REF)
+            add_rank(layout, firsts[process]);
+        else if (ranks[process] == NO_REF && creator != NO_REF)
+            ranks[process] = ranks[creator];
+    }
+    for (Ref location = 0; location < layout->places.count; location++) {
+        uint64_t process = defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+        if (process != NO_REF)
+            layout->places.at[location].rank = ranks[process];
+        else if (layout->places.at[location].thread != NO_REF)
+            add_rank(layout, location);
+    }
+}
+
+static void note_sides(Layout *layout)
+{
+    for (Ref comm = 0; comm < defs_count(layout->defs, SPACE_COMM); comm++) {
+        const Def *def = defs_at(layout->defs, SPACE_COMM, comm);
+        if (def->kind != DEF_INTER_COMM)
+            continue;
+        const Def *group = defs_at(layout->defs, SPACE_GROUP, def->words[COMM_OTHER_GROUP]);
+        for (size_t i = 0; i < group->count - GROUP_MEMBERS; i++) {
+            Ref party = layout->places.at[layout_member(layout, group, i)].party;
+            table_set(&layout->on_side_b, (Key){comm, party}, 1);
+        }
+    }
+}
+
+Layout *layout_new(const Defs *defs)
+{
+    Layout *layout = g_new0(Layout, 1);
+    layout->defs = defs;
+    for (Ref ref = 0; ref < defs_count(defs, SPACE_GROUP); ref++) {
+        const Def *group = defs_at(defs, SPACE_GROUP, ref);
+        if (group->words[GROUP_TYPE] == OTF2_GROUP_TYPE_COMM_LOCATIONS)
+            layout->locations_of[(uint8_t)group->words[GROUP_PARADIGM]] = group;
+    }
+    auto_vec Indices firsts = {0};
+    vec_reserve(&firsts, 1);
+    for (Ref process = 0; process < defs_count(defs, SPACE_PROCESS); process++) {
+        vec_push(&firsts, NO_REF);
+        vec_push(&layout->process_ranks, NO_REF);
+    }
+    number_threads(layout, firsts.at);
+    number_ranks(layout, firsts.at);
+    note_sides(layout);
+    return layout;
+}
+
+void layout_free(Layout *layout)
+{
+    vec_free(&layout->places);
+    vec_free(&layout->first_threads);
+    vec_free(&layout->process_ranks);
+    table_clear(&layout->on_side_b);
+    g_free(layout);
+}
+
+const Def *layout_peer_group(const Layout *layout, uint64_t comm, Ref location)
+{
+    const Def *def = defs_find(layout->defs, SPACE_COMM, comm);
+    if (!def)
+        return NULL;
+    bool other = def->kind == DEF_INTER_COMM &&
+                 !table_get(&layout->on_side_b, (Key){comm, layout->places.at[location].party});
+    return defs_at(layout->defs, SPACE_GROUP, def->words[other ? COMM_OTHER_GROUP : COMM_GROUP]);
+}
+
+static Ref member_word(const Def *group, uint64_t place)
+{
+    return place < group->count - GROUP_MEMBERS ? (Ref)group->words[GROUP_MEMBERS + place] : NO_REF;
+}
+
+Ref layout_member(const Layout *layout, const Def *group, uint64_t place)
+{
+    return member_word(layout->locations_of[(uint8_t)group->words[GROUP_PARADIGM]],
+                       member_word(group, place));
+}
+
+Ref layout_peer(const Layout *layout, uint64_t comm, Ref location, uint64_t rank)
+{
+    const Def *group = layout_peer_group(layout, comm, location);
+    if (!group)
+        return NO_REF;
+    if (group->words[GROUP_TYPE] == OTF2_GROUP_TYPE_COMM_SELF)
+        return rank == 0 ? location : NO_REF;
+    if (group->words[GROUP_FLAGS] & OTF2_GROUP_FLAG_GLOBAL_MEMBERS)
+        return member_word(layout->locations_of[(uint8_t)group->words[GROUP_PARADIGM]], rank);
+    return layout_member(layout, group, rank);
+}
+
+static uint64_t group_word(const Layout *layout, uint64_t comm, size_t word)
+{
+    uint64_t group = defs_word(layout->defs, SPACE_COMM, comm, COMM_GROUP);
+    return defs_word(layout->defs, SPACE_GROUP, group, word);
+}
+
+bool layout_is_self(const Layout *layout, uint64_t comm)
+{
+    return group_word(layout, comm, GROUP_TYPE) == OTF2_GROUP_TYPE_COMM_SELF;
+}
+
+uint64_t layout_paradigm(const Layout *layout, uint64_t comm)
+{
+    return group_word(layout, comm, GROUP_PARADIGM);
+}

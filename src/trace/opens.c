@@ -1,0 +1,243 @@
+#include "trace/opens.h"
+
+#include <otf2/otf2.h>
+
+static void keep_again(Opener *first, size_t count, const Batch *old, Batch *kept)
+{
+    for (Opener *opener = first; opener && opener < first + count; opener++) {
+        if (opener->kept) {
+            batch_add_copy(kept, old, &old->events.at[opener->kept - 1]);
+            opener->kept = (uint32_t)kept->events.count;
+        }
+    }
+}
+
+static void collect_garbage(Opens *opens)
+{
+    g_auto(Batch) old = opens->kept;
+    opens->kept = (Batch){0};
+    keep_again(opens->scopes.at, opens->scopes.count, &old, &opens->kept);
+    keep_again((Opener *)opens->calls.frames.at, stack_depth(&opens->calls, Opener), &old,
+               &opens->kept);
+    vec_each (task, &opens->calls.parked)
+        keep_again((Opener *)task->frames.at, task->frames.count / sizeof(Opener), &old,
+                   &opens->kept);
+    opens->kept_limit = 2 * opens->kept.events.count + stack_depth(&opens->calls, Opener) + 16;
+}
+
+static uint32_t keep(Opens *opens, const Batch *batch, const Event *event)
+{
+    if (opens->kept.events.count >= opens->kept_limit)
+        collect_garbage(opens);
+    batch_add_copy(&opens->kept, batch, event);
+    return (uint32_t)opens->kept.events.count;
+}
+
+/* Most records are done with in the reverse order of their keeping, and leave no garbage. */
+static inline void release(Opens *opens, const Opener *opener)
+{
+    if (!opener->kept || opener->kept != opens->kept.events.count)
+        return;
+    uint32_t payload = opens->kept.events.at[--opens->kept.events.count].payload;
+    if (payload)
+        opens->kept.words.count = payload - 1;
+}
+
+static const Event *record_of(const Opens *opens, const Opener *opener)
+{
+    return &opens->kept.events.at[opener->kept - 1];
+}
+
+/* The innermost scope that a record of kind `closer` with this key ends, or NULL. */
+static Opener *find_scope(const Opens *opens, EventKind closer, const uint64_t *key)
+{
+    for (size_t i = opens->scopes.count; i--;) {
+        const Event *record = record_of(opens, &opens->scopes.at[i]);
+        const EventKindInfo *info = &event_kinds[record->kind];
+        if (info->closer == closer &&
+            (!info->key_count || memcmp(event_fields(&opens->kept, record) + info->key_first, key,
+                                        info->key_count * sizeof *key) == 0))
+            return &opens->scopes.at[i];
+    }
+    return NULL;
+}
+
+static void close_scope(Opens *opens, const Batch *batch, const Event *event)
+{
+    Opener *scope = find_scope(opens, event->kind, event->payload ? event_fields(batch, event) : 0);
+    if (!scope)
+        return;
+    release(opens, scope);
+    vec_remove(&opens->scopes, (size_t)(scope - opens->scopes.at), 1);
+}
+
+static void open_scope(Opens *opens, const Batch *batch, const Event *event, uint64_t ordinal)
+{
+    /* A window's lock may be both requested and acquired, and is released once. */
+    if (event_kinds[event->kind].closer == EV_RMA_RELEASE_LOCK &&
+        find_scope(opens, EV_RMA_RELEASE_LOCK, event_fields(batch, event)))
+        return;
+    vec_push(&opens->scopes, {0, keep(opens, batch, event), ordinal});
+}
+
+static void note_sample(Opens *opens, const Defs *defs, const Batch *batch, const Event *event)
+{
+    const uint64_t *fields = event_fields(batch, event);
+    size_t count = event_field_count(batch, event);
+    batch_each (sample, &opens->samples) {
+        uint64_t *known = event_fields(&opens->samples, sample);
+        if (known[METRIC_REF] == fields[METRIC_REF]) {
+            count = MIN(count, event_field_count(&opens->samples, sample));
+            memcpy(known, fields, count * sizeof *fields);
+            return;
+        }
+    }
+    if (defs_metric_occurrence(defs, fields[METRIC_REF]) == OTF2_METRIC_SYNCHRONOUS_STRICT)
+        batch_add_fields(&opens->samples, EV_METRIC, 0, fields, count);
+}
+
+static void note_switch(Opens *opens, const Batch *batch, const Event *event)
+{
+    Task task = event_task(batch, event);
+    opens->switch_kind = event->kind;
+    /* Until a switch back is seen, the creator of the task is the best guess for this thread. */
+    if (event->kind == EV_THREAD_TASK_SWITCH &&
+        (!task.b || opens->own_task[TASK_TEAM] != event_fields(batch, event)[TASK_TEAM]))
+        memcpy(opens->own_task, event_fields(batch, event), TASK_GENERATION * sizeof(uint64_t));
+    stack_switch(&opens->calls, task);
+}
+
+static void update_other(Opens *opens, const Defs *defs, const Batch *batch, const Event *event,
+                         uint64_t ordinal)
+{
+    if (event->kind == EV_METRIC)
+        note_sample(opens, defs, batch, event);
+    else if (event_kinds[event->kind].role == ROLE_OPEN)
+        open_scope(opens, batch, event, ordinal);
+    else if (event_kinds[event->kind].role == ROLE_CLOSE)
+        close_scope(opens, batch, event);
+    else if (event_switches_task(event))
+        note_switch(opens, batch, event);
+}
+
+void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end)
+{
+    CallStack *calls = &opens->calls;
+    uint64_t ordinal = opens->ordinal;
+    for (size_t i = first; i < end; i++, ordinal++) {
+        const Event *event = &batch->events.at[i];
+        if (event_enters(event)) {
+            uint32_t kept = event->payload ? keep(opens, batch, event) : 0;
+            *stack_push(calls, Opener) = (Opener){event->slot, kept, ordinal};
+        } else if (event_leaves(event)) {
+            for (size_t closed = stack_closes(calls, Opener, event->slot); closed; closed--)
+                release(opens, stack_pop(calls, Opener));
+        } else {
+            update_other(opens, defs, batch, event, ordinal);
+        }
+    }
+    opens->ordinal = ordinal;
+}
+
+typedef struct {
+    Opener opener;
+    Task task;
+    bool is_call;
+} Item;
+
+typedef VEC(Item) Items;
+
+static int compare_items(const void *a, const void *b)
+{
+    return ORDER(((const Item *)a)->opener.ordinal, ((const Item *)b)->opener.ordinal);
+}
+
+static void list_calls(const Bytes *frames, size_t first, size_t end, Task task, Items *items)
+{
+    for (size_t offset = first; offset < end; offset += sizeof(Opener))
+        vec_push(items, {*(const Opener *)(frames->at + offset), task, true});
+}
+
+static void list_items(const Opens *opens, Items *items)
+{
+    const CallStack *calls = &opens->calls;
+    vec_each (scope, &opens->scopes)
+        vec_push(items, {.opener = *scope});
+    list_calls(&calls->frames, 0, calls->base, (Task){0}, items);
+    list_calls(&calls->frames, calls->base, calls->frames.count, calls->task, items);
+    vec_each (task, &calls->parked)
+        list_calls(&task->frames, 0, task->frames.count, task->task, items);
+    vec_sort(items, compare_items);
+}
+
+static void emit_switch(const Opens *opens, Task *running, Task task, uint64_t time, Batch *out)
+{
+    if (key_equal(*running, task))
+        return;
+    *running = task;
+    if (opens->switch_kind == EV_OMP_TASK_SWITCH)
+        batch_emit(out, EV_OMP_TASK_SWITCH, time, task.b);
+    else if (task.b)
+        batch_emit(out, EV_THREAD_TASK_SWITCH, time, task.a >> 32, (uint32_t)task.a, task.b);
+    else
+        batch_add_fields(out, EV_THREAD_TASK_SWITCH, time, opens->own_task, 3);
+}
+
+/* What must precede a call's Enter or Leave: the switch to its task, and the samples. */
+static void emit_lead(const Opens *opens, Task *running, const Item *item, uint64_t time,
+                      Batch *out)
+{
+    if (!item->is_call)
+        return;
+    emit_switch(opens, running, item->task, time, out);
+    batch_each (sample, &opens->samples)
+        batch_add_copy(out, &opens->samples, sample)->time = time;
+}
+
+void opens_reopen(const Opens *opens, uint64_t time, Batch *out)
+{
+    auto_vec Items items = {0};
+    Task running = {0};
+    list_items(opens, &items);
+    vec_each (item, &items) {
+        emit_lead(opens, &running, item, time, out);
+        if (item->opener.kept)
+            batch_add_copy(out, &opens->kept, record_of(opens, &item->opener))->time = time;
+        else
+            batch_add(out, EV_ENTER, time, 0, 0)->slot = item->opener.slot;
+    }
+    emit_switch(opens, &running, opens->calls.task, time, out);
+}
+
+static bool is_left_open(const Opens *opens, const Item *item, const Opens *final)
+{
+    EventKind closer = event_kinds[record_of(opens, &item->opener)->kind].closer;
+    if (closer != EV_IO_DESTROY_HANDLE && closer != EV_COMM_DESTROY && closer != EV_RMA_WIN_DESTROY)
+        return false;
+    size_t index = vec_bisect(&final->scopes, scope, scope->ordinal < item->opener.ordinal);
+    return index < final->scopes.count && final->scopes.at[index].ordinal == item->opener.ordinal;
+}
+
+void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *out)
+{
+    auto_vec Items items = {0};
+    Task running = opens->calls.task;
+    list_items(opens, &items);
+    while (items.count) {
+        const Item *item = &items.at[--items.count];
+        emit_lead(opens, &running, item, time, out);
+        if (!item->opener.kept)
+            batch_add(out, EV_LEAVE, time, 0, 0)->slot = item->opener.slot;
+        else if (item->is_call || !is_left_open(opens, item, final))
+            batch_add_closer(out, &opens->kept, record_of(opens, &item->opener), time);
+    }
+}
+
+void opens_visit(Visitor *visitor, void *state)
+{
+    Opens *opens = state;
+    stack_visit(visitor, &opens->calls);
+    visit_vec(visitor, &opens->scopes);
+    batch_visit(visitor, &opens->kept);
+    batch_visit(visitor, &opens->samples);
+}

@@ -1,0 +1,40 @@
+/*
+ * What is open on a location at some point: calls, tasks, forks, teams, locks and handles, with
+ * the latest strictly synchronous metric values. From it, a cut can be made whole on either side.
+ */
+#pragma once
+
+#include "trace/defs.h"
+#include "trace/stack.h"
+
+typedef struct {
+    uint32_t slot;
+    uint32_t kept;    /* its record's index in Opens.kept + 1; 0 for a plain Enter */
+    uint64_t ordinal; /* of that record */
+} Opener;
+
+/* A zeroed Opens is right for the start of a location. */
+typedef struct {
+    CallStack calls; /* of Opener */
+    VEC(Opener) scopes;
+    Batch kept;
+    size_t kept_limit; /* when `kept` reaches this size, its garbage is collected */
+    Batch samples;
+    uint64_t ordinal; /* of the next event */
+    uint8_t switch_kind;
+    uint64_t own_task[3]; /* the fields of a switch to the thread's own code */
+} Opens;
+
+/* Follows the events of `batch` from `first` up to `end`. */
+void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end);
+
+/* Adds the records that open all of it at `time`, in their original order. */
+void opens_reopen(const Opens *opens, uint64_t time, Batch *out);
+
+/*
+ * Adds the records that close all of it at `time`. A handle that is still open in `final`, the
+ * state at the location's end, is left to the thread that closes it, if any does.
+ */
+void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *out);
+
+void opens_visit(Visitor *visitor, void *opens);

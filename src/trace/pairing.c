@@ -1,0 +1,222 @@
+#include "trace/pairing.h"
+
+enum { BY_REQUEST = 1, BY_LOCATION, BY_WINDOW, BY_HANDLE };
+
+Key request_of(const Batch *batch, const Event *event, Ref location)
+{
+    const EventKindInfo *info = &event_kinds[event->kind];
+    switch (event->kind) {
+    case EV_MPI_SEND:
+    case EV_MPI_RECV:
+        return (Key){0};
+    case EV_MPI_COLLECTIVE_BEGIN:
+    case EV_MPI_COLLECTIVE_END:
+    case EV_RMA_COLLECTIVE_BEGIN:
+    case EV_RMA_COLLECTIVE_END:
+        return (Key){BY_LOCATION | (uint64_t)info->classes << 32, location};
+    default: {
+        /* The id comes last in every other record, and a window or handle first. */
+        const uint64_t *fields = event_fields(batch, event);
+        uint64_t id = fields[info->schema.fixed - 1];
+        if (info->classes & CLASS_MPI)
+            return (Key){BY_REQUEST, id};
+        return (Key){(info->classes & CLASS_RMA ? BY_WINDOW : BY_HANDLE) | fields[0] << 32, id};
+    }
+    }
+}
+
+static void describe_message(Operation *op, const Layout *layout, const uint64_t *fields,
+                             Ref location, OperationType type)
+{
+    Ref peer = layout_peer(layout, fields[MESSAGE_COMM], location, fields[MESSAGE_PEER]);
+    op->bytes = fields[MESSAGE_BYTES];
+    if (peer == NO_REF)
+        return;
+    Ref here = layout->places.at[location].party, there = layout->places.at[peer].party;
+    op->type = type;
+    op->channel = channel_of(type == OP_SEND ? here : there, type == OP_SEND ? there : here,
+                             fields[MESSAGE_COMM], fields[MESSAGE_TAG]);
+}
+
+static void describe_collective(Operation *op, const Layout *layout, const uint64_t *fields,
+                                Ref location, bool on_window)
+{
+    /* The record of a window has one more field after the operation. */
+    const uint64_t *rest = fields + on_window;
+    uint64_t comm = rest[COLLECTIVE_COMM];
+    if (on_window)
+        comm = defs_word(layout->defs, SPACE_WINDOW, comm, WINDOW_COMM);
+    op->collective_op = (uint8_t)fields[COLLECTIVE_OP];
+    op->bytes = rest[COLLECTIVE_SENT] + rest[COLLECTIVE_RECEIVED];
+    if (comm == NO_REF)
+        return;
+    Ref own = layout_is_self(layout, comm) ? layout->places.at[location].party : NO_REF;
+    op->type = OP_COLLECTIVE;
+    op->root = layout_peer(layout, comm, location, rest[COLLECTIVE_ROOT]);
+    op->channel = channel_of(own, NO_REF, rest[COLLECTIVE_COMM], on_window ? ON_WINDOW : ON_COMM);
+}
+
+/* Takes from a record whatever it says about its operation. False if it says nothing. */
+static bool describe(Operation *op, const Layout *layout, const Batch *batch, const Event *event,
+                     Ref location)
+{
+    switch (event->kind) {
+    case EV_MPI_SEND:
+    case EV_MPI_ISEND:
+        describe_message(op, layout, event_fields(batch, event), location, OP_SEND);
+        return true;
+    case EV_MPI_RECV:
+    case EV_MPI_IRECV:
+        describe_message(op, layout, event_fields(batch, event), location, OP_RECEIVE);
+        return true;
+    case EV_MPI_COLLECTIVE_END:
+    case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
+    case EV_RMA_COLLECTIVE_END:
+        describe_collective(op, layout, event_fields(batch, event), location,
+                            event->kind == EV_RMA_COLLECTIVE_END);
+        return true;
+    case EV_RMA_PUT:
+    case EV_RMA_GET:
+    case EV_RMA_ATOMIC: {
+        const uint64_t *fields = event_fields(batch, event);
+        uint64_t comm = defs_word(layout->defs, SPACE_WINDOW, fields[0], WINDOW_COMM);
+        op->root = layout_peer(layout, comm, location, fields[1]);
+        return true;
+    }
+    case EV_MPI_REQUEST_CANCELLED:
+        op->type = OP_LOCAL;
+        return false;
+    default:
+        return false;
+    }
+}
+
+static Operation *by_serial(Pairing *pairing, uint64_t serial_plus_1)
+{
+    return serial_plus_1 ? &pairing->queue.at[serial_plus_1 - 1 - pairing->first_serial] : NULL;
+}
+
+static Operation *enqueue(Pairing *pairing, Key request)
+{
+    if (pairing->head && 2 * pairing->head >= pairing->queue.count) {
+        vec_remove(&pairing->queue, 0, pairing->head);
+        pairing->first_serial += pairing->head;
+        pairing->head = 0;
+    }
+    Operation *op = vec_extend(&pairing->queue, 1);
+    *op = (Operation){.request = request, .root = NO_REF, .type = OP_LOCAL};
+    return op;
+}
+
+static void finish(Pairing *pairing, Operation *op)
+{
+    op->finished = true;
+    pairing->finished++;
+}
+
+/* NULL if the record joins an operation that is pending. */
+static Operation *post(Pairing *pairing, Key request)
+{
+    uint64_t serial = pairing_posted(pairing) + 1;
+    Operation *older = by_serial(pairing, table_set(&pairing->pending, request, serial));
+    if (older && (uint32_t)request.a == BY_WINDOW) {
+        /* One record completes all transfers that have its matching id. */
+        older->followed = older->joined = true;
+        table_set(&pairing->pending, request,
+                  pairing->first_serial + (uint64_t)(older - pairing->queue.at) + 1);
+        return NULL;
+    }
+    if (older)
+        finish(pairing, older); /* its id is in use again, so it will never complete */
+    return enqueue(pairing, request);
+}
+
+/* A send's completion cannot end a receive, nor the reverse, even if the ids agree. */
+static bool completes(const Event *event, const Operation *op)
+{
+    switch (event->kind) {
+    case EV_MPI_ISEND_COMPLETE:
+        return op->post.kind == EV_MPI_ISEND;
+    case EV_MPI_IRECV:
+    case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
+        return op->post.kind != EV_MPI_ISEND;
+    default:
+        return true;
+    }
+}
+
+static Operation *complete(Pairing *pairing, const Event *event, Key request)
+{
+    Operation *op = request.a ? by_serial(pairing, table_set(&pairing->pending, request, 0)) : NULL;
+    if (op)
+        finish(pairing, op);
+    if (!op || !completes(event, op))
+        finish(pairing, op = enqueue(pairing, request));
+    return op;
+}
+
+void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
+                  Ref location, uint64_t ordinal, uint64_t tag)
+{
+    EventRole role = event_kinds[event->kind].role;
+    Key request = request_of(batch, event, location);
+    Spot spot = {event->time, ordinal, location, event->kind};
+    if (role == ROLE_FOLLOW) {
+        Operation *op = by_serial(pairing, table_get(&pairing->pending, request));
+        if (op)
+            op->followed = true;
+        return;
+    }
+    Operation *op = role == ROLE_POST ? post(pairing, request) : complete(pairing, event, request);
+    if (!op)
+        return;
+    if (role != ROLE_DONE)
+        op->post = spot;
+    if (role != ROLE_POST)
+        op->done = spot;
+    if (describe(op, layout, batch, event, location))
+        op->tag = tag;
+}
+
+static void number(Pairing *pairing, Operation *op)
+{
+    if (op->type != OP_LOCAL && !op->numbered) {
+        op->index = table_add(&pairing->counts[op->type == OP_RECEIVE], op->channel, 1);
+        op->numbered = true;
+    }
+}
+
+const Operation *pairing_next(Pairing *pairing)
+{
+    while (pairing->head < pairing->queue.count) {
+        Operation *op = &pairing->queue.at[pairing->head];
+        if (!op->finished && pairing->finished <= PAIRING_PATIENCE)
+            break;
+        number(pairing, op);
+        pairing->head++;
+        if (op->finished) {
+            pairing->finished--;
+            return op;
+        }
+        Operation overdue = *op;
+        *enqueue(pairing, overdue.request) = overdue;
+        table_set(&pairing->pending, overdue.request, pairing_posted(pairing));
+    }
+    return NULL;
+}
+
+void pairing_finish(Pairing *pairing)
+{
+    table_each (entry, &pairing->pending)
+        finish(pairing, by_serial(pairing, entry->value));
+    table_clear(&pairing->pending);
+}
+
+void pairing_visit(Visitor *visitor, void *state)
+{
+    Pairing *pairing = state;
+    visit_vec(visitor, &pairing->queue);
+    table_visit(visitor, &pairing->pending);
+    table_visit(visitor, &pairing->counts[0]);
+    table_visit(visitor, &pairing->counts[1]);
+}

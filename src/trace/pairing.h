@@ -1,0 +1,112 @@
+/*
+ * Turning the records of one party (see layout.h) into operations, numbered within their channels.
+ *
+ * The k-th send of a channel belongs to its k-th posted receive, and the k-th collective of a
+ * communicator is the same one on every member. A receive request names its channel only when it
+ * completes, so operations leave in the order of their posting, each once it is complete.
+ *
+ * So that one request that is pending for a whole run does not hold up all others, it loses its
+ * place when PAIRING_PATIENCE later operations have completed.
+ */
+#pragma once
+
+#include "trace/batch.h"
+#include "trace/layout.h"
+
+enum { PAIRING_PATIENCE = 1 << 16 };
+
+typedef enum {
+    OP_SEND,
+    OP_RECEIVE,
+    OP_COLLECTIVE,
+    OP_LOCAL, /* has no partner: RMA, I/O, a cancelled request, or one whose peer is undefined */
+} OperationType;
+
+/* Where a record is. */
+typedef struct {
+    uint64_t time, ordinal;
+    Ref location;
+    uint32_t kind; /* 0 if there is no such record */
+} Spot;
+
+typedef struct {
+    /* An operation of one record has it as both. Either may be missing in a broken trace. */
+    Spot post, done;
+    Key channel;    /* see channel_of */
+    uint64_t index; /* within the channel; not for OP_LOCAL */
+    Key request;    /* see request_of */
+    uint64_t bytes;
+    uint64_t tag; /* the caller's, from pairing_feed on the record that names the channel */
+    Ref root;     /* the location of a collective's root or a transfer's target, or NO_REF */
+    uint8_t type; /* OperationType */
+    uint8_t collective_op;
+    bool followed; /* other records refer to its request while it is pending */
+    bool joined;   /* some of those are further transfers, which it completes too */
+    bool finished, numbered;
+} Operation;
+
+/* A message goes from one party to another. A collective has neither, unless it is a party's own.
+ */
+static inline Key channel_of(Ref from, Ref to, uint64_t comm, uint64_t tag)
+{
+    return (Key){(uint64_t)from << 32 | to, comm << 32 | tag};
+}
+
+#define CHANNEL_FROM(channel) ((Ref)((channel).a >> 32))
+#define CHANNEL_TO(channel) ((Ref)(channel).a)
+#define CHANNEL_COMM(channel) ((Ref)((channel).b >> 32))
+#define CHANNEL_TAG(channel) ((uint32_t)(channel).b)
+/* The tag of a collective's channel says whether CHANNEL_COMM is a communicator or a window. */
+enum { ON_COMM, ON_WINDOW };
+
+/* A zeroed Pairing is right for the start of a party. */
+typedef struct {
+    VEC(Operation) queue;
+    size_t head;
+    uint64_t first_serial; /* of queue.at[0]; serials count postings */
+    size_t finished;       /* operations in the queue */
+    Table pending;         /* request -> serial + 1 */
+    Table counts[2];       /* channel -> operations numbered; [1] is for receives */
+} Pairing;
+
+static inline bool event_is_paired(const Event *event)
+{
+    return event_kinds[event->kind].role - 1U < ROLE_DONE;
+}
+
+/* What ties the records of one operation together, within a party. */
+Key request_of(const Batch *batch, const Event *event, Ref location);
+
+/* Takes a record for which event_is_paired holds. A party's records must come in time order. */
+void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
+                  Ref location, uint64_t ordinal, uint64_t tag);
+
+/* The next operation, valid until the next call on `pairing`; NULL if it is not complete yet. */
+const Operation *pairing_next(Pairing *pairing);
+
+/* At the end of the records: gives up on what is pending, so that pairing_next yields it. */
+void pairing_finish(Pairing *pairing);
+
+/* The serial of the next operation to leave, and of the next one to be posted. */
+static inline uint64_t pairing_left(const Pairing *pairing)
+{
+    return pairing->first_serial + pairing->head;
+}
+
+static inline uint64_t pairing_posted(const Pairing *pairing)
+{
+    return pairing->first_serial + pairing->queue.count;
+}
+
+void pairing_visit(Visitor *visitor, void *pairing);
+
+/* The records that count for when a message is sent or received. */
+static inline const Spot *operation_first(const Operation *op)
+{
+    return (op->type == OP_RECEIVE || !op->post.kind) && op->done.kind ? &op->done : &op->post;
+}
+
+static inline const Spot *operation_last(const Operation *op)
+{
+    return op->type == OP_SEND || !op->done.kind ? &op->post : &op->done;
+}

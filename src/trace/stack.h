@@ -1,0 +1,70 @@
+/*
+ * The open calls of a location, with one stack for each task.
+ *
+ * A frame is the user's own struct, whose first member is `uint32_t slot`, the region slot of its
+ * call. The frames of the running task lie on top of those of the thread itself; the frames of
+ * suspended tasks are parked. A zeroed CallStack is empty.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "trace/batch.h"
+
+/* The team and creator of a task, then its generation; all zero for the thread's own code. */
+typedef Key Task;
+
+typedef struct {
+    Task task;
+    Bytes frames;
+} ParkedTask;
+
+typedef struct {
+    Bytes frames;
+    size_t base; /* the bytes of `frames` that lie below the running task's own */
+    Task task;
+    VEC(ParkedTask) parked;
+    Table parked_index;
+} CallStack;
+
+#define stack_depth(stack, Frame) ((stack)->frames.count / sizeof(Frame))
+/* The depth within the running task. */
+#define stack_task_depth(stack, Frame) (((stack)->frames.count - (stack)->base) / sizeof(Frame))
+#define stack_at(stack, Frame, index) ((Frame *)(stack)->frames.at + (index))
+/* The innermost open call, or NULL. */
+#define stack_top(stack, Frame)                                                                    \
+    ((stack)->frames.count ? (Frame *)((stack)->frames.at + (stack)->frames.count) - 1 : NULL)
+/* Adds a frame for the caller to fill. */
+#define stack_push(stack, Frame) ((Frame *)vec_extend(&(stack)->frames, sizeof(Frame)))
+/* Removes the innermost frame, which can be read until the next push. */
+#define stack_pop(stack, Frame)                                                                    \
+    ((Frame *)((stack)->frames.at + ((stack)->frames.count -= sizeof(Frame))))
+
+/*
+ * How many frames a Leave of this region ends: 1 where calls are balanced, more where the calls
+ * inside it were never left, and 0 if the running task has no such call open.
+ */
+#define stack_closes(stack, Frame, slot) stack_search(stack, sizeof(Frame), slot)
+
+static inline size_t stack_search(const CallStack *stack, size_t frame_size, uint32_t slot)
+{
+    size_t closed = 1;
+    for (size_t end = stack->frames.count; end > stack->base; end -= frame_size, closed++)
+        if (G_LIKELY(*(const uint32_t *)(stack->frames.at + end - frame_size) == slot))
+            return closed;
+    return 0;
+}
+
+static inline bool event_switches_task(const Event *event)
+{
+    return event->kind == EV_THREAD_TASK_SWITCH || event->kind == EV_OMP_TASK_SWITCH;
+}
+
+/* The task that a task record speaks of. */
+Task event_task(const Batch *batch, const Event *event);
+
+/* Parks the running task's frames, and brings back those of `task`. */
+void stack_switch(CallStack *stack, Task task);
+
+void stack_visit(Visitor *visitor, CallStack *stack);
+void stack_clear(CallStack *stack);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallStack, stack_clear)

@@ -1,0 +1,10 @@
+libfroomfs_a_SOURCES += \
+	src/tree/copy.c \
+	src/tree/copy.h \
+	src/tree/files.c \
+	src/tree/folders.c \
+	src/tree/manual.c \
+	src/tree/mount_files.c \
+	src/tree/nodes.h \
+	src/tree/tree.c \
+	src/tree/tree.h

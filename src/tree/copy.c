@@ -1,0 +1,226 @@
+#include "tree/copy.h"
+
+#include "base/file.h"
+#include "outputs/archive.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With a thread to spare, this many blocks are made while as many are being written. */
+enum { BLOCKS_PER_TURN = 8 };
+
+typedef struct {
+    Run run;
+    int descriptor;
+    const char *name;
+    Bytes made[BLOCKS_PER_TURN], unwritten[BLOCKS_PER_TURN];
+} Copy;
+
+static bool write_block(const Copy *copy, Bytes *block, GError **error)
+{
+    size_t size = block->count;
+    block->count = 0;
+    return write_fully(copy->descriptor, block->at, size) || fail_errno(error, copy->name);
+}
+
+static bool write_turn(Copy *copy, GError **error)
+{
+    for (size_t i = 0; i < BLOCKS_PER_TURN; i++)
+        if (!write_block(copy, &copy->unwritten[i], error))
+            return false;
+    return true;
+}
+
+static bool make_or_write(void *data, size_t half, GError **error)
+{
+    Copy *copy = data;
+    if (half)
+        return write_turn(copy, error);
+    for (size_t i = 0; i < BLOCKS_PER_TURN && !copy->run.ended; i++)
+        if (!run_next(&copy->run, &copy->made[i], error))
+            return false;
+    return true;
+}
+
+static bool take_turn(Copy *copy, GError **error)
+{
+    /* Alone, it is faster to write each block while it is still in the processor's cache. */
+    if (!copy->unwritten[0].count && (!copy->run.block || !pool_has_idle()))
+        return run_next(&copy->run, copy->made, error) && write_block(copy, copy->made, error);
+    if (!pool_has_idle() && !copy->run.ended)
+        return write_turn(copy, error);
+    if (!pool_for(NULL, 2, make_or_write, copy, error))
+        return false;
+    for (size_t i = 0; i < BLOCKS_PER_TURN; i++) {
+        Bytes empty = copy->unwritten[i];
+        copy->unwritten[i] = copy->made[i];
+        copy->made[i] = empty;
+    }
+    return true;
+}
+
+bool copy_file(Node *node, int descriptor, const char *name, GError **error)
+{
+    g_autoptr(OpenFile) file = node_open(node, error);
+    if (!file)
+        return false;
+    Copy copy = {.descriptor = descriptor, .name = name};
+    run_begin(&copy.run, open_file_target(file));
+    bool ok = true;
+    while (ok && !copy.run.ended)
+        ok = take_turn(&copy, error);
+    ok = ok && write_turn(&copy, error);
+    run_end(&copy.run);
+    for (size_t i = 0; i < BLOCKS_PER_TURN; i++) {
+        vec_free(&copy.made[i]);
+        vec_free(&copy.unwritten[i]);
+    }
+    return ok;
+}
+
+typedef struct {
+    Export *export;
+    const char *prefix;
+} Planning;
+
+static void plan_entry(void *data, const char *name, bool is_folder)
+{
+    const Planning *planning = data;
+    Export *export = planning->export;
+    if (is_folder && g_str_equal(name, locations_folder.name))
+        g_ptr_array_add(export->folders, g_strdup(name));
+    else if (!is_folder)
+        g_ptr_array_add(*planning->prefix ? export->per_location : export->others,
+                        g_strconcat(planning->prefix, name, NULL));
+}
+
+bool export_plan(Export *export, Node *folder, GError **error)
+{
+    *export =
+        (Export){node_ref(folder), g_ptr_array_new_with_free_func(g_free),
+                 g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
+    if (!node_list(folder, plan_entry, &(Planning){export, ""}, error))
+        return false;
+    if (!node_is_view(folder))
+        return true;
+    g_autoptr(Node) locations = node_lookup(folder, locations_folder.name, error);
+    g_autofree char *prefix = g_strconcat(locations_folder.name, "/", NULL);
+    return locations && node_list(locations, plan_entry, &(Planning){export, prefix}, error);
+}
+
+void export_clear(Export *export)
+{
+    g_clear_pointer(&export->folder, node_unref);
+    g_clear_pointer(&export->folders, g_ptr_array_unref);
+    g_clear_pointer(&export->per_location, g_ptr_array_unref);
+    g_clear_pointer(&export->others, g_ptr_array_unref);
+}
+
+static bool fail_exists(const char *destination, GError **error)
+{
+    return fail(error, ERROR_INVALID,
+                "%s: exists, and an export never overwrites; name a new folder", destination);
+}
+
+static bool make_folders(const Export *export, const char *partial, GError **error)
+{
+    for (size_t i = 0; i < export->folders->len; i++) {
+        g_autofree char *path = g_build_filename(partial, export->folders->pdata[i], NULL);
+        if (mkdir(path, 0777) != 0)
+            return fail_errno(error, path);
+    }
+    return true;
+}
+
+char *export_begin(const Export *export, const char *destination, GError **error)
+{
+    struct stat status;
+    g_autofree char *inside = g_build_filename(destination, ".", NULL);
+    g_autofree char *itself = g_path_get_dirname(inside), *parent = g_path_get_dirname(itself);
+    g_autofree char *partial = g_build_filename(parent, ".froomfs-partial-XXXXXX", NULL);
+    if (lstat(itself, &status) == 0) {
+        fail_exists(destination, error);
+        return NULL;
+    }
+    if (!g_mkdtemp_full(partial, 0777)) {
+        error_from_errno(error, destination);
+        return NULL;
+    }
+    if (!make_folders(export, partial, error) &&
+        !export_end(export, partial, destination, false, NULL))
+        return NULL;
+    return g_steal_pointer(&partial);
+}
+
+typedef struct {
+    const Export *export;
+    const GPtrArray *paths;
+    const char *partial;
+} Writing;
+
+static bool write_file(void *data, size_t index, GError **error)
+{
+    const Writing *writing = data;
+    const char *relative = writing->paths->pdata[index];
+    g_autofree char *path = g_build_filename(writing->partial, relative, NULL);
+    g_autoptr(Node) node = node_walk(writing->export->folder, relative, error);
+    if (!node)
+        return false;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return fail_errno(error, relative);
+    bool ok = copy_file(node, descriptor, relative, error);
+    return close(descriptor) == 0 ? ok : ok && fail_errno(error, relative);
+}
+
+bool export_write(const Export *export, const GPtrArray *paths, const char *partial, GError **error)
+{
+    return pool_for("files", paths->len, write_file, &(Writing){export, paths, partial}, error);
+}
+
+static void remove_all(const char *partial, const GPtrArray *paths)
+{
+    for (size_t i = 0; i < paths->len; i++) {
+        g_autofree char *path = g_build_filename(partial, paths->pdata[i], NULL);
+        (void)remove(path);
+    }
+}
+
+/* Not every file system has RENAME_NOREPLACE. But any rename replaces only an empty folder. */
+static bool publish(const char *partial, const char *destination, GError **error)
+{
+    if (mkdir(destination, 0700) != 0)
+        return errno == EEXIST ? fail_exists(destination, error) : fail_errno(error, destination);
+    if (rename(partial, destination) == 0)
+        return true;
+    error_from_errno(error, destination);
+    rmdir(destination);
+    return false;
+}
+
+bool export_end(const Export *export, const char *partial, const char *destination, bool complete,
+                GError **error)
+{
+    if (complete && publish(partial, destination, error))
+        return true;
+    remove_all(partial, export->per_location);
+    remove_all(partial, export->others);
+    remove_all(partial, export->folders);
+    rmdir(partial);
+    return false;
+}
+
+bool export_folder(Node *folder, const char *destination, GError **error)
+{
+    g_auto(Export) export = {0};
+    g_autofree char *partial =
+        export_plan(&export, folder, error) ? export_begin(&export, destination, error) : NULL;
+    if (!partial)
+        return false;
+    bool complete = export_write(&export, export.per_location, partial, error) &&
+                    export_write(&export, export.others, partial, error) && job_continues(error);
+    return export_end(&export, partial, destination, complete, error);
+}

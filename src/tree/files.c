@@ -1,0 +1,91 @@
+/* Sizes and contents. */
+#include "engine/reading.h"
+#include "tree/nodes.h"
+
+struct OpenFile {
+    GString *text; /* of a file of the mount */
+    Listing *listing;
+    ListedFile *listed;
+    Reading *reading;
+};
+
+static GString *write_mount_file(const Node *node)
+{
+    GString *text = g_string_new(NULL);
+    node->mount_file->write(node->tree, node->name, text);
+    return text;
+}
+
+/* Fills in the listing and the file, which live as long as the view that it gives. */
+static View *find_file(const Node *node, Version version, OpenFile *found, GError **error)
+{
+    g_autoptr(View) view =
+        node_view(node, node->class->follows_anchor ? VERSION_KEPT : version, error);
+    if (!view || !(found->listing = folder_list(node->folder, view, error)))
+        return NULL;
+    if (!(found->listed = listing_find(found->listing, node->name)))
+        (void)fail(error, ERROR_NOT_FOUND, "the view has changed, and has no \"%s\" now",
+                   node->name);
+    return found->listed ? g_steal_pointer(&view) : NULL;
+}
+
+bool node_size(Node *node, uint64_t *size, GError **error)
+{
+    if (node->mount_file) {
+        g_autoptr(GString) text = write_mount_file(node);
+        *size = text->len;
+        return true;
+    }
+    OpenFile found = {0};
+    g_autoptr(View) view = find_file(node, VERSION_CURRENT, &found, error);
+    return view && open_file_size(&found, size, error);
+}
+
+OpenFile *node_open(Node *node, GError **error)
+{
+    g_autoptr(OpenFile) file = g_new0(OpenFile, 1);
+    if (node->mount_file) {
+        file->text = write_mount_file(node);
+        return g_steal_pointer(&file);
+    }
+    g_autoptr(View) view = find_file(node, VERSION_RENEWED, file, error);
+    if (!view || !view_verify(view, file->listed->stream.target.location, error))
+        return NULL;
+    file->reading = reading_new(&file->listed->stream);
+    return g_steal_pointer(&file);
+}
+
+void open_file_close(OpenFile *file)
+{
+    if (file->text)
+        g_string_free(file->text, TRUE);
+    g_clear_pointer(&file->reading, reading_close);
+    g_free(file);
+}
+
+bool open_file_size(OpenFile *file, uint64_t *size, GError **error)
+{
+    if (file->text) {
+        *size = file->text->len;
+        return true;
+    }
+    listing_read_ahead(file->listing, file->listed);
+    return stream_size(&file->listed->stream, size, error);
+}
+
+bool open_file_read(OpenFile *file, uint8_t *buffer, size_t *size, uint64_t offset, GError **error)
+{
+    if (file->reading) {
+        listing_read_ahead(file->listing, file->listed);
+        return reading_read(file->reading, buffer, size, offset, error);
+    }
+    *size = offset < file->text->len ? MIN(*size, file->text->len - offset) : 0;
+    if (*size)
+        memcpy(buffer, file->text->str + offset, *size);
+    return true;
+}
+
+const Target *open_file_target(const OpenFile *file)
+{
+    return file->listed ? &file->listed->stream.target : NULL;
+}

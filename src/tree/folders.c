@@ -1,0 +1,260 @@
+/* Looking up and listing names. */
+#include "outputs/archive.h"
+#include "outputs/formats.h"
+#include "reports/registry.h"
+#include "tree/nodes.h"
+
+static const Folder *const view_folders[] = {&locations_folder, &report_folder, NULL};
+
+static Node *node_new(Tree *tree, Node *parent, NodeType type, const char *name)
+{
+    Node *node = g_new(Node, 1);
+    *node = (Node){tree, parent ? node_ref(parent) : NULL, type, g_strdup(name), .references = 1};
+    if (type == NODE_FOLDER || type == NODE_FILE) {
+        node->chain = parent->chain;
+        node->folder = parent->folder;
+    }
+    return node;
+}
+
+static Node *child_new(Node *parent, NodeType type, const char *name)
+{
+    return node_new(parent->tree, parent, type, name);
+}
+
+Node *tree_root(Tree *tree)
+{
+    return node_new(tree, NULL, NODE_ROOT, "");
+}
+
+Node *node_ref(Node *node)
+{
+    node->references++;
+    return node;
+}
+
+void node_unref(Node *node)
+{
+    while (node && !--node->references) {
+        Node *parent = node->parent;
+        if (node->type == NODE_VIEW)
+            g_free(node->chain);
+        g_free(node->name);
+        g_free(node);
+        node = parent;
+    }
+}
+
+bool node_is_folder(const Node *node)
+{
+    return node->type != NODE_FILE && node->type != NODE_MOUNT_FILE;
+}
+
+bool node_is_view(const Node *node)
+{
+    return node->type == NODE_VIEW;
+}
+
+char *node_path(const Node *node)
+{
+    GString *path = g_string_new(node->name);
+    for (node = node->parent; node && node->parent; node = node->parent)
+        g_string_prepend(g_string_prepend_c(path, '/'), node->name);
+    return g_string_free(path, FALSE);
+}
+
+static Node *not_found(const char *name, GError **error)
+{
+    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here", name);
+    return NULL;
+}
+
+static Node *view_node_new(Node *parent, const char *name, char *chain)
+{
+    Node *node = child_new(parent, NODE_VIEW, name);
+    node->chain = chain;
+    node->folder = &archive_folder;
+    return node;
+}
+
+/* A step or a named view. What is wrong with it is found now, unless that takes a pass. */
+static Node *lookup_view(Node *parent, const char *name, GError **error)
+{
+    bool follows = parent->chain && *parent->chain;
+    g_autoptr(Node) node = view_node_new(
+        parent, name, follows ? g_strconcat(parent->chain, "/", name, NULL) : g_strdup(name));
+    g_autoptr(View) view = node_view(node, VERSION_CURRENT, error);
+    return view && (view->deferred || view_define(view, error)) ? g_steal_pointer(&node) : NULL;
+}
+
+static View *listed_view(const Node *folder, GError **error)
+{
+    bool follows_anchor = folder->folder == &locations_folder;
+    return node_view(folder, follows_anchor ? VERSION_KEPT : VERSION_CURRENT, error);
+}
+
+static Node *lookup_file(Node *parent, const char *name, GError **error)
+{
+    const FileClass *class = folder_certain_class(parent->folder, name);
+    if (!class) {
+        g_autoptr(View) view = listed_view(parent, error);
+        const Listing *listing = view ? folder_list(parent->folder, view, error) : NULL;
+        const ListedFile *file = listing ? listing_find(listing, name) : NULL;
+        if (!file)
+            return listing ? not_found(name, error) : NULL;
+        class = file->stream.target.class;
+    }
+    Node *node = child_new(parent, NODE_FILE, name);
+    node->class = class;
+    return node;
+}
+
+static const Folder *find_folder(const Folder *const *folders, const char *name)
+{
+    while (*folders && !g_str_equal((*folders)->name, name))
+        folders++;
+    return *folders;
+}
+
+static Node *unknown_format(const char *name, GError **error)
+{
+    g_autoptr(GString) choices = g_string_new(NULL);
+    for (const Folder *const *format = output_formats; *format; format++)
+        g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", (*format)->name);
+    (void)fail(error, ERROR_USAGE, "%s: there is no such output; choose from %s", name,
+               choices->str);
+    return NULL;
+}
+
+static Node *lookup_in_view(Node *parent, const char *name, GError **error)
+{
+    bool is_output = g_str_has_prefix(name, "as=") || g_str_equal(name, "as");
+    const Folder *folder = find_folder(is_output ? output_formats : view_folders, name);
+    if (folder) {
+        Node *node = child_new(parent, NODE_FOLDER, name);
+        node->folder = folder;
+        return node;
+    }
+    if (is_output)
+        return unknown_format(name, error);
+    for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
+        if (g_str_equal((*class)->name, name))
+            return lookup_file(parent, name, error);
+    return lookup_view(parent, name, error);
+}
+
+static bool is_in_group(const NamedView *view, const char *group)
+{
+    return view && g_strcmp0(view->group, group) == 0;
+}
+
+static Node *mount_file_new(Node *parent, const char *name, const MountFile *file)
+{
+    Node *node = child_new(parent, NODE_MOUNT_FILE, name);
+    node->mount_file = file;
+    return node;
+}
+
+static Node *lookup_in_root(Node *root, const char *name, GError **error)
+{
+    if (g_str_equal(name, "view"))
+        return view_node_new(root, name, g_strdup(""));
+    if (g_str_equal(name, "schema"))
+        return child_new(root, NODE_SCHEMA, name);
+    for (const MountFile *file = mount_files; file->name; file++)
+        if (g_str_equal(file->name, name))
+            return mount_file_new(root, name, file);
+    g_autoptr(Catalog) catalog = tree_catalog(root->tree);
+    vec_each (view, &catalog->views)
+        if (is_in_group(view, name))
+            return child_new(root, NODE_GROUP, name);
+    return not_found(name, error);
+}
+
+static Node *lookup_in_group(Node *group, const char *name, GError **error)
+{
+    g_autoptr(Catalog) catalog = tree_catalog(group->tree);
+    return is_in_group(catalog_find(catalog, name), group->name) ? lookup_view(group, name, error)
+                                                                 : not_found(name, error);
+}
+
+Node *node_lookup(Node *folder, const char *name, GError **error)
+{
+    switch (folder->type) {
+    case NODE_ROOT:
+        return lookup_in_root(folder, name, error);
+    case NODE_SCHEMA:
+        return schema_find(name) ? mount_file_new(folder, name, &schema_file)
+                                 : not_found(name, error);
+    case NODE_GROUP:
+        return lookup_in_group(folder, name, error);
+    case NODE_VIEW:
+        return lookup_in_view(folder, name, error);
+    case NODE_FOLDER:
+        return lookup_file(folder, name, error);
+    default:
+        return not_found(name, error);
+    }
+}
+
+Node *node_walk(Node *folder, const char *path, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(path, "/", -1);
+    Node *node = node_ref(folder);
+    for (char **name = names; *name && node; name++) {
+        if (!**name || g_str_equal(*name, "."))
+            continue;
+        g_autoptr(Node) parent = node;
+        node = node_lookup(parent, *name, error);
+    }
+    return node;
+}
+
+static void list_root(Tree *tree, EntryFunc *add, void *data)
+{
+    for (const MountFile *file = mount_files; file->name; file++)
+        add(data, file->name, false);
+    add(data, "schema", true);
+    add(data, "view", true);
+    g_autoptr(Catalog) catalog = tree_catalog(tree);
+    g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+    vec_each (view, &catalog->views)
+        if (view->group && g_hash_table_add(groups, view->group))
+            add(data, view->group, true);
+}
+
+static void list_named_views(const Node *folder, EntryFunc *add, void *data)
+{
+    g_autoptr(Catalog) catalog = tree_catalog(folder->tree);
+    vec_each (view, &catalog->views)
+        if (folder->type == NODE_VIEW || is_in_group(view, folder->name))
+            add(data, view->name, true);
+}
+
+static bool list_files(const Node *folder, EntryFunc *add, void *data, GError **error)
+{
+    g_autoptr(View) view = listed_view(folder, error);
+    const Listing *listing = view ? folder_list(folder->folder, view, error) : NULL;
+    if (!listing)
+        return false;
+    vec_each (file, &listing->files)
+        add(data, file->name, false);
+    for (const Folder *const *inner = view_folders; *inner && folder->type == NODE_VIEW; inner++)
+        add(data, (*inner)->name, true);
+    return true;
+}
+
+bool node_list(Node *folder, EntryFunc *add, void *data, GError **error)
+{
+    if (folder->type == NODE_ROOT) {
+        list_root(folder->tree, add, data);
+    } else if (folder->type == NODE_SCHEMA) {
+        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+            add(data, event_kinds[kind].schema.name, false);
+    } else if (folder->type == NODE_GROUP || (folder->type == NODE_VIEW && !*folder->chain)) {
+        list_named_views(folder, add, data);
+    } else {
+        return list_files(folder, add, data, error);
+    }
+    return true;
+}

@@ -1,0 +1,63 @@
+/* The files that tell about the mount itself: status, errors and the schema. */
+#include "base/file.h"
+#include "tree/nodes.h"
+
+#include <inttypes.h>
+
+static void write_status(Tree *tree G_GNUC_UNUSED, const char *name G_GNUC_UNUSED, GString *text)
+{
+    CacheFigures cache = cache_figures();
+    const struct {
+        const char *key;
+        uint64_t value;
+    } lines[] = {
+        {"source_bytes_read", file_bytes_read()},
+        {"cache_budget", cache.budget},
+        {"cache_bytes", cache.bytes},
+        {"cache_raw_bytes", cache.raw_bytes},
+        {"cache_hits", cache.hits},
+        {"cache_misses", cache.misses},
+        {"threads", pool_threads()},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        g_string_append_printf(text, "%s %" PRIu64 "\n", lines[i].key, lines[i].value);
+    pool_describe(text, "pass ");
+}
+
+static void write_errors(Tree *tree, const char *name G_GNUC_UNUSED, GString *text)
+{
+    catalog_free(tree_catalog(tree)); /* so that a refused view shows here without an `ls` */
+    HOLD(&tree->lock);
+    for (GList *link = tree->errors.head; link; link = link->next)
+        g_string_append_printf(text, "%s\n", (const char *)link->data);
+}
+
+const MountFile mount_files[] = {
+    {"README", manual_write},
+    {"status", write_status},
+    {"errors", write_errors},
+    {0},
+};
+
+EventKind schema_find(const char *name)
+{
+    for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+        if (g_str_equal(event_kinds[kind].schema.name, name))
+            return kind;
+    return 0;
+}
+
+static void write_schema(Tree *tree G_GNUC_UNUSED, const char *name, GString *text)
+{
+    const Schema *schema = &event_kinds[schema_find(name)].schema;
+    g_string_append_printf(text, "# %s, record %d\n# %-24s %-10s %s\n", name, schema_find(name),
+                           "field", "type", "refers to");
+    for (size_t i = 0; i < (size_t)schema->fixed + schema->repeated; i++) {
+        const Field *field = &schema->fields[i];
+        g_autofree char *label = g_strconcat(field->name, i < schema->fixed ? "" : "[]", NULL);
+        g_string_append_printf(text, "%-26s %-10s %s\n", label, field_type_name(field->type),
+                               field->space == SPACE_NONE ? "-" : space_name(field->space));
+    }
+}
+
+const MountFile schema_file = {.write = write_schema};

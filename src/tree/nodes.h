@@ -1,0 +1,65 @@
+/* What the parts of the tree share. */
+#pragma once
+
+#include "base/recent.h"
+#include "engine/views.h"
+#include "tree/tree.h"
+
+struct Tree {
+    Inputs *inputs;
+    Vocabulary vocabulary;
+    Views *views;
+    bool frozen;
+    Lock lock;        /* for the rest */
+    Recent *versions; /* a chain's path -> the Chain that its anchor was last opened with */
+    GQueue errors;    /* of lines */
+};
+
+/* A file that belongs to the mount and to no view. Its text is made anew at each open. */
+typedef struct {
+    const char *name;
+    void (*write)(Tree *tree, const char *name, GString *text);
+} MountFile;
+
+typedef enum {
+    NODE_ROOT,
+    NODE_MOUNT_FILE,
+    NODE_SCHEMA,
+    NODE_GROUP,
+    NODE_VIEW,   /* with an empty chain: view/ */
+    NODE_FOLDER, /* in a view: traces/, report/ or an output */
+    NODE_FILE,   /* of a view */
+} NodeType;
+
+struct Node {
+    Tree *tree;
+    Node *parent;
+    NodeType type;
+    char *name;
+    char *chain;                 /* for a view, and all that is in it */
+    const Folder *folder;        /* of a view's folder or file */
+    const FileClass *class;      /* of a view's file */
+    const MountFile *mount_file; /* or of the mount's */
+    atomic_int references;
+};
+
+typedef enum {
+    VERSION_KEPT,    /* as when the chain's anchor was last opened, or the chain was first used */
+    VERSION_CURRENT, /* as the view files and inputs are now */
+    VERSION_RENEWED, /* likewise, and that becomes the kept one */
+} Version;
+
+/* A new reference to the view that a node lies in. It may not be defined yet. */
+View *node_view(const Node *node, Version version, GError **error);
+
+/* Scans the named views, and logs those that are refused. */
+Catalog *tree_catalog(Tree *tree);
+
+/* mount_files.c */
+extern const MountFile mount_files[]; /* ends with a zeroed one */
+extern const MountFile schema_file;
+/* The event kind of this name, or 0. */
+EventKind schema_find(const char *name);
+
+/* manual.c */
+void manual_write(Tree *tree, const char *name, GString *text);

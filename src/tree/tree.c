@@ -1,0 +1,110 @@
+/* The tree's shared state: the versions of chains, and the log of errors. */
+#include "base/text.h"
+#include "outputs/archive.h"
+#include "reports/registry.h"
+#include "steps/registry.h"
+#include "tree/nodes.h"
+
+enum { KEPT_VERSIONS = 4096, KEPT_ERRORS = 100 };
+
+static bool is_taken(const char *name, bool is_group)
+{
+    if (is_group) {
+        for (const MountFile *file = mount_files; file->name; file++)
+            if (g_str_equal(file->name, name))
+                return true;
+        return g_str_equal(name, "view") || g_str_equal(name, "schema");
+    }
+    for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
+        if (g_str_equal((*class)->name, name))
+            return true;
+    return step_find(name) || g_str_equal(name, "as") || g_str_equal(name, report_folder.name) ||
+           g_str_equal(name, locations_folder.name);
+}
+
+Tree *tree_new(Inputs *inputs, char *const *view_folders)
+{
+    Tree *tree = g_new(Tree, 1);
+    *tree = (Tree){.inputs = inputs,
+                   .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), is_taken},
+                   .views = views_new(inputs->source),
+                   .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
+    return tree;
+}
+
+void tree_free(Tree *tree)
+{
+    pool_drain();
+    recent_free(tree->versions);
+    views_free(tree->views);
+    inputs_free(tree->inputs);
+    g_strfreev((char **)tree->vocabulary.view_folders);
+    g_list_free_full(tree->errors.head, g_free);
+    g_free(tree);
+}
+
+void tree_freeze(Tree *tree)
+{
+    tree->frozen = true;
+}
+
+/* Compares what follows the time of day. */
+static int compare_lines(const void *a, const void *b)
+{
+    return strcmp(strchr(a, ' '), strchr(b, ' '));
+}
+
+void tree_log(Tree *tree, const char *message)
+{
+    time_t now = time(NULL);
+    struct tm local;
+    char clock[16];
+    strftime(clock, sizeof clock, "%T", localtime_r(&now, &local));
+    g_autofree char *plain = text_plain(message);
+    char *line = g_strconcat(clock, " ", plain, NULL);
+
+    HOLD(&tree->lock);
+    GList *old = g_queue_find_custom(&tree->errors, line, compare_lines);
+    if (!old && tree->errors.length == KEPT_ERRORS)
+        old = tree->errors.head;
+    if (old) {
+        g_free(old->data);
+        g_queue_delete_link(&tree->errors, old);
+    }
+    g_queue_push_tail(&tree->errors, line);
+}
+
+Catalog *tree_catalog(Tree *tree)
+{
+    Catalog *catalog = catalog_scan(tree->vocabulary.view_folders, is_taken);
+    for (size_t i = 0; i < catalog->refusals->len; i++)
+        tree_log(tree, catalog->refusals->pdata[i]);
+    return catalog;
+}
+
+static Chain *kept_version(Tree *tree, const char *path)
+{
+    HOLD(&tree->lock);
+    Chain *chain = recent_get(tree->versions, path);
+    return chain ? chain_ref(chain) : NULL;
+}
+
+static void keep_version(Tree *tree, const char *path, Chain *chain)
+{
+    HOLD(&tree->lock);
+    recent_put(tree->versions, path, chain_ref(chain));
+}
+
+View *node_view(const Node *node, Version version, GError **error)
+{
+    Tree *tree = node->tree;
+    version = tree->frozen ? VERSION_KEPT : version;
+    g_autoptr(Chain) chain = version == VERSION_KEPT ? kept_version(tree, node->chain) : NULL;
+    if (!chain) {
+        if (!(chain = chain_parse(&tree->vocabulary, node->chain, error)))
+            return NULL;
+        if (version != VERSION_CURRENT)
+            keep_version(tree, node->chain, chain);
+    }
+    return views_get(tree->views, chain, error);
+}

@@ -1,0 +1,57 @@
+/*
+ * The tree of folders and files that a mount shows. Mounting, export and cat all use only this.
+ * Any thread may call anything; whatever can take long can be cancelled through its job.
+ */
+#pragma once
+
+#include "engine/folder.h"
+#include "engine/inputs.h"
+
+typedef struct Tree Tree;
+typedef struct Node Node;
+typedef struct OpenFile OpenFile;
+
+/* Takes `inputs`. The folders of named views end with NULL, and the earliest counts most. */
+Tree *tree_new(Inputs *inputs, char *const *view_folders);
+void tree_free(Tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+/* From now on, each chain stays as it is when first used, so that an export has one version. */
+void tree_freeze(Tree *tree);
+
+/* Adds a line to the file "errors". */
+void tree_log(Tree *tree, const char *message);
+
+/* The nodes that these give are new references. A node stands for a path, whatever is there. */
+Node *tree_root(Tree *tree);
+/* Runs no pass, unless the name depends on definitions that depend on events. */
+Node *node_lookup(Node *folder, const char *name, GError **error);
+/* Follows the parts of `path`, which are separated by "/". */
+Node *node_walk(Node *folder, const char *path, GError **error);
+Node *node_ref(Node *node);
+void node_unref(Node *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_unref)
+
+bool node_is_folder(const Node *node);
+/* Is it a view's own folder, in which report/ stands beside the archive? */
+bool node_is_view(const Node *node);
+/* From the root, without a leading "/". */
+char *node_path(const Node *node);
+
+typedef void EntryFunc(void *data, const char *name, bool is_folder);
+bool node_list(Node *folder, EntryFunc *add, void *data, GError **error);
+
+/* The size that the file would have if it were opened now. It may run a pass. */
+bool node_size(Node *file, uint64_t *size, GError **error);
+
+/* Checks that the inputs are unchanged. The open file keeps the version that it has now. */
+OpenFile *node_open(Node *file, GError **error);
+void open_file_close(OpenFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenFile, open_file_close)
+
+bool open_file_size(OpenFile *file, uint64_t *size, GError **error);
+/* As reading_read. */
+bool open_file_read(OpenFile *file, uint8_t *buffer, size_t *size, uint64_t offset, GError **error);
+
+/* For making a file of a view once, from start to end, with no cache; NULL for other files. */
+const Target *open_file_target(const OpenFile *file);
