@@ -8,7 +8,9 @@ include src/steps/Makefile.inc
 include src/steps/select/Makefile.inc
 include src/steps/shrink/Makefile.inc
 include src/steps/change/Makefile.inc
+include src/steps/repair/Makefile.inc
 include src/steps/combine/Makefile.inc
+include src/steps/analyse/Makefile.inc
 include src/outputs/Makefile.inc
 include src/reports/Makefile.inc
 include src/reports/profile/Makefile.inc

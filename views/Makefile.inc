@@ -1,5 +1,12 @@
-nobase_dist_pkgdata_DATA = \
-	views/source.view \
-	views/filtered/mpionly.view \
-	views/filtered/nompi.view \
-	views/filtered/noomp.view
+EXTRA_DIST += views
+
+install-data-local:
+	cd $(srcdir) && for view in views/*.view views/*/*.view; do \
+		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${view%/*}" && \
+		$(INSTALL_DATA) "$$view" "$(DESTDIR)$(pkgdatadir)/$$view" || exit; \
+	done
+
+uninstall-local:
+	cd $(srcdir) && for view in views/*.view views/*/*.view; do \
+		rm -f "$(DESTDIR)$(pkgdatadir)/$$view"; \
+	done

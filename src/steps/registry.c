@@ -6,7 +6,8 @@ static StepFamily added_family = {"From plugins", (const StepClass *const[]){NUL
 const StepFamily *const *step_families(void)
 {
     static const StepFamily *const families[] = {
-        &select_family, &shrink_family, &change_family, &combine_family, &added_family, NULL,
+        &select_family,  &shrink_family,  &change_family, &repair_family,
+        &combine_family, &analyse_family, &added_family,  NULL,
     };
     return families;
 }

@@ -8,7 +8,8 @@ typedef struct {
     const StepClass *const *steps; /* ends with NULL */
 } StepFamily;
 
-extern const StepFamily select_family, shrink_family, change_family, combine_family;
+extern const StepFamily select_family, shrink_family, change_family, repair_family, combine_family,
+    analyse_family;
 
 /* Ends with NULL. */
 const StepFamily *const *step_families(void);

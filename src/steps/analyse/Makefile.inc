@@ -1,0 +1,2 @@
+libfroomfs_a_SOURCES += \
+	src/steps/analyse/family.c

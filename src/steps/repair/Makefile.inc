@@ -1,0 +1,2 @@
+libfroomfs_a_SOURCES += \
+	src/steps/repair/family.c
