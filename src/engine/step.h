@@ -47,6 +47,8 @@ struct StepClass {
 
     /* If set, a chain with this step reads its sources for salvaging, and through this class. */
     const ViewClass *salvage;
+    /* Optional: with these arguments, does `define` read events, whatever the ViewClass says? */
+    bool (*defers)(const void *config);
     bool conceals;    /* see View.conceals */
     bool is_volatile; /* its result may differ in another process, so no index of it is stored */
     ViewClass view;

@@ -37,6 +37,7 @@ static View *step_view_new(Step *step, View *input)
     View *view = view_new(&step->class->view, input, step->text);
     view->config = step->config;
     view->identity = step->class->is_volatile ? NULL : g_strdup(step->identity);
+    view->deferred |= step->class->defers && step->class->defers(step->config);
     view->conceals = step->class->conceals;
     view_keep(view, step_ref(step), (GDestroyNotify)step_unref);
     return view;

@@ -42,6 +42,9 @@ typedef struct {
     /* Edits the timing, which starts as the input's. */
     bool (*retime)(View *view, Timing *timing, GError **error);
 
+    /* Appends lines of plain text about choices that took reads to make, for report/steps.txt. */
+    bool (*explain)(View *view, GString *text, GError **error);
+
     size_t state_size; /* of cursor->state, which starts zeroed; see visit.h */
     VisitFunc *visit;
     /* May set cursor->context, and the state for a start at the beginning. */
