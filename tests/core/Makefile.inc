@@ -14,3 +14,4 @@ tests_core_test_SOURCES = \
 	tests/core/select.c \
 	tests/core/time.c
 tests_core_test_LDADD = $(TEST_LDADD)
+EXTRA_tests_core_test_DEPENDENCIES = contrib/demo/generate$(EXEEXT)

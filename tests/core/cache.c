@@ -63,7 +63,7 @@ MOUNT_TEST(equal_chains_share_a_view)
 
     read_events(format("%s/view/drop=main/ranks=0-3", top));
     uint64_t from_source = mount_status(top, "source_bytes_read");
-    read_events(format("%s/view/drop=m%%61in/source/ranks=0-3", top));
+    read_events(format("%s/view/drop=main/source/ranks=0-3", top));
     ck_assert_uint_eq(mount_status(top, "source_bytes_read"), from_source);
 }
 
@@ -74,7 +74,7 @@ MOUNT_TEST(the_cache_holds_twice_its_budget)
 
     ck_assert_uint_gt(read_events(format("%s/view/source", top)), 2 * budget);
     /* Packing waits for an idle core. */
-    for (int waits = 0; waits < 1000 && mount_status(top, "cache_raw_bytes") < 2 * budget; waits++)
+    for (int waits = 0; waits < 300 && mount_status(top, "cache_raw_bytes") < 2 * budget; waits++)
         g_usleep(10000);
     ck_assert_uint_ge(mount_status(top, "cache_raw_bytes"), 2 * budget);
     ck_assert_uint_le(mount_status(top, "cache_bytes"), budget);

@@ -41,7 +41,7 @@ TEST_EACH(wrong_usage_exits_with_2, G_N_ELEMENTS(wrong_usage))
 }
 
 static const char *const wrong_steps[] = {
-    "frobnicate",
+
     "drop",
     "drop=",
     "drop=re:(",
@@ -49,14 +49,13 @@ static const char *const wrong_steps[] = {
     "time=5",
     "time=2s..1s",
     "time=1x..2x",
-    "time=9h..10h",
+
     "time=1e999..",
     "ranks=a",
     "ranks=3-1",
     "ranks=",
     "threads=-",
     "dropevents=nonesuch",
-    "nompi=please",
     "locations=type:nonesuch",
 };
 
@@ -65,7 +64,7 @@ TEST_EACH(a_wrong_step_is_named, G_N_ELEMENTS(wrong_steps))
     const char *name = format("%.*s", (int)strcspn(wrong_steps[i], "="), wrong_steps[i]);
     const Run *result = froomfs("export", make_trace_in("run", calls), wrong_steps[i], "view");
 
-    assert_fails(result, result->status == 2 ? 2 : 1, name);
+    assert_fails(result, 2, name);
     assert_text(list_folder("."), "run");
 }
 
@@ -77,7 +76,7 @@ TEST(a_chain_has_at_most_64_steps)
         chain = format("%s/drop=a", chain);
     assert_view(source, chain, "0: 3 +b; 4 -b");
     const Run *result = froomfs("export", source, format("%s/drop=a", chain), "view");
-    assert_fails(result, result->status == 2 ? 2 : 1, "64");
+    assert_fails(result, 2, "64");
 }
 
 TEST(export_writes_the_archive_and_its_readme)
@@ -160,8 +159,9 @@ TEST(cat_fails_in_words)
 {
     const char *source = make_trace(calls);
 
+    assert_fails(froomfs("cat", source, "frobnicate/README"), 1, "frobnicate");
     assert_fails(froomfs("cat", source, "nompi/traces/7.evt"), 1, "7.evt");
-    assert_fails(froomfs("cat", source, "nompi/report"), 1, "report");
+    assert_fails(froomfs("cat", source, "nompi/report"), 2, "report");
     assert_fails(run_shell("'%s' cat '%s' source/README >/dev/full", froomfs_program(), source), 1,
                  "space");
 }

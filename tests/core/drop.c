@@ -79,7 +79,8 @@ TEST_EACH(patterns_select_regions, G_N_ELEMENTS(patterns))
 
 TEST(a_call_takes_its_attributes_and_parameters_along)
 {
-    assert_view("0: 10 +main @a=1; 11 parameter_int n 1; 20 +f @a=2; 21 parameter_int n 2\n"
+    assert_view("parameter u type=uint64\n"
+                "0: 10 +main @a=1; 11 parameter_int n 1; 20 +f @a=2; 21 parameter_int n 2\n"
                 "22 +g; 23 parameter_int n 3; 24 -g; 25 parameter_uint u 4; 26 send 0 @a=3\n"
                 "27 recv 0; 30 -f @a=4; 31 parameter_int n 5; 40 -main @a=5",
                 "drop=f",
@@ -175,7 +176,9 @@ static const char *all_classes_but(const char *dropped)
 static void assert_drops(const char *argument, const char *dropped)
 {
     test_note("dropevents=%s", argument);
-    assert_view(format("comm team self; %s", all_classes_but("")),
+    assert_view(format("comm team self; group gpu type=comm_self paradigm=cuda; comm gpu gpu\n"
+                       "window w comm=gpu; parameter u type=uint64; parameter s type=string; %s",
+                       all_classes_but("")),
                 format("dropevents=%s", argument), all_classes_but(dropped));
 }
 
@@ -210,7 +213,8 @@ TEST(nompi_leaves_no_mpi_record)
 {
     assert_view("comm c 0; 0: 1 +main; 2 comm_create c; 3 icollective_request 1\n"
                 "4 icollective_complete barrier request=1; 5 irecv_request 2\n"
-                "6 request_cancelled 2; 7 comm_destroy c; 8 -main",
+                "6 request_cancelled 2; 7 comm_destroy c; 7 rma_put w 0; 7 rma_complete_blocking "
+                "w; 8 -main",
                 "nompi", "0: 1 +main; 8 -main");
 }
 

@@ -18,7 +18,9 @@ static const char definitions[] =
     "member i type=int64 mode=relative_last base=0 exponent=-10 unit=B; member d type=double\n"
     "metric u+i+d; recorder u+i+d 0; metric i occurrence=asynchronous; instance i@1 node node0\n"
     "instance i@0 location 0.1; instance i@0.1 process rank1\n"
-    "parameter p; dimension x 2 periodic=1; dimension y 1; topology grid comm=c x,y\n"
+    "parameter p; parameter parameter_int; parameter parameter_uint type=uint64\n"
+    "parameter parameter_string type=string\n"
+    "dimension x 2 periodic=1; dimension y 1; topology grid comm=c x,y\n"
     "coordinate grid 0 0,0; coordinate grid 1 1,0\n"
     "context unused/r source=r.c:2; context_property unused/r where type=region r\n"
     "generator timer mode=1 exponent=3 period=18446744073709551614\n"
@@ -71,8 +73,9 @@ static const char *const reals[] = {"1.5", "0", "-0.0", "inf", "nan", "1e-310", 
 
 static const char *value_of(Type type, unsigned round)
 {
+    /* Readers fail on an event whose metric or context is undefined, so views leave it out. */
     if (is_reference(type))
-        return round == 2 && type != TYPE_METRIC ? "none" : targets[type];
+        return round == 2 && type != TYPE_METRIC && type != TYPE_CONTEXT ? "none" : targets[type];
     if (type == TYPE_FLOAT || type == TYPE_DOUBLE)
         return reals[round % G_N_ELEMENTS(reals)];
     return numbers[round % G_N_ELEMENTS(numbers)];
@@ -89,6 +92,8 @@ static void append_event(GString *text, Kind kind, unsigned round)
         const char *value =
             value_of(field->type, round + (round && !is_reference(field->type)) * f);
 
+        if (field->type == TYPE_PARAMETER) /* one of the event's type */
+            value = layout->word;
         g_string_append_printf(text, " %s=%s", field->name, value);
         if (field->type == TYPE_SAMPLE)
             g_string_append_printf(text, ",%s,%s", value, value_of(TYPE_DOUBLE, round));

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char calls[] = "0: 1 +a; 2 -a; 3 +b; 4 -b; 1: 1 +a; 2 -a";
@@ -138,29 +139,52 @@ MOUNT_TEST(an_open_file_keeps_its_version_or_fails)
 }
 
 /* While the test holds a lease on a source file, whoever opens it waits: a pass of any length. */
+static int take_lease(const char *path)
+{
+    int lease = open(path, O_RDONLY | O_CLOEXEC);
+
+    signal(SIGIO, SIG_IGN);
+    ck_assert_int_eq(fcntl(lease, F_SETLEASE, F_WRLCK), 0);
+    return lease;
+}
+
+static bool has_ended(const Run *reader)
+{
+    siginfo_t ended = {0};
+
+    waitid(P_PID, (id_t)reader->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
+    return ended.si_pid != 0;
+}
+
 MOUNT_TEST(ctrl_c_frees_a_reader_that_waits_for_a_pass)
 {
-    const char *source = make_trace(calls);
-    const char *slow = "mnt/view/drop=a/traces/0.evt";
+    enum { SLOW = 40 };
+    const char *source = random_trace((Shape){.ranks = SLOW + 1, .actions = 100});
+    const char *const *reading = WORDS("cat", "mnt/view/drop=f1/traces.def");
+    int leases[SLOW], released = 0;
 
     mount_here(source);
-    signal(SIGIO, SIG_IGN);
-    int lease = open(archive_file(source, 0, "evt"), O_RDONLY | O_CLOEXEC);
-    ck_assert_int_eq(fcntl(lease, F_SETLEASE, F_WRLCK), 0);
-    Run *first = run_start(WORDS("cat", slow));
-    while (fcntl(lease, F_GETLEASE) == F_WRLCK)
+    for (int rank = 0; rank < SLOW; rank++)
+        leases[rank] = take_lease(archive_file(source, rank, "evt"));
+    Run *first = run_start(reading);
+    while (fcntl(leases[0], F_GETLEASE) == F_WRLCK && !has_ended(first))
         g_usleep(1000);
-    Run *second = run_start(WORDS("cat", slow));
+    Run *second = run_start(reading);
 
     assert_contains(read_file("mnt/status"), "cache_bytes");
-    assert_contains(list_folder("mnt/view/drop=a/traces"), "0.evt");
-    ck_assert_int_eq(read_errno("mnt/view/drop=a/traces/1.evt"), 0);
+    assert_contains(list_folder("mnt/view/drop=f1/traces"), "0.evt");
+    ck_assert_int_eq(read_errno(format("mnt/view/drop=f1/traces/%d.evt", SLOW)), 0);
+    require(!has_ended(first), "the reader did not wait: %s", mount_errors("mnt"));
     kill(second->pid, SIGINT);
     ck_assert_int_eq(run_wait(second)->status, 128 + SIGINT);
+
+    /* The pass goes on file by file, and must stop well before its end. */
     kill(first->pid, SIGINT);
+    for (; released < SLOW && !has_ended(first); g_usleep(50000))
+        close(leases[released++]);
+    ck_assert_int_lt(released, SLOW);
     ck_assert_int_eq(run_wait(first)->status, 128 + SIGINT);
-    /* Had the kernel broken the lease, they would have waited the pass out. */
-    ck_assert_int_eq(fcntl(lease, F_SETLEASE, F_UNLCK), 0);
-    close(lease);
-    assert_events("mnt/view/drop=a/traces.otf2", "0: 3 +b; 4 -b; 1:");
+    while (released < SLOW)
+        close(leases[released++]);
+    assert_same_files("mnt/view/drop=f1", export_folder(source, "drop=f1"));
 }

@@ -105,14 +105,14 @@ TEST_EACH(chunks_of_any_size_are_read, 3)
     assert_comes_through(make_trace(format("archive chunk=%u; %s", sizes[i], trace)), "source");
 }
 
-TEST(a_record_may_be_larger_than_a_small_chunk)
+TEST(a_record_past_the_limit_is_refused)
 {
     g_autoptr(GString) text =
         g_string_new("archive chunk=1048576; 0: 1 program_begin a arguments=b");
 
     for (int argument = 0; argument < 150000; argument++)
         g_string_append(text, ",b");
-    assert_comes_through(make_trace(g_string_append(text, "; 2 program_end")->str), "source");
+    assert_fails(froomfs("export", make_trace(text->str), "source", "view"), 1, "256 KiB");
 }
 
 TEST(events_at_time_0_are_readable)
@@ -158,5 +158,5 @@ TEST(an_unknown_kind_of_record_is_refused)
     const char *source = make_trace(forked);
 
     SPLICE(source, FORK, "\xc8\x03\x03\x01\x07");
-    assert_fails(froomfs("export", source, "source", "view"), 1, "0.evt", "200");
+    assert_fails(froomfs("export", source, "source", "view"), 1, "0.evt", "unknown kind");
 }

@@ -112,7 +112,7 @@ TEST(markers_follow)
                                     "marker 3 m scope=location of=1 text=second");
 
     assert_definitions(export_view(source, "ranks=1"), "marker",
-                       "marker 1 m text=all; marker 3 m scope=location of=0 text=second");
+                       "marker 1 m text=all; marker 3 m scope=location text=second");
 }
 
 /* Two nodes with a rank and a meter each; rank 1 has a second thread and a GPU. */

@@ -126,8 +126,9 @@ static const struct {
      "160 metric c 9; 160 -f",
      "1: 120 metric c 5; 120 +f; 130 metric c 7; 130 +g; 140 metric c 8; 140 -g\n"
      "150 metric c 8; 150 -f"},
+    /* At the edge, the exit status is OTF2's undefined one. */
     {"1: 110 program_begin app arguments=-v; 160 program_end",
-     "1: 120 program_begin app arguments=-v; 150 program_end"},
+     "1: 120 program_begin app arguments=-v; 150 program_end status=-9223372036854775808"},
     {"comm t self; 1: 110 thread_begin t 1; 160 thread_end t 1",
      "1: 120 thread_begin t 1; 150 thread_end t 1"},
     {"1: 110 acquire_lock 3 order=1; 160 release_lock 3 order=1",
@@ -196,6 +197,11 @@ TEST_EACH(times_count_from_the_start_of_the_clock, G_N_ELEMENTS(spellings))
     assert_definitions(export_view(source, spellings[i].chain), "clock",
                        format("clock resolution=1000 start=%" PRIu64 " length=%" PRIu64,
                               5000 + spellings[i].from, spellings[i].to - spellings[i].from));
+}
+
+TEST(a_window_beyond_the_clock_is_empty)
+{
+    assert_view("0: 10 +main; 20 -main", "time=9h..10h", "0:");
 }
 
 /* The serial number of a random trace's message or collective, or 0. A collective's begin is
