@@ -3,7 +3,7 @@
 #include <otf2/otf2.h>
 
 /* A batch of large events ends early, so that it stays in the processor's cache. */
-enum { BATCH_WORDS = 8 * BATCH_EVENTS };
+enum { BATCH_WORDS = 4 * BATCH_EVENTS };
 
 /* One event while it is being decoded. */
 typedef struct {
@@ -12,7 +12,8 @@ typedef struct {
     Batch *batch;
 } Decoding;
 
-static __attribute__((noinline)) void note_missing(const Decoding *decoding, Space space, uint64_t id)
+static __attribute__((noinline)) void note_missing(const Decoding *decoding, Space space,
+                                                   uint64_t id)
 {
     if (id_is_undefined(space, id))
         return;
@@ -188,9 +189,9 @@ static DecodeStatus decode_time(const Decoder *decoder, DecodeState *state, Read
 }
 
 /* Takes any one timestamp, or event with its attribute list. DECODE_FULL means "go on". */
-static DecodeStatus decode_any(const Decoding *decoding, Reader *source)
+static inline DecodeStatus decode_any(const Decoding *decoding, Reader *source, bool big_endian)
 {
-    Reader reader = *source, attributes = {0};
+    Reader reader = {source->next, source->end, big_endian, false}, attributes = {0};
     unsigned kind = (unsigned)read_fixed(&reader, 1);
     if (kind == WIRE_TIMESTAMP) {
         DecodeStatus status = decode_time(decoding->decoder, decoding->state, &reader);
@@ -218,72 +219,132 @@ static DecodeStatus decode_any(const Decoding *decoding, Reader *source)
     return DECODE_FULL;
 }
 
-/*
- * The fast path: timestamps within one clock interval, and plain Enter and Leave records of
- * defined regions. It stops before anything else, and leaves that to decode_any.
- */
-static inline void decode_calls(const Decoding *decoding, const ClockInterval *clock,
-                                Reader *reader, size_t limit)
-{
-    enum { LONGEST = WIRE_TIMESTAMP_SIZE + 6 };
-    if (reader->end - reader->next <= LONGEST)
-        return;
-    const uint8_t *next = reader->next, *safe = reader->end - LONGEST;
-    const Locals *locals = decoding->decoder->locals;
-    const uint32_t *slots = locals->slots.at;
-    const size_t slot_count = locals->slots.count;
-    const ClockInterval line = *clock;
-    /* The raw times that this line is for, and whose distance from its beginning fits a sign. */
-    const uint64_t lowest =
-        clock == locals->intervals.at ? line.begin - MIN(line.begin, INT64_MAX) : line.begin + 1;
-    const uint64_t reach = line.begin + MIN(line.last - line.begin, INT64_MAX) - lowest;
-    Batch *batch = decoding->batch;
-    Event *first = batch->events.at + batch->events.count, *out = first;
-    uint64_t time = decoding->state->time;
+/* What the fast path needs of the clock interval in force. */
+typedef struct {
+    ClockInterval line;
+    uint64_t lowest, reach; /* the raw times that it is for, as far as their distance fits a sign */
+} FastClock;
 
-    for (Event *full = batch->events.at + limit; out < full && next < safe; out++) {
+static FastClock fast_clock(const Locals *locals, uint64_t raw)
+{
+    const ClockInterval *line = locals_interval(locals, raw);
+    uint64_t lowest =
+        line == locals->intervals.at ? line->begin - MIN(line->begin, INT64_MAX) : line->begin + 1;
+    return (FastClock){*line, lowest,
+                       line->begin + MIN(line->last - line->begin, INT64_MAX) - lowest};
+}
+
+/* The fast path's position, and what it needs less often than for every event. */
+typedef struct {
+    const Locals *locals;
+    const uint8_t *next, *safe; /* a timestamp and a call that begin before `safe` are all there */
+    uint64_t time;
+    Words *words;
+    FastClock clock;
+} FastPath;
+
+/* Adds the words of a short sample of a defined metric, and gives its end; or NULL. */
+static inline const uint8_t *decode_sample(const FastPath *path, const uint8_t *record)
+{
+    const uint8_t *next = record + 2, *end = next + record[1];
+    if (end > path->safe || record[1] == WIRE_LONG_LENGTH || *next > 4 ||
+        path->words->count > BATCH_WORDS)
+        return NULL;
+    uint64_t id = locals_id(path->locals, SPACE_METRIC, low_bytes(load64(next + 1), *next));
+    Ref metric = global_ref(path->locals->globals, SPACE_METRIC, id);
+    next += 1 + *next;
+    size_t fields = METRIC_VALUES + 2 * (size_t)*next++;
+    uint64_t *word = vec_reserve(path->words, 1 + fields), *last = word + fields;
+    *word++ = payload_header(fields, 0);
+    *word++ = metric;
+    for (; word < last; word += 2) {
+        size_t size = next[1];
+        if (size > 8 || next > end)
+            return NULL;
+        word[0] = next[0];
+        word[1] = low_bytes(load64(next + 2), size);
+        next += 2 + size;
+    }
+    if (next > end || metric == NO_REF)
+        return NULL;
+    path->words->count += 1 + fields;
+    return end;
+}
+
+/*
+ * The fast path: timestamps within one clock interval, plain Enter and Leave records of defined
+ * regions with low ids, and samples. It stops before anything else, which is left to decode_any.
+ */
+static __attribute__((noinline)) Event *decode_common(FastPath *path, Event *out, const Event *full)
+{
+    const uint32_t *slots = path->locals->slots.at;
+    const size_t slot_count = path->locals->slots.count;
+    const FastClock *clock = &path->clock;
+    const uint8_t *next = path->next, *after;
+    uint64_t time = path->time;
+    for (; out < full && next < path->safe; out++, next = after) {
         if (*next == WIRE_TIMESTAMP) {
             uint64_t raw = load64(next + 1);
-            uint64_t corrected = clock_shift(&line, raw, (double)(int64_t)(raw - line.begin));
-            if (G_UNLIKELY(raw - lowest > reach || corrected < time))
+            uint64_t corrected =
+                clock_shift(&clock->line, raw, (double)(int64_t)(raw - clock->line.begin));
+            if (G_UNLIKELY(raw - clock->lowest > clock->reach || corrected < time))
                 break;
             time = corrected;
             next += WIRE_TIMESTAMP_SIZE;
         }
-        unsigned kind = next[0], size = next[1];
-        if ((kind | 1) != EV_LEAVE || G_UNLIKELY(size > 4))
+        size_t kind = next[0], size = next[1];
+        if (G_LIKELY((kind | 1) == EV_LEAVE && size <= 4)) {
+            uint64_t id = low_bytes(load64(next + 2), size);
+            if (G_UNLIKELY(id >= slot_count || !slots[id]))
+                break;
+            *out = (Event){.time = time, .kind = kind, .slot = slots[id]};
+            after = next + 2 + size;
+            continue;
+        }
+        *out =
+            (Event){.time = time, .kind = EV_METRIC, .payload = (uint32_t)path->words->count + 1};
+        if (kind != EV_METRIC || !(after = decode_sample(path, next)))
             break;
-        uint64_t id = low_bytes(load64(next + 2), size);
-        uint32_t slot = G_LIKELY(id < slot_count)
-                            ? slots[id]
-                            : region_slot(global_ref(locals->globals, SPACE_REGION,
-                                                     locals_id(locals, SPACE_REGION, id)));
-        if (G_UNLIKELY(!slot))
-            break;
-        *out = (Event){.time = time, .kind = kind, .slot = slot};
-        next += 2 + size;
     }
-    reader->next = next;
-    batch->events.count += (size_t)(out - first);
-    decoding->state->records += (size_t)(out - first);
-    decoding->state->time = time;
+    path->next = next;
+    path->time = time;
+    return out;
 }
 
-DecodeStatus decode_events(const Decoder *decoder, DecodeState *state, Reader *reader, Batch *batch,
-                           size_t limit)
+static void run_fast_path(FastPath *path, DecodeState *state, Reader *reader, Batch *batch,
+                          size_t limit)
 {
+    path->next = reader->next;
+    path->time = state->time;
+    Event *first = batch->events.at + batch->events.count;
+    size_t count = (size_t)(decode_common(path, first, batch->events.at + limit) - first);
+    batch->events.count += count;
+    state->records += count;
+    state->time = path->time;
+    reader->next = path->next;
+}
+
+/* Flattened, so that the byte order is a constant and the readers live in registers. */
+__attribute__((flatten)) DecodeStatus decode_events(const Decoder *decoder, DecodeState *state,
+                                                    Reader *reader, Batch *batch, size_t limit)
+{
+    enum { LONGEST_CALL = WIRE_TIMESTAMP_SIZE + 6 };
     Decoding decoding = {decoder, state, batch};
-    const ClockInterval *clock = decoder->locals->intervals.at;
+    FastPath path = {decoder->locals,
+                     .safe = reader->end - MIN(reader->end - reader->next, LONGEST_CALL),
+                     .words = &batch->words, fast_clock(decoder->locals, 0)};
     vec_reserve(&batch->events, limit - batch->events.count);
-    for (;;) {
+    while (batch->words.count <= BATCH_WORDS) {
         if (!reader->big_endian)
-            decode_calls(&decoding, clock, reader, limit);
-        if (batch->events.count == limit || batch->words.count > BATCH_WORDS)
-            return DECODE_FULL;
+            run_fast_path(&path, state, reader, batch, limit);
+        if (batch->events.count == limit)
+            break;
         if (reader->next < reader->end && *reader->next == WIRE_TIMESTAMP)
-            clock = locals_interval(decoder->locals, load64(reader->next + 1));
-        DecodeStatus status = decode_any(&decoding, reader);
+            path.clock = fast_clock(decoder->locals, load64(reader->next + 1));
+        DecodeStatus status = reader->big_endian ? decode_any(&decoding, reader, true)
+                                                 : decode_any(&decoding, reader, false);
         if (status != DECODE_FULL)
             return status;
     }
+    return DECODE_FULL;
 }

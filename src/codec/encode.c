@@ -49,13 +49,7 @@ static inline uint8_t *write_fields(const Defs *defs, uint8_t *to, const Batch *
     size_t count = event_field_count(batch, event);
     for (size_t i = 0; i < schema->fixed; i++)
         to = write_field(defs, to, &schema->fields[i], fields[i]);
-    if (event->kind == EV_METRIC) {
-        *to++ = (uint8_t)(count / 2);
-        for (size_t i = METRIC_VALUES; i < count; i += 2) {
-            *to++ = (uint8_t)fields[i];
-            to = write_unsigned(to, fields[i + 1], UINT64_MAX);
-        }
-    } else if (schema->repeated) {
+    if (schema->repeated) {
         to = write_unsigned(to, count - schema->fixed, UINT32_MAX);
         for (size_t i = schema->fixed; i < count; i++)
             to = write_field(defs, to, &schema->fields[schema->fixed], fields[i]);
@@ -63,8 +57,8 @@ static inline uint8_t *write_fields(const Defs *defs, uint8_t *to, const Batch *
     return to;
 }
 
-static uint8_t *write_attributes(const Defs *defs, uint8_t *to, const Attribute *attribute,
-                                 size_t count)
+static __attribute__((noinline)) uint8_t *write_attributes(const Defs *defs, uint8_t *to,
+                                                           const Attribute *attribute, size_t count)
 {
     to = write_signed(to, count);
     for (; count; count--, attribute++) {
@@ -109,7 +103,19 @@ static inline bool is_call(const Event *event)
     return (event->kind | 1) == EV_LEAVE;
 }
 
-static uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *batch, const Event *event)
+static inline uint8_t *write_sample(uint8_t *record, const uint64_t *fields, size_t count)
+{
+    uint8_t *to = write_unsigned(record + 2, fields[METRIC_REF], NO_REF);
+    *to++ = (uint8_t)(count / 2);
+    for (size_t i = METRIC_VALUES; i < count; i += 2) {
+        *to++ = (uint8_t)fields[i];
+        to = write_unsigned(to, fields[i + 1], UINT64_MAX);
+    }
+    return close_record(record, EV_METRIC, to);
+}
+
+static inline uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *batch,
+                                   const Event *event)
 {
     size_t attributes = event_attribute_count(batch, event);
     if (attributes)
@@ -118,6 +124,8 @@ static uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *batch, c
             write_attributes(defs, to + 2, event_attributes(batch, event), attributes));
     if (is_call(event))
         return write_call(to, event);
+    if (event->kind == EV_METRIC)
+        return write_sample(to, event_fields(batch, event), event_field_count(batch, event));
     if (!event->payload)
         return close_record(to, event->kind, to + 2);
     bool terse = event_kinds[event->kind].terse;
@@ -157,7 +165,7 @@ size_t encoder_room(const Encoder *encoder)
     return (size_t)(encoder->start + EVENT_CHUNK_SIZE - END_MARK_SIZE - 1 - encoder->next);
 }
 
-size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
+__attribute__((flatten)) size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
 {
     if (first == batch->events.count)
         return first;
@@ -167,16 +175,20 @@ size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
     /* Each chunk begins with a timestamp. */
     uint64_t time = encoder->events ? encoder->time : ~event->time;
 
+    /* Copies, since for all the compiler knows, any byte that is written changes the originals. */
+    const Batch own = *batch;
+
     for (; event < end; event++) {
-        bool plain = !event->payload && is_call(event);
-        size_t bound = plain ? LONGEST_CALL : WIRE_TIMESTAMP_SIZE + size_bound(batch, event);
+        const Event now = *event;
+        bool plain = !now.payload && is_call(&now);
+        size_t bound = plain ? LONGEST_CALL : WIRE_TIMESTAMP_SIZE + size_bound(&own, &now);
         if (G_UNLIKELY(bound > (size_t)(full - to)))
             break;
         *to = WIRE_TIMESTAMP;
-        store64(to + 1, event->time);
-        to += event->time != time ? WIRE_TIMESTAMP_SIZE : 0;
-        time = event->time;
-        to = plain ? write_call(to, event) : write_event(encoder->defs, to, batch, event);
+        store64(to + 1, now.time);
+        to += (now.time != time) * (size_t)WIRE_TIMESTAMP_SIZE;
+        time = now.time;
+        to = G_LIKELY(plain) ? write_call(to, &now) : write_event(encoder->defs, to, &own, &now);
     }
     size_t stop = (size_t)(event - batch->events.at);
     encoder->events += stop - first;

@@ -108,7 +108,7 @@ static inline bool read_chunk_mark(Reader *reader)
 /* The writers give the end of what they wrote, and may touch eight bytes beyond it. */
 static inline uint8_t *write_signed(uint8_t *to, uint64_t value)
 {
-    unsigned size = value ? (unsigned)(71 - __builtin_clzll(value)) / 8 : 0;
+    unsigned size = (unsigned)(71 - __builtin_clzll(value | 1)) / 8 - !value;
     *to = (uint8_t)size;
     store64(to + 1, value);
     return to + 1 + size;

@@ -17,6 +17,8 @@ typedef struct {
     uint64_t chunk_size;
     Bytes window;
     uint64_t window_offset;
+    uint64_t events, first_time, last_time; /* of what this reader itself has passed on */
+    bool measures;                          /* it is the one that finds the location's extent */
 } EventReader;
 
 static const Locals *get_locals(Archive *archive, LocationFiles *files, Locals **own,
@@ -165,6 +167,36 @@ static bool read_batch(Cursor *cursor, Batch *batch, GError **error)
     }
 }
 
+static bool take_extent(void *data, GError **error G_GNUC_UNUSED)
+{
+    const Cursor *cursor = data;
+    const EventReader *reader = cursor->context;
+    Extent *extent = &((Archive *)cursor->view->data)->locations.at[cursor->location].extent;
+    extent->has_events = reader->events > 0;
+    extent->first = reader->first_time;
+    extent->last = reader->last_time;
+    extent->count = reader->events;
+    return true;
+}
+
+/* Whoever has read a file of one chunk knows its extent, and saves reading it all again. */
+static bool note_extent(Cursor *cursor, const Batch *batch, GError **error)
+{
+    EventReader *reader = cursor->context;
+    if (batch->events.count) {
+        reader->first_time = reader->events ? reader->first_time : batch->events.at[0].time;
+        reader->last_time = vec_last(&batch->events)->time;
+        reader->events += batch->events.count;
+    }
+    if (!cursor->ended || reader->measures || cursor->view->salvaging ||
+        reader->file->stamp.size > reader->chunk_size ||
+        reader->events != cursor->tally.events + batch->events.count)
+        return true;
+    Archive *archive = cursor->view->data;
+    return once_run(&archive->locations.at[cursor->location].extent.once, take_extent, cursor,
+                    error);
+}
+
 bool otf2_fill(Cursor *cursor, Batch *batch, GError **error)
 {
     const EventPosition *position = cursor->state;
@@ -175,7 +207,7 @@ bool otf2_fill(Cursor *cursor, Batch *batch, GError **error)
         g_clear_error(error);
         cursor->ended = ok = true;
     }
-    return ok;
+    return ok && note_extent(cursor, batch, error);
 }
 
 typedef struct {
@@ -193,8 +225,10 @@ static bool measure_from(const Measuring *measuring, uint64_t offset, bool to_en
     g_auto(Batch) batch = {0};
     Extent *extent = measuring->extent;
     bool ok = cursor != NULL, seen = false;
-    if (cursor)
+    if (cursor) {
         *(EventPosition *)cursor->state = (EventPosition){.offset = offset, .skip_number = offset};
+        ((EventReader *)cursor->context)->measures = true;
+    }
     while (ok && !cursor->ended && (to_end || !seen)) {
         ok = cursor_next(cursor, &batch, to_end ? WANT_ALL : 1, &failure);
         batch_each (event, &batch) {

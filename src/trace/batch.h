@@ -99,6 +99,22 @@ Event *batch_add_closer(Batch *batch, const Batch *from, const Event *opener, ui
     batch_add_fields(batch, kind, time, (const uint64_t[]){__VA_ARGS__},                           \
                      sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
 
+/*
+ * Removes the events for which `condition`, 0 or 1, does not hold of `event`, without a branch.
+ * The condition is evaluated before the copy; the other way round is several times slower.
+ */
+#define batch_keep_if(batch, event, condition)                                                     \
+    ({                                                                                             \
+        Event *out_ = (batch)->events.at;                                                          \
+        const Event *event = out_;                                                                 \
+        for (size_t left_ = (batch)->events.count; left_; left_--, event++) {                      \
+            size_t kept_ = (condition);                                                            \
+            *out_ = *event;                                                                        \
+            out_ += kept_;                                                                         \
+        }                                                                                          \
+        (batch)->events.count = (size_t)(out_ - (batch)->events.at);                               \
+    })
+
 /* Copies the events of `from` into `batch`, before the one at `index`. */
 void batch_insert(Batch *batch, size_t index, const Batch *from);
 /* Moves the events from `index` on to the end of `to`. */

@@ -105,12 +105,7 @@ static bool apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     if (dropping->cut)
         drop_mpi_windows(cursor, batch);
     const uint8_t *stays = dropping->stays;
-    Event *out = batch->events.at, *end = out + batch->events.count;
-    for (const Event *event = out; event < end; event++) {
-        *out = *event;
-        out += stays[event->kind];
-    }
-    batch->events.count = (size_t)(out - batch->events.at);
+    batch_keep_if(batch, event, stays[event->kind]);
     if (*(const unsigned *)cursor->view->config & ATTRIBUTES)
         batch_each (event, batch)
             event_truncate_attributes(batch, event, 0);
