@@ -21,6 +21,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/pairing.h \
 	src/trace/remap.c \
 	src/trace/remap.h \
+	src/trace/renumber.c \
+	src/trace/renumber.h \
 	src/trace/schema.c \
 	src/trace/schema.h \
 	src/trace/stack.c \

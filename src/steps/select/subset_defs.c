@@ -2,6 +2,7 @@
  */
 #include "steps/patterns.h"
 #include "steps/select/subset.h"
+#include "trace/renumber.h"
 
 #include <otf2/otf2.h>
 
@@ -227,31 +228,6 @@ static void find_broken_teams(Choice *choice)
         }
         vec_push(&choice->subset->broken_teams, broken);
     }
-}
-
-/* Thread t of rank p is t << 32 | p. Other locations follow the threads, other groups the ranks. */
-static void renumber_locations(Defs *defs)
-{
-    Layout *layout = layout_new(defs);
-    g_auto(Table) used = {0};
-    g_auto(Table) extra_ranks = {0};
-    vec_each (place, &layout->places)
-        if (place->thread != NO_REF)
-            table_add(&used, (Key){place->rank, 0}, 1);
-    for (Ref location = 0; location < layout->places.count; location++) {
-        const Place *place = &layout->places.at[location];
-        uint64_t rank = place->rank;
-        if (rank == NO_REF) {
-            Key process = {process_of(defs, location), 0};
-            if (!table_get(&extra_ranks, process))
-                table_set(&extra_ranks, process, extra_ranks.count + 1);
-            rank = layout_rank_count(layout) + table_get(&extra_ranks, process) - 1;
-        }
-        uint64_t thread =
-            place->thread != NO_REF ? place->thread : table_add(&used, (Key){rank, 0}, 1);
-        defs_edit(defs, SPACE_LOCATION, location)->words[LOCATION_ID] = thread << 32 | rank;
-    }
-    layout_free(layout);
 }
 
 static void decide(Choice *choice, bool metrics_follow)
