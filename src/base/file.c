@@ -99,6 +99,8 @@ static int acquire(InputFile *file)
         return descriptor;
     /* Outside the lock, as it can be slow; without blocking, as it may be a FIFO by now. */
     int opened = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (opened < 0 && errno == EWOULDBLOCK) /* a file server holds a lease on it */
+        opened = open(file->path, O_RDONLY | O_CLOEXEC);
     if (opened >= 0 && (descriptor = join_readers(file, opened)) != opened)
         close(opened);
     return descriptor;

@@ -13,4 +13,6 @@ libfroomfs_a_SOURCES += \
 	src/codec/library_write.c \
 	src/codec/locals.c \
 	src/codec/locals.h \
+	src/codec/shuffle.c \
+	src/codec/shuffle.h \
 	src/codec/wire.h

@@ -209,21 +209,3 @@ size_t encoder_end(Encoder *encoder, bool last)
     encoder->next[1] = WIRE_END_OF_BUFFER;
     return used + END_MARK_SIZE;
 }
-
-void chunk_filter(uint8_t *chunk, size_t size, bool undo)
-{
-    uint64_t time = 0;
-    for (uint8_t *next = chunk + WIRE_HEADER_SIZE;
-         next < chunk + size && *next >= WIRE_TIMESTAMP;) {
-        if (*next == WIRE_TIMESTAMP) {
-            uint64_t stored = load64(next + 1);
-            store64(next + 1, undo ? time + stored : stored - time);
-            time = undo ? time + stored : stored;
-            next += WIRE_TIMESTAMP_SIZE;
-        }
-        if (G_LIKELY(next[1] != WIRE_LONG_LENGTH))
-            next += 2 + next[1];
-        else
-            next += event_kinds[*next].terse ? 2 : LONGEST_HEAD + load64(next + 2);
-    }
-}

@@ -27,6 +27,3 @@ size_t encoder_end(Encoder *encoder, bool last);
 
 /* The bytes of an event's record and attribute list, without its timestamp. */
 size_t encoded_size(const Defs *defs, const Batch *batch, const Event *event);
-
-/* Turns the timestamps of such a chunk into differences, which compress far better; or back. */
-void chunk_filter(uint8_t *chunk, size_t size, bool undo);

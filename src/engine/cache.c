@@ -11,13 +11,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, QUIET_MICROSECONDS = 500000 };
+enum { PAGE = 4096, FILTER_SLACK = 64, QUIET_MICROSECONDS = 500000 };
 
 typedef struct {
     Key key;
     const void *owner;
-    BlockFilter *filter;
+    const BlockFilter *filter;
     size_t size, stored; /* equal unless it is packed */
+    size_t filtered;     /* the size that it unpacks to */
     Indices pages;
     GQueue *queue; /* that it is in, if any */
     GList link;
@@ -124,18 +125,23 @@ static Block *oldest_unused(const GQueue *queue)
     return NULL;
 }
 
-/* Gives the packed size, or 0 if that saves no page. */
+/* Leaves `packed` empty if that would save no page. Gives the size before LZ4. */
 static size_t compress(const Block *block, Bytes *packed)
 {
     size_t limit = (pages_for(block->size) - 1) * PAGE;
     if (!limit || block->size > LZ4_MAX_INPUT_SIZE)
         return 0;
-    uint8_t *plain = vec_reserve(packed, limit + block->size) + limit;
-    transfer(block, 0, block->size, plain, false);
+    auto_vec Bytes plain = {0};
+    auto_vec Bytes filtered = {0};
+    memset(vec_reserve(&plain, block->size + FILTER_SLACK) + block->size, 0, FILTER_SLACK);
+    transfer(block, 0, block->size, vec_extend(&plain, block->size), false);
     if (block->filter)
-        block->filter(plain, block->size, false);
-    return (size_t)LZ4_compress_default((const char *)plain, (char *)packed->at, (int)block->size,
-                                        (int)limit);
+        block->filter->apply(plain.at, plain.count, &filtered);
+    const Bytes *input = block->filter ? &filtered : &plain;
+    char *output = (char *)vec_reserve(packed, limit);
+    packed->count = (size_t)LZ4_compress_default((const char *)input->at, output, (int)input->count,
+                                                 (int)limit);
+    return input->count;
 }
 
 /* Lets go of the lock while it works. */
@@ -145,12 +151,13 @@ static void pack(Block *block)
     block->pins++;
     move_to(block, NULL);
     pthread_mutex_unlock(&lock);
-    size_t size = compress(block, &packed);
+    size_t filtered = compress(block, &packed), size = packed.count;
     pthread_mutex_lock(&lock);
     if (find(block->key) == block) {
         bool being_read = block->pins > 2;
         if (size && !being_read) {
             block->stored = size;
+            block->filtered = filtered;
             set_page_count(block, pages_for(size));
             transfer(block, 0, size, packed.at, true);
         }
@@ -198,7 +205,7 @@ static bool make_room(size_t pages, const void *owner)
 }
 
 /* A block with its pages, which is not in the table yet; or NULL. */
-static Block *admit(Key key, const void *owner, size_t size, BlockFilter *filter)
+static Block *admit(Key key, const void *owner, size_t size, const BlockFilter *filter)
 {
     HOLD(&lock);
     uses++;
@@ -210,7 +217,8 @@ static Block *admit(Key key, const void *owner, size_t size, BlockFilter *filter
     return block;
 }
 
-void cache_put(Key key, const void *owner, const uint8_t *data, size_t size, BlockFilter *filter)
+void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
+               const BlockFilter *filter)
 {
     static pthread_once_t packer = PTHREAD_ONCE_INIT;
     Block *block = admit(key, owner, size, filter);
@@ -245,12 +253,15 @@ static Block *pin(Key key)
 static void unpack(const Block *block, Bytes *whole)
 {
     g_autofree uint8_t *packed = g_malloc(block->stored);
+    auto_vec Bytes filtered = {0};
+    Bytes *output = block->filter ? &filtered : whole;
     transfer(block, 0, block->stored, packed, false);
     whole->count = 0;
-    uint8_t *plain = vec_extend(whole, block->size);
-    LZ4_decompress_safe((const char *)packed, (char *)plain, (int)block->stored, (int)block->size);
+    vec_reserve(output, block->filtered + FILTER_SLACK);
+    LZ4_decompress_safe((const char *)packed, (char *)vec_extend(output, block->filtered),
+                        (int)block->stored, (int)block->filtered);
     if (block->filter)
-        block->filter(plain, block->size, true);
+        block->filter->undo(filtered.at, whole);
 }
 
 CacheResult cache_read(Key key, size_t offset, size_t size, uint8_t *part, Bytes *whole)

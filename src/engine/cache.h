@@ -10,14 +10,18 @@
 
 #include "base/table.h"
 
-/* Makes a block more compressible, in place; or undoes that. */
-typedef void BlockFilter(uint8_t *block, size_t size, bool undo);
+/* Makes a block more compressible, and undoes that. Both append, and may read a little too far. */
+typedef struct {
+    void (*apply)(const uint8_t *block, size_t size, Bytes *out);
+    void (*undo)(const uint8_t *filtered, Bytes *out);
+} BlockFilter;
 
 /* Call once, before any other use; without that, nothing is cached. Memory is taken as needed. */
 bool cache_init(uint64_t budget, GError **error);
 
 /* May decline. `owner` identifies the view, and `filter` may be NULL. */
-void cache_put(Key key, const void *owner, const uint8_t *data, size_t size, BlockFilter *filter);
+void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
+               const BlockFilter *filter);
 
 typedef enum { CACHE_MISS, CACHE_COPIED, CACHE_UNPACKED } CacheResult;
 

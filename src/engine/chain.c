@@ -51,7 +51,10 @@ static bool parse_part(Parser *parser, const char *part, GError **error)
     if (!class) {
         if (!parser->catalog)
             parser->catalog = catalog_scan(vocabulary->view_folders, vocabulary->is_taken);
-        const NamedView *view = catalog_find(parser->catalog, part);
+        const NamedView *view = catalog_find(parser->catalog, name);
+        if (view && equals)
+            return fail(error, ERROR_USAGE, "%s: \"%s\" is a named view, and takes no arguments",
+                        part, name);
         return view ? expand(parser, view, error)
                     : fail(error, ERROR_NOT_FOUND,
                            "there is no step or view \"%s\"; see froomfs-steps(7)", name);

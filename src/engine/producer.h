@@ -33,7 +33,7 @@ struct FileClass {
     bool (*write)(const Target *target, void *state, Bytes *out, bool *ended, GError **error);
     size_t state_size;
     VisitFunc *visit;
-    BlockFilter *filter; /* optional; for files whose `write` makes a whole block each time */
+    const BlockFilter *filter; /* optional; for files whose `write` makes a whole block each time */
 
     const void *data; /* for a class that shares its functions with others */
 };

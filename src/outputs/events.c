@@ -2,6 +2,7 @@
 #include "outputs/archive.h"
 
 #include "codec/encode.h"
+#include "codec/shuffle.h"
 #include "trace/cursor.h"
 
 #include <inttypes.h>
@@ -125,7 +126,7 @@ const FileClass event_file = {
     .write = write_events,
     .state_size = sizeof(EventsState),
     .visit = visit_events,
-    .filter = chunk_filter,
+    .filter = &(const BlockFilter){chunk_shuffle, chunk_unshuffle},
 };
 
 /* Ids and times in a view are final, so this is a chunk with no records. */
