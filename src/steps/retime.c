@@ -1,0 +1,368 @@
+#include "steps/retime.h"
+
+#include "survey/index.h"
+
+#include <otf2/otf2.h>
+
+typedef unsigned __int128 Wide;
+
+/* Maps. */
+
+__int128 timemap_exact(const TimeMap *map, uint64_t time)
+{
+    const Wide far_outside = (Wide)1 << 120;
+    uint64_t distance = time < map->origin ? map->origin - time : time - map->origin;
+    Wide scaled = ((Wide)distance * map->multiplier + map->divisor / 2) / map->divisor;
+    __int128 length = (__int128)MIN(scaled, far_outside);
+    return map->target + (time < map->origin ? -length : length);
+}
+
+static uint64_t nearest_tick(__int128 time)
+{
+    return (uint64_t)CLAMP(time, 0, LAST_TICK);
+}
+
+/* These give the number of events that have moved. */
+static size_t add_ticks(uint64_t ticks, Event *events, size_t count)
+{
+    for (size_t i = 0; ticks && i < count; i++)
+        events[i].time += ticks;
+    return ticks ? count : 0;
+}
+
+/* Multiplying by a reciprocal falls short of the quotient by two at most; the remainder tells. */
+static size_t stretch(TimeMap map, Event *events, size_t count)
+{
+    uint64_t whole = map.multiplier / map.divisor, part = map.multiplier % map.divisor;
+    uint64_t fraction = (uint64_t)(((Wide)part << 64) / map.divisor);
+    size_t moved = 0;
+    for (Event *event = events; event < events + count; event++) {
+        uint64_t distance = event->time - map.origin;
+        uint64_t quotient = (uint64_t)((Wide)distance * fraction >> 64);
+        uint64_t rest = distance * part - quotient * map.divisor + map.divisor / 2;
+        uint64_t time = (uint64_t)map.target + distance * whole + quotient + (rest >= map.divisor) +
+                        (rest >= 2 * map.divisor);
+        moved += time != event->time;
+        event->time = time;
+    }
+    return moved;
+}
+
+static size_t map_events(const TimeMap *map, Event *events, size_t count)
+{
+    if (!count)
+        return 0;
+    bool fits = timemap_exact(map, events[0].time) >= 0 &&
+                timemap_exact(map, events[count - 1].time) <= LAST_TICK;
+    if (fits && map->multiplier == map->divisor)
+        return add_ticks((uint64_t)map->target - map->origin, events, count);
+    if (fits && events[0].time >= map->origin && map->divisor < UINT64_MAX / 4)
+        return stretch(*map, events, count);
+    size_t moved = 0;
+    for (Event *event = events; event < events + count; event++) {
+        uint64_t time = nearest_tick(timemap_exact(map, event->time));
+        moved += time != event->time;
+        event->time = time;
+    }
+    return moved;
+}
+
+/* Courses. */
+
+/* The map from a knot up to the next one; `passed` counts the knots that are behind. */
+static TimeMap piece_after(const Knots *knots, size_t passed)
+{
+    const Knot *from = &knots->at[passed ? passed - 1 : 0], *to = &knots->at[passed];
+    if (!passed || passed == knots->count || to->time == from->time)
+        return timemap_shift(from->offset);
+    uint64_t length = to->time - from->time;
+    return (TimeMap){(__int128)from->time + from->offset, from->time,
+                     length + (to->offset - from->offset), length};
+}
+
+/* Where several knots share the time, `last` chooses between the first and the last of them. */
+static __int128 course_at(const Course *course, uint64_t time, bool last)
+{
+    const Knots *knots = &course->knots;
+    size_t passed = vec_bisect(knots, knot, knot->time < time || (last && knot->time == time));
+    TimeMap map = knots->count ? piece_after(knots, passed) : course->line;
+    return timemap_exact(&map, time);
+}
+
+static bool has_passed(const Knot *knot, uint64_t time, Ref location, uint64_t ordinal)
+{
+    if (knot->time != time)
+        return knot->time < time;
+    return key_compare((Key){knot->location, knot->ordinal}, (Key){location, ordinal}) <= 0;
+}
+
+static size_t bend_events(const Knots *knots, Ref location, uint64_t first, Batch *batch)
+{
+    Event *events = batch->events.at;
+    size_t moved = 0;
+    for (size_t start = 0, end; start < batch->events.count; start = end) {
+        size_t passed =
+            vec_bisect(knots, knot, has_passed(knot, events[start].time, location, first + start));
+        end = passed < knots->count ? start + 1 : batch->events.count;
+        while (end < batch->events.count &&
+               !has_passed(&knots->at[passed], events[end].time, location, first + end))
+            end++;
+        TimeMap map = piece_after(knots, passed);
+        moved += map_events(&map, events + start, end - start);
+    }
+    return moved;
+}
+
+/* For each kind of event, the index + 1 of its field that is a time. */
+static const uint8_t *time_fields(void)
+{
+    static uint8_t fields[EV_LIMIT];
+    static gsize filled;
+    if (g_once_init_enter(&filled)) {
+        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+            fields[kind] = (uint8_t)(kind_find_field(kind, FIELD_TIME, SPACE_NONE) + 1);
+        g_once_init_leave(&filled, 1);
+    }
+    return fields;
+}
+
+static void course_batch(const Course *course, Cursor *cursor, Batch *batch)
+{
+    const uint8_t *fields = time_fields();
+    batch_each (event, batch) {
+        if (G_LIKELY(!fields[event->kind]))
+            continue;
+        uint64_t *time = &event_fields(batch, event)[fields[event->kind] - 1];
+        if (*time <= LAST_TICK)
+            *time = nearest_tick(course_at(course, *time, true));
+    }
+    cursor->tally.moved +=
+        course->knots.count
+            ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
+            : map_events(&course->line, batch->events.at, batch->events.count);
+}
+
+static void course_marker(const Course *course, MarkerTime *marker)
+{
+    uint64_t end = marker->time + MIN(marker->duration, UINT64_MAX - marker->time);
+    marker->time = nearest_tick(course_at(course, marker->time, true));
+    marker->duration = nearest_tick(course_at(course, end, true)) - marker->time;
+}
+
+void timemap_batch(const TimeMap *map, Cursor *cursor, Batch *batch)
+{
+    course_batch(&(Course){.line = *map}, cursor, batch);
+}
+
+void timemap_marker(const TimeMap *map, MarkerTime *marker)
+{
+    course_marker(&(Course){.line = *map}, marker);
+}
+
+/* The clock. */
+
+typedef struct {
+    __int128 start, end;
+} Extent;
+
+static const Extent NO_EXTENT = {(__int128)1 << 126, -((__int128)1 << 126)};
+
+static void cover(Extent *extent, __int128 start, __int128 end)
+{
+    *extent = (Extent){MIN(extent->start, start), MAX(extent->end, end)};
+}
+
+static const Course *course_of(const Retiming *retiming, Ref location)
+{
+    return &retiming->courses.at[location == NO_REF ? 0 : retiming->course_of.at[location]];
+}
+
+/* What the whole clock becomes on any course. It takes no pass, and may be far too wide. */
+static Extent rough_extent(const Retiming *retiming, const Timing *clock)
+{
+    Extent extent = NO_EXTENT;
+    vec_each (course, &retiming->courses)
+        cover(&extent, course_at(course, clock->start, false), course_at(course, clock->end, true));
+    return extent;
+}
+
+typedef struct {
+    View *view;
+    VEC(Extent) at; /* by location; NO_EXTENT for one without events */
+} Spans;
+
+static bool find_span(void *data, size_t location, GError **error)
+{
+    Spans *spans = data;
+    g_autoptr(Cursor) cursor = cursor_open(spans->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    while (cursor && !cursor->ended && !batch.events.count)
+        if (!cursor_next(cursor, &batch, 1, error))
+            return false;
+    const Index *index = cursor ? view_index(spans->view, error) : NULL;
+    spans->at.at[location] = NO_EXTENT;
+    if (index && batch.events.count)
+        cover(&spans->at.at[location], batch.events.at[0].time,
+              index->locations.at[location].last_time);
+    return index != NULL;
+}
+
+/* The new clock leaves as much room before the first event and after the last as the old one. */
+static bool exact_extent(View *input, const Retiming *retiming, const Timing *clock, Extent *extent,
+                         GError **error)
+{
+    *extent = rough_extent(retiming, clock);
+    if (retiming->courses.count == 1)
+        return true;
+    Spans spans = {.view = input};
+    vec_pad(&spans.at, view_location_count(input));
+    bool ok = view_index(input, error) &&
+              pool_for("first and last events", spans.at.count, find_span, &spans, error);
+    Extent before = NO_EXTENT, after = NO_EXTENT;
+    for (Ref location = 0; ok && location < spans.at.count; location++) {
+        const Course *course = course_of(retiming, location);
+        Extent span = spans.at.at[location];
+        if (span.start > span.end)
+            continue;
+        cover(&before, span.start, span.end);
+        cover(&after, course_at(course, (uint64_t)span.start, false),
+              course_at(course, (uint64_t)span.end, true));
+    }
+    if (before.start <= before.end)
+        *extent = (Extent){after.start - (before.start - clock->start),
+                           after.end + (clock->end - before.end)};
+    vec_free(&spans.at);
+    return ok;
+}
+
+static bool keep_in_range(View *input, Retiming *retiming, GError **error)
+{
+    const Timing *clock = view_timing(input, error);
+    if (!clock)
+        return false;
+    Extent extent = rough_extent(retiming, clock);
+    __int128 last = MAX(LAST_TICK, clock->end);
+    if ((extent.start < 0 || extent.end > last) &&
+        !exact_extent(input, retiming, clock, &extent, error))
+        return false;
+    __int128 lift = MAX(-extent.start, 0);
+    if (extent.end + lift > last || lift > last)
+        return fail(error, ERROR_INVALID,
+                    "the times would not fit the 64 bits of a timestamp; move them less, or put "
+                    "repair first if a stray timestamp has stretched the clock");
+    retiming->lift = (uint64_t)lift;
+    vec_each (course, &retiming->courses)
+        course->line.target += lift;
+    return true;
+}
+
+static bool compute_retiming(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                             GError **error)
+{
+    Retiming *retiming = result;
+    vec_pad(&retiming->course_of, view_location_count(view));
+    g_autoptr(GError) failure = NULL;
+    if (((const Retimer *)view->data)->plan(view, retiming, &failure) &&
+        keep_in_range(view->input, retiming, &failure))
+        return true;
+    bool own = error_is(failure, ERROR_INVALID);
+    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s%s", own ? view->label : "",
+                               own ? ": " : "");
+    return false;
+}
+
+static void clear_retiming(void *result)
+{
+    Retiming *retiming = result;
+    vec_each (course, &retiming->courses)
+        vec_free(&course->knots);
+    vec_free(&retiming->courses);
+    vec_free(&retiming->course_of);
+    g_free(retiming->findings);
+}
+
+const Retiming *view_retiming(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Retiming), compute_retiming, clear_retiming};
+    return view_memo(view, &memo, error);
+}
+
+/* Markers. */
+
+/* Fills `firsts` with (space, definition) -> the first location in that process or node, + 1. */
+static void find_first_locations(const Defs *defs, Table *firsts)
+{
+    for (Ref location = defs_count(defs, SPACE_LOCATION); location--;) {
+        uint64_t process = defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+        table_set(firsts, (Key){SPACE_PROCESS, process}, location + 1);
+        for (uint64_t node = defs_word(defs, SPACE_PROCESS, process, PROCESS_NODE); node != NO_REF;
+             node = defs_word(defs, SPACE_NODE, node, NODE_PARENT))
+            table_set(firsts, (Key){SPACE_NODE, node}, location + 1);
+    }
+}
+
+static Ref first_in_group(View *view, const Def *group)
+{
+    if (!group || group->count == GROUP_MEMBERS)
+        return NO_REF;
+    if (schema_space(def_schema(group), group->words, GROUP_MEMBERS) == SPACE_LOCATION)
+        return (Ref)group->words[GROUP_MEMBERS];
+    return group->words[GROUP_TYPE] == OTF2_GROUP_TYPE_COMM_GROUP
+               ? layout_member(view_layout(view), group, 0)
+               : NO_REF;
+}
+
+/* A marker moves with the first location of its scope. */
+static Ref marker_location(View *view, const Table *firsts, const Def *marker)
+{
+    Space space = schema_space(def_schema(marker), marker->words, MARKER_SCOPE);
+    uint64_t scope = marker->words[MARKER_SCOPE];
+    if (space == SPACE_NONE || scope == NO_REF)
+        return NO_REF;
+    if (space == SPACE_LOCATION)
+        return (Ref)scope;
+    if (space == SPACE_PROCESS || space == SPACE_NODE)
+        return (Ref)table_get(firsts, (Key){space, scope}) - 1;
+    uint64_t group = space == SPACE_COMM ? defs_word(view->defs, space, scope, COMM_GROUP) : scope;
+    return first_in_group(view, defs_find(view->defs, SPACE_GROUP, group));
+}
+
+static void move_markers(View *view, const Retiming *retiming, Timing *timing)
+{
+    g_auto(Table) firsts = {0};
+    if (timing->markers.count)
+        find_first_locations(view->defs, &firsts);
+    for (Ref ref = 0; ref < timing->markers.count; ref++) {
+        Ref location = marker_location(view, &firsts, defs_at(view->defs, SPACE_MARKER, ref));
+        course_marker(course_of(retiming, location), &timing->markers.at[ref]);
+    }
+}
+
+/* The parts of a ViewClass. */
+
+bool retime_timing(View *view, Timing *timing, GError **error)
+{
+    const Retiming *retiming = view_retiming(view, error);
+    Extent extent;
+    if (!retiming || !exact_extent(view->input, retiming, timing, &extent, error))
+        return false;
+    /* The lift changes what a tick means, and not when anything happened. */
+    timing->start += retiming->lift;
+    timing_move_start(timing, nearest_tick(extent.start), view->defs->resolution);
+    timing->end = (uint64_t)MIN(extent.end, UINT64_MAX);
+    move_markers(view, retiming, timing);
+    return true;
+}
+
+bool retime_open(Cursor *cursor, GError **error)
+{
+    const Retiming *retiming = view_retiming(cursor->view, error);
+    cursor->context = retiming ? (void *)course_of(retiming, cursor->location) : NULL;
+    return retiming != NULL;
+}
+
+bool retime_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
+{
+    course_batch(cursor->context, cursor, batch);
+    return true;
+}
