@@ -28,3 +28,4 @@ include tests/repair/Makefile.inc
 include tests/waiting/Makefile.inc
 include tests/calls/Makefile.inc
 include tests/pictures/Makefile.inc
+LINT_CPPFLAGS += $(MPI_INCLUDES)

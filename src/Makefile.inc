@@ -35,6 +35,8 @@ froomfs_SOURCES = src/cli/main.c src/fuse/mount.h
 froomfs_LDADD = $(LDADD) $(FUSE_LIBS)
 if HAVE_FUSE
 froomfs_SOURCES += \
+	src/fuse/access.c \
+	src/fuse/access.h \
 	src/fuse/handlers.c \
 	src/fuse/handlers.h \
 	src/fuse/inodes.c \

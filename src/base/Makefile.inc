@@ -10,6 +10,8 @@ libfroomfs_a_SOURCES += \
 	src/base/recent.h \
 	src/base/table.c \
 	src/base/table.h \
+	src/base/team.c \
+	src/base/team.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/textfile.c \

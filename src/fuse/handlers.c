@@ -5,12 +5,14 @@
  */
 #include "fuse/handlers.h"
 
+#include "fuse/access.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/statvfs.h>
 
 static const double NAME_SECONDS = 1;
-enum { PREFERRED_READ = 1 << 20, UNKNOWN_INODE = 0xffffffff };
+enum { PREFERRED_READ = 1 << 20 };
 
 typedef struct {
     fuse_req_t req;
@@ -23,6 +25,15 @@ typedef struct {
 static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *job)
 {
     job_cancel(job);
+}
+
+/* Replies if the user has no right to what the mount shows. */
+static bool is_refused(fuse_req_t req)
+{
+    bool refused = !access_allowed(((Server *)fuse_req_userdata(req))->tree, req);
+    if (refused)
+        fuse_reply_err(req, EACCES);
+    return refused;
 }
 
 static void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
@@ -63,11 +74,11 @@ static bool request_end(Request *request)
     return false;
 }
 
-static struct stat attributes(const Server *server, fuse_ino_t inode, bool is_folder, uint64_t size)
+static struct stat attributes(const Server *server, const Node *node, uint64_t size)
 {
     struct stat status = server->common;
-    status.st_ino = inode;
-    status.st_mode = is_folder ? S_IFDIR | 0555 : S_IFREG | 0444;
+    status.st_ino = node_number(node, NULL);
+    status.st_mode = node_is_folder(node) ? S_IFDIR | 0555 : S_IFREG | 0444;
     status.st_nlink = 1; /* for a folder: the number of folders in it is not known */
     status.st_size = (off_t)size;
     status.st_blocks = (blkcnt_t)((size + 511) / 512);
@@ -93,6 +104,8 @@ static void shed_views(Server *server)
 
 static void on_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
 {
+    if (is_refused(req))
+        return;
     Request request;
     request_begin(&request, req, parent);
     g_autoptr(Node) node = node_lookup(request.node, name, &request.error);
@@ -102,7 +115,7 @@ static void on_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
     bool is_folder = node_is_folder(node);
     fuse_ino_t inode = inodes_remember(server->inodes, parent, name, node);
     struct fuse_entry_param entry = {.ino = inode,
-                                     .attr = attributes(server, inode, is_folder, 0),
+                                     .attr = attributes(server, node, 0),
                                      .attr_timeout = is_folder ? NAME_SECONDS : 0,
                                      .entry_timeout = NAME_SECONDS};
     if (fuse_reply_entry(req, &entry) != 0)
@@ -123,6 +136,8 @@ static void *handle_of(const struct fuse_file_info *info)
 
 static void on_getattr(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
 {
+    if (inode != FUSE_ROOT_ID && !info && is_refused(req))
+        return;
     Request request;
     request_begin(&request, req, inode);
     bool is_folder = node_is_folder(request.node);
@@ -131,7 +146,7 @@ static void on_getattr(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *
         open_file_size(handle_of(info), &size, &request.error);
     else if (!is_folder)
         node_size(request.node, &size, &request.error);
-    struct stat status = attributes(request.server, inode, is_folder, size);
+    struct stat status = attributes(request.server, request.node, size);
     if (request_end(&request))
         fuse_reply_attr(req, &status, is_folder ? NAME_SECONDS : 0);
 }
@@ -142,6 +157,8 @@ static void on_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *inf
         fuse_reply_err(req, EROFS);
         return;
     }
+    if (is_refused(req))
+        return;
     Request request;
     request_begin(&request, req, inode);
     OpenFile *file = node_open(request.node, &request.error);
@@ -172,13 +189,15 @@ static void on_release(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED, struct fu
 /* A folder's entries as the kernel takes them, made once when it is opened. */
 typedef struct {
     fuse_req_t req;
+    const Node *folder;
     Bytes entries;
 } Entries;
 
 static void add_entry(void *data, const char *name, bool is_folder)
 {
     Entries *list = data;
-    struct stat status = {.st_ino = UNKNOWN_INODE, .st_mode = is_folder ? S_IFDIR : S_IFREG};
+    struct stat status = {.st_ino = node_number(list->folder, name),
+                          .st_mode = is_folder ? S_IFDIR : S_IFREG};
     size_t size = fuse_add_direntry(list->req, NULL, 0, name, NULL, 0);
     char *entry = (char *)vec_extend(&list->entries, size);
     fuse_add_direntry(list->req, entry, size, name, &status, (off_t)list->entries.count);
@@ -192,10 +211,12 @@ static void free_entries(Entries *list)
 
 static void on_opendir(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
 {
+    if (is_refused(req))
+        return;
     Request request;
     request_begin(&request, req, inode);
     Entries *list = g_new(Entries, 1);
-    *list = (Entries){.req = req};
+    *list = (Entries){req, request.node, {0}};
     add_entry(list, ".", true);
     add_entry(list, "..", true);
     node_list(request.node, add_entry, list, &request.error);

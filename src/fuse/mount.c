@@ -120,6 +120,10 @@ static void *cancel_at_exit(void *unused G_GNUC_UNUSED)
 
 static bool serve(Server *server, const char *mountpoint, GError **error)
 {
+    /* It would wait for its own answers. */
+    if (tree_reads_folder(server->tree, mountpoint))
+        return fail(error, ERROR_INVALID, "%s: named views are read from there; mount elsewhere",
+                    mountpoint);
     if (fuse_set_signal_handlers(server->session) != 0 ||
         fuse_session_mount(server->session, mountpoint) != 0)
         return fail(

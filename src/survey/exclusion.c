@@ -12,13 +12,6 @@ void exclusion_add(Exclusion *set, Key channel, uint64_t first, uint64_t end)
     }
 }
 
-void exclusion_join(Exclusion *set, Exclusion *part)
-{
-    HOLD(&set->lock);
-    vec_append(&set->ranges, part->ranges.at, part->ranges.count);
-    exclusion_clear(part);
-}
-
 static int compare_ranges(const void *a, const void *b)
 {
     const Range *x = a, *y = b;
@@ -26,13 +19,47 @@ static int compare_ranges(const void *a, const void *b)
     return order ? order : ORDER(x->first, y->first);
 }
 
-void exclusion_finish(Exclusion *set)
+static void visit_set(Visitor *visitor, void *state)
 {
-    g_auto(Exclusion) unsorted = {.ranges = set->ranges, .latest = set->latest};
-    *set = (Exclusion){0};
-    vec_sort(&unsorted.ranges, compare_ranges);
-    vec_each (range, &unsorted.ranges)
+    Exclusion *set = state;
+    visit_vec(visitor, &set->ranges);
+    table_visit(visitor, &set->latest);
+}
+
+typedef struct {
+    const Layout *layout;
+    PartyFunc *survey;
+    const void *data;
+    VEC(Exclusion) parts;
+} Surveying;
+
+static bool survey_party(void *data, size_t party, GError **error)
+{
+    Surveying *surveying = data;
+    Exclusion *own = &surveying->parts.at[party];
+    bool ok = surveying->layout->places.at[party].party != party ||
+              surveying->survey(surveying->data, (Ref)party, own, error);
+    table_clear(&own->latest);
+    return ok;
+}
+
+bool exclusion_survey(Exclusion *set, View *view, PartyFunc *survey, const void *data,
+                      GError **error)
+{
+    Surveying surveying = {view_layout(view->input), survey, data, {0}};
+    vec_pad(&surveying.parts, view_location_count(view->input));
+    Results results = {surveying.parts.at, surveying.parts.count, sizeof *set, visit_set};
+    bool ok = view_survey(view, "messages", &results, survey_party, &surveying, error);
+    auto_vec VEC(Range) ranges = {0};
+    vec_each (part, &surveying.parts) {
+        vec_append(&ranges, part->ranges.at, part->ranges.count);
+        exclusion_clear(part);
+    }
+    vec_free(&surveying.parts);
+    vec_sort(&ranges, compare_ranges);
+    vec_each (range, &ranges)
         exclusion_add(set, range->channel, range->first, range->end);
+    return ok;
 }
 
 void exclusion_spare(Exclusion *set, Key channel)

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "base/lock.h"
 #include "trace/pairing.h"
+#include "trace/view.h"
 
 typedef struct {
     Key channel;
@@ -16,16 +16,19 @@ typedef struct {
 typedef struct {
     VEC(Range) ranges;
     Table latest; /* channel -> its last range + 1 */
-    Lock lock;
 } Exclusion;
 
-/* For a set that one thread is filling. Ascending, adjacent ranges take no more memory. */
+/* Ascending, adjacent ranges take no more memory. */
 void exclusion_add(Exclusion *set, Key channel, uint64_t first, uint64_t end);
-/* Moves the content of `part` into `set`; any number of threads may do so at once. */
-void exclusion_join(Exclusion *set, Exclusion *part);
-/* Ends the filling. */
-void exclusion_finish(Exclusion *set);
-/* Takes a channel out of a finished set. */
+
+typedef bool PartyFunc(const void *data, Ref party, Exclusion *own, GError **error);
+
+/* Fills `set` with the union of what `survey` finds in each party of the input of a step's `view`.
+ */
+bool exclusion_survey(Exclusion *set, View *view, PartyFunc *survey, const void *data,
+                      GError **error);
+
+/* Takes a channel out of a set that has been surveyed. */
 void exclusion_spare(Exclusion *set, Key channel);
 
 bool exclusion_has(const Exclusion *set, const Operation *op);

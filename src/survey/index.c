@@ -116,8 +116,9 @@ static bool index_location(void *data, size_t location, GError **error)
     return ok;
 }
 
-static void visit_location(Visitor *visitor, LocationIndex *index)
+static void visit_location(Visitor *visitor, void *state)
 {
+    LocationIndex *index = state;
     visit_vec(visitor, &index->marks);
     visit_vec(visitor, &index->saved);
     opens_visit(visitor, &index->final);
@@ -152,7 +153,9 @@ static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     if (storable && store_get(identity->str, &saved))
         return state_load(result, sizeof(Index), visit_index, saved.at, error);
     vec_pad(&building.index->locations, view_location_count(view));
-    if (!pool_for("index", view_location_count(view), index_location, &building, error))
+    Results results = {building.index->locations.at, view_location_count(view),
+                       sizeof(LocationIndex), visit_location};
+    if (!view_survey(view, "index", &results, index_location, &building, error))
         return false;
     if (storable)
         store_index(result, identity->str);

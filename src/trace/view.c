@@ -207,6 +207,15 @@ void timing_move_start(Timing *timing, uint64_t start, uint64_t resolution)
     timing->start = start;
 }
 
+bool view_survey(View *view, const char *label, const Results *results, LoopFunc *body, void *data,
+                 GError **error)
+{
+    g_autoptr(GString) topic = g_string_new(NULL);
+    for (; view; view = view->input)
+        g_string_append_printf(topic, "/%s", view->label ? view->label : "");
+    return team_for(label, topic->str, results, body, data, error);
+}
+
 static MemoSlot *find_memo(View *view, const Memo *memo)
 {
     HOLD(&view->lock);

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/lock.h"
-#include "base/pool.h"
+#include "base/team.h"
 #include "trace/batch.h"
 #include "trace/layout.h"
 
@@ -60,6 +60,8 @@ typedef struct {
 
     /* For sources: see view_quick_count and view_verify. */
     bool (*count)(View *view, Ref location, uint64_t *count, GError **error);
+    /* Optional: a location's first and last time without a pass; first > last if it is empty. */
+    bool (*ends)(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error);
     bool (*verify)(View *view, Ref location, GError **error);
 } ViewClass;
 
@@ -130,6 +132,10 @@ void view_note(View *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Moves the start of a clock, and its date with it. */
 void timing_move_start(Timing *timing, uint64_t start, uint64_t resolution);
+
+/* team_for, for a loop that is about this view. */
+bool view_survey(View *view, const char *label, const Results *results, LoopFunc *body, void *data,
+                 GError **error);
 
 /* Something that is computed from a view at its first use, and lives as long as the view. */
 typedef struct Memo Memo;

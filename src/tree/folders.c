@@ -9,7 +9,8 @@ static const Folder *const view_folders[] = {&locations_folder, &report_folder, 
 static Node *node_new(Tree *tree, Node *parent, NodeType type, const char *name)
 {
     Node *node = g_new(Node, 1);
-    *node = (Node){tree, parent ? node_ref(parent) : NULL, type, g_strdup(name), .references = 1};
+    *node = (Node){tree,           parent ? node_ref(parent) : NULL,       type,
+                   g_strdup(name), parent ? node_number(parent, name) : 1, .references = 1};
     if (type == NODE_FOLDER || type == NODE_FILE) {
         node->chain = parent->chain;
         node->folder = parent->folder;
@@ -53,6 +54,18 @@ bool node_is_folder(const Node *node)
 bool node_is_view(const Node *node)
 {
     return node->type == NODE_VIEW;
+}
+
+uint64_t node_number(const Node *node, const char *name)
+{
+    uint64_t number = node->number;
+    if (name && g_str_equal(name, ".."))
+        return node->parent ? node->parent->number : number;
+    if (!name || g_str_equal(name, "."))
+        return number;
+    for (const char *c = name; c == name || c[-1]; c++)
+        number = (number ^ (uint8_t)*c ^ number >> 29) * 0x9e3779b97f4a7c15;
+    return number >> 1 | 2;
 }
 
 char *node_path(const Node *node)

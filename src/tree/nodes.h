@@ -36,6 +36,7 @@ struct Node {
     Node *parent;
     NodeType type;
     char *name;
+    uint64_t number;
     char *chain;                 /* for a view, and all that is in it */
     const Folder *folder;        /* of a view's folder or file */
     const FileClass *class;      /* of a view's file */

@@ -108,3 +108,50 @@ View *node_view(const Node *node, Version version, GError **error)
     }
     return views_get(tree->views, chain, error);
 }
+
+View *node_kept_view(const Node *node, GError **error)
+{
+    return node_view(node, VERSION_KEPT, error);
+}
+
+static bool is_within(const char *path, const char *folder)
+{
+    return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
+}
+
+static void add_paths(GPtrArray *paths, const Input *input)
+{
+    static const char *const siblings[] = {".def", ".marker", ""};
+    const char *path = input->is_trace ? input->views[0]->label : input->path;
+    g_ptr_array_add(paths, g_strdup(path));
+    for (size_t i = 0; g_str_has_suffix(path, ".otf2") && i < G_N_ELEMENTS(siblings); i++)
+        g_ptr_array_add(
+            paths, g_strdup_printf("%.*s%s", (int)(strrchr(path, '.') - path), path, siblings[i]));
+}
+
+GPtrArray *tree_private_paths(Tree *tree)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    add_paths(paths, tree->inputs->source);
+    vec_each (input, &tree->inputs->others)
+        add_paths(paths, *input);
+    char *const *folders = tree->vocabulary.view_folders;
+    const char *shipped = folders[g_strv_length((char **)folders) - 1];
+    g_autoptr(Catalog) catalog = catalog_scan(folders, is_taken);
+    vec_each (view, &catalog->views)
+        if (!is_within(view->path, shipped))
+            g_ptr_array_add(paths, g_strdup(view->path));
+    return paths;
+}
+
+bool tree_reads_folder(const Tree *tree, const char *folder)
+{
+    for (char *const *views = tree->vocabulary.view_folders; *views; views++) {
+        g_autofree char *real = realpath(*views, NULL);
+        const char *path = real ? real : *views;
+        g_autofree char *parent = g_path_get_dirname(folder);
+        if (is_within(path, folder) || g_str_equal(parent, path))
+            return true;
+    }
+    return false;
+}

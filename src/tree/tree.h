@@ -11,13 +11,20 @@ typedef struct Tree Tree;
 typedef struct Node Node;
 typedef struct OpenFile OpenFile;
 
-/* Takes `inputs`. The folders of named views end with NULL, and the earliest counts most. */
+/* Takes `inputs`. The folders of named views end with NULL, the earliest counts most, and the last
+ * is the shipped one. */
 Tree *tree_new(Inputs *inputs, char *const *view_folders);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
 /* From now on, each chain stays as it is when first used, so that an export has one version. */
 void tree_freeze(Tree *tree);
+
+/* The files and folders of files, but for shipped views, whose content the tree can show. */
+GPtrArray *tree_private_paths(Tree *tree);
+
+/* Would the tree look for named views inside this folder, or the folder lie among them? */
+bool tree_reads_folder(const Tree *tree, const char *folder);
 
 /* Adds a line to the file "errors". */
 void tree_log(Tree *tree, const char *message);
@@ -35,6 +42,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_unref)
 bool node_is_folder(const Node *node);
 /* Is it a view's own folder, in which report/ stands beside the archive? */
 bool node_is_view(const Node *node);
+/* A number for the path, the same in every mount. With a name, that of an entry of the folder. */
+uint64_t node_number(const Node *node, const char *name);
+/* For a node in a view: a new reference to the view that its event files would show. */
+View *node_kept_view(const Node *node, GError **error);
 /* From the root, without a leading "/". */
 char *node_path(const Node *node);
 

@@ -26,33 +26,24 @@ static void exclude_operation(void *data, const Operation *op)
         exclusion_add(survey->lost, op->channel, op->index, op->index + 1);
 }
 
-static bool survey_party(void *data, size_t party, GError **error)
+static bool survey_party(const void *data, Ref party, Exclusion *own, GError **error)
 {
     Survey survey = *(const Survey *)data;
     const Place *places = view_layout(survey.view->input)->places.at;
     bool loses = false;
-    if (places[party].party != party || is_removed(survey.subset, (Ref)party))
-        return true;
-    for (Ref location = (Ref)party; location != NO_REF; location = places[location].next)
+    for (Ref location = party; location != NO_REF; location = places[location].next)
         loses |=
             survey.subset->fates.at[location] != KEPT && survey.index->locations.at[location].talks;
-    g_auto(Exclusion) own = {0};
-    survey.lost = &own;
-    Walk walk = {survey.view->input,         survey.index, (Ref)party, 0, UINT64_MAX,
+    survey.lost = own;
+    Walk walk = {survey.view->input,         survey.index, party, 0, UINT64_MAX,
                  .visit = exclude_operation, &survey};
-    bool ok = !loses || walk_operations(&walk, error);
-    exclusion_join(((const Survey *)data)->lost, &own);
-    return ok;
+    return !loses || is_removed(survey.subset, party) || walk_operations(&walk, error);
 }
 
 static bool compute_lost(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Survey survey = {view, view->data, view_index(view->input, error), result};
-    if (!survey.index || !pool_for("messages of removed threads", view_location_count(view->input),
-                                   survey_party, &survey, error))
-        return false;
-    exclusion_finish(result);
-    return true;
+    Survey survey = {view, view->data, view_index(view->input, error), NULL};
+    return survey.index && exclusion_survey(result, view, survey_party, &survey, error);
 }
 
 static bool loses_partner(const Subset *subset, const Operation *op)

@@ -54,21 +54,16 @@ static bool survey_edge(Survey *survey, Ref party, Edge edge, GError **error)
     return walk_operations(&walk, error);
 }
 
-static bool survey_party(void *data, size_t party, GError **error)
+static bool survey_party(const void *data, Ref party, Exclusion *own, GError **error)
 {
     Survey survey = *(const Survey *)data;
-    if (view_layout(survey.input)->places.at[party].party != party)
-        return true;
-    g_auto(Exclusion) own = {0};
     Table totals[2] = {0};
-    party_totals(survey.input, survey.index, (Ref)party, totals);
-    survey.outside = &own;
+    party_totals(survey.input, survey.index, party, totals);
+    survey.outside = own;
     survey.totals = totals;
-    bool ok =
-        !(totals[0].count + totals[1].count) ||
-        ((!survey.window->cuts_start || survey_edge(&survey, (Ref)party, EDGE_START, error)) &&
-         (!survey.window->cuts_end || survey_edge(&survey, (Ref)party, EDGE_END, error)));
-    exclusion_join(((const Survey *)data)->outside, &own);
+    bool ok = !(totals[0].count + totals[1].count) ||
+              ((!survey.window->cuts_start || survey_edge(&survey, party, EDGE_START, error)) &&
+               (!survey.window->cuts_end || survey_edge(&survey, party, EDGE_END, error)));
     table_clear(&totals[0]);
     table_clear(&totals[1]);
     return ok;
@@ -114,9 +109,8 @@ static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *re
     if (!begin_survey(&survey, view, error))
         return false;
     survey.outside = result;
-    if (!pool_for("the edges of a window", view_location_count(view), survey_party, &survey, error))
+    if (!exclusion_survey(result, view, survey_party, &survey, error))
         return false;
-    exclusion_finish(result);
     spare_unbalanced(&survey);
     return true;
 }
