@@ -3,5 +3,11 @@ libfroomfs_a_SOURCES += \
 	src/base/escape.h \
 	src/reports/grid.c \
 	src/reports/grid.h \
+	src/reports/moves.c \
+	src/reports/moves.h \
+	src/reports/pass.c \
+	src/reports/pass.h \
 	src/reports/registry.c \
-	src/reports/registry.h
+	src/reports/registry.h \
+	src/reports/routines.c \
+	src/reports/routines.h

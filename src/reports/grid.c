@@ -1,7 +1,6 @@
 #include "reports/grid.h"
 
 #include "base/escape.h"
-#include "base/vec.h"
 
 enum { LINE_WIDTH = 100, GAP = 2, NARROWEST = 8 };
 
@@ -143,4 +142,23 @@ void report_say(GString *text, const char *format, ...)
     va_end(arguments);
     g_autofree char *plain = text_plain(raw);
     text_append_wrapped(text, plain, 0);
+}
+
+char *short_name(const char *raw)
+{
+    enum { LONGEST = 40 };
+    GString *text = g_string_new(NULL);
+    text_append_column(text, raw, LONGEST);
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+static int compare_ranked(const void *a, const void *b)
+{
+    const Ranked *x = a, *y = b;
+    return x->weight != y->weight ? ORDER(y->weight, x->weight) : ORDER(x->index, y->index);
+}
+
+void ranking_sort(Ranking *ranking)
+{
+    vec_sort(ranking, compare_ranked);
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/vec.h"
 
 typedef struct Grid Grid;
 
@@ -30,3 +31,16 @@ void grid_append_section(const Grid *grid, GString *text, const char *heading);
 
 /* Appends a paragraph in lines of at most 100 columns. It may hold text from the trace. */
 void report_say(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A name that is short enough to stand in a sentence or a picture, and plain. */
+char *short_name(const char *raw);
+
+/* The order of a table's rows: by falling weight, then by rising index. */
+typedef struct {
+    unsigned __int128 weight;
+    uint64_t index;
+} Ranked;
+
+typedef VEC(Ranked) Ranking;
+
+void ranking_sort(Ranking *ranking);

@@ -1,0 +1,103 @@
+#include "reports/routines.h"
+
+#include "trace/names.h"
+
+#include <otf2/otf2.h>
+
+bool paradigm_is_gpu(unsigned paradigm)
+{
+    enum { OPENMP_TARGET = 25 }; /* from OTF2 3.1 */
+    return paradigm == OTF2_PARADIGM_CUDA || paradigm == OTF2_PARADIGM_OPENCL ||
+           paradigm == OTF2_PARADIGM_HIP || paradigm == OTF2_PARADIGM_OPENACC ||
+           paradigm == OTF2_PARADIGM_HMPP || paradigm == OPENMP_TARGET;
+}
+
+static bool marks_idleness(const Routine *routine)
+{
+    return routine->role == OTF2_REGION_ROLE_ARTIFICIAL &&
+           (g_str_has_suffix(routine->name, "IDLE") || g_str_has_suffix(routine->name, "idle"));
+}
+
+static Work work_of(const Routine *routine)
+{
+    if (marks_idleness(routine))
+        return WORK_NONE;
+    /* Score-P's artificial region PARALLEL has the paradigm MPI, and spans the application. */
+    if (routine->paradigm == OTF2_PARADIGM_MPI)
+        return routine->role == OTF2_REGION_ROLE_ARTIFICIAL ? WORK_APPLICATION : WORK_MPI;
+    if (paradigm_is_gpu(routine->paradigm))
+        return WORK_GPU;
+    switch (routine->role) {
+    case OTF2_REGION_ROLE_FILE_IO:
+    case OTF2_REGION_ROLE_FILE_IO_METADATA:
+        return WORK_IO;
+    case OTF2_REGION_ROLE_BARRIER:
+    case OTF2_REGION_ROLE_IMPLICIT_BARRIER:
+    case OTF2_REGION_ROLE_CRITICAL: /* the wait to get in; the block is a region of its own */
+    case OTF2_REGION_ROLE_ORDERED:
+    case OTF2_REGION_ROLE_TASK_WAIT:
+    case OTF2_REGION_ROLE_THREAD_WAIT:
+        return WORK_THREADING;
+    default:
+        return strstr(routine->name, "omp_set_lock") || strstr(routine->name, "omp_set_nest_lock")
+                   ? WORK_THREADING
+                   : WORK_APPLICATION;
+    }
+}
+
+static Routine describe(const Defs *defs, Ref region)
+{
+    if (region == NO_REF)
+        return (Routine){.name = "(undefined)", .region = NO_REF};
+    Routine routine = {defs_name(defs, SPACE_REGION, region), region,
+                       (uint8_t)region_paradigm(defs, region),
+                       (uint8_t)defs_word(defs, SPACE_REGION, region, REGION_ROLE), 0};
+    routine.work = work_of(&routine);
+    return routine;
+}
+
+static int compare_routines(const void *a, const void *b)
+{
+    const Routine *x = a, *y = b;
+    int order = strcmp(x->name, y->name);
+    return order ? order : ORDER(x->region, y->region);
+}
+
+static bool compute_routines(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                             GError **error G_GNUC_UNUSED)
+{
+    Routines *routines = result;
+    auto_vec VEC(Routine) regions = {0};
+    for (uint32_t slot = 0; slot <= defs_count(view->defs, SPACE_REGION); slot++)
+        vec_push(&regions, describe(view->defs, slot - 1));
+    vec_sort(&regions, compare_routines);
+    vec_pad(&routines->of_slot, regions.count);
+    vec_push(&routines->all, {"(outside calls)", NO_REF, OTF2_PARADIGM_NONE, 0, WORK_NONE});
+    vec_each (region, &regions) {
+        if (region == regions.at || strcmp(region[-1].name, region->name) != 0)
+            vec_push(&routines->all, *region);
+        routines->of_slot.at[region_slot(region->region)] = (uint32_t)routines->all.count - 1;
+    }
+    return true;
+}
+
+static void clear_routines(void *result)
+{
+    Routines *routines = result;
+    vec_free(&routines->all);
+    vec_free(&routines->of_slot);
+}
+
+const Routines *view_routines(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Routines), compute_routines, clear_routines};
+    return view_memo(view, &memo, error);
+}
+
+bool view_has_paradigm(const View *view, unsigned paradigm)
+{
+    for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++)
+        if (region_paradigm(view->defs, region) == paradigm)
+            return true;
+    return false;
+}

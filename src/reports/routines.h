@@ -1,0 +1,39 @@
+/* Regions by name. Producers define a name once per rank or file, and reports add those up. */
+#pragma once
+
+#include "trace/view.h"
+
+/* What a routine spends its own time on, as far as its definition tells. */
+typedef enum {
+    WORK_APPLICATION,
+    WORK_MPI,
+    WORK_THREADING, /* waiting for or managing threads */
+    WORK_GPU,       /* a kernel, or a call of an accelerator's API */
+    WORK_IO,
+    WORK_NONE, /* outside any call, or in a region that marks idleness */
+    WORK_COUNT,
+} Work;
+
+/* The paradigm and role are those of the first region of this name. */
+typedef struct {
+    const char *name;
+    Ref region;
+    uint8_t paradigm, role;
+    uint8_t work;
+} Routine;
+
+/* The routine that runs while no call is open. The others follow in the order of their names. */
+enum { OUTSIDE };
+
+typedef struct {
+    VEC(Routine) all;
+    Indices of_slot; /* see Event.slot */
+} Routines;
+
+/* Reads no events. */
+const Routines *view_routines(View *view, GError **error);
+
+/* Does the view define a region of this OTF2_Paradigm? */
+bool view_has_paradigm(const View *view, unsigned paradigm);
+
+bool paradigm_is_gpu(unsigned paradigm);
