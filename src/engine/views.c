@@ -2,8 +2,11 @@
 
 #include "base/recent.h"
 
-/* Views beyond these are made again when they are needed, unless an open file holds them. */
-enum { KEPT_VIEWS = 256 };
+/*
+ * Views beyond these are made again when they are needed, unless an open file holds them. A view's
+ * memory follows its locations, so fewer are kept of a trace that has many.
+ */
+enum { MOST_VIEWS = 256, FEWEST_VIEWS = 16, KEPT_LOCATIONS = 1 << 20 };
 
 struct Views {
     Input *source;
@@ -14,7 +17,10 @@ struct Views {
 Views *views_new(Input *source)
 {
     Views *views = g_new(Views, 1);
-    *views = (Views){source, .recent = recent_new(KEPT_VIEWS, (GDestroyNotify)view_unref)};
+    const View *plain = source->views[0];
+    unsigned limit = KEPT_LOCATIONS / (plain->deferred ? 1 : view_location_count(plain) + 1);
+    *views = (Views){source, .recent = recent_new(CLAMP(limit, FEWEST_VIEWS, MOST_VIEWS),
+                                                  (GDestroyNotify)view_unref)};
     return views;
 }
 
@@ -43,28 +49,33 @@ static View *step_view_new(Step *step, View *input)
     return view;
 }
 
+/* The view of a chain's first `length` steps. The table of recent views holds the reference. */
+static View *find_view(Views *views, const Chain *chain, size_t length, View *source,
+                       const ViewClass *salvage)
+{
+    if (!length && !salvage)
+        return source;
+    g_autoptr(GString) key = g_string_new(salvage ? "salvaged" : "");
+    for (size_t i = 0; i < length; i++)
+        g_string_append_printf(key, "/%s", chain->steps.at[i]->identity);
+    View *view = recent_get(views->recent, key->str);
+    if (view)
+        return view;
+    view = length ? step_view_new(chain->steps.at[length - 1],
+                                  find_view(views, chain, length - 1, source, salvage))
+                  : salvage_view_new(salvage, source);
+    recent_put(views->recent, key->str, view);
+    return view;
+}
+
 View *views_get(Views *views, const Chain *chain, GError **error)
 {
     const ViewClass *salvage = NULL;
     vec_each (step, &chain->steps)
         salvage = salvage ? salvage : (*step)->class->salvage;
     g_autoptr(View) source = input_view(views->source, salvage != NULL, error);
-    if (!source)
-        return NULL;
-
     HOLD(&views->lock);
-    g_autoptr(GString) key = g_string_new(salvage ? "salvaged" : "");
-    View *view = salvage ? recent_get(views->recent, key->str) : source;
-    if (!view)
-        recent_put(views->recent, key->str, view = salvage_view_new(salvage, source));
-    vec_each (step, &chain->steps) {
-        View *input = view;
-        g_string_append_printf(key, "/%s", (*step)->identity);
-        view = recent_get(views->recent, key->str);
-        if (!view)
-            recent_put(views->recent, key->str, view = step_view_new(*step, input));
-    }
-    return view_ref(view);
+    return source ? view_ref(find_view(views, chain, chain->steps.count, source, salvage)) : NULL;
 }
 
 View *views_open_other(const View *step, Input *input, GError **error)

@@ -1,0 +1,69 @@
+/* The index on disk: it saves reading, and can never change a result. */
+#include "common.h"
+
+#include <sys/stat.h>
+
+static const char WINDOW[] = "time=60%..61%";
+
+static const char *store(void)
+{
+    return format("%s/froomfs", g_getenv("XDG_CACHE_HOME"));
+}
+
+static const char *only_index(void)
+{
+    const char *const *names = list_files(store());
+    require(names[0] && !names[1], "not one index: %s", list_folder(store()));
+    return format("%s/%s", store(), names[0]);
+}
+
+MOUNT_TEST(a_later_mount_reads_little_more_than_its_window)
+{
+    const char *source = demo_trace(8000000), *right = export_folder("--index=off", source, WINDOW);
+    size_t size = 4 * file_size("demo/traces/0.evt");
+    require(!file_exists(store()), "an index was kept");
+    export_folder(source, "time=10%..11%");
+
+    struct stat status;
+    stat(only_index(), &status);
+    ck_assert_uint_eq(status.st_mode & 0777, 0600);
+    ck_assert_uint_lt((size_t)status.st_size, size / 200);
+    const char *top = mount_trace(source);
+    assert_same_files(format("%s/view/%s", top, WINDOW), right);
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size / 5);
+}
+
+static const char *const damages[] = {
+    "truncate -s 0",
+    "truncate -s -100",
+    "sh -c 'printf xxxxxxxx | dd of=$0 bs=1 seek=600 conv=notrunc status=none'",
+    "chmod 666",
+};
+
+TEST_EACH(a_damaged_index_is_made_again, G_N_ELEMENTS(damages))
+{
+    const char *source = demo_trace(600000), *right = export_folder(source, WINDOW);
+    size_t size = file_size(only_index());
+    assert_succeeds(run_shell("%s %s", damages[i], only_index()));
+    const Run *again = froomfs("export", source, WINDOW, "again");
+    assert_text(again->err, "");
+    assert_same_files("again", right);
+    ck_assert_uint_eq(file_size(only_index()), size);
+}
+
+TEST(a_changed_source_has_another_index)
+{
+    export_folder(demo_trace(600000), WINDOW);
+    assert_succeeds(run(build_path("contrib/demo/generate"), "--ranks=4", "--events=600000",
+                        "--seed=9", "new"));
+    assert_succeeds(run_shell("cp -p new/traces.def demo && cp -p new/traces/* demo/traces"));
+    assert_same_files(export_folder("demo", WINDOW), export_folder("--index=off", "demo", WINDOW));
+}
+
+TEST(the_index_can_be_moved_or_be_unwritable)
+{
+    const char *source = demo_trace(40000),
+               *right = export_folder("--index=elsewhere", source, WINDOW);
+    assert_matches(list_folder("elsewhere"), "^[0-9a-f]+\\.index$");
+    assert_same_files(export_folder("--index=demo/traces.def/below", source, WINDOW), right);
+}
