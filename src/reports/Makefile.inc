@@ -3,6 +3,7 @@ libfroomfs_a_SOURCES += \
 	src/base/escape.h \
 	src/reports/grid.c \
 	src/reports/grid.h \
+	src/reports/keyed.h \
 	src/reports/moves.c \
 	src/reports/moves.h \
 	src/reports/pass.c \
@@ -10,4 +11,5 @@ libfroomfs_a_SOURCES += \
 	src/reports/registry.c \
 	src/reports/registry.h \
 	src/reports/routines.c \
-	src/reports/routines.h
+	src/reports/routines.h \
+	src/reports/sum.h

@@ -3,8 +3,8 @@
 #include "trace/cursor.h"
 
 static const Consumer *const consumers[] = {
-    &profile_consumer,
-    &census_consumer,
+    &profile_consumer, &census_consumer, &tree_consumer, &mpi_consumer,
+    &openmp_consumer,  &gpu_consumer,    &io_consumer,   &counters_consumer,
 };
 enum { CONSUMERS = G_N_ELEMENTS(consumers) };
 
@@ -12,7 +12,7 @@ typedef struct {
     _Atomic(const Consumer *) asked_first;
     Once passes[2];
     void *results[CONSUMERS];
-} Results;
+} Shared;
 
 typedef struct {
     Follower follower;
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     View *view;
-    Results *shared;
+    Shared *shared;
     size_t number;
     const Routines *routines;
     void *results[CONSUMERS]; /* NULL for a consumer that takes no part */
@@ -97,7 +97,7 @@ static bool read_location(void *data, size_t location, GError **error)
     return true;
 }
 
-static size_t pass_of(Results *shared, const Consumer *consumer)
+static size_t pass_of(Shared *shared, const Consumer *consumer)
 {
     return consumer->needs_profile ||
            (consumer != &profile_consumer && consumer != shared->asked_first);
@@ -151,7 +151,7 @@ static bool start_results(View *view G_GNUC_UNUSED, const Memo *memo G_GNUC_UNUS
 
 static void clear_results(void *data)
 {
-    Results *shared = data;
+    Shared *shared = data;
     for (size_t i = 0; i < CONSUMERS; i++)
         discard(&shared->results[i], consumers[i]->result_size, consumers[i]->visit_result);
     once_clear(&shared->passes[0]);
@@ -160,8 +160,8 @@ static void clear_results(void *data)
 
 const void *pass_result(View *view, const Consumer *consumer, GError **error)
 {
-    static const Memo memo = {sizeof(Results), start_results, clear_results};
-    Results *shared = view_memo(view, &memo, error);
+    static const Memo memo = {sizeof(Shared), start_results, clear_results};
+    Shared *shared = view_memo(view, &memo, error);
     if (!shared)
         return NULL;
     atomic_compare_exchange_strong(&shared->asked_first, &(const Consumer *){NULL}, consumer);

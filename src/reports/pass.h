@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "base/text.h"
 #include "reports/moves.h"
+#include "reports/sum.h"
 
 typedef struct {
     View *view;
@@ -48,11 +48,3 @@ extern const Consumer profile_consumer, census_consumer, tree_consumer, mpi_cons
 
 /* The result lives as long as the view. */
 const void *pass_result(View *view, const Consumer *consumer, GError **error);
-
-/* A sum over locations, which 64 bits cannot always hold. */
-typedef unsigned __int128 Sum;
-
-static inline Shown show_ticks(const View *view, double ticks)
-{
-    return show_seconds(ticks / (double)view->defs->resolution);
-}

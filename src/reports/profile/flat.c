@@ -5,13 +5,17 @@
 
 #include <inttypes.h>
 
-Grid *profile_grid(View *view, const Profile *profile, size_t limit)
+Grid *profile_grid(View *view, const Profile *profile, bool (*wanted)(const Routine *),
+                   size_t limit)
 {
     Grid *grid =
         grid_new("<region", "calls", "inclusive", "exclusive", "share", "least", "mean", "most");
-    for (size_t i = 0; i < MIN(limit, profile->order.count); i++) {
+    for (size_t i = 0; i < profile->order.count && limit; i++) {
         const Cost *cost = profile->order.at[i];
         const Spread *own = &cost->exclusive;
+        if (wanted && !wanted(cost->routine))
+            continue;
+        limit--;
         grid_row(grid, cost->routine->name, show_count(cost->calls).text,
                  show_ticks(view, cost->inclusive).text, show_ticks(view, own->sum).text,
                  show_percent(own->sum, profile->ticks).text, show_ticks(view, own->least).text,
@@ -28,11 +32,12 @@ static void append_costs(View *view, const Profile *profile, GString *text)
     }
     const Cost *top = profile->order.at[0];
     g_autofree char *name = short_name(top->routine->name);
-    report_say(text, "%s takes the most time: %s of %s, in %s call%s on %s location%s in all.",
-               name, show_percent(top->exclusive.sum, profile->ticks).text,
+    report_say(text, "%s takes the most time: %s.", name,
+               show_percent(top->exclusive.sum, profile->ticks).text);
+    report_say(text, "In all, %s in %s call%s on %s location%s.",
                show_ticks(view, profile->ticks).text, show_count(profile->calls).text,
                plural(profile->calls), show_count(profile->callers).text, plural(profile->callers));
-    g_autoptr(Grid) grid = profile_grid(view, profile, SIZE_MAX);
+    g_autoptr(Grid) grid = profile_grid(view, profile, NULL, SIZE_MAX);
     g_string_append_c(text, '\n');
     grid_append(grid, text);
     g_string_append_c(text, '\n');
@@ -74,8 +79,8 @@ static bool render_text(const Target *target, GString *text, GError **error)
 static void append_seconds(GString *text, Sum ticks, Sum per_second)
 {
     enum { BILLION = 1000000000 };
-    Sum nanoseconds = (ticks * BILLION + per_second / 2) / per_second;
-    g_string_append_printf(text, ",%.0Lf.%09u", (long double)(nanoseconds / BILLION),
+    Sum nanoseconds = sum_nanoseconds(ticks, per_second);
+    g_string_append_printf(text, ",%s.%09u", show_sum(nanoseconds / BILLION).text,
                            (unsigned)(nanoseconds % BILLION));
 }
 

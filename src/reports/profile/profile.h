@@ -3,7 +3,11 @@
 
 #include "engine/producer.h"
 #include "reports/grid.h"
+#include "reports/keyed.h"
 #include "reports/pass.h"
+
+/* The fields of RmaPut and RmaGet. */
+enum { TRANSFER_WINDOW, TRANSFER_REMOTE, TRANSFER_BYTES, TRANSFER_MATCHING };
 
 /* One figure from each of several locations. */
 typedef struct {
@@ -44,8 +48,10 @@ typedef struct {
 
 const Profile *view_profile(View *view, GError **error);
 
-/* The table of profile.txt, with at most `limit` rows. */
-Grid *profile_grid(View *view, const Profile *profile, size_t limit);
+/* The table of profile.txt, with at most `limit` rows, of the `wanted` routines or with NULL all.
+ */
+Grid *profile_grid(View *view, const Profile *profile, bool (*wanted)(const Routine *),
+                   size_t limit);
 /* The table of facts with which summary.txt begins. */
 Grid *summary_grid(View *view, GError **error);
 
