@@ -26,7 +26,8 @@ static bool run_if_own(void *data, size_t index, GError **error)
            share->body(share->data, index, error);
 }
 
-static void visit_share(Visitor *visitor, const Team *team, unsigned member, const Results *results)
+static void visit_share(Visitor *visitor, const Team *team, unsigned member,
+                        const LoopResults *results)
 {
     /* Of each `size` indices in a row, a member owns one. */
     for (size_t row = 0; row * team->size < results->count; row++) {
@@ -37,7 +38,7 @@ static void visit_share(Visitor *visitor, const Team *team, unsigned member, con
     }
 }
 
-static bool exchange(const Team *team, bool ok, const Results *results, GError **error)
+static bool exchange(const Team *team, bool ok, const LoopResults *results, GError **error)
 {
     auto_vec Bytes own = {0};
     auto_vec Bytes all = {0};
@@ -51,7 +52,7 @@ static bool exchange(const Team *team, bool ok, const Results *results, GError *
     return true;
 }
 
-bool team_for(const char *label, const char *topic, const Results *results, LoopFunc *body,
+bool team_for(const char *label, const char *topic, const LoopResults *results, LoopFunc *body,
               void *data, GError **error)
 {
     const Team *team = current;

@@ -26,11 +26,11 @@ typedef struct {
     void *at;
     size_t count, size;
     VisitFunc *visit;
-} Results;
+} LoopResults;
 
 /*
  * Like pool_for, where `body` fills the result of its index and nothing else. If the other members
  * come to the same `topic`, each does its share, and all get all the results.
  */
-bool team_for(const char *label, const char *topic, const Results *results, LoopFunc *body,
+bool team_for(const char *label, const char *topic, const LoopResults *results, LoopFunc *body,
               void *data, GError **error);

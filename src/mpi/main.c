@@ -72,7 +72,7 @@ static bool share_counts(View *view, GError **error)
 {
     Counting counting = {.view = view};
     vec_pad(&counting.counts, view_location_count(view));
-    Results results = {counting.counts.at, counting.counts.count, sizeof(uint64_t), NULL};
+    LoopResults results = {counting.counts.at, counting.counts.count, sizeof(uint64_t), NULL};
     bool ok = team_for("counts", "", &results, count_location, &counting, error);
     for (Ref location = 0; ok && location < results.count; location++)
         ok = archive_note_count(view, location, counting.counts.at[location], error);

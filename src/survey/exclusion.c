@@ -48,7 +48,7 @@ bool exclusion_survey(Exclusion *set, View *view, PartyFunc *survey, const void 
 {
     Surveying surveying = {view_layout(view->input), survey, data, {0}};
     vec_pad(&surveying.parts, view_location_count(view->input));
-    Results results = {surveying.parts.at, surveying.parts.count, sizeof *set, visit_set};
+    LoopResults results = {surveying.parts.at, surveying.parts.count, sizeof *set, visit_set};
     bool ok = view_survey(view, "messages", &results, survey_party, &surveying, error);
     auto_vec VEC(Range) ranges = {0};
     vec_each (part, &surveying.parts) {

@@ -153,8 +153,8 @@ static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     if (storable && store_get(identity->str, &saved))
         return state_load(result, sizeof(Index), visit_index, saved.at, error);
     vec_pad(&building.index->locations, view_location_count(view));
-    Results results = {building.index->locations.at, view_location_count(view),
-                       sizeof(LocationIndex), visit_location};
+    LoopResults results = {building.index->locations.at, view_location_count(view),
+                           sizeof(LocationIndex), visit_location};
     if (!view_survey(view, "index", &results, index_location, &building, error))
         return false;
     if (storable)

@@ -207,8 +207,8 @@ void timing_move_start(Timing *timing, uint64_t start, uint64_t resolution)
     timing->start = start;
 }
 
-bool view_survey(View *view, const char *label, const Results *results, LoopFunc *body, void *data,
-                 GError **error)
+bool view_survey(View *view, const char *label, const LoopResults *results, LoopFunc *body,
+                 void *data, GError **error)
 {
     g_autoptr(GString) topic = g_string_new(NULL);
     for (; view; view = view->input)

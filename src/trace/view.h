@@ -134,8 +134,8 @@ void view_note(View *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void timing_move_start(Timing *timing, uint64_t start, uint64_t resolution);
 
 /* team_for, for a loop that is about this view. */
-bool view_survey(View *view, const char *label, const Results *results, LoopFunc *body, void *data,
-                 GError **error);
+bool view_survey(View *view, const char *label, const LoopResults *results, LoopFunc *body,
+                 void *data, GError **error);
 
 /* Something that is computed from a view at its first use, and lives as long as the view. */
 typedef struct Memo Memo;
