@@ -1,10 +1,13 @@
 #include "sources/source.h"
 
+#include "sources/chrome/format.h"
+
 #include <sys/stat.h>
 
-/* OTF2 is last, as it claims any folder. */
+/* The first claim wins. OTF2 claims any folder, and Chrome looks into a file of any name. */
 static const SourceFormat *const formats[] = {
     &otf2_format,
+    &chrome_format,
 };
 
 static const SourceFormat *format_of(const char *path)
