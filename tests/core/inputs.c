@@ -290,5 +290,5 @@ TEST(calls_may_be_100000_deep)
     g_autoptr(Trace) view = trace_read(export_view(source, "time=99990ns..100010ns"));
     ck_assert_uint_eq(trace_count(view, KIND_Enter), 100000);
     ck_assert_uint_eq(trace_count(view, KIND_Leave), 100000);
-    assert_contains(cat_view(source, "source/report/profile.txt"), "100");
+    assert_matches(cat_view(source, "source/report/profile.txt"), "^f +100,?000 ");
 }
