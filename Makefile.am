@@ -24,8 +24,3 @@ include src/Makefile.inc
 include man/Makefile.inc
 include contrib/Makefile.inc
 include tests/Makefile.inc
-include tests/repair/Makefile.inc
-include tests/waiting/Makefile.inc
-include tests/calls/Makefile.inc
-include tests/pictures/Makefile.inc
-LINT_CPPFLAGS += $(MPI_INCLUDES)

@@ -23,6 +23,10 @@ include tests/combine/Makefile.inc
 include tests/chrome/Makefile.inc
 include tests/reports/Makefile.inc
 include tests/formats/Makefile.inc
+include tests/repair/Makefile.inc
+include tests/waiting/Makefile.inc
+include tests/calls/Makefile.inc
+include tests/pictures/Makefile.inc
 include tests/plugin/Makefile.inc
 include tests/robust/Makefile.inc
 include tests/fuzz/Makefile.inc
