@@ -4,12 +4,12 @@
 
 static bool choose(View *view, bool keep)
 {
-    Pruning *pruning = view->data;
-    regions_choose(view->config, view->defs, &pruning->drops);
-    note_regions(view, keep ? "Keeps" : "Drops", &pruning->drops);
-    vec_each (slot, &pruning->drops)
+    Bytes drops = {0};
+    regions_choose(view->config, view->defs, &drops);
+    note_regions(view, keep ? "Keeps" : "Drops", &drops);
+    vec_each (slot, &drops)
         *slot ^= keep;
-    prune_prepare(view);
+    prune_regions(view, &drops);
     return true;
 }
 

@@ -3,32 +3,60 @@
  *
  * A call goes with its Enter and Leave, their attributes, the metric samples that directly precede
  * either at the same time, and its parameters. The calls below it and all other records stay.
+ * A step's view is a PRUNING_VIEW, whose `define` states its rule by one of four functions.
  */
 #pragma once
 
 #include "engine/step.h"
-#include "trace/stack.h"
+#include "steps/shrink/contexts.h"
+#include "steps/shrink/plan.h"
 
-/* The data of a step's view. */
+/* The calls of the region slots that are set in `drops` go. Takes the array. */
+void prune_regions(View *view, Bytes *drops);
+
+/*
+ * The same where the choice takes reads. `choose` is called for every cursor, and its result must
+ * live as long as the view. The context tree is fixed by then, so see contexts_spare_parents.
+ */
+typedef const Bytes *ChooseFunc(View *view, GError **error);
+void prune_regions_later(View *view, ChooseFunc *choose);
+
+/* Calls go if they are deeper than `depth`, or below a slot set in `closed`. Takes the array. */
+void prune_below(View *view, uint64_t depth, Bytes *closed);
+
+/* Single calls go, as `planner` says. If it keeps calls below them, see contexts_spare_parents. */
+void prune_planned(View *view, PlannerFunc *planner);
+
+/* The rest is for PRUNING_VIEW. */
+
+typedef enum { BY_REGION, BY_DEPTH, BY_PLAN } Rule;
+
 typedef struct {
-    Bytes drops; /* by region slot: its calls go */
-    bool has_samples, has_parameters;
+    Rule rule;
+    Bytes slots; /* dropped or closed */
+    ChooseFunc *choose;
+    uint32_t depth;
+    Plans plans;
+    ContextTree contexts;
+    bool has_samples, has_asynchronous;
+    bool follows_calls; /* a record's own region does not always tell its fate */
 } Pruning;
 
-/* The state of its cursors. */
 typedef struct {
     CallStack stack;
-    Batch held; /* samples at the end of a batch, whose call is not known yet */
+    uint64_t calls; /* that have begun */
+    Unwinding unwinding;
+    Batch held;     /* samples at the end of a batch, whose call is not known yet */
+    Bytes verdicts; /* on the events of the present batch */
 } PruneState;
 
-/* Call at the end of `define`, with `drops` filled. */
-void prune_prepare(View *view);
 void prune_clear(void *data);
 void prune_visit(Visitor *visitor, void *state);
+bool prune_open(Cursor *cursor, GError **error);
 bool prune_apply(Cursor *cursor, Batch *batch, GError **error);
 
-#define PRUNING_VIEW(define_function)                                                              \
+#define PRUNING_VIEW(...)                                                                          \
     {                                                                                              \
-        .data_size = sizeof(Pruning), .clear = prune_clear, .define = (define_function),           \
-        .state_size = sizeof(PruneState), .visit = prune_visit, .apply = prune_apply               \
+        .data_size = sizeof(Pruning), .clear = prune_clear, .state_size = sizeof(PruneState),      \
+        .visit = prune_visit, .open = prune_open, .apply = prune_apply, .define = __VA_ARGS__      \
     }

@@ -1,0 +1,72 @@
+/* call: a window given by the numbers of a region's calls. */
+#include "base/text.h"
+#include "steps/params.h"
+#include "steps/patterns.h"
+#include "steps/select/window.h"
+#include "steps/shrink/span.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Patterns region;
+    CallRange range;
+} Config;
+
+static bool parse_range(const Item *item, void *value, Parsing *parsing, GError **error)
+{
+    CallRange *range = value;
+    g_auto(GStrv) ends = g_strsplit(item->text, "..", 2);
+    range->last = UINT64_MAX;
+    if (!ends[0] || !parse_count(ends[0], &range->first, NULL) || !range->first ||
+        (ends[1] && *ends[1] && !parse_count(ends[1], &range->last, NULL)) ||
+        range->last < range->first)
+        return fail(error, ERROR_USAGE,
+                    "\"%s\" is not a range of calls; write N or N..M, counted from 1, and a comma "
+                    "in the region's name as %%2C",
+                    item->text);
+    range->last = ends[1] ? range->last : range->first;
+    if (range->last == range->first)
+        g_string_printf(parsing->canonical, "%" PRIu64, range->first);
+    return true;
+}
+
+static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
+{
+    const Config *config = view->config;
+    auto_vec Bytes chosen = {0};
+    Span span;
+    regions_choose(&config->region, view->defs, &chosen);
+    if (!span_find(view->input, &chosen, config->range, &span, error))
+        return false;
+    *from = span.from;
+    *to = span.to;
+    return span.calls >= config->range.first ||
+           fail(error, ERROR_INVALID, "%s: no location has more than %" PRIu64 " such call%s",
+                view->label, span.calls, plural(span.calls));
+}
+
+static bool define(View *view, GError **error)
+{
+    auto_vec Bytes chosen = {0};
+    regions_choose(&((const Config *)view->config)->region, view->defs, &chosen);
+    if (!memchr(chosen.at, 1, chosen.count))
+        return fail(error, ERROR_INVALID, "no region matches; report/profile.txt lists them");
+    note_regions(view, "Counts the calls of", &chosen);
+    window_prepare(view, locate);
+    return true;
+}
+
+static const ParamType range_param = {.parse = parse_range};
+
+const StepClass call_step = {
+    .name = "call",
+    .usage = "call=REGION,N[..M]",
+    .example = "call=timestep,2..3",
+    .summary = "Keeps the window from the first start of the region's N-th call on any location to "
+               "the last end of its M-th: iterations. N counts from 1.",
+    .params = (const Param[]){{.type = &region_param, .offset = offsetof(Config, region)},
+                              {.type = &range_param, .offset = offsetof(Config, range)},
+                              {0}},
+    .config_size = sizeof(Config),
+    .view = WINDOW_VIEW(define),
+};

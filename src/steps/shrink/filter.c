@@ -1,0 +1,60 @@
+/* filter: what a run under a Score-P or TAU filter file would have recorded. */
+#include "steps/params.h"
+#include "steps/patterns.h"
+#include "steps/shrink/filterable.h"
+#include "steps/shrink/prune.h"
+#include "steps/shrink/rules.h"
+
+typedef struct {
+    InputText file;
+    Rules rules;
+} Config;
+
+static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
+{
+    Config *config = data;
+    if (rules_parse(&config->rules, config->file.text, error))
+        return true;
+    g_prefix_error(error, "%s, ", config->file.input->path);
+    return false;
+}
+
+static void clear_config(void *config)
+{
+    rules_clear(&((Config *)config)->rules);
+}
+
+static bool define(View *view, GError **error G_GNUC_UNUSED)
+{
+    const Config *config = view->config;
+    Bytes drops = {0};
+    auto_vec Bytes spared = {0};
+    bool spares = false;
+    vec_push(&drops, 0);
+    vec_push(&spared, 0);
+    for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++) {
+        bool excluded = rules_exclude(&config->rules, view->defs, region);
+        bool filterable = region_is_filterable(view->defs, region);
+        vec_push(&drops, excluded && filterable);
+        vec_push(&spared, excluded && !filterable);
+        spares |= *vec_last(&spared);
+    }
+    note_regions(view, "Drops", &drops);
+    if (spares)
+        note_regions(view, "No filter can remove", &spared);
+    prune_regions(view, &drops);
+    return true;
+}
+
+const StepClass filter_step = {
+    .name = "filter",
+    .usage = "filter=INPUT",
+    .example = "filter=scorep.filt",
+    .summary = "Keeps what a run under this Score-P filter file or TAU selective-instrumentation "
+               "file would have recorded. An edit to the file shows at the next open.",
+    .params = (const Param[]){{.type = &input_text_param, .offset = offsetof(Config, file)}, {0}},
+    .config_size = sizeof(Config),
+    .check = check,
+    .clear_config = clear_config,
+    .view = PRUNING_VIEW(define),
+};

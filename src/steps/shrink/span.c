@@ -1,0 +1,110 @@
+#include "steps/shrink/span.h"
+
+#include "trace/cursor.h"
+#include "trace/stack.h"
+
+typedef struct {
+    uint32_t slot;
+    uint64_t number; /* 0 for a call of another region */
+} Frame;
+
+typedef struct {
+    View *view;
+    const uint8_t *chosen;
+    CallRange range;
+    Span *span;
+    __int128 latest;
+    Lock lock;
+} Search;
+
+/* The search on one location. Its span is open while the latest call that it counted is. */
+typedef struct {
+    Span span;
+    __int128 latest; /* the end of any call that it counted */
+    CallStack stack;
+    uint64_t time; /* of the event before */
+} Finding;
+
+#define OPEN_END ((__int128)UINT64_MAX + 1)
+
+static void enter(const Search *search, Finding *finding, const Event *event)
+{
+    Span *span = &finding->span;
+    bool counts = search->chosen[event->slot] && span->calls < search->range.last;
+    *stack_push(&finding->stack, Frame) = (Frame){event->slot, counts ? ++span->calls : 0};
+    if (counts && span->calls == search->range.first)
+        span->from = event->time;
+    if (counts)
+        span->to = OPEN_END;
+}
+
+static void leave(Finding *finding, const Batch *batch, const Event *event)
+{
+    /*
+     * A window supplies a bare Leave at its end. Where the real one has more to it, such as
+     * attributes or samples, the window must take in its tick.
+     */
+    bool bare = event->time != finding->time && !event_attribute_count(batch, event);
+    for (size_t closed = stack_closes(&finding->stack, Frame, event->slot); closed; closed--) {
+        uint64_t number = stack_pop(&finding->stack, Frame)->number;
+        if (number)
+            finding->latest = (__int128)event->time + !bare;
+        if (number && number == finding->span.calls)
+            finding->span.to = finding->latest;
+    }
+}
+
+static void follow(const Search *search, Finding *finding, const Batch *batch)
+{
+    batch_each (event, batch) {
+        if (event_enters(event))
+            enter(search, finding, event);
+        else if (event_leaves(event))
+            leave(finding, batch, event);
+        else if (event_switches_task(event))
+            stack_switch(&finding->stack, event_task(batch, event));
+        finding->time = event->time;
+    }
+}
+
+static void unite(Search *search, const Finding *finding)
+{
+    const Span *own = &finding->span;
+    Span *span = search->span;
+    HOLD(&search->lock);
+    span->from = MIN(span->from, own->from);
+    span->calls = MAX(span->calls, own->calls);
+    if (own->calls == search->range.last)
+        span->to = MAX(span->to, own->to);
+    if (own->calls >= search->range.first)
+        search->latest = MAX(search->latest, MAX(finding->latest, own->to));
+}
+
+static bool search_location(void *data, size_t location, GError **error)
+{
+    Search *search = data;
+    g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    Finding finding = {.span.from = OPEN_END};
+    bool ok = cursor != NULL;
+    while (ok && !cursor->ended &&
+           (finding.span.calls < search->range.last || finding.span.to == OPEN_END)) {
+        ok = cursor_next(cursor, &batch, WANT_ALL, error);
+        if (ok)
+            follow(search, &finding, &batch);
+    }
+    unite(search, &finding);
+    stack_clear(&finding.stack);
+    return ok;
+}
+
+bool span_find(View *view, const Bytes *chosen, CallRange range, Span *span, GError **error)
+{
+    Search search = {.view = view, .chosen = chosen->at, .range = range, .span = span};
+    *span = (Span){.from = OPEN_END};
+    if (!pool_for("counting calls", view_location_count(view), search_location, &search, error))
+        return false;
+    if (span->calls < range.last)
+        span->to = search.latest;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* When certain calls of a region take place, over all locations. */
+#pragma once
+
+#include "trace/view.h"
+
+/* Each location numbers its calls from 1, in the order in which they begin. */
+typedef struct {
+    uint64_t first, last;
+} CallRange;
+
+typedef struct {
+    __int128 from, to; /* a window */
+    uint64_t calls;    /* the most that a location has, up to the range's last */
+} Span;
+
+/*
+ * For the calls of the slots set in `chosen`, each location being read only as far as need be.
+ * The span means nothing if `calls` is below the range, and ends with the last call if inside it.
+ */
+bool span_find(View *view, const Bytes *chosen, CallRange range, Span *span, GError **error);
