@@ -45,8 +45,10 @@ static void leave(Finding *finding, const Batch *batch, const Event *event)
      * attributes or samples, the window must take in its tick.
      */
     bool bare = event->time != finding->time && !event_attribute_count(batch, event);
-    for (size_t closed = stack_closes(&finding->stack, Frame, event->slot); closed; closed--) {
-        uint64_t number = stack_pop(&finding->stack, Frame)->number;
+    CallStack *stack = &finding->stack;
+    size_t closed = stack->frames.at ? stack_closes(stack, Frame, event->slot) : 0;
+    for (; closed; closed--) {
+        uint64_t number = stack_pop(stack, Frame)->number;
         if (number)
             finding->latest = (__int128)event->time + !bare;
         if (number && number == finding->span.calls)
