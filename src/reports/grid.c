@@ -116,8 +116,9 @@ void grid_append_html(const Grid *grid, GString *text)
         const char *tag = i ? "td" : "th";
         g_string_append(text, "<tr>");
         vec_each (column, &grid->columns) {
+            g_autofree char *cell = shorten(grid->cells.at[i++], 2 * LINE_WIDTH);
             g_string_append_printf(text, "<%s%s>", tag, column->is_text ? " class=\"text\"" : "");
-            escape_append_xml(text, grid->cells.at[i++]);
+            escape_append_xml(text, cell);
             g_string_append_printf(text, "</%s>", tag);
         }
         g_string_append(text, "</tr>\n");
@@ -144,11 +145,10 @@ void report_say(GString *text, const char *format, ...)
     text_append_wrapped(text, plain, 0);
 }
 
-char *short_name(const char *raw)
+char *shorten(const char *raw, unsigned width)
 {
-    enum { LONGEST = 40 };
     GString *text = g_string_new(NULL);
-    text_append_column(text, raw, LONGEST);
+    text_append_column(text, raw, width);
     return g_strchomp(g_string_free(text, FALSE));
 }
 

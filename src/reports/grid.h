@@ -32,8 +32,14 @@ void grid_append_section(const Grid *grid, GString *text, const char *heading);
 /* Appends a paragraph in lines of at most 100 columns. It may hold text from the trace. */
 void report_say(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A name that is short enough to stand in a sentence or a picture, and plain. */
-char *short_name(const char *raw);
+/* Plain text of at most `width` columns. */
+char *shorten(const char *raw, unsigned width);
+
+/* A name that is short enough to stand in a sentence or a picture. */
+static inline char *short_name(const char *raw)
+{
+    return shorten(raw, 40);
+}
 
 /* The order of a table's rows: by falling weight, then by rising index. */
 typedef struct {

@@ -3,8 +3,8 @@
 #include "trace/cursor.h"
 
 static const Consumer *const consumers[] = {
-    &profile_consumer, &census_consumer, &tree_consumer, &mpi_consumer,
-    &openmp_consumer,  &gpu_consumer,    &io_consumer,   &counters_consumer,
+    &profile_consumer, &census_consumer, &tree_consumer,     &mpi_consumer,    &openmp_consumer,
+    &gpu_consumer,     &io_consumer,     &counters_consumer, &raster_consumer,
 };
 enum { CONSUMERS = G_N_ELEMENTS(consumers) };
 

@@ -8,8 +8,8 @@
 #define FIXED_UNIT 0x1p-40L
 #define LARGEST_SUM 0x1p70L
 
-/* A counter that falls at more than one sample in so many is a level, and has not just wrapped. */
-enum { FALLS_OF_A_LEVEL = 200 };
+/* A counter may wrap or be reset, but one that falls more often than this is a level. */
+enum { RISES_PER_FALL = 8 };
 
 /* The samples of one member of one metric, on one location. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 /* One counter in one routine, on one location. */
 typedef struct {
     Key key;
-    uint64_t samples, falls;
+    uint64_t samples, rises, falls;
     long double least, most, levels, growth;
 } LocalReading;
 
@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     Key key;
-    uint64_t samples, falls;
+    uint64_t samples, rises, falls;
     long double least, most;
     Sum levels, growth; /* in two's complement */
 } Reading;
@@ -119,10 +119,9 @@ static void add_value(CountersState *state, Series *series, uint32_t running, lo
     reading->most = MAX(reading->most, value);
     reading->levels += value;
     long double growth = growth_of(series, value);
-    if (growth < 0)
-        reading->falls++;
-    else
-        reading->growth += growth;
+    reading->rises += growth > 0;
+    reading->falls += growth < 0;
+    reading->growth += MAX(growth, 0);
     series->previous = value;
     series->started = true;
 }
@@ -162,6 +161,7 @@ static void add_reading(Reading *total, const Reading *part)
     total->least = total->samples ? MIN(total->least, part->least) : part->least;
     total->most = total->samples ? MAX(total->most, part->most) : part->most;
     total->samples += part->samples;
+    total->rises += part->rises;
     total->falls += part->falls;
     total->levels += part->levels;
     total->growth += part->growth;
@@ -180,9 +180,14 @@ static void flush(void *result, void *data, const Stretch *stretch G_GNUC_UNUSED
     CountersState *state = data;
     vec_each (local, &state->readings.rows) {
         /* Adding zero removes the sign of a negative zero. */
-        Reading part = {
-            local->key,      local->samples,          local->falls,           local->least + 0,
-            local->most + 0, to_fixed(local->levels), to_fixed(local->growth)};
+        Reading part = {local->key,
+                        local->samples,
+                        local->rises,
+                        local->falls,
+                        local->least + 0,
+                        local->most + 0,
+                        to_fixed(local->levels),
+                        to_fixed(local->growth)};
         add_reading(keyed_row(&((Counters *)result)->readings, part.key), &part);
     }
     state_clear(state, sizeof *state, visit_counters_state);
@@ -277,7 +282,7 @@ static void add_counter(const Sheet *sheet, const Reading *first, const Reading 
         add_reading(&total, row);
     /* Score-P declares whatever PAPI reads as accumulated, power and temperature too. */
     bool counts =
-        accumulates(member->words[MEMBER_MODE]) && total.falls * FALLS_OF_A_LEVEL <= total.samples;
+        accumulates(member->words[MEMBER_MODE]) && total.falls * RISES_PER_FALL < total.rises;
     if (counts)
         grid_row(sheet->totals, name, unit, show_count(total.samples).text,
                  show_value(member, from_fixed(total.growth)).text);

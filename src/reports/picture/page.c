@@ -1,0 +1,93 @@
+/* index.html. */
+#include "base/escape.h"
+#include "engine/views.h"
+#include "reports/picture/picture.h"
+
+enum { MOST_REGIONS = 30 };
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    "body { font: 14px/1.45 sans-serif; color: #24292f; background: #fff; max-width: 1090px;\n"
+    "  margin: 24px auto; padding: 0 16px }\n"
+    "h1 { font-size: 22px; margin: 0 0 12px; overflow-wrap: anywhere }\n"
+    "h2 { font-size: 17px; margin: 28px 0 6px; padding-bottom: 4px;\n"
+    "  border-bottom: 1px solid #d0d7de }\n"
+    "p { color: #57606a; margin: 6px 0 }\n"
+    "svg { max-width: 100%; height: auto }\n"
+    "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
+    "th, td { padding: 2px 12px; text-align: right; white-space: nowrap }\n"
+    ".text { text-align: left; white-space: normal; overflow-wrap: anywhere }\n"
+    "section tr:nth-child(even) { background: #f3f4f6 }\n"
+    "section table { width: 100% }\n"
+    "header tbody { display: flex; flex-wrap: wrap; gap: 8px 32px }\n"
+    "header td { display: block; padding: 0 }\n"
+    "header td:first-child { color: #57606a; font-size: 12px }\n"
+    "</style>\n";
+
+static void append_title(const View *view, GString *text, const char *tag)
+{
+    g_autoptr(GString) chain = g_string_new(NULL);
+    view_spell_chain(view, chain);
+    g_string_append_printf(text, "<%s>Trace report%s", tag, chain->len ? ": " : "");
+    escape_append_xml(text, chain->str);
+    g_string_append_printf(text, "</%s>\n", tag);
+}
+
+static void append_profile(View *view, const Profile *profile, GString *text)
+{
+    if (!profile->calls)
+        return;
+    g_autoptr(Grid) grid = profile_grid(view, profile, NULL, MOST_REGIONS);
+    g_string_append(text, "<section>\n<h2>Profile</h2>\n<p>Times are summed over locations. Least, "
+                          "mean and most are the exclusive time on one location.");
+    if (profile->order.count > MOST_REGIONS)
+        g_string_append_printf(text, " These are the first %d of %s regions; profile.txt has all.",
+                               MOST_REGIONS, show_count(profile->order.count).text);
+    g_string_append(text, "</p>\n");
+    grid_append_html(grid, text);
+    g_string_append(text, "</section>\n");
+}
+
+static bool append_matrix(View *view, GString *text, GError **error)
+{
+    if (!view_has_mpi(view))
+        return true;
+    const Messages *messages = view_messages(view, error);
+    if (messages && messages->pairs.rows.count) {
+        g_string_append(text, "<h2>Communication matrix</h2>\n<p>Bytes sent point to point. Rest "
+                              "the pointer on a cell for its figures.</p>\n");
+        picture_append_matrix(view, messages, text);
+    }
+    return messages != NULL;
+}
+
+static bool render(const Target *target, GString *text, GError **error)
+{
+    View *view = target->view;
+    g_autoptr(Grid) facts = summary_grid(view, error);
+    if (!facts)
+        return false;
+    g_string_append(text, head);
+    append_title(view, text, "title");
+    g_string_append(text, "</head>\n<body>\n<header>\n");
+    append_title(view, text, "h1");
+    grid_append_html(facts, text);
+    g_string_append(text, "</header>\n<h2>Timeline</h2>\n");
+    if (!picture_append_timeline(view, text, error))
+        return false;
+    append_profile(view, view_profile(view, NULL), text);
+    if (!append_matrix(view, text, error))
+        return false;
+    g_string_append(text, "</body>\n</html>\n");
+    return true;
+}
+
+const FileClass index_page = {
+    .name = "index.html",
+    .summary = "one page with the timeline, the profile and the communication matrix",
+    .render = render,
+};

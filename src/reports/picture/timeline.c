@@ -1,0 +1,310 @@
+/*
+ * timeline.svg. A row is drawn as a few bands, which each column shares out among its colours.
+ * There are at most 168 bands and a run of one colour takes about 7 bytes, which bounds the file.
+ */
+#include "base/escape.h"
+#include "reports/picture/picture.h"
+#include "reports/picture/raster.h"
+#include "reports/profile/census.h"
+#include "survey/traffic.h"
+
+#include <math.h>
+
+/* In pixels. */
+enum {
+    MARGIN = 16,
+    LINE = 20,
+    LETTER = 7,
+    OVERVIEW_TOP = MARGIN + LINE,
+    OVERVIEW_BANDS = 40,
+    OVERVIEW_BAND = 2,
+    ROWS_TOP = OVERVIEW_TOP + OVERVIEW_BANDS * OVERVIEW_BAND + MARGIN + LINE,
+    AXIS = 52,
+    LEGEND_COLUMNS = 3,
+};
+
+enum { LONGEST_LABEL = 24, LEAST_LEFT = 56 };
+/* More arrows would hide the calls, and finding them takes a pass of its own. */
+enum { MOST_ARROWS = 400, MOST_EVENTS_FOR_ARROWS = 1000000, MOST_LOCATIONS_FOR_ARROWS = 1000 };
+
+#define GROUND "#f3f4f6"
+
+typedef struct {
+    View *view;
+    const Raster *raster;
+    GString *text;
+    unsigned left;
+    unsigned bands, band, pitch; /* of a row: its bands, their height, and the step to the next */
+} Canvas;
+
+/* Gives the bands of one column to colours in proportion, by the method of Sainte-Laguë. */
+static void share_out(const Raster *raster, Pixel pixel, size_t locations, unsigned bands,
+                      bool shows_brief, uint8_t *column)
+{
+    unsigned won[MOST_COLOURS] = {0};
+    uint64_t busy = 0;
+    for (size_t colour = 1; colour < raster->colours.count; colour++)
+        busy += pixel.amounts[colour];
+    pixel.amounts[0] = raster->width * locations - busy;
+    for (unsigned band = 0; band < bands; band++) {
+        size_t best = shows_brief && busy && !band;
+        for (size_t colour = best + 1; colour < raster->colours.count; colour++)
+            if (pixel.amounts[colour] * (2 * won[best] + 1) >
+                pixel.amounts[best] * (2 * won[colour] + 1))
+                best = colour;
+        won[best]++;
+    }
+    for (size_t colour = 1, band = 0; colour < raster->colours.count; colour++)
+        for (unsigned i = 0; i < won[colour]; i++)
+            column[(bands - ++band) * COLUMNS] = (uint8_t)colour;
+}
+
+/* Appends the runs of one colour in one band as path data. */
+static void trace_band(GString *path, const uint8_t *band, size_t colour, unsigned left, unsigned y)
+{
+    for (unsigned x = 0, pen = 0; x < COLUMNS; x++) {
+        if (band[x] != colour)
+            continue;
+        unsigned first = x;
+        while (x < COLUMNS && band[x] == colour)
+            x++;
+        if (pen)
+            g_string_append_printf(path, "m%u 0h%u", first - pen, x - first);
+        else
+            g_string_append_printf(path, "M%u %uh%u", left + first, y, x - first);
+        pen = x;
+    }
+}
+
+/* `image` holds the colours of `rows` rows, band by band. */
+static void draw_rows(const Canvas *canvas, const uint8_t *image, size_t rows, unsigned top)
+{
+    GString *text = canvas->text;
+    for (unsigned row = 0; row < rows; row++)
+        svg_box(text, canvas->left, top + row * canvas->pitch, COLUMNS,
+                canvas->bands * canvas->band, GROUND);
+    for (size_t colour = 1; colour < canvas->raster->colours.count; colour++) {
+        g_autoptr(GString) path = g_string_new(NULL);
+        for (unsigned i = 0; i < rows * canvas->bands; i++)
+            trace_band(path, image + (size_t)i * COLUMNS, colour, canvas->left,
+                       top + i / canvas->bands * canvas->pitch + i % canvas->bands * canvas->band +
+                           canvas->band / 2);
+        if (!path->len)
+            continue;
+        const Colour *shown = &canvas->raster->colours.at[colour];
+        g_autofree char *name = short_name(shown->name);
+        g_string_append_printf(text, "<path stroke=\"%s\" stroke-width=\"%u\" d=\"%s\"><title>",
+                               shown->rgb, canvas->band, path->str);
+        escape_append_xml(text, name);
+        g_string_append(text, "</title></path>\n");
+    }
+}
+
+static void draw_overview(const Canvas *canvas)
+{
+    const Raster *raster = canvas->raster;
+    g_autofree uint8_t *image = g_malloc0((size_t)OVERVIEW_BANDS * COLUMNS);
+    for (size_t x = 0; x < COLUMNS; x++) {
+        Pixel all = {0};
+        for (size_t row = 0; row < raster->rows; row++)
+            for (size_t colour = 1; colour < raster->colours.count; colour++)
+                all.amounts[colour] += raster->pixels.at[row * COLUMNS + x].amounts[colour];
+        share_out(raster, all, raster->locations.count, OVERVIEW_BANDS, false, image + x);
+    }
+    Canvas strip = {canvas->view,  raster, canvas->text, canvas->left, OVERVIEW_BANDS,
+                    OVERVIEW_BAND, 0};
+    svg_text(canvas->text, canvas->left, OVERVIEW_TOP - LINE / 2, ALIGN_START,
+             "Share of all locations");
+    svg_text(canvas->text, canvas->left - 6, OVERVIEW_TOP + 5, ALIGN_END, "100%%");
+    svg_text(canvas->text, canvas->left - 6, OVERVIEW_TOP + OVERVIEW_BANDS * OVERVIEW_BAND - 5,
+             ALIGN_END, "0%%");
+    draw_rows(&strip, image, 1, OVERVIEW_TOP);
+}
+
+static char *row_label(const Canvas *canvas, size_t row)
+{
+    const Raster *raster = canvas->raster;
+    g_autofree char *label =
+        location_label(canvas->view, raster->locations.at[row * raster->per_row]);
+    return shorten(label, LONGEST_LABEL);
+}
+
+static void draw_locations(const Canvas *canvas)
+{
+    const Raster *raster = canvas->raster;
+    g_autofree uint8_t *image = g_malloc0(raster->rows * canvas->bands * COLUMNS);
+    unsigned every = canvas->pitch >= 12 ? 1 : 4;
+    for (unsigned row = 0; row < raster->rows; row++) {
+        for (size_t x = 0; x < COLUMNS; x++)
+            share_out(raster, raster->pixels.at[(size_t)row * COLUMNS + x],
+                      raster_row_size(raster, row), canvas->bands, true,
+                      image + (size_t)row * canvas->bands * COLUMNS + x);
+        g_autofree char *label = row_label(canvas, row);
+        if (row % every == 0)
+            svg_text(canvas->text, canvas->left - 6,
+                     ROWS_TOP + row * canvas->pitch + canvas->bands * canvas->band / 2, ALIGN_END,
+                     "%s", label);
+    }
+    if (raster->per_row == 1)
+        svg_text(canvas->text, canvas->left, ROWS_TOP - LINE / 2, ALIGN_START,
+                 "Innermost call, by rank and thread");
+    else
+        svg_text(canvas->text, canvas->left, ROWS_TOP - LINE / 2, ALIGN_START,
+                 "Innermost call, by rank and thread: %s locations, %s to a row",
+                 show_count(raster->locations.count).text, show_count(raster->per_row).text);
+    draw_rows(canvas, image, raster->rows, ROWS_TOP);
+}
+
+static void draw_axis(const Canvas *canvas, unsigned y)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double length = (double)canvas->raster->length * 1e9 / (double)canvas->view->defs->resolution;
+    size_t unit = 0;
+    for (; length >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        length /= 1000;
+    length = length > 0 ? length : 1;
+    double step = pow(10, floor(log10(length)) - 1);
+    step *= length / step <= 12 ? 1 : length / step <= 24 ? 2 : length / step <= 60 ? 5 : 10;
+    svg_box(canvas->text, canvas->left, y, COLUMNS, 1, "#57606a");
+    for (unsigned i = 0; i * step <= length * 1.0001; i++) {
+        unsigned x = canvas->left + MIN((unsigned)(i * step / length * COLUMNS), COLUMNS - 1);
+        svg_box(canvas->text, x, y, 1, 5, "#57606a");
+        svg_text(canvas->text, x, y + 14, ALIGN_MIDDLE, "%g %s", i * step, units[unit]);
+    }
+}
+
+/* Fills column after column, so that related colours stay together. */
+static void draw_legend(const Canvas *canvas, unsigned top, unsigned lines, bool has_arrows)
+{
+    const Raster *raster = canvas->raster;
+    Sum whole = (Sum)raster->length * raster->locations.count, rest = whole;
+    for (unsigned i = 0; i < raster->colours.count + has_arrows; i++) {
+        unsigned x = canvas->left + i / lines * (COLUMNS / LEGEND_COLUMNS);
+        unsigned y = top + i % lines * LINE;
+        if (i == raster->colours.count) {
+            svg_box(canvas->text, x, y, 14, 1, "#000");
+            svg_text(canvas->text, x + 20, y, ALIGN_START, "message, with a dot where it arrives");
+            break;
+        }
+        Colour colour = i + 1 < raster->colours.count ? raster->colours.at[i + 1]
+                                                      : (Colour){"no call, or idle", GROUND, rest};
+        g_autofree char *name = short_name(colour.name);
+        rest -= colour.ticks;
+        svg_box(canvas->text, x, y - 7, 14, 14, colour.rgb);
+        svg_text(canvas->text, x + 20, y, ALIGN_START, "%s (%s)", name,
+                 show_percent(colour.ticks, whole).text);
+    }
+}
+
+static void append_point(const Canvas *canvas, const Spot *spot, GString *path)
+{
+    const Raster *raster = canvas->raster;
+    Sum x = (Sum)(spot->time - raster->start) * COLUMNS / MAX(raster->length, 1);
+    g_string_append_printf(path, " %u %u", canvas->left + (unsigned)x,
+                           ROWS_TOP + raster->row_of.at[spot->location] * canvas->pitch +
+                               canvas->bands * canvas->band / 2);
+}
+
+static bool has_row(const Raster *raster, const Spot *spot)
+{
+    return spot->kind && raster->row_of.at[spot->location] != NO_REF;
+}
+
+static void add_arrow(const Canvas *canvas, const Transfer *transfer, GString *lines, GString *dots)
+{
+    const Spot *from = operation_first(&transfer->send), *to = operation_last(&transfer->receive);
+    if (!has_row(canvas->raster, from) || !has_row(canvas->raster, to))
+        return;
+    g_string_append_c(lines, 'M');
+    append_point(canvas, from, lines);
+    append_point(canvas, to, lines);
+    g_string_append_c(dots, 'M');
+    append_point(canvas, to, dots);
+    g_string_append(dots, "h0");
+}
+
+static bool wants_arrows(const Canvas *canvas, const Census *census)
+{
+    uint64_t sends = census->events[EV_MPI_SEND] + census->events[EV_MPI_ISEND];
+    return sends && sends <= MOST_ARROWS && census_events(census) <= MOST_EVENTS_FOR_ARROWS &&
+           canvas->raster->per_row == 1 &&
+           view_location_count(canvas->view) <= MOST_LOCATIONS_FOR_ARROWS;
+}
+
+static bool find_arrows(const Canvas *canvas, GString *lines, GString *dots, GError **error)
+{
+    const Census *census = view_census(canvas->view, error);
+    if (!census || !wants_arrows(canvas, census))
+        return census != NULL;
+    g_auto(Traffic) traffic = {.timeline.view = canvas->view};
+    traffic_begin(&traffic);
+    for (Moment now; traffic_step(&traffic, &now, error);) {
+        if (now.event)
+            traffic_feed(&traffic, &now, 0);
+        for (Transfer transfer; traffic_take(&traffic, &transfer);)
+            add_arrow(canvas, &transfer, lines, dots);
+        if (!now.event)
+            return true;
+    }
+    return false;
+}
+
+static Canvas lay_out(View *view, const Raster *raster, GString *text)
+{
+    static const struct {
+        unsigned rows, bands, band, pitch;
+    } densities[] = {{16, 6, 4, 28}, {32, 4, 4, 18}, {64, 2, 6, 13}, {MOST_ROWS, 1, 6, 6}};
+    size_t i = 0;
+    while (densities[i].rows < raster->rows)
+        i++;
+    Canvas canvas = {
+        view, raster, text, LEAST_LEFT, densities[i].bands, densities[i].band, densities[i].pitch};
+    for (size_t row = 0; row < raster->rows; row++) {
+        g_autofree char *label = row_label(&canvas, row);
+        canvas.left = MAX(canvas.left, MARGIN + LETTER * (unsigned)g_utf8_strlen(label, -1));
+    }
+    return canvas;
+}
+
+bool picture_append_timeline(View *view, GString *text, GError **error)
+{
+    const Raster *raster = pass_result(view, &raster_consumer, error);
+    if (!raster)
+        return false;
+    Canvas canvas = lay_out(view, raster, text);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(GString) dots = g_string_new(NULL);
+    if (!find_arrows(&canvas, lines, dots, error))
+        return false;
+    unsigned bottom = ROWS_TOP + (unsigned)raster->rows * canvas.pitch + 2;
+    unsigned entries = (unsigned)raster->colours.count + (lines->len > 0);
+    unsigned legend_lines = (entries + LEGEND_COLUMNS - 1) / LEGEND_COLUMNS;
+    svg_open(text, canvas.left + COLUMNS + 2 * MARGIN, bottom + AXIS + legend_lines * LINE,
+             "Timeline");
+    draw_overview(&canvas);
+    if (raster->rows)
+        draw_locations(&canvas);
+    else
+        svg_text(text, canvas.left, ROWS_TOP - LINE / 2, ALIGN_START, "This view has no calls.");
+    if (lines->len)
+        g_string_append_printf(text,
+                               "<g stroke=\"#000\" fill=\"none\" shape-rendering=\"auto\">"
+                               "<path stroke-opacity=\".6\" d=\"%s\"/>"
+                               "<path stroke-width=\"4\" stroke-linecap=\"round\" d=\"%s\"/></g>\n",
+                               lines->str, dots->str);
+    draw_axis(&canvas, bottom);
+    draw_legend(&canvas, bottom + AXIS - 6, legend_lines, lines->len > 0);
+    g_string_append(text, "</svg>\n");
+    return true;
+}
+
+static bool render(const Target *target, GString *text, GError **error)
+{
+    return picture_append_timeline(target->view, text, error);
+}
+
+const FileClass timeline_picture = {
+    .name = "timeline.svg",
+    .summary = "a timeline of bounded size",
+    .render = render,
+};
