@@ -1,6 +1,8 @@
 libfroomfs_a_SOURCES += \
 	src/base/escape.c \
 	src/base/escape.h \
+	src/trace/routines.c \
+	src/trace/routines.h \
 	src/reports/grid.c \
 	src/reports/grid.h \
 	src/reports/keyed.h \
@@ -10,6 +12,4 @@ libfroomfs_a_SOURCES += \
 	src/reports/pass.h \
 	src/reports/registry.c \
 	src/reports/registry.h \
-	src/reports/routines.c \
-	src/reports/routines.h \
 	src/reports/sum.h

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "reports/routines.h"
+#include "trace/routines.h"
 #include "trace/stack.h"
 
 typedef struct {

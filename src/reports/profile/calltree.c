@@ -3,6 +3,7 @@
 
 enum {
     MOST_LINES = 2000,
+    LEAST_SHARE = 100000, /* of more paths, only those with one part in so many are ranked */
     DEEPEST_INDENT = 16,
     /* Every line repeats its callers, so without a limit the file grows as the depth's square. */
     DEEPEST_STACK = 1000,
@@ -13,15 +14,13 @@ static Sum find_threshold(const CallTree *tree)
 {
     if (tree->branches.count <= MOST_LINES + 1)
         return 0;
-    Sum low = 0, high = tree->branches.at[0].inclusive + 1;
-    while (high - low > 1) {
-        Sum middle = low + (high - low) / 2;
-        size_t shown = 0;
-        vec_each (branch, &tree->branches)
-            shown += branch->inclusive >= middle;
-        *(shown > MOST_LINES + 1 ? &low : &high) = middle;
-    }
-    return high;
+    Sum least = tree->branches.at[0].inclusive / LEAST_SHARE + 1;
+    auto_vec Ranking ranking = {0};
+    vec_each (branch, &tree->branches)
+        if (branch->depth && branch->inclusive >= least)
+            vec_push(&ranking, {branch->inclusive, 0});
+    ranking_sort(&ranking);
+    return ranking.count > MOST_LINES ? ranking.at[MOST_LINES].weight + 1 : least;
 }
 
 static void add_branch(Grid *grid, const View *view, const Routines *routines, const CallTree *tree,
@@ -74,9 +73,30 @@ typedef struct {
     Indices ends; /* of those in `stack` */
 } FoldedState;
 
-static void push_frame(FoldedState *state, uint32_t depth, const char *name)
+typedef VEC(char *) Frames; /* by routine: its name as a stack shows it */
+
+static bool compute_frames(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    g_autofree char *frame = g_strdelimit(text_plain(*name ? name : "(unnamed)"), ";", ':');
+    const Routines *routines = view_routines(view, error);
+    if (!routines)
+        return false;
+    vec_each (routine, &routines->all)
+        vec_push((Frames *)result,
+                 g_strdelimit(text_plain(*routine->name ? routine->name : "(unnamed)"), ";", ':'));
+    return true;
+}
+
+static void clear_frames(void *frames)
+{
+    vec_each (frame, (Frames *)frames)
+        g_free(*frame);
+    vec_cleanup(frames);
+}
+
+static const Memo frames_memo = {sizeof(Frames), compute_frames, clear_frames};
+
+static void push_frame(FoldedState *state, uint32_t depth, const char *frame)
+{
     state->ends.count = depth - 1;
     state->stack.count = depth > 1 ? *vec_last(&state->ends) : 0;
     vec_append(&state->stack, frame, strlen(frame));
@@ -100,15 +120,15 @@ static bool write_folded(const Target *target, void *data, Bytes *out, bool *end
 {
     FoldedState *state = data;
     const CallTree *tree = view_call_tree(target->view, error);
-    const Routines *routines = tree ? view_routines(target->view, error) : NULL;
-    if (!routines)
+    const Frames *frames = tree ? view_memo(target->view, &frames_memo, error) : NULL;
+    if (!frames)
         return false;
     while (state->next < tree->branches.count && out->count < BLOCK_SIZE) {
         const Branch *branch = &tree->branches.at[state->next++];
         const Path *path = &tree->all.paths.at[branch->path];
         if (!branch->depth || branch->depth > DEEPEST_STACK)
             continue;
-        push_frame(state, branch->depth, routines->all.at[path->routine].name);
+        push_frame(state, branch->depth, frames->at[path->routine]);
         append_stack(state, target->view,
                      branch->depth == DEEPEST_STACK ? branch->inclusive : path->exclusive, out);
     }

@@ -143,7 +143,9 @@ static void add_sample(CountersState *state, const Stretch *stretch, const Move 
 
 static void feed(void *state, const Stretch *stretch)
 {
-    stretch_each(move, stretch) if (move->kind == EV_METRIC) add_sample(state, stretch, move);
+    stretch_each (move, stretch)
+        if (move->kind == EV_METRIC)
+            add_sample(state, stretch, move);
 }
 
 static Sum to_fixed(long double sum)

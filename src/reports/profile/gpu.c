@@ -77,8 +77,7 @@ static void feed(void *data, const Stretch *stretch)
 {
     GpuState *state = data;
     bool on_device = is_stream(stretch->view, stretch->location);
-    stretch_each(move, stretch)
-    {
+    stretch_each (move, stretch) {
         if (on_device)
             follow_stream(state, stretch->routines->all.at, move);
         if (move->kind == EV_RMA_PUT || move->kind == EV_RMA_GET) {

@@ -51,8 +51,9 @@ static void hear(IoState *state, const Move *move, const uint64_t *fields)
 
 static void feed(void *state, const Stretch *stretch)
 {
-    stretch_each(move, stretch) if (event_kinds[move->kind].classes & CLASS_IO)
-        hear(state, move, move_fields(stretch, move));
+    stretch_each (move, stretch)
+        if (event_kinds[move->kind].classes & CLASS_IO)
+            hear(state, move, move_fields(stretch, move));
 }
 
 static void flush(void *result G_GNUC_UNUSED, void *state, const Stretch *stretch G_GNUC_UNUSED)

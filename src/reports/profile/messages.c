@@ -101,7 +101,9 @@ static void hear(MessagesState *state, const Stretch *stretch, const Move *move)
 
 static void feed(void *state, const Stretch *stretch)
 {
-    stretch_each(move, stretch) if (event_kinds[move->kind].role) hear(state, stretch, move);
+    stretch_each (move, stretch)
+        if (event_kinds[move->kind].role)
+            hear(state, stretch, move);
 }
 
 static void flush(void *result G_GNUC_UNUSED, void *state, const Stretch *stretch G_GNUC_UNUSED)

@@ -37,8 +37,7 @@ static void feed(void *data, const Stretch *stretch)
 {
     OpenmpState *state = data;
     const Routine *routines = stretch->routines->all.at;
-    stretch_each(move, stretch)
-    {
+    stretch_each (move, stretch) {
         state->waited += routines[move->running].work == WORK_THREADING ? move_ticks(move) : 0;
         if (!is_parallel(&routines[move->routine]) || !move->outermost)
             continue;

@@ -39,8 +39,7 @@ static void feed(void *data, const Stretch *stretch)
     vec_pad(&state->costs, stretch->routines->all.count);
     LocalCost *costs = state->costs.at;
     costs[OUTSIDE].seen = true;
-    stretch_each(move, stretch)
-    {
+    stretch_each (move, stretch) {
         LocalCost *cost = &costs[move->routine];
         if (G_UNLIKELY(!cost->seen)) {
             cost->seen = true;

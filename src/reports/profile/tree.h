@@ -9,10 +9,15 @@ typedef struct {
     uint32_t parent, routine;
 } Path;
 
+typedef struct {
+    uint32_t tag; /* the top of a hash of all the path's routines */
+    uint32_t path;
+} PathSlot;
+
 /* Path 0 is the root, which is no call. A parent comes before its children. */
 typedef struct {
     VEC(Path) paths;
-    Indices slots; /* a hash table of the other paths, by parent and routine */
+    VEC(PathSlot) slots; /* a hash table of the other paths */
 } Paths;
 
 typedef struct {

@@ -14,7 +14,7 @@ typedef enum {
     WORK_COUNT,
 } Work;
 
-/* The paradigm and role are those of the first region of this name. */
+/* Where regions of one name differ, a kernel or an API call counts before a plain function. */
 typedef struct {
     const char *name;
     Ref region;

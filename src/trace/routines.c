@@ -1,4 +1,4 @@
-#include "reports/routines.h"
+#include "trace/routines.h"
 
 #include "trace/names.h"
 
@@ -60,6 +60,8 @@ static int compare_routines(const void *a, const void *b)
 {
     const Routine *x = a, *y = b;
     int order = strcmp(x->name, y->name);
+    if (!order)
+        order = ORDER(x->work == WORK_APPLICATION, y->work == WORK_APPLICATION);
     return order ? order : ORDER(x->region, y->region);
 }
 
