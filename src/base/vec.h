@@ -64,7 +64,7 @@ void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size) G_GNU
     ({                                                                                             \
         size_t index_ = (index), removed_ = (length);                                              \
         (vec)->count -= removed_;                                                                  \
-        if (index_ < (vec)->count)                                                                 \
+        if ((vec)->at && index_ < (vec)->count)                                                    \
             memmove((vec)->at + index_, (vec)->at + index_ + removed_,                             \
                     ((vec)->count - index_) * sizeof *(vec)->at);                                  \
     })

@@ -13,7 +13,7 @@
 
 enum { PAGE = 4096, FILTER_SLACK = 64, QUIET_MICROSECONDS = 500000 };
 
-typedef struct {
+typedef struct Block {
     Key key;
     const void *owner;
     const BlockFilter *filter;
@@ -69,20 +69,25 @@ static void set_page_count(Block *block, size_t count)
                  free_pages.count ? free_pages.at[--free_pages.count] : (uint32_t)pages_touched++);
 }
 
-/* Copies between a block's pages and `outside`, a run of adjacent pages at a time. */
-static void transfer(const Block *block, size_t offset, size_t size, uint8_t *outside, bool inward)
+/* The adjacent pages from `offset` on, as far as they are needed for `size` bytes. */
+static struct iovec run_at(const Block *block, size_t offset, size_t size)
 {
-    while (size) {
-        const uint32_t *page = &block->pages.at[offset / PAGE];
-        uint8_t *inside = arena + (size_t)*page * PAGE + offset % PAGE;
-        size_t run = PAGE - offset % PAGE;
-        for (; run < size && page[1] == page[0] + 1; page++)
-            run += PAGE;
-        run = MIN(run, size);
-        memcpy(inward ? inside : outside, inward ? outside : inside, run);
-        outside += run;
-        offset += run;
-        size -= run;
+    const uint32_t *page = &block->pages.at[offset / PAGE];
+    struct iovec run = {arena + (size_t)*page * PAGE + offset % PAGE, PAGE - offset % PAGE};
+    for (; run.iov_len < size && page[1] == page[0] + 1; page++)
+        run.iov_len += PAGE;
+    run.iov_len = MIN(run.iov_len, size);
+    return run;
+}
+
+/* Copies between a block's first bytes and `outside`. */
+static void transfer(const Block *block, size_t size, uint8_t *outside, bool inward)
+{
+    for (size_t done = 0; done < size;) {
+        struct iovec run = run_at(block, done, size - done);
+        memcpy(inward ? run.iov_base : outside + done, inward ? outside + done : run.iov_base,
+               run.iov_len);
+        done += run.iov_len;
     }
 }
 
@@ -134,7 +139,7 @@ static size_t compress(const Block *block, Bytes *packed)
     auto_vec Bytes plain = {0};
     auto_vec Bytes filtered = {0};
     memset(vec_reserve(&plain, block->size + FILTER_SLACK) + block->size, 0, FILTER_SLACK);
-    transfer(block, 0, block->size, vec_extend(&plain, block->size), false);
+    transfer(block, block->size, vec_extend(&plain, block->size), false);
     if (block->filter)
         block->filter->apply(plain.at, plain.count, &filtered);
     const Bytes *input = block->filter ? &filtered : &plain;
@@ -159,7 +164,7 @@ static void pack(Block *block)
             block->stored = size;
             block->filtered = filtered;
             set_page_count(block, pages_for(size));
-            transfer(block, 0, size, packed.at, true);
+            transfer(block, size, packed.at, true);
         }
         move_to(block, being_read ? &raw_blocks : &settled_blocks);
     }
@@ -225,7 +230,7 @@ void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
     if (!block)
         return;
     pthread_once(&packer, start_packer);
-    transfer(block, 0, size, (uint8_t *)data, true);
+    transfer(block, size, (uint8_t *)data, true);
     HOLD(&lock);
     if (find(key)) {
         unpin(block);
@@ -255,7 +260,7 @@ static void unpack(const Block *block, Bytes *whole)
     g_autofree uint8_t *packed = g_malloc(block->stored);
     auto_vec Bytes filtered = {0};
     Bytes *output = block->filter ? &filtered : whole;
-    transfer(block, 0, block->stored, packed, false);
+    transfer(block, block->stored, packed, false);
     whole->count = 0;
     vec_reserve(output, block->filtered + FILTER_SLACK);
     LZ4_decompress_safe((const char *)packed, (char *)vec_extend(output, block->filtered),
@@ -264,19 +269,39 @@ static void unpack(const Block *block, Bytes *whole)
         block->filter->undo(filtered.at, whole);
 }
 
-CacheResult cache_read(Key key, size_t offset, size_t size, uint8_t *part, Bytes *whole)
+CacheResult cache_read(Key key, size_t offset, size_t size, Loan *loan, Bytes *whole)
 {
     Block *block = pin(key);
     if (!block)
         return CACHE_MISS;
-    bool raw = block->stored == block->size;
-    if (raw)
-        transfer(block, offset, size, part, false);
-    else
+    vec_push(&loan->blocks, block);
+    if (block->stored != block->size) {
         unpack(block, whole);
+        return CACHE_UNPACKED;
+    }
+    for (size_t done = 0; done < size; done += vec_last(&loan->pieces)->iov_len)
+        vec_push(&loan->pieces, run_at(block, offset + done, size - done));
+    return CACHE_LENT;
+}
+
+void loan_add_copy(Loan *loan, const void *data, size_t size)
+{
+    if (!size)
+        return;
+    vec_push(&loan->copies, memcpy(g_malloc(size), data, size));
+    vec_push(&loan->pieces, {*vec_last(&loan->copies), size});
+}
+
+void loan_end(Loan *loan)
+{
+    vec_each (copy, &loan->copies)
+        g_free(*copy);
+    vec_free(&loan->copies);
+    vec_free(&loan->pieces);
     HOLD(&lock);
-    unpin(block);
-    return raw ? CACHE_COPIED : CACHE_UNPACKED;
+    vec_each (block, &loan->blocks)
+        unpin(*block);
+    vec_free(&loan->blocks);
 }
 
 bool cache_has(Key key)

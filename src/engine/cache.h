@@ -10,6 +10,8 @@
 
 #include "base/table.h"
 
+#include <sys/uio.h>
+
 /* Makes a block more compressible, and undoes that. Both append, and may read a little too far. */
 typedef struct {
     void (*apply)(const uint8_t *block, size_t size, Bytes *out);
@@ -23,10 +25,21 @@ bool cache_init(uint64_t budget, GError **error);
 void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
                const BlockFilter *filter);
 
-typedef enum { CACHE_MISS, CACHE_COPIED, CACHE_UNPACKED } CacheResult;
+/* Bytes in pieces, some of which are the cache's own pages. It starts zeroed. */
+typedef struct {
+    VEC(struct iovec) pieces;
+    VEC(struct Block *) blocks; /* that stay as they are until the loan ends */
+    VEC(void *) copies;
+} Loan;
 
-/* Copies a part of a raw block to `part`, or replaces `whole` by all of a packed one. */
-CacheResult cache_read(Key key, size_t offset, size_t size, uint8_t *part, Bytes *whole);
+void loan_add_copy(Loan *loan, const void *data, size_t size);
+void loan_end(Loan *loan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loan, loan_end)
+
+typedef enum { CACHE_MISS, CACHE_LENT, CACHE_UNPACKED } CacheResult;
+
+/* Adds a part of a raw block to `loan`, or replaces `whole` by all of a packed one. */
+CacheResult cache_read(Key key, size_t offset, size_t size, Loan *loan, Bytes *whole);
 
 bool cache_has(Key key);
 void cache_remove(Key key);

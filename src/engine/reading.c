@@ -134,45 +134,49 @@ static bool obtain(Reading *reading, size_t block, GError **error)
     return true;
 }
 
-static bool read_part(Reading *reading, size_t block, size_t offset, size_t size, uint8_t *to,
+static bool read_part(Reading *reading, size_t block, size_t offset, size_t size, Loan *loan,
                       GError **error)
 {
     HeldBlock *current = &reading->current;
     if (current->number != block) {
         Key key = stream_block_key(reading->stream, block);
-        CacheResult result = cache_read(key, offset, size, to, &current->bytes);
-        if (result == CACHE_COPIED)
+        CacheResult result = cache_read(key, offset, size, loan, &current->bytes);
+        if (result == CACHE_LENT)
             return true;
         if (result == CACHE_UNPACKED)
             current->number = block;
         else if (!obtain(reading, block, error))
             return false;
     }
-    memcpy(to, current->bytes.at + offset, size);
-    if (offset + size == current->bytes.count)
-        release(current);
+    if (offset + size < current->bytes.count) {
+        loan_add_copy(loan, current->bytes.at + offset, size);
+        return true;
+    }
+    /* The reader is done with the block, so the loan can have it. */
+    vec_push(&loan->pieces, {current->bytes.at + offset, size});
+    vec_push(&loan->copies, current->bytes.at);
+    *current = (HeldBlock){.number = NO_BLOCK};
     return true;
 }
 
-bool reading_read(Reading *reading, uint8_t *buffer, size_t *size, uint64_t offset, GError **error)
+bool reading_read(Reading *reading, uint64_t offset, size_t size, Loan *loan, GError **error)
 {
     Stream *stream = reading->stream;
     if (!stream_measure(stream, error))
         return false;
-    uint64_t total = *vec_last(&stream->ends);
-    *size = offset < total ? MIN(*size, total - offset) : 0;
-    if (*size && stream->tiny.count) {
-        memcpy(buffer, stream->tiny.at + offset, *size);
+    uint64_t end = MIN(offset + size, *vec_last(&stream->ends));
+    if (offset < end && stream->tiny.count) {
+        loan_add_copy(loan, stream->tiny.at + offset, end - offset);
         return true;
     }
     HOLD(&reading->lock);
-    for (uint64_t at = offset, end = offset + *size; at < end;) {
-        size_t block = vec_bisect(&stream->ends, block_end, *block_end <= at);
+    while (offset < end) {
+        size_t block = vec_bisect(&stream->ends, block_end, *block_end <= offset);
         uint64_t start = block ? stream->ends.at[block - 1] : 0;
-        size_t part = MIN(end, stream->ends.at[block]) - at;
-        if (!read_part(reading, block, at - start, part, buffer + (at - offset), error))
+        size_t part = MIN(end, stream->ends.at[block]) - offset;
+        if (!read_part(reading, block, offset - start, part, loan, error))
             return false;
-        at += part;
+        offset += part;
     }
     return true;
 }

@@ -12,5 +12,5 @@ typedef struct Reading Reading;
 Reading *reading_new(Stream *stream);
 void reading_close(Reading *reading);
 
-/* Reads up to `*size` bytes, fewer only at the file's end, and sets `*size` to how many. */
-bool reading_read(Reading *reading, uint8_t *buffer, size_t *size, uint64_t offset, GError **error);
+/* Adds `size` bytes to `loan`, or fewer at the file's end. */
+bool reading_read(Reading *reading, uint64_t offset, size_t size, Loan *loan, GError **error);

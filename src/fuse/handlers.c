@@ -174,10 +174,10 @@ static void on_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
 {
     Request request;
     request_begin(&request, req, inode);
-    g_autofree uint8_t *buffer = g_malloc(size);
-    open_file_read(handle_of(info), buffer, &size, (uint64_t)offset, &request.error);
+    g_auto(Loan) loan = {0};
+    open_file_read(handle_of(info), (uint64_t)offset, size, &loan, &request.error);
     if (request_end(&request))
-        fuse_reply_buf(req, (const char *)buffer, size);
+        fuse_reply_iov(req, loan.pieces.at, (int)loan.pieces.count);
 }
 
 static void on_release(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED, struct fuse_file_info *info)

@@ -84,8 +84,8 @@ static bool write_together(const Team *team, const Export *export, View *view, c
                            GError **error)
 {
     team_join(NULL);
-    bool ok =
-        write_share(team, export, export->per_location, view_location_count(view), partial, error);
+    bool ok = write_share(team, export, export->per_location, MAX(view_location_count(view), 1),
+                          partial, error);
     if (!world_meet(ok, error))
         return false;
     team_join(team);
@@ -105,7 +105,7 @@ static bool export_together(const Team *team, const Options *options, GError **e
     g_autoptr(Node) folder = tree ? options_find(tree, last[-1], true, error) : NULL;
     g_autoptr(View) view = folder ? node_kept_view(folder, error) : NULL;
     g_auto(Export) export = {0};
-    if (!world_meet(view != NULL, error) || !survey_chain(view, error) ||
+    if (!world_meet(view != NULL, error) || !view || !survey_chain(view, error) ||
         !world_meet(export_plan(&export, folder, error), error))
         return false;
     g_autofree char *partial = begin_together(team, &export, *last, error);

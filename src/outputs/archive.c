@@ -46,8 +46,7 @@ typedef struct {
 static bool compute_bound(View *view, const Memo *memo, void *size, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    bool ok =
-        encode((ArchiveFacts){.defs = view->defs}, ((const Padded *)memo)->type, text, error);
+    bool ok = encode((ArchiveFacts){.defs = view->defs}, ((const Padded *)memo)->type, text, error);
     *(uint64_t *)size = text->len;
     return ok;
 }

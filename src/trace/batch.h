@@ -43,6 +43,12 @@ static inline bool event_leaves(const Event *event)
     return event->kind == EV_LEAVE || event->kind == EV_CALLING_CONTEXT_LEAVE;
 }
 
+/* Is it part of an operation? See pairing.h. */
+static inline bool event_is_paired(const Event *event)
+{
+    return event_kinds[event->kind].role - 1U < ROLE_DONE;
+}
+
 static inline Ref event_region(const Event *event)
 {
     return (Ref)event->slot - 1;

@@ -128,6 +128,7 @@ static void own_table(Defs *defs, Space space)
     __auto_type shared = *table;
     table->at = NULL;
     table->count = 0;
+    vec_reserve(table, shared.count + 1);
     vec_append(table, shared.at, shared.count);
 }
 

@@ -99,7 +99,9 @@ Layout *layout_new(const Defs *defs)
             layout->locations_of[(uint8_t)group->words[GROUP_PARADIGM]] = group;
     }
     auto_vec Indices firsts = {0};
-    vec_reserve(&firsts, 1);
+    vec_reserve(&firsts, defs_count(defs, SPACE_PROCESS));
+    vec_reserve(&layout->process_ranks, defs_count(defs, SPACE_PROCESS));
+    vec_reserve(&layout->places, defs_count(defs, SPACE_LOCATION));
     for (Ref process = 0; process < defs_count(defs, SPACE_PROCESS); process++) {
         vec_push(&firsts, NO_REF);
         vec_push(&layout->process_ranks, NO_REF);

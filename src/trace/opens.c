@@ -120,23 +120,56 @@ static void update_other(Opens *opens, const Defs *defs, const Batch *batch, con
         note_switch(opens, batch, event);
 }
 
-void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end)
+static void update_one(Opens *opens, const Defs *defs, const Batch *batch, const Event *event)
 {
     CallStack *calls = &opens->calls;
-    uint64_t ordinal = opens->ordinal;
-    for (size_t i = first; i < end; i++, ordinal++) {
-        const Event *event = &batch->events.at[i];
-        if (event_enters(event)) {
-            uint32_t kept = event->payload ? keep(opens, batch, event) : 0;
-            *stack_push(calls, Opener) = (Opener){event->slot, kept, ordinal};
-        } else if (event_leaves(event)) {
-            for (size_t closed = stack_closes(calls, Opener, event->slot); closed; closed--)
-                release(opens, stack_pop(calls, Opener));
-        } else {
-            update_other(opens, defs, batch, event, ordinal);
-        }
+    if (event_enters(event)) {
+        uint32_t kept = event->payload ? keep(opens, batch, event) : 0;
+        *stack_push(calls, Opener) = (Opener){event->slot, kept, opens->ordinal};
+    } else if (event_leaves(event)) {
+        for (size_t closed = stack_closes(calls, Opener, event->slot); closed; closed--)
+            release(opens, stack_pop(calls, Opener));
+    } else {
+        update_other(opens, defs, batch, event, opens->ordinal);
     }
+    opens->ordinal++;
+}
+
+/*
+ * Follows plain, balanced calls, and gives the first event that needs more. Whether an event enters
+ * or leaves cannot be predicted, so both store a frame above the top and then move the top.
+ */
+static const Event *update_plain(Opens *opens, const Event *event, const Event *end)
+{
+    CallStack *calls = &opens->calls;
+    Opener *top = (Opener *)vec_reserve(&calls->frames, (size_t)(end - event) * sizeof(Opener));
+    const Opener *base = (const Opener *)(calls->frames.at + calls->base);
+    uint64_t ordinal = opens->ordinal;
+    for (; event < end && top > base; event++, ordinal++) {
+        uint32_t slot = event->slot, leaves = event->kind - EV_ENTER;
+        if (G_UNLIKELY(leaves > 1 || event->payload)) {
+            if (event_is_paired(event))
+                continue;
+            break;
+        }
+        if (G_UNLIKELY(((top[-1].slot ^ slot) | top[-1].kept) & -leaves))
+            break;
+        *top = (Opener){slot, 0, ordinal};
+        top += 1 - 2 * (ptrdiff_t)leaves;
+    }
+    calls->frames.count = (size_t)((uint8_t *)top - calls->frames.at);
     opens->ordinal = ordinal;
+    return event;
+}
+
+void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end)
+{
+    const Event *events = batch->events.at;
+    while (first < end) {
+        first = (size_t)(update_plain(opens, events + first, events + end) - events);
+        if (first < end)
+            update_one(opens, defs, batch, &events[first++]);
+    }
 }
 
 typedef struct {

@@ -69,11 +69,6 @@ typedef struct {
     Table counts[2];       /* channel -> operations numbered; [1] is for receives */
 } Pairing;
 
-static inline bool event_is_paired(const Event *event)
-{
-    return event_kinds[event->kind].role - 1U < ROLE_DONE;
-}
-
 /* What ties the records of one operation together, within a party. */
 Key request_of(const Batch *batch, const Event *event, Ref location);
 

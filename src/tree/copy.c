@@ -11,18 +11,27 @@
 
 /* With a thread to spare, this many blocks are made while as many are being written. */
 enum { BLOCKS_PER_TURN = 8 };
+enum { RESERVATION = 8 << 20 };
 
 typedef struct {
     Run run;
     int descriptor;
     const char *name;
+    bool is_new_file;
+    uint64_t written, reserved;
     Bytes made[BLOCKS_PER_TURN], unwritten[BLOCKS_PER_TURN];
 } Copy;
 
-static bool write_block(const Copy *copy, Bytes *block, GError **error)
+static bool write_block(Copy *copy, Bytes *block, GError **error)
 {
     size_t size = block->count;
     block->count = 0;
+    /* Space that is reserved in large steps is a third cheaper to write. It is only a hint. */
+    if (copy->is_new_file && copy->written >= MAX(copy->reserved, RESERVATION / 8)) {
+        copy->reserved = copy->written + RESERVATION;
+        (void)fallocate(copy->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)copy->written, RESERVATION);
+    }
+    copy->written += size;
     return write_fully(copy->descriptor, block->at, size) || fail_errno(error, copy->name);
 }
 
@@ -62,23 +71,30 @@ static bool take_turn(Copy *copy, GError **error)
     return true;
 }
 
-bool copy_file(Node *node, int descriptor, const char *name, GError **error)
+static bool copy_to(Node *node, int descriptor, const char *name, bool is_new_file, GError **error)
 {
     g_autoptr(OpenFile) file = node_open(node, error);
     if (!file)
         return false;
-    Copy copy = {.descriptor = descriptor, .name = name};
+    Copy copy = {.descriptor = descriptor, .name = name, .is_new_file = is_new_file};
     run_begin(&copy.run, open_file_target(file));
     bool ok = true;
     while (ok && !copy.run.ended)
         ok = take_turn(&copy, error);
     ok = ok && write_turn(&copy, error);
+    if (ok && copy.reserved && ftruncate(descriptor, (off_t)copy.written) != 0)
+        ok = fail_errno(error, name);
     run_end(&copy.run);
     for (size_t i = 0; i < BLOCKS_PER_TURN; i++) {
         vec_free(&copy.made[i]);
         vec_free(&copy.unwritten[i]);
     }
     return ok;
+}
+
+bool copy_file(Node *file, int descriptor, const char *name, GError **error)
+{
+    return copy_to(file, descriptor, name, false, error);
 }
 
 typedef struct {
@@ -172,7 +188,7 @@ static bool write_file(void *data, size_t index, GError **error)
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return fail_errno(error, relative);
-    bool ok = copy_file(node, descriptor, relative, error);
+    bool ok = copy_to(node, descriptor, relative, true, error);
     return close(descriptor) == 0 ? ok : ok && fail_errno(error, relative);
 }
 

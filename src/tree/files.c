@@ -49,7 +49,9 @@ OpenFile *node_open(Node *node, GError **error)
         return g_steal_pointer(&file);
     }
     g_autoptr(View) view = find_file(node, VERSION_RENEWED, file, error);
-    if (!view || !view_verify(view, file->listed->stream.target.location, error))
+    /* A frozen tree is read just once, and each read of an input checks that input. */
+    if (!view ||
+        (!node->tree->frozen && !view_verify(view, file->listed->stream.target.location, error)))
         return NULL;
     file->reading = reading_new(&file->listed->stream);
     return g_steal_pointer(&file);
@@ -73,15 +75,14 @@ bool open_file_size(OpenFile *file, uint64_t *size, GError **error)
     return stream_size(&file->listed->stream, size, error);
 }
 
-bool open_file_read(OpenFile *file, uint8_t *buffer, size_t *size, uint64_t offset, GError **error)
+bool open_file_read(OpenFile *file, uint64_t offset, size_t size, Loan *loan, GError **error)
 {
     if (file->reading) {
         listing_read_ahead(file->listing, file->listed);
-        return reading_read(file->reading, buffer, size, offset, error);
+        return reading_read(file->reading, offset, size, loan, error);
     }
-    *size = offset < file->text->len ? MIN(*size, file->text->len - offset) : 0;
-    if (*size)
-        memcpy(buffer, file->text->str + offset, *size);
+    if (offset < file->text->len)
+        loan_add_copy(loan, file->text->str + offset, MIN(size, file->text->len - offset));
     return true;
 }
 

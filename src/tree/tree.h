@@ -62,7 +62,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenFile, open_file_close)
 
 bool open_file_size(OpenFile *file, uint64_t *size, GError **error);
 /* As reading_read. */
-bool open_file_read(OpenFile *file, uint8_t *buffer, size_t *size, uint64_t offset, GError **error);
+bool open_file_read(OpenFile *file, uint64_t offset, size_t size, Loan *loan, GError **error);
 
 /* For making a file of a view once, from start to end, with no cache; NULL for other files. */
 const Target *open_file_target(const OpenFile *file);
