@@ -38,6 +38,12 @@ static bool match(Traffic *traffic, const Operation *op, Transfer *transfer)
         *transfer = (Transfer){.send = *op};
         return true;
     }
+    if (traffic->totals &&
+        op->index >= table_get(&traffic->totals[op->type == OP_SEND], op->channel)) {
+        *transfer = (Transfer){0};
+        put_end(transfer, op);
+        return true;
+    }
     Key key = {table_get(&traffic->channels, op->channel), op->index};
     if (!key.a)
         table_set(&traffic->channels, op->channel, key.a = traffic->channels.count + 1);

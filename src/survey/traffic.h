@@ -23,6 +23,8 @@ typedef struct {
     Ref active;      /* the party whose operations are being taken */
     size_t swept;    /* at the end: the parties, then the waiting operations, that are done with */
     bool ended;
+    /* Optional: as Pairing.counts, for the whole view. What has no other end then does not wait. */
+    const Table *totals;
 } Traffic;
 
 /* Afterwards, a caller that wants other kinds from traffic_step clears their `timeline.skips`. */

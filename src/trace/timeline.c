@@ -36,9 +36,11 @@ static bool seek_wanted(const Timeline *timeline, Lane *lane, GError **error)
         }
         lane->first = lane->cursor->tally.events;
         lane->next = 0;
-        size_t wanted = MAX(EVENTS_IN_MEMORY / timeline->lanes.count, FEWEST_IN_LANE);
-        if (!cursor_next(lane->cursor, &lane->batch, wanted, error))
+        size_t share = EVENTS_IN_MEMORY / (timeline->lanes.count * MAX(timeline->sharers, 1));
+        if (!cursor_next(lane->cursor, &lane->batch, MAX(share, FEWEST_IN_LANE), error))
             return false;
+        if (timeline->sift)
+            timeline->sift(timeline->sift_data, lane->cursor, &lane->batch);
     }
 }
 

@@ -21,6 +21,10 @@ typedef struct {
     View *view;
     bool skips[EV_LIMIT]; /* kinds that are passed over, quickly */
     bool ticks;           /* but for one in each batch, so that the caller sees time pass */
+    size_t sharers;       /* timelines that are open together and share the memory; 0 for one */
+    /* Optional: sees each batch before its events are merged, and may remove some of them. */
+    void (*sift)(void *data, const Cursor *cursor, Batch *batch);
+    void *sift_data;
     VEC(Lane) lanes;
     VEC(LaneOrder) heap;
     size_t started;
@@ -32,7 +36,7 @@ typedef struct {
     const Event *event; /* NULL at the end */
     const Batch *batch;
     Ref location;
-    uint64_t ordinal;
+    uint64_t ordinal; /* of no use if `sift` removes events */
 } Moment;
 
 void timeline_add(Timeline *timeline, Ref location);
