@@ -1,5 +1,5 @@
 #include "outputs/formats.h"
 
 const Folder *const output_formats[] = {
-    NULL,
+    &text_output, &csv_output, &chrome_output, &tau_output, NULL,
 };

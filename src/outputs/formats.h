@@ -3,5 +3,7 @@
 
 #include "engine/folder.h"
 
+extern const Folder text_output, csv_output, chrome_output, tau_output;
+
 /* Ends with NULL. */
 extern const Folder *const output_formats[];

@@ -1,0 +1,15 @@
+libfroomfs_a_SOURCES += \
+	src/outputs/text/csv.c \
+	src/outputs/text/fields.c \
+	src/outputs/text/fields.h \
+	src/outputs/text/json.c \
+	src/outputs/text/messages.c \
+	src/outputs/text/messages.h \
+	src/outputs/text/put.c \
+	src/outputs/text/put.h \
+	src/outputs/text/seats.c \
+	src/outputs/text/seats.h \
+	src/outputs/text/text.c \
+	src/outputs/text/tour.c \
+	src/outputs/text/tour.h \
+	src/reports/tau/tau.c

@@ -235,7 +235,7 @@ static bool take_value(Elements *elements, Element *element, GError **error)
 
 static bool take_parsed(Elements *elements, json_object **value, GError **error)
 {
-    Element element;
+    Element element = {0};
     g_autoptr(json_tokener) tokener = element_tokener_new();
     return take_value(elements, &element, error) &&
            element_parse(&element, tokener, elements->file, value, error);

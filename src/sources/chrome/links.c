@@ -43,6 +43,7 @@ static void pair_spans(Collection *collection, Spans *spans)
 {
     g_auto(Table) innermost = {0};
     vec_sort_stably(&collection->asynchronous, compare_times);
+    (void)vec_reserve(spans, collection->asynchronous.count / 2);
     vec_each (link, &collection->asynchronous) {
         uint32_t top = (uint32_t)table_get(&innermost, link->key);
         if (link->phase != 'e') {

@@ -52,9 +52,10 @@ static Ref add_location(Builder *builder, const char *name, Track track)
     Ref rank = (Ref)builder->first_threads.count - 1;
     vec_sort_stably(&track.points, compare_points);
     vec_push(builder->tracks, track);
+    uint64_t id = builder->next_id++ << 32 | rank;
     return defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
                     track.is_metric ? OTF2_LOCATION_TYPE_METRIC : OTF2_LOCATION_TYPE_CPU_THREAD,
-                    rank, builder->next_id++ << 32 | rank);
+                    rank, id);
 }
 
 static void add_lanes(Builder *builder, const char *stem, size_t first_number, Lanes *lanes)
@@ -81,7 +82,10 @@ static void begin_process(Builder *builder, Process *process)
 
 static void add_thread(Builder *builder, Thread *thread)
 {
-    g_autofree char *name = name_of_naming(builder->defs, &thread->naming, "thread");
+    g_autofree char *own = name_of_naming(builder->defs, &thread->naming, "thread");
+    const char *process = defs_name(builder->defs, SPACE_PROCESS, builder->first_threads.count - 1);
+    /* ViTE gives up on a process and a location that agree in name and id. */
+    g_autofree char *name = g_strconcat(own, g_str_equal(own, process) ? " thread" : "", NULL);
     add_location(builder, name, (Track){thread->slices, thread->messages, false});
     thread->slices = (Slices){0};
     thread->messages = (Points){0};

@@ -1,0 +1,188 @@
+/* as=csv: tables of calls, messages and metric samples. */
+#include "base/escape.h"
+#include "outputs/formats.h"
+#include "outputs/text/messages.h"
+#include "outputs/text/put.h"
+#include "outputs/text/tour.h"
+
+/* What tells one table from another. */
+typedef struct {
+    Memo names; /* of `space` */
+    Space space;
+    const char *header;
+    const Guide *guide; /* NULL for the messages */
+} Sheet;
+
+typedef struct {
+    bool begun;
+    Tour tour;
+    Traffic traffic;
+    Bytes whose; /* the first cells of the tour's location */
+} CsvState;
+
+typedef struct {
+    View *view;
+    const Layout *layout;
+    const Phrases *names;
+    Ruler ruler;
+    CsvState *state;
+    Bytes *out;
+} Writer;
+
+static bool compute_names(View *view, const Memo *memo, void *result, GError **error G_GNUC_UNUSED)
+{
+    phrases_add_names(result, view->defs, ((const Sheet *)memo)->space, escape_append_csv);
+    return true;
+}
+
+static inline void put_cell(Bytes *out, uint64_t number, char separator)
+{
+    put_unsigned(out, number);
+    put_char(out, separator);
+}
+
+static void put_optional(Bytes *out, bool known, uint64_t number, char separator)
+{
+    if (known)
+        put_unsigned(out, number);
+    put_char(out, separator);
+}
+
+static void add_location_cell(Writer *writer, Ref location)
+{
+    put_cell(&writer->state->whose,
+             defs_word(writer->view->defs, SPACE_LOCATION, location, LOCATION_ID), ',');
+}
+
+static void arrive_for_calls(void *data, Ref location)
+{
+    Writer *writer = data;
+    const Place *place = &writer->layout->places.at[location];
+    writer->state->whose.count = 0;
+    put_optional(&writer->state->whose, place->rank != NO_REF, place->rank, ',');
+    put_optional(&writer->state->whose, place->thread != NO_REF, place->thread, ',');
+    add_location_cell(writer, location);
+}
+
+static void write_call(void *data, const Call *call, CallChange change,
+                       const Event *cause G_GNUC_UNUSED)
+{
+    if (change != CALL_ENDS && change != CALL_ABANDONED)
+        return;
+    const Writer *writer = data;
+    Bytes *out = writer->out;
+    put_bytes(out, writer->state->whose.at, writer->state->whose.count);
+    put_phrase(out, writer->names, call->slot);
+    put_char(out, ',');
+    put_cell(out, call->depth, ',');
+    put_cell(out, ruler_nanoseconds(&writer->ruler, call->start), ',');
+    put_cell(out, ruler_nanoseconds(&writer->ruler, writer->state->tour.time), '\n');
+}
+
+static void arrive_for_metrics(void *data, Ref location)
+{
+    Writer *writer = data;
+    writer->state->whose.count = 0;
+    add_location_cell(writer, location);
+}
+
+static void write_samples(void *data, const Event *event)
+{
+    const Writer *writer = data;
+    const Batch *batch = &writer->state->tour.batch;
+    Bytes *out = writer->out;
+    Sample sample;
+    for (size_t i = 0;
+         event->kind == EV_METRIC && metric_sample(writer->view->defs, batch, event, i, &sample);
+         i++) {
+        put_bytes(out, writer->state->whose.at, writer->state->whose.count);
+        put_phrase(out, writer->names, sample.member + 1);
+        put_char(out, ',');
+        put_cell(out, ruler_nanoseconds(&writer->ruler, event->time), ',');
+        put_value(out, sample.type, sample.bits);
+        put_char(out, '\n');
+    }
+}
+
+static void put_rank(const Writer *writer, Ref party)
+{
+    Ref rank = party == NO_REF ? NO_REF : writer->layout->places.at[party].rank;
+    put_optional(writer->out, rank != NO_REF, rank, ',');
+}
+
+static void write_message(void *data, const Transfer *message)
+{
+    const Writer *writer = data;
+    Bytes *out = writer->out;
+    bool sent = message_was_sent(message), received = message_was_received(message);
+    const Operation *known = sent ? &message->send : &message->receive;
+    put_rank(writer, CHANNEL_FROM(known->channel));
+    put_rank(writer, CHANNEL_TO(known->channel));
+    put_phrase(out, writer->names,
+               name_slot(writer->view->defs, SPACE_COMM, CHANNEL_COMM(known->channel)));
+    put_char(out, ',');
+    put_cell(out, CHANNEL_TAG(known->channel), ',');
+    put_cell(out, known->bytes, ',');
+    put_optional(out, sent,
+                 ruler_nanoseconds(&writer->ruler, operation_first(&message->send)->time), ',');
+    put_optional(out, received,
+                 ruler_nanoseconds(&writer->ruler, operation_last(&message->receive)->time), '\n');
+}
+
+static bool write_sheet(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
+{
+    const Sheet *sheet = target->class->data;
+    View *view = target->view;
+    CsvState *state = data;
+    if (!state->begun) {
+        put_text(out, sheet->header);
+        state->begun = true;
+        state->tour.view = view;
+        /* Every Metric record has a definition, so without one there is nothing to look for. */
+        *ended = sheet->space == SPACE_MEMBER && !defs_count(view->defs, SPACE_METRIC);
+        return true;
+    }
+    Writer writer = {view, view_layout(view), view_memo(view, &sheet->names, error), .state = state,
+                     .out = out};
+    if (!writer.names || !ruler_init(&writer.ruler, view, error))
+        return false;
+    if (!sheet->guide)
+        return messages_continue(&state->traffic, view, write_message, &writer, out, ended, error);
+    bool ok = tour_continue(&state->tour, sheet->guide, &writer, out, error);
+    *ended = tour_is_over(&state->tour);
+    return ok;
+}
+
+static void visit(Visitor *visitor, void *data)
+{
+    CsvState *state = data;
+    tour_visit(visitor, &state->tour);
+    traffic_visit(visitor, &state->traffic);
+    visit_vec(visitor, &state->whose);
+}
+
+#define SHEET(file, ...)                                                                           \
+    {                                                                                              \
+        .name = file, .write = write_sheet, .state_size = sizeof(CsvState), .visit = visit,        \
+        .data = &(const Sheet){{sizeof(Phrases), compute_names, phrases_clear}, __VA_ARGS__},      \
+    }
+
+static const Guide call_guide = {.arrive = arrive_for_calls, .call = write_call};
+static const Guide metric_guide = {.arrive = arrive_for_metrics, .event = write_samples};
+
+static const FileClass calls_file = SHEET(
+    "calls.csv", SPACE_REGION, "rank,thread,location,region,depth,start_ns,end_ns\n", &call_guide);
+static const FileClass messages_file =
+    SHEET("messages.csv", SPACE_COMM, "sender,receiver,communicator,tag,bytes,send_ns,receive_ns\n",
+          NULL);
+static const FileClass metrics_file =
+    SHEET("metrics.csv", SPACE_MEMBER, "location,metric,time_ns,value\n", &metric_guide);
+
+static const FileClass *const *classes(void)
+{
+    static const FileClass *const all[] = {&calls_file, &messages_file, &metrics_file, NULL};
+    return all;
+}
+
+const Folder csv_output = {FOLDER_MEMO, "as=csv", "calls.csv, messages.csv and metrics.csv",
+                           classes};

@@ -1,0 +1,21 @@
+/* The messages of a view, one after another, for a file that is made in blocks. */
+#pragma once
+
+#include "survey/traffic.h"
+
+/* One of a message's two ends may be missing: see Transfer. */
+typedef void MessageFunc(void *data, const Transfer *message);
+
+/* Goes on until `out`, which `write` fills, has a block. `traffic` starts zeroed. */
+bool messages_continue(Traffic *traffic, View *view, MessageFunc *write, void *data,
+                       const Bytes *out, bool *ended, GError **error);
+
+static inline bool message_was_sent(const Transfer *message)
+{
+    return operation_first(&message->send)->kind != 0;
+}
+
+static inline bool message_was_received(const Transfer *message)
+{
+    return message->receive.type == OP_RECEIVE;
+}

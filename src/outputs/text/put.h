@@ -1,0 +1,86 @@
+/* Writing text at the speed of events: no printf, and every name escaped only once. */
+#pragma once
+
+#include "trace/view.h"
+
+static inline void put_bytes(Bytes *out, const void *bytes, size_t length)
+{
+    memcpy(vec_extend(out, length), bytes, length);
+}
+
+static inline void put_text(Bytes *out, const char *text)
+{
+    put_bytes(out, text, strlen(text));
+}
+
+static inline void put_char(Bytes *out, char character)
+{
+    vec_push(out, (uint8_t)character);
+}
+
+void put_unsigned(Bytes *out, uint64_t number);
+void put_signed(Bytes *out, int64_t number);
+/* Both keep every nanosecond. */
+void put_seconds(Bytes *out, uint64_t nanoseconds);
+void put_microseconds(Bytes *out, uint64_t nanoseconds);
+/* Reads back as the same double; or is "nan", "inf" or "-inf". */
+void put_double(Bytes *out, double number);
+
+/* The value of an attribute or a metric, whose OTF2_Type is not a reference. */
+void put_value(Bytes *out, uint64_t type, uint64_t bits);
+double value_as_double(uint64_t type, uint64_t bits);
+
+/* One member's value in a Metric record. */
+typedef struct {
+    Ref member;
+    uint64_t type, bits; /* the member's exponent has been applied */
+} Sample;
+
+/* Gives the sample at `index`, or false if there is none. */
+bool metric_sample(const Defs *defs, const Batch *batch, const Event *event, size_t index,
+                   Sample *sample);
+
+/* The start and the resolution of a view's clock. */
+typedef struct {
+    uint64_t start, resolution;
+} Ruler;
+
+bool ruler_init(Ruler *ruler, View *view, GError **error);
+
+/* From the start of the clock, rounded. */
+static inline uint64_t ruler_nanoseconds(const Ruler *ruler, uint64_t time)
+{
+    uint64_t ticks = time - MIN(time, ruler->start);
+    if (ruler->resolution == 1000000000)
+        return ticks;
+    unsigned __int128 exact =
+        ((unsigned __int128)ticks * 1000000000 + ruler->resolution / 2) / ruler->resolution;
+    return (uint64_t)MIN(exact, UINT64_MAX);
+}
+
+/* Numbered pieces of text that are ready for output. A zeroed one is empty. */
+typedef struct {
+    GString *text; /* append to it, then call phrases_end */
+    Words ends;
+} Phrases;
+
+/* Gives the string to which the next phrase is to be appended. */
+GString *phrases_begin(Phrases *phrases);
+void phrases_end(Phrases *phrases);
+void phrases_clear(void *phrases);
+
+typedef void EscapeFunc(GString *text, const char *raw);
+/* Adds the names of a space by slot: first `undefined`, then that of each definition. */
+void phrases_add_names(Phrases *phrases, const Defs *defs, Space space, EscapeFunc *escape);
+
+static inline void put_phrase(Bytes *out, const Phrases *phrases, size_t index)
+{
+    const uint64_t *ends = phrases->ends.at + index;
+    put_bytes(out, phrases->text->str + ends[0], ends[1] - ends[0]);
+}
+
+/* For phrases_add_names. */
+static inline size_t name_slot(const Defs *defs, Space space, uint64_t ref)
+{
+    return ref < defs_count(defs, space) ? ref + 1 : 0;
+}
