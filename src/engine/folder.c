@@ -93,6 +93,7 @@ static void start_next(Listing *listing, size_t index)
             return;
         }
     }
+    listing->started += READ_AHEAD_SEARCH; /* all are done around here, so do not look again soon */
 }
 
 void listing_read_ahead(Listing *listing, ListedFile *file)

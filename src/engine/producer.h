@@ -17,6 +17,7 @@ struct FileClass {
     const char *name;    /* with `per_location`, what follows the location's id */
     const char *summary; /* one line for the mount's README */
     bool per_location;
+    bool is_constant; /* with `per_location`: all have the same bytes */
     /* Optional, with `per_location`: another name than that, or NULL for no file. */
     char *(*name_for)(View *view, Ref location);
     /* Optional: does this view have the file? It must read no events. */

@@ -82,7 +82,8 @@ static struct stat attributes(const Server *server, const Node *node, uint64_t s
     status.st_nlink = 1; /* for a folder: the number of folders in it is not known */
     status.st_size = (off_t)size;
     status.st_blocks = (blkcnt_t)((size + 511) / 512);
-    status.st_blksize = PREFERRED_READ;
+    /* Readers size their buffers by this, and the kernel faults in all of a buffer at each read. */
+    status.st_blksize = size >= (uint64_t)4 * PREFERRED_READ ? PREFERRED_READ : 4096;
     return status;
 }
 

@@ -143,6 +143,7 @@ static bool render_local_definitions(const Target *target, GString *text,
 const FileClass local_definitions_file = {
     .name = ".def",
     .per_location = true,
+    .is_constant = true,
     .follows_anchor = true,
     .render = render_local_definitions,
 };

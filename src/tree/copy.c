@@ -11,7 +11,7 @@
 
 /* With a thread to spare, this many blocks are made while as many are being written. */
 enum { BLOCKS_PER_TURN = 8 };
-enum { RESERVATION = 8 << 20 };
+enum { RESERVATION = 8 << 20, FEWEST_LINKED = 1024 };
 
 typedef struct {
     Run run;
@@ -71,11 +71,9 @@ static bool take_turn(Copy *copy, GError **error)
     return true;
 }
 
-static bool copy_to(Node *node, int descriptor, const char *name, bool is_new_file, GError **error)
+static bool copy_to(const OpenFile *file, int descriptor, const char *name, bool is_new_file,
+                    GError **error)
 {
-    g_autoptr(OpenFile) file = node_open(node, error);
-    if (!file)
-        return false;
     Copy copy = {.descriptor = descriptor, .name = name, .is_new_file = is_new_file};
     run_begin(&copy.run, open_file_target(file));
     bool ok = true;
@@ -92,9 +90,10 @@ static bool copy_to(Node *node, int descriptor, const char *name, bool is_new_fi
     return ok;
 }
 
-bool copy_file(Node *file, int descriptor, const char *name, GError **error)
+bool copy_file(Node *node, int descriptor, const char *name, GError **error)
 {
-    return copy_to(file, descriptor, name, false, error);
+    g_autoptr(OpenFile) file = node_open(node, error);
+    return file && copy_to(file, descriptor, name, false, error);
 }
 
 typedef struct {
@@ -175,26 +174,44 @@ typedef struct {
     const Export *export;
     const GPtrArray *paths;
     const char *partial;
+    _Atomic(const char *) constant; /* the path of the latest such file */
 } Writing;
+
+/* Making files is most of the work with many locations, and a link is much cheaper. */
+static bool link_constant(Writing *writing, const char *path)
+{
+    const char *relative = writing->paths->len >= FEWEST_LINKED ? writing->constant : NULL;
+    g_autofree char *original =
+        relative ? g_build_filename(writing->partial, relative, NULL) : NULL;
+    return original && link(original, path) == 0;
+}
 
 static bool write_file(void *data, size_t index, GError **error)
 {
-    const Writing *writing = data;
+    Writing *writing = data;
     const char *relative = writing->paths->pdata[index];
     g_autofree char *path = g_build_filename(writing->partial, relative, NULL);
     g_autoptr(Node) node = node_walk(writing->export->folder, relative, error);
-    if (!node)
+    g_autoptr(OpenFile) file = node ? node_open(node, error) : NULL;
+    if (!file)
         return false;
+    bool is_constant = open_file_target(file)->class->is_constant;
+    if (is_constant && link_constant(writing, path))
+        return true;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return fail_errno(error, relative);
-    bool ok = copy_to(node, descriptor, relative, true, error);
-    return close(descriptor) == 0 ? ok : ok && fail_errno(error, relative);
+    bool ok = copy_to(file, descriptor, relative, true, error);
+    ok = close(descriptor) == 0 ? ok : ok && fail_errno(error, relative);
+    if (ok && is_constant)
+        writing->constant = relative;
+    return ok;
 }
 
 bool export_write(const Export *export, const GPtrArray *paths, const char *partial, GError **error)
 {
-    return pool_for("files", paths->len, write_file, &(Writing){export, paths, partial}, error);
+    return pool_for("files", paths->len, write_file, &(Writing){export, paths, partial, NULL},
+                    error);
 }
 
 static void remove_all(const char *partial, const GPtrArray *paths)
