@@ -132,6 +132,30 @@ TEST(throttled_keeps_one_more_than_100000_calls)
     ck_assert_uint_eq(trace_count(view, KIND_Leave), 100001);
 }
 
+/* The calls that own the parameters began many batches earlier, one of them in a parked task. */
+TEST(a_late_parameter_finds_its_call)
+{
+    g_autoptr(GString) text = g_string_new(TASKS "12 +f; 13 task_switch team 0 0; 14 +g");
+    g_autoptr(GString) chain = g_string_new("drop=f");
+
+    for (unsigned call = 0; call < 5000; call++)
+        g_string_append(text, "; +h; -h");
+    g_string_append(text, "\n20000 parameter_int n 1; 20001 task_switch team 0 1\n"
+                          "20002 parameter_int n 2; 20003 -f; 20004 task_switch team 0 0\n"
+                          "20005 -g; 20006 parameter_int n 3; 20007 -main");
+    /* Each step catches up through all those before it, which must not multiply. */
+    for (unsigned step = 0; step < 60; step++)
+        g_string_append(chain, step < 59 ? "/drop=none" : "/keep=main");
+    assert_view(text->str, chain->str,
+                "0: 10 +main; 11 task_switch team 0 1; 13 task_switch team 0 0\n"
+                "20001 task_switch team 0 1; 20004 task_switch team 0 0\n"
+                "20006 parameter_int n 3; 20007 -main");
+    assert_view(text->str, "drop=f,h,main",
+                "0: 11 task_switch team 0 1; 13 task_switch team 0 0; 14 +g\n"
+                "20000 parameter_int n 1; 20001 task_switch team 0 1\n"
+                "20004 task_switch team 0 0; 20005 -g");
+}
+
 TEST(calls_may_be_100000_deep)
 {
     g_autoptr(GString) text = g_string_new("0: 1 +f");

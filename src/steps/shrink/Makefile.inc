@@ -24,4 +24,7 @@ libfroomfs_a_SOURCES += \
 	src/steps/shrink/sizes.h \
 	src/steps/shrink/span.c \
 	src/steps/shrink/span.h \
-	src/steps/shrink/throttle.c
+	src/steps/shrink/throttle.c \
+	src/steps/shrink/verdict.h \
+	src/steps/shrink/verdict_judge.c \
+	src/steps/shrink/verdict_sweep.c

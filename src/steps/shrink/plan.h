@@ -19,7 +19,7 @@ typedef struct {
 /* Hears of a location's calls in the order of their ends, some at a time. */
 typedef void JudgeFunc(void *data, Call *calls, size_t count);
 
-/* Fills the empty plan of one location of the view's input, by a call of plan_make. */
+/* Fills the empty plan of one location of the view's input; for single calls, by plan_make. */
 typedef bool PlannerFunc(View *view, Ref location, Bytes *plan, GError **error);
 bool plan_make(View *view, Ref location, JudgeFunc *judge, void *data, Bytes *plan, GError **error);
 

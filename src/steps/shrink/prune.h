@@ -36,13 +36,13 @@ typedef struct {
     Bytes slots; /* dropped or closed */
     ChooseFunc *choose;
     uint32_t depth;
-    Plans plans;
+    Plans plans; /* BY_REGION, each is the stack at the location's first parameter */
     ContextTree contexts;
     bool has_samples, has_asynchronous;
-    bool follows_calls; /* a record's own region does not always tell its fate */
 } Pruning;
 
 typedef struct {
+    bool follows_calls; /* or else a record's own region tells its fate */
     CallStack stack;
     uint64_t calls; /* that have begun */
     Unwinding unwinding;
