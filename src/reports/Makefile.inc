@@ -3,6 +3,7 @@ libfroomfs_a_SOURCES += \
 	src/base/escape.h \
 	src/trace/routines.c \
 	src/trace/routines.h \
+	src/reports/follow.h \
 	src/reports/grid.c \
 	src/reports/grid.h \
 	src/reports/keyed.h \

@@ -1,18 +1,26 @@
-#include "reports/moves.h"
+#include "reports/follow.h"
+
+const MoveEffect move_effects[EV_LIMIT] = {
+    [EV_ENTER] = {~0U, 0, 0, 1},
+    [EV_CALLING_CONTEXT_ENTER] = {~0U, 0, 0, 1},
+    [EV_LEAVE] = {~0U, ~0U, 0, -1},
+    [EV_CALLING_CONTEXT_LEAVE] = {~0U, ~0U, 0, -1},
+    [EV_OMP_TASK_SWITCH] = {.switches = ~0U},
+    [EV_THREAD_TASK_SWITCH] = {.switches = ~0U},
+};
 
 static uint32_t innermost(const Follower *follower)
 {
     return *stack_top(&follower->stack, uint32_t);
 }
 
-static Move *add_move(Follower *follower, uint64_t time, uint32_t running, uint32_t routine,
-                      int direction)
+static void add_move(Follower *follower, uint64_t time, uint32_t running, uint32_t routine,
+                     int direction)
 {
     uint32_t *open = &follower->open.at[routine];
     bool outermost = direction && *open == (direction < 0);
     *open += (uint32_t)direction;
-    vec_push(&follower->moves, {time, running, routine, 0, 0, (int8_t)direction, outermost});
-    return vec_last(&follower->moves);
+    vec_push(&follower->unusual, {time, running, 0, routine, 0, (int8_t)direction, outermost});
 }
 
 /* Moves out of the frames from `floor` up, and leaves them on the stack. */
@@ -34,8 +42,7 @@ static void switch_task(Follower *follower, Task task, uint64_t time)
         add_move(follower, time, frames[depth - 1], frames[depth], 1);
 }
 
-/* A task switch, or a Leave of another routine than the innermost. */
-static void follow_unusual(Follower *follower, const Batch *batch, const Event *event)
+static void follow_event(Follower *follower, const Batch *batch, const Event *event)
 {
     CallStack *stack = &follower->stack;
     uint32_t routine = follower->routines->of_slot.at[event->slot];
@@ -48,80 +55,66 @@ static void follow_unusual(Follower *follower, const Batch *batch, const Event *
     } else {
         add_move(follower, event->time, innermost(follower), OUTSIDE, 0);
     }
-    vec_last(&follower->moves)->event = (uint32_t)(event - batch->events.at);
-    vec_last(&follower->moves)->kind = event->kind;
+    vec_last(&follower->unusual)->event = (uint32_t)(event - batch->events.at);
+    vec_last(&follower->unusual)->kind = event->kind;
     if (event_switches_task(event))
         switch_task(follower, event_task(batch, event), event->time);
 }
 
-/*
- * Follows events up to the first unusual one, and gives its index. Whether the next event enters
- * or leaves cannot be predicted, so the loop does not branch on that.
- */
-static size_t follow_usual(Follower *follower, const Batch *batch, size_t first)
+void follow_unusual(Follower *follower, const Batch *batch, const Event *event)
 {
-    enum { ENTERS = 1, LEAVES = 2, SWITCHES = 4 };
-    static const uint8_t effects[EV_LIMIT] = {
-        [EV_ENTER] = ENTERS,
-        [EV_CALLING_CONTEXT_ENTER] = ENTERS,
-        [EV_LEAVE] = LEAVES,
-        [EV_CALLING_CONTEXT_LEAVE] = LEAVES,
-        [EV_OMP_TASK_SWITCH] = SWITCHES,
-        [EV_THREAD_TASK_SWITCH] = SWITCHES,
-    };
-    CallStack *stack = &follower->stack;
-    const Event *events = batch->events.at;
-    const uint32_t *of_slot = follower->routines->of_slot.at;
-    size_t i = first, count = batch->events.count;
-    uint32_t *open = follower->open.at;
-    uint32_t *top = (uint32_t *)vec_reserve(&stack->frames, (count - i) * sizeof *top) - 1;
-    const uint32_t *base = (uint32_t *)(stack->frames.at + stack->base);
-    Move *move = vec_reserve(&follower->moves, count - i);
-
-    for (; i < count; i++, move++) {
-        const Event event = events[i];
-        uint32_t effect = effects[event.kind], enters = effect & ENTERS, leaves = effect >> 1;
-        uint32_t routine = of_slot[event.slot] & -(enters | leaves), running = *top;
-        if (G_UNLIKELY(leaves & (2 | (routine != running) | (top < base))))
-            break;
-        int32_t direction = (int32_t)(enters - leaves);
-        uint32_t before = open[routine];
-        open[routine] = before + (uint32_t)direction;
-        top[1] = routine;
-        top += direction;
-        *move = (Move){event.time, running,           routine,         (uint32_t)i,
-                       event.kind, (int8_t)direction, before == leaves};
+    follower->unusual.count = 0;
+    if (event) {
+        follow_event(follower, batch, event);
+    } else {
+        leave_frames(follower, 1, follower->time);
+        stack_clear(&follower->stack);
     }
-    follower->moves.count += i - first;
-    stack->frames.count = (size_t)((uint8_t *)(top + 1) - stack->frames.at);
-    return i;
+}
+
+uint64_t follow_begin(Follower *follower, const Batch *batch)
+{
+    uint64_t time = follower->time;
+    if (!batch->events.count)
+        return time;
+    follower->time = vec_last(&batch->events)->time;
+    if (follower->stack.frames.count)
+        return time;
+    vec_pad(&follower->open, follower->routines->all.count);
+    *stack_push(&follower->stack, uint32_t) = OUTSIDE;
+    return batch->events.at[0].time;
+}
+
+typedef struct {
+    Moves *moves;
+    Move *next, *end;
+} Store;
+
+INLINED void store_move(void *data, Move move)
+{
+    Store *store = data;
+    if (G_UNLIKELY(store->next == store->end)) {
+        store->moves->count = store->moves->room;
+        store->next = vec_reserve(store->moves, 1);
+        store->end = store->moves->at + store->moves->room;
+    }
+    *store->next++ = move;
 }
 
 void follower_feed(Follower *follower, const Batch *batch, bool is_last)
 {
-    CallStack *stack = &follower->stack;
-    uint64_t time = follower->moves.count ? vec_last(&follower->moves)->time : 0;
-    if (!stack->frames.count && batch->events.count) {
-        vec_pad(&follower->open, follower->routines->all.count);
-        *stack_push(stack, uint32_t) = OUTSIDE;
-        time = batch->events.at[0].time;
-    }
-    follower->moves.count = 0;
-    vec_push(&follower->moves, {.time = time});
-    for (size_t i = 0; i < batch->events.count; i++) {
-        i = follow_usual(follower, batch, i);
-        if (i < batch->events.count)
-            follow_unusual(follower, batch, &batch->events.at[i]);
-    }
-    if (is_last) {
-        leave_frames(follower, 1, vec_last(&follower->moves)->time);
-        stack_clear(stack);
-    }
+    Moves *moves = &follower->moves;
+    moves->count = 0;
+    vec_push(moves, {.time = follow_begin(follower, batch)});
+    Store store = {moves, moves->at + 1, moves->at + moves->room};
+    follow_batch(follower, batch, is_last, store_move, &store);
+    moves->count = (size_t)(store.next - moves->at);
 }
 
 void follower_clear(Follower *follower)
 {
     vec_free(&follower->moves);
+    vec_free(&follower->unusual);
     vec_free(&follower->open);
     stack_clear(&follower->stack);
 }

@@ -26,6 +26,7 @@ typedef struct {
     size_t number;
     const Routines *routines;
     void *results[CONSUMERS]; /* NULL for a consumer that takes no part */
+    size_t members, last;     /* how many do, and the place of the last */
     Lock lock;
     GSList *idle; /* of Worker */
 } Pass;
@@ -69,6 +70,11 @@ static bool feed_location(const Pass *pass, Worker *worker, Stretch stretch, GEr
     while (cursor && !cursor->ended) {
         if (!cursor_next(cursor, &worker->batch, WANT_ALL, error))
             return false;
+        if (pass->members == 1 && consumers[pass->last]->feed_alone) {
+            consumers[pass->last]->feed_alone(worker->states[pass->last], &worker->follower,
+                                              &worker->batch, cursor->ended);
+            continue;
+        }
         follower_feed(&worker->follower, &worker->batch, cursor->ended);
         stretch.batch = &worker->batch;
         stretch.first = worker->follower.moves.at + 1;
@@ -110,6 +116,8 @@ static bool begin_results(Pass *pass, GError **error)
         if (pass_of(pass->shared, consumer) != pass->number ||
             (consumer->applies && !consumer->applies(pass->view)))
             continue;
+        pass->members++;
+        pass->last = i;
         pass->results[i] = g_malloc0(consumer->result_size);
         if (consumer->begin && !consumer->begin(pass->results[i], pass->view, error))
             return false;

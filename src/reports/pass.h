@@ -36,6 +36,8 @@ typedef struct {
 
     bool (*begin)(void *result, View *view, GError **error); /* optional */
     void (*feed)(void *state, const Stretch *stretch);
+    /* Optional: instead, in a pass that has no other consumer. See follow.h. */
+    void (*feed_alone)(void *state, Follower *follower, const Batch *batch, bool is_last);
     /* Optional: at the end of each location, one thread at a time. The stretch has no moves. */
     void (*flush)(void *result, void *state, const Stretch *stretch);
     /* Optional: for each state after the last location; then `finish`, once. */

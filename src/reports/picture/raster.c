@@ -129,8 +129,7 @@ static void feed(void *state, const Stretch *stretch)
     if (raster.row_of.at[stretch->location] == NO_REF)
         return;
     uint64_t edge = (brush->column + UINT64_C(1)) * raster.width;
-    stretch_each(move, stretch)
-    {
+    stretch_each (move, stretch) {
         uint64_t position =
             MIN((move->time - raster.start) >> raster.shift, raster.width) * COLUMNS;
         unsigned colour = raster.colour_of.at[move->running];

@@ -1,8 +1,9 @@
 #include "reports/profile/profile.h"
 
+#include "reports/follow.h"
+
 typedef struct {
-    uint64_t calls, inclusive, exclusive;
-    bool seen;
+    uint64_t inclusive, exclusive, calls;
 } LocalCost;
 
 typedef struct {
@@ -33,23 +34,43 @@ static bool begin(void *result, View *view, GError **error)
     return true;
 }
 
-static void feed(void *data, const Stretch *stretch)
+typedef struct {
+    LocalCost *costs;
+    Indices *seen;
+    uint64_t time;
+} Ledger;
+
+static Ledger open_ledger(ProfileState *state, const Routines *routines, uint64_t time)
 {
-    ProfileState *state = data;
-    vec_pad(&state->costs, stretch->routines->all.count);
-    LocalCost *costs = state->costs.at;
-    costs[OUTSIDE].seen = true;
-    stretch_each (move, stretch) {
-        LocalCost *cost = &costs[move->routine];
-        if (G_UNLIKELY(!cost->seen)) {
-            cost->seen = true;
-            vec_push(&state->seen, move->routine);
-        }
-        cost->calls += move_calls(move);
-        /* The start is taken away and the end added, modulo 2^64. */
-        cost->inclusive -= move->time * (uint64_t)(int64_t)(move->direction * move->outermost);
-        costs[move->running].exclusive += move_ticks(move);
-    }
+    vec_pad(&state->costs, routines->all.count);
+    state->costs.at[OUTSIDE].calls = 1; /* so that it is never taken for new */
+    return (Ledger){state->costs.at, &state->seen, time};
+}
+
+INLINED void book_move(void *data, Move move)
+{
+    Ledger *ledger = data;
+    LocalCost *cost = &ledger->costs[move.routine];
+    if (G_UNLIKELY(!cost->calls))
+        vec_push(ledger->seen, move.routine);
+    cost->calls += move_calls(&move);
+    /* The start is taken away and the end added, modulo 2^64. */
+    cost->inclusive -= move.time * (uint64_t)(int64_t)(move.direction * move.outermost);
+    ledger->costs[move.running].exclusive += move.time - ledger->time;
+    ledger->time = move.time;
+}
+
+static void feed(void *state, const Stretch *stretch)
+{
+    Ledger ledger = open_ledger(state, stretch->routines, stretch->first[-1].time);
+    stretch_each (move, stretch)
+        book_move(&ledger, *move);
+}
+
+static void feed_alone(void *state, Follower *follower, const Batch *batch, bool is_last)
+{
+    Ledger ledger = open_ledger(state, follower->routines, follow_begin(follower, batch));
+    follow_batch(follower, batch, is_last, book_move, &ledger);
 }
 
 static bool communicates(const Routine *routine)
@@ -126,6 +147,7 @@ const Consumer profile_consumer = {
     .visit_state = visit_profile_state,
     .begin = begin,
     .feed = feed,
+    .feed_alone = feed_alone,
     .flush = flush,
     .finish = finish,
 };
