@@ -5,7 +5,7 @@ EXTRA_PROGRAMS += tests/bench/baseline
 tests_bench_baseline_SOURCES = tests/bench/baseline.c contrib/demo/archive.c
 tests_bench_baseline_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
 CLEANFILES += tests/bench/baseline
-EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes
+EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes tests/bench/record-hpcc
 
 .PHONY: bench
 bench: $(bin_PROGRAMS) contrib/demo/generate tests/bench/baseline
