@@ -1,2 +1,22 @@
 libfroomfs_a_SOURCES += \
-	src/steps/combine/family.c
+	src/steps/combine/cells.c \
+	src/steps/combine/cells.h \
+	src/steps/combine/family.c \
+	src/steps/combine/header.c \
+	src/steps/combine/header.h \
+	src/steps/combine/match.c \
+	src/steps/combine/match.h \
+	src/steps/combine/match_pairs.c \
+	src/steps/combine/merge.c \
+	src/steps/combine/merge.h \
+	src/steps/combine/merge_clock.c \
+	src/steps/combine/merge_defs.c \
+	src/steps/combine/metrics.c \
+	src/steps/combine/metrics.h \
+	src/steps/combine/metrics_defs.c \
+	src/steps/combine/readings.c \
+	src/steps/combine/readings.h \
+	src/steps/combine/rows.c \
+	src/steps/combine/rows.h \
+	src/steps/combine/world.c \
+	src/steps/combine/world.h

@@ -1,6 +1,13 @@
 #include "steps/registry.h"
 
+extern const StepClass merge_step;
+extern const StepClass metrics_step;
+extern const StepClass match_step;
+
 static const StepClass *const steps[] = {
+    &merge_step,
+    &metrics_step,
+    &match_step,
     NULL,
 };
 

@@ -1,0 +1,312 @@
+/* Finding the calls that send and receive, and deciding which belong together. */
+#include "steps/combine/match.h"
+#include "trace/stack.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <otf2/otf2.h>
+
+/* The first word of a key. Numbers are equal whatever type a producer gave them, even text. */
+enum { NO_KEY, KEY_NATURAL, KEY_NEGATIVE, KEY_REAL, KEY_TEXT, KEY_REFERENCE };
+
+typedef struct {
+    View *view;
+    const Matching *matching;
+    VEC(Key) strings; /* the key that each string is */
+    Matches *matches;
+} Survey;
+
+typedef struct {
+    uint32_t slot;
+    size_t end; /* its place among the location's ends + 1, or 0 */
+} Frame;
+
+/* One location's part of the survey. */
+typedef struct {
+    const Survey *survey;
+    Ref location;
+    Ends *ends;
+    CallStack stack;
+    uint64_t ordinal;
+    /* The latest run of metric samples at one time, which a Leave at that time must follow. */
+    uint64_t samples_begin, samples_end, samples_time;
+} Scan;
+
+static Key signed_key(int64_t value)
+{
+    return (Key){value < 0 ? KEY_NEGATIVE : KEY_NATURAL, (uint64_t)value};
+}
+
+static Key real_key(double value)
+{
+    Key key = {KEY_REAL, 0};
+    memcpy(&key.b, &value, sizeof value);
+    return fabs(value) < 0x1p63 && value == trunc(value) ? signed_key((int64_t)value) : key;
+}
+
+/* Only the plain spelling is a number, so that "007" and "7" stay apart. */
+static Key number_key(const char *text)
+{
+    char plain[24];
+    Key key = *text == '-' ? signed_key(g_ascii_strtoll(text, NULL, 10))
+                           : (Key){KEY_NATURAL, g_ascii_strtoull(text, NULL, 10)};
+    g_snprintf(plain, sizeof plain, key.a == KEY_NEGATIVE ? "%" PRId64 : "%" PRIu64, key.b);
+    return g_str_equal(plain, text) ? key : (Key){0};
+}
+
+static void list_strings(Survey *survey)
+{
+    const Defs *defs = survey->view->input->defs;
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (Ref ref = 0; ref < defs_count(defs, SPACE_STRING); ref++) {
+        char *text = (char *)defs_string(defs, ref);
+        Key key = number_key(text);
+        if (!key.a && !g_hash_table_contains(firsts, text))
+            g_hash_table_insert(firsts, text, GUINT_TO_POINTER(ref));
+        vec_push(&survey->strings,
+                 key.a ? key
+                       : (Key){KEY_TEXT, GPOINTER_TO_UINT(g_hash_table_lookup(firsts, text))});
+    }
+}
+
+static Key key_of(const Survey *survey, uint64_t type, uint64_t value)
+{
+    union {
+        uint64_t bits;
+        double real;
+    } wide = {value};
+    union {
+        uint32_t bits;
+        float real;
+    } narrow = {(uint32_t)value};
+    if (type == OTF2_TYPE_STRING)
+        return value < survey->strings.count ? survey->strings.at[value] : (Key){0};
+    if (type == OTF2_TYPE_DOUBLE || type == OTF2_TYPE_FLOAT)
+        return real_key(type == OTF2_TYPE_DOUBLE ? wide.real : narrow.real);
+    if (type >= OTF2_TYPE_INT8 && type <= OTF2_TYPE_INT64)
+        return signed_key((int64_t)value);
+    return (Key){type_space(type) == SPACE_NONE ? KEY_NATURAL : KEY_REFERENCE + type, value};
+}
+
+static End *end_of(const Scan *scan, const Frame *frame)
+{
+    return frame && frame->end ? &scan->ends->at[frame->end - 1] : NULL;
+}
+
+/* Of several values for one call, the first counts. */
+static void take_attributes(const Scan *scan, End *end, const Batch *batch, const Event *event)
+{
+    for (size_t i = 0; i < event_attribute_count(batch, event) && !end->key.a; i++) {
+        const Attribute *attribute = &event_attributes(batch, event)[i];
+        if (scan->survey->matching->attributes.at[attribute->attribute])
+            end->key = key_of(scan->survey, attribute->type, attribute->value);
+    }
+}
+
+static void take_parameter(const Scan *scan, const Batch *batch, const Event *event)
+{
+    static const uint8_t types[] = {OTF2_TYPE_STRING, OTF2_TYPE_INT64, OTF2_TYPE_UINT64};
+    End *end = end_of(scan, stack_top(&scan->stack, Frame));
+    const uint64_t *fields = event_fields(batch, event);
+    if (end && !end->key.a && scan->survey->matching->parameters.at[fields[0]])
+        end->key = key_of(scan->survey, types[event->kind - EV_PARAMETER_STRING], fields[1]);
+}
+
+static void enter(Scan *scan, const Batch *batch, const Event *event)
+{
+    Side side = scan->survey->matching->sides.at[event->slot];
+    if (side != SIDE_NEITHER) {
+        vec_push(scan->ends, {.start = event->time,
+                              .time = event->time,
+                              .position = side == SIDE_SEND ? 2 * scan->ordinal + 1 : 0,
+                              .location = scan->location,
+                              .peer = NO_REF,
+                              .side = side});
+        take_attributes(scan, vec_last(scan->ends), batch, event);
+    }
+    *stack_push(&scan->stack, Frame) =
+        (Frame){event->slot, side == SIDE_NEITHER ? 0 : scan->ends->count};
+}
+
+static void leave(Scan *scan, const Batch *batch, const Event *event)
+{
+    const Frame *frame = NULL;
+    for (size_t closed = stack_closes(&scan->stack, Frame, event->slot); closed; closed--)
+        frame = stack_pop(&scan->stack, Frame);
+    End *end = end_of(scan, frame);
+    if (!end)
+        return;
+    take_attributes(scan, end, batch, event);
+    if (end->side == SIDE_RECEIVE) {
+        bool sampled = scan->samples_end == scan->ordinal && scan->samples_time == event->time;
+        end->position = 2 * (sampled ? scan->samples_begin : scan->ordinal);
+        end->time = event->time;
+    }
+}
+
+static void note_sample(Scan *scan, const Event *event)
+{
+    if (scan->samples_end != scan->ordinal || scan->samples_time != event->time)
+        scan->samples_begin = scan->ordinal;
+    scan->samples_end = scan->ordinal + 1;
+    scan->samples_time = event->time;
+}
+
+static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
+{
+    Scan *scan = data;
+    batch_each (event, batch) {
+        if (event_enters(event))
+            enter(scan, batch, event);
+        else if (event_leaves(event))
+            leave(scan, batch, event);
+        else if (event->kind == EV_METRIC)
+            note_sample(scan, event);
+        else if (event_kinds[event->kind].classes & CLASS_PARAMETER)
+            take_parameter(scan, batch, event);
+        else if (event_switches_task(event))
+            stack_switch(&scan->stack, event_task(batch, event));
+        scan->ordinal++;
+    }
+    return true;
+}
+
+static bool scan_location(void *data, size_t location, GError **error)
+{
+    const Survey *survey = data;
+    Scan scan = {survey, (Ref)location, .ends = &survey->matches->locations.at[location].ends};
+    bool ok = cursor_run(survey->view->input, (Ref)location, scan_batch, &scan, error);
+    stack_clear(&scan.stack);
+    return ok;
+}
+
+typedef VEC(End *) EndList;
+
+/* Lists by side the calls that can have a partner. A receive that never returns has no position. */
+static void gather(const Survey *survey, EndList sides[2])
+{
+    bool keyed = ((const MatchConfig *)survey->view->config)->key != NULL;
+    vec_each (location, &survey->matches->locations) {
+        vec_each (end, &location->ends) {
+            location->calls[end->side]++;
+            if (end->position && (end->key.a || !keyed) &&
+                survey->matching->ranks.at[end->location] != NO_REF)
+                vec_push(&sides[end->side], end);
+        }
+    }
+}
+
+static int compare_calls(const void *a, const void *b)
+{
+    const End *x = *(End *const *)a, *y = *(End *const *)b;
+    if (!key_equal(x->key, y->key))
+        return key_compare(x->key, y->key);
+    if (x->start != y->start || x->location != y->location)
+        return key_compare((Key){x->start, x->location}, (Key){y->start, y->location});
+    return ORDER(x, y);
+}
+
+typedef struct {
+    End *send, *receive;
+} Pair;
+
+typedef VEC(Pair) Pairs;
+
+static void pair_calls(EndList sides[2], Pairs *pairs)
+{
+    const EndList *sends = &sides[SIDE_SEND], *receives = &sides[SIDE_RECEIVE];
+    vec_sort(sends, compare_calls);
+    vec_sort(receives, compare_calls);
+    for (size_t s = 0, r = 0; s < sends->count && r < receives->count;) {
+        int order = key_compare(sends->at[s]->key, receives->at[r]->key);
+        if (!order)
+            vec_push(pairs, {sends->at[s], receives->at[r]});
+        s += order <= 0;
+        r += order >= 0;
+    }
+}
+
+static Key route_of(const Pair *pair)
+{
+    return (Key){pair->send->location, pair->receive->location};
+}
+
+static int compare_pairs(const void *a, const void *b)
+{
+    const Pair *x = a, *y = b;
+    int order = key_compare(route_of(x), route_of(y));
+    return order ? order : ORDER(x->send->position, y->send->position);
+}
+
+/*
+ * Readers pair the k-th send of a channel with its k-th receive. So messages share a tag only while
+ * they go from one thread to one other and none overtakes; then no change of times can mix them up.
+ */
+static void address_pairs(const Survey *survey, Pairs *pairs)
+{
+    g_auto(Table) tags = {0};
+    vec_sort(pairs, compare_pairs);
+    vec_each (pair, pairs) {
+        End *send = pair->send, *receive = pair->receive;
+        send->peer = survey->matching->ranks.at[receive->location];
+        receive->peer = survey->matching->ranks.at[send->location];
+        bool follows = pair > pairs->at && key_equal(route_of(pair - 1), route_of(pair)) &&
+                       pair[-1].receive->position < receive->position;
+        send->tag = receive->tag =
+            follows ? pair[-1].send->tag
+                    : (uint32_t)table_add(&tags, (Key){receive->peer, send->peer}, 1);
+        survey->matches->early += receive->time < send->time;
+    }
+    survey->matches->messages = pairs->count;
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    return ORDER(((const End *)a)->position, ((const End *)b)->position);
+}
+
+static void keep_paired(Ends *ends)
+{
+    size_t kept = 0;
+    vec_each (end, ends)
+        if (end->peer != NO_REF)
+            ends->at[kept++] = *end;
+    ends->count = kept;
+    vec_sort(ends, compare_positions);
+}
+
+static bool compute_matches(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                            GError **error)
+{
+    Survey survey = {view, view->data, .matches = result};
+    vec_pad(&survey.matches->locations, view_location_count(view));
+    list_strings(&survey);
+    bool ok = pool_for("calls to match", view_location_count(view), scan_location, &survey, error);
+    vec_free(&survey.strings);
+    if (!ok)
+        return false;
+    EndList sides[2] = {0};
+    auto_vec Pairs pairs = {0};
+    gather(&survey, sides);
+    pair_calls(sides, &pairs);
+    vec_free(&sides[SIDE_SEND]);
+    vec_free(&sides[SIDE_RECEIVE]);
+    address_pairs(&survey, &pairs);
+    vec_each (location, &survey.matches->locations)
+        keep_paired(&location->ends);
+    return true;
+}
+
+static void clear_matches(void *result)
+{
+    Matches *matches = result;
+    vec_each (location, &matches->locations)
+        vec_free(&location->ends);
+    vec_free(&matches->locations);
+}
+
+const Matches *matches_of(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Matches), compute_matches, clear_matches};
+    return view_memo(view, &memo, error);
+}

@@ -1,0 +1,250 @@
+/* Placing the merged traces on one clock. The first keeps its place, and the others are aligned. */
+#include "base/text.h"
+#include "steps/combine/merge.h"
+
+typedef enum { BY_TIMESTAMPS, BY_DATES, BY_START, BY_REGION } Method;
+
+typedef struct {
+    const Timing *timing; /* the part's own */
+    uint64_t landmark;    /* for align:region, on that clock */
+    TimeMap map;
+    Method method;
+} Berth;
+
+typedef struct {
+    VEC(Berth) berths; /* by part */
+    View *view;
+    uint64_t start, end, date;
+} Schedule;
+
+static __int128 end_of(const Berth *berth)
+{
+    return timemap_exact(&berth->map, berth->timing->end);
+}
+
+/* When the location's first call of a chosen region ends; UINT64_MAX if none does. */
+static bool find_first_end(View *view, Ref location, const Bytes *chosen, uint64_t *time,
+                           GError **error)
+{
+    g_autoptr(Cursor) cursor = cursor_open(view, location, error);
+    g_auto(Batch) batch = {0};
+    size_t depth = 0;
+    *time = UINT64_MAX;
+    while (cursor && !cursor->ended) {
+        if (!cursor_next(cursor, &batch, WANT_ALL, error))
+            return false;
+        batch_each (event, &batch) {
+            depth += event_enters(event) && chosen->at[event->slot];
+            if (event_leaves(event) && chosen->at[event->slot] && depth && !--depth) {
+                *time = event->time;
+                return true;
+            }
+        }
+    }
+    return cursor != NULL;
+}
+
+static bool find_landmark(const View *view, const Part *part, uint64_t *landmark, GError **error)
+{
+    auto_vec Bytes chosen = {0};
+    regions_choose(&((const MergeConfig *)view->config)->alignment.region, part->view->defs,
+                   &chosen);
+    bool defined = memchr(chosen.at, true, chosen.count) != NULL;
+    *landmark = UINT64_MAX;
+    for (Ref location = 0; defined && location < view_location_count(part->view); location++) {
+        uint64_t time;
+        if (!find_first_end(part->view, location, &chosen, &time, error))
+            return false;
+        *landmark = MIN(*landmark, time);
+    }
+    return *landmark != UINT64_MAX ||
+           fail(error, ERROR_INVALID,
+                "%s: no call of that region ends in %s; name one that all traces call, or use "
+                "align:start",
+                view->label, part->name);
+}
+
+static bool measure_part(void *data, size_t index, GError **error)
+{
+    Schedule *schedule = data;
+    const View *view = schedule->view;
+    const Part *part = &((const Merge *)view->data)->parts.at[index];
+    Berth *berth = &schedule->berths.at[index];
+    if (!(berth->timing = view_timing(part->view, error)))
+        return false;
+    berth->map = (TimeMap){0, 0, view->defs->resolution, part->view->defs->resolution};
+    berth->map.target = timemap_exact(&berth->map, berth->timing->start);
+    berth->map.origin = berth->timing->start;
+    return ((const MergeConfig *)view->config)->alignment.how != ALIGN_REGION ||
+           find_landmark(view, part, &berth->landmark, error);
+}
+
+static void align(Berth *berth, const Berth *base, AlignHow how)
+{
+    if (how == ALIGN_REGION) {
+        berth->method = BY_REGION;
+        berth->map.target +=
+            timemap_exact(&base->map, base->landmark) - timemap_exact(&berth->map, berth->landmark);
+    } else if (how == ALIGN_START) {
+        berth->method = BY_START;
+        berth->map.target = base->map.target;
+    } else if (berth->timing->date != NO_DATE && base->timing->date != NO_DATE) {
+        TimeMap dates = {base->map.target, base->timing->date, base->map.multiplier, 1000000000};
+        berth->method = BY_DATES;
+        berth->map.target = timemap_exact(&dates, berth->timing->date);
+    }
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    return ORDER((*(Berth *const *)a)->map.target, (*(Berth *const *)b)->map.target);
+}
+
+/* Clocks are believed where they make a trace overlap the first one, or one that is believed. */
+static void gather_strays(Schedule *schedule)
+{
+    const Berth *base = schedule->berths.at;
+    auto_vec VEC(Berth *) order = {0};
+    vec_each (berth, &schedule->berths)
+        vec_push(&order, berth);
+    vec_sort(&order, compare_starts);
+    for (size_t first = 0, next; first < order.count; first = next) {
+        __int128 end = order.at[first]->map.target;
+        bool believed = false;
+        for (next = first; next < order.count && order.at[next]->map.target <= end; next++) {
+            end = MAX(end, end_of(order.at[next]));
+            believed |= order.at[next] == base;
+        }
+        for (size_t i = first; i < next && !believed; i++)
+            align(order.at[i], base, ALIGN_START);
+    }
+}
+
+/* A percentage is one of the first trace's length. */
+static bool shift_added(Schedule *schedule, GError **error)
+{
+    View *view = schedule->view;
+    const Duration *shift = &((const MergeConfig *)view->config)->shift;
+    __int128 ticks;
+    if (!duration_ticks(shift, shift->is_percent ? view->input : view, &ticks, error))
+        return false;
+    if (shift->is_percent)
+        ticks =
+            (__int128)((long double)ticks * view->defs->resolution / view->input->defs->resolution);
+    for (size_t i = 1; i < schedule->berths.count; i++)
+        schedule->berths.at[i].map.target += ticks;
+    return true;
+}
+
+/* Where the times would leave the range of a timestamp, the clock starts at 0 instead. */
+static bool fit_clock(Schedule *schedule, GError **error)
+{
+    __int128 start = schedule->berths.at[0].map.target, end = start;
+    vec_each (berth, &schedule->berths) {
+        start = MIN(start, berth->map.target);
+        end = MAX(end, end_of(berth));
+    }
+    if (end - start > LAST_TICK)
+        return fail(error, ERROR_INVALID,
+                    "%s: the traces span more ticks than a timestamp holds; use align:start, or "
+                    "add repair if a stray timestamp has stretched a clock",
+                    schedule->view->label);
+    __int128 lift = start < 0 || end > LAST_TICK ? -start : 0;
+    vec_each (berth, &schedule->berths)
+        berth->map.target += lift;
+    schedule->start = (uint64_t)(start + lift);
+    schedule->end = (uint64_t)(end + lift);
+    return true;
+}
+
+/* The first trace that has a date gives it to the view. */
+static uint64_t find_date(const Schedule *schedule)
+{
+    vec_each (berth, &schedule->berths) {
+        Timing clock = {.start = (uint64_t)berth->map.target, .date = berth->timing->date};
+        timing_move_start(&clock, schedule->start, berth->map.multiplier);
+        if (clock.date != NO_DATE)
+            return clock.date;
+    }
+    return NO_DATE;
+}
+
+static bool compute_schedule(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                             GError **error)
+{
+    AlignHow how = ((const MergeConfig *)view->config)->alignment.how;
+    Schedule *schedule = result;
+    schedule->view = view;
+    vec_pad(&schedule->berths, ((const Merge *)view->data)->parts.count);
+    if (!pool_for("traces to align", schedule->berths.count, measure_part, schedule, error))
+        return false;
+    for (size_t i = 1; i < schedule->berths.count; i++)
+        align(&schedule->berths.at[i], schedule->berths.at, how);
+    if (how == ALIGN_BEST)
+        gather_strays(schedule);
+    if (!shift_added(schedule, error) || !fit_clock(schedule, error))
+        return false;
+    schedule->date = find_date(schedule);
+    return true;
+}
+
+static void clear_schedule(void *result)
+{
+    vec_free(&((Schedule *)result)->berths);
+}
+
+static const Schedule *schedule_of(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Schedule), compute_schedule, clear_schedule};
+    return view_memo(view, &memo, error);
+}
+
+const TimeMap *merge_map(View *view, size_t part, GError **error)
+{
+    const Schedule *schedule = schedule_of(view, error);
+    return schedule ? &schedule->berths.at[part].map : NULL;
+}
+
+bool merge_retime(View *view, Timing *timing, GError **error)
+{
+    const Schedule *schedule = schedule_of(view, error);
+    if (!schedule)
+        return false;
+    timing->start = schedule->start;
+    timing->end = schedule->end;
+    timing->date = schedule->date;
+    timing->markers.count = 0;
+    vec_each (berth, &schedule->berths) {
+        vec_each (marker, &berth->timing->markers) {
+            vec_push(&timing->markers, *marker);
+            timemap_marker(&berth->map, vec_last(&timing->markers));
+        }
+    }
+    return true;
+}
+
+bool merge_explain(View *view, GString *text, GError **error)
+{
+    static const char *const methods[] = {
+        [BY_TIMESTAMPS] = "clock (timestamps)",
+        [BY_DATES] = "clock (dates)",
+        [BY_START] = "start",
+        [BY_REGION] = "region",
+    };
+    bool chose = ((const MergeConfig *)view->config)->alignment.how == ALIGN_BEST;
+    const Schedule *schedule = schedule_of(view, error);
+    for (size_t i = 1; schedule && i < schedule->berths.count; i++) {
+        const Berth *berth = &schedule->berths.at[i];
+        double lead = (double)(berth->map.target - schedule->berths.at[0].map.target) /
+                      (double)view->defs->resolution;
+        text_append_plain(text, ((const Merge *)view->data)->parts.at[i].name);
+        g_string_append_printf(text, " is aligned by %s", methods[berth->method]);
+        if (chose && berth->method == BY_START)
+            g_string_append(text, ", as its own times lie apart from the first trace's");
+        if (lead)
+            g_string_append_printf(text, ", and begins %s %s the first trace",
+                                   show_seconds(ABS(lead)).text, lead < 0 ? "before" : "after");
+        g_string_append(text, ".\n");
+    }
+    return schedule != NULL;
+}

@@ -1,0 +1,44 @@
+/* The rows of a CSV text, one at a time and with their line numbers, through libcsv. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+
+#include <csv.h>
+
+/* A place between two rows. */
+typedef struct {
+    const char *next;
+    size_t lines; /* before it */
+} RowPlace;
+
+typedef struct {
+    RowPlace place;
+    size_t line; /* on which the present row begins, from 1 */
+
+    /* Private. */
+    struct csv_parser parser;
+    Bytes text;
+    Words cells;
+    bool complete;
+} Rows;
+
+/* For reading data, stray quotes are errors and lines that begin with # are passed over. */
+void rows_begin(Rows *rows, RowPlace place, char separator, bool data);
+void rows_clear(Rows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
+
+/* Moves on to the next row that is not empty. At the end, the row has no cells. */
+bool rows_next(Rows *rows, GError **error);
+
+/* The number of cells, with any empty ones at the end. */
+static inline size_t row_width(const Rows *rows)
+{
+    return rows->cells.count;
+}
+
+/* Without the blanks around it; "" beyond the last cell. */
+static inline const char *row_cell(const Rows *rows, size_t column)
+{
+    return column < rows->cells.count ? (const char *)rows->text.at + rows->cells.at[column] : "";
+}

@@ -1,0 +1,13 @@
+/* Giving processes that were recorded without MPI a place among its locations. */
+#pragma once
+
+#include "trace/layout.h"
+
+/*
+ * Appends the members of MPI's COMM_LOCATIONS group, then the first thread of each other rank. A
+ * group of these members leaves every rank as it is.
+ */
+void world_list(const Layout *layout, Words *members);
+
+/* A group that lives as long as `defs` and is in no table yet. */
+Def *group_make(Defs *defs, const uint64_t head[GROUP_MEMBERS], const Words *members);
