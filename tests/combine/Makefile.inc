@@ -1,0 +1,12 @@
+include contrib/example/Makefile.inc
+
+CHECKS += tests/combine.test
+tests_combine_test_SOURCES = \
+	tests/combine/csv.c \
+	tests/combine/example.c \
+	tests/combine/match.c \
+	tests/combine/merge.c \
+	tests/combine/metrics.c \
+	tests/core/everything.c \
+	tests/core/everything.h
+tests_combine_test_LDADD = $(TEST_LDADD)
