@@ -22,49 +22,71 @@ static uint64_t nearest_tick(__int128 time)
     return (uint64_t)CLAMP(time, 0, LAST_TICK);
 }
 
-/* These give the number of events that have moved. */
-static size_t add_ticks(uint64_t ticks, Event *events, size_t count)
+/* For each kind of event, the index + 1 of its field that is a time. */
+static const uint8_t *time_fields(void)
 {
-    for (size_t i = 0; ticks && i < count; i++)
-        events[i].time += ticks;
-    return ticks ? count : 0;
+    static uint8_t fields[EV_LIMIT];
+    static gsize filled;
+    if (g_once_init_enter(&filled)) {
+        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+            fields[kind] = (uint8_t)(kind_find_field(kind, FIELD_TIME, SPACE_NONE) + 1);
+        g_once_init_leave(&filled, 1);
+    }
+    return fields;
+}
+
+/* What the loops below have seen; a second loop over all events would cost as much as they do. */
+typedef struct {
+    size_t moved;
+    uint8_t time_fields; /* not 0 if a record holds a time */
+} Seen;
+
+static Seen add_ticks(uint64_t ticks, Event *events, size_t count)
+{
+    const uint8_t *fields = time_fields();
+    Seen seen = {ticks ? count : 0, 0};
+    for (Event *event = events; event < events + count; event++) {
+        event->time += ticks;
+        seen.time_fields |= fields[event->kind];
+    }
+    return seen;
 }
 
 /* Multiplying by a reciprocal falls short of the quotient by two at most; the remainder tells. */
-static size_t stretch(TimeMap map, Event *events, size_t count)
+static Seen stretch(TimeMap map, Event *events, size_t count)
 {
+    const uint8_t *fields = time_fields();
     uint64_t whole = map.multiplier / map.divisor, part = map.multiplier % map.divisor;
     uint64_t fraction = (uint64_t)(((Wide)part << 64) / map.divisor);
-    size_t moved = 0;
+    Seen seen = {0};
     for (Event *event = events; event < events + count; event++) {
         uint64_t distance = event->time - map.origin;
         uint64_t quotient = (uint64_t)((Wide)distance * fraction >> 64);
         uint64_t rest = distance * part - quotient * map.divisor + map.divisor / 2;
         uint64_t time = (uint64_t)map.target + distance * whole + quotient + (rest >= map.divisor) +
                         (rest >= 2 * map.divisor);
-        moved += time != event->time;
+        seen.moved += time != event->time;
+        seen.time_fields |= fields[event->kind];
         event->time = time;
     }
-    return moved;
+    return seen;
 }
 
-static size_t map_events(const TimeMap *map, Event *events, size_t count)
+static Seen map_events(const TimeMap *map, Event *events, size_t count)
 {
-    if (!count)
-        return 0;
-    bool fits = timemap_exact(map, events[0].time) >= 0 &&
+    bool fits = count && timemap_exact(map, events[0].time) >= 0 &&
                 timemap_exact(map, events[count - 1].time) <= LAST_TICK;
     if (fits && map->multiplier == map->divisor)
         return add_ticks((uint64_t)map->target - map->origin, events, count);
     if (fits && events[0].time >= map->origin && map->divisor < UINT64_MAX / 4)
         return stretch(*map, events, count);
-    size_t moved = 0;
-    for (Event *event = events; event < events + count; event++) {
-        uint64_t time = nearest_tick(timemap_exact(map, event->time));
-        moved += time != event->time;
-        event->time = time;
+    Seen seen = {.time_fields = true};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t time = nearest_tick(timemap_exact(map, events[i].time));
+        seen.moved += time != events[i].time;
+        events[i].time = time;
     }
-    return moved;
+    return seen;
 }
 
 /* Courses. */
@@ -96,10 +118,10 @@ static bool has_passed(const Knot *knot, uint64_t time, Ref location, uint64_t o
     return key_compare((Key){knot->location, knot->ordinal}, (Key){location, ordinal}) <= 0;
 }
 
-static size_t bend_events(const Knots *knots, Ref location, uint64_t first, Batch *batch)
+static Seen bend_events(const Knots *knots, Ref location, uint64_t first, Batch *batch)
 {
     Event *events = batch->events.at;
-    size_t moved = 0;
+    Seen seen = {0};
     for (size_t start = 0, end; start < batch->events.count; start = end) {
         size_t passed =
             vec_bisect(knots, knot, has_passed(knot, events[start].time, location, first + start));
@@ -108,38 +130,25 @@ static size_t bend_events(const Knots *knots, Ref location, uint64_t first, Batc
                !has_passed(&knots->at[passed], events[end].time, location, first + end))
             end++;
         TimeMap map = piece_after(knots, passed);
-        moved += map_events(&map, events + start, end - start);
+        Seen piece = map_events(&map, events + start, end - start);
+        seen = (Seen){seen.moved + piece.moved, seen.time_fields | piece.time_fields};
     }
-    return moved;
-}
-
-/* For each kind of event, the index + 1 of its field that is a time. */
-static const uint8_t *time_fields(void)
-{
-    static uint8_t fields[EV_LIMIT];
-    static gsize filled;
-    if (g_once_init_enter(&filled)) {
-        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
-            fields[kind] = (uint8_t)(kind_find_field(kind, FIELD_TIME, SPACE_NONE) + 1);
-        g_once_init_leave(&filled, 1);
-    }
-    return fields;
+    return seen;
 }
 
 static void course_batch(const Course *course, Cursor *cursor, Batch *batch)
 {
-    const uint8_t *fields = time_fields();
-    batch_each (event, batch) {
-        if (G_LIKELY(!fields[event->kind]))
-            continue;
-        uint64_t *time = &event_fields(batch, event)[fields[event->kind] - 1];
-        if (*time <= LAST_TICK)
+    Seen seen = course->knots.count
+                    ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
+                    : map_events(&course->line, batch->events.at, batch->events.count);
+    cursor->tally.moved += seen.moved;
+    for (size_t i = 0; seen.time_fields && i < batch->events.count; i++) {
+        const Event *event = &batch->events.at[i];
+        uint8_t field = time_fields()[event->kind];
+        uint64_t *time = field ? &event_fields(batch, event)[field - 1] : NULL;
+        if (time && *time <= LAST_TICK)
             *time = nearest_tick(course_at(course, *time, true));
     }
-    cursor->tally.moved +=
-        course->knots.count
-            ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
-            : map_events(&course->line, batch->events.at, batch->events.count);
 }
 
 static void course_marker(const Course *course, MarkerTime *marker)
@@ -188,23 +197,40 @@ static Extent rough_extent(const Retiming *retiming, const Timing *clock)
 
 typedef struct {
     View *view;
-    VEC(Extent) at; /* by location; NO_EXTENT for one without events */
+    VEC(Extent) at; /* by location; one without events ends before it starts */
 } Spans;
+
+static bool read_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
+{
+    const Index *index = view_index(view, error);
+    g_autoptr(Cursor) cursor = index ? cursor_open(view, location, error) : NULL;
+    g_auto(Batch) batch = {0};
+    if (!cursor)
+        return false;
+    while (!cursor->ended && !batch.events.count)
+        if (!cursor_next(cursor, &batch, 1, error))
+            return false;
+    *first = batch.events.count ? batch.events.at[0].time : UINT64_MAX;
+    *last = index->locations.at[location].last_time;
+    return true;
+}
+
+/* A pass is needed only behind a step that edits events otherwise than by moving them. */
+static bool find_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
+{
+    while (view->input && !view->class->apply && !view->class->fill && !view->origins.count)
+        view = view->input;
+    return (view->class->ends ? view->class->ends : read_ends)(view, location, first, last, error);
+}
 
 static bool find_span(void *data, size_t location, GError **error)
 {
     Spans *spans = data;
-    g_autoptr(Cursor) cursor = cursor_open(spans->view, (Ref)location, error);
-    g_auto(Batch) batch = {0};
-    while (cursor && !cursor->ended && !batch.events.count)
-        if (!cursor_next(cursor, &batch, 1, error))
-            return false;
-    const Index *index = cursor ? view_index(spans->view, error) : NULL;
-    spans->at.at[location] = NO_EXTENT;
-    if (index && batch.events.count)
-        cover(&spans->at.at[location], batch.events.at[0].time,
-              index->locations.at[location].last_time);
-    return index != NULL;
+    uint64_t first, last;
+    if (!find_ends(spans->view, (Ref)location, &first, &last, error))
+        return false;
+    spans->at.at[location] = (Extent){first, last};
+    return true;
 }
 
 /* The new clock leaves as much room before the first event and after the last as the old one. */
@@ -216,7 +242,8 @@ static bool exact_extent(View *input, const Retiming *retiming, const Timing *cl
         return true;
     Spans spans = {.view = input};
     vec_pad(&spans.at, view_location_count(input));
-    bool ok = view_index(input, error) &&
+    /* The first one goes alone, so that a pass that it starts has all workers. */
+    bool ok = (!spans.at.count || find_span(&spans, 0, error)) &&
               pool_for("first and last events", spans.at.count, find_span, &spans, error);
     Extent before = NO_EXTENT, after = NO_EXTENT;
     for (Ref location = 0; ok && location < spans.at.count; location++) {
@@ -351,6 +378,18 @@ bool retime_timing(View *view, Timing *timing, GError **error)
     timing_move_start(timing, nearest_tick(extent.start), view->defs->resolution);
     timing->end = (uint64_t)MIN(extent.end, UINT64_MAX);
     move_markers(view, retiming, timing);
+    return true;
+}
+
+bool retime_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
+{
+    const Retiming *retiming = view_retiming(view, error);
+    if (!retiming || !find_ends(view->input, location, first, last, error))
+        return false;
+    if (*first <= *last) {
+        *first = nearest_tick(course_at(course_of(retiming, location), *first, false));
+        *last = nearest_tick(course_at(course_of(retiming, location), *last, true));
+    }
     return true;
 }
 

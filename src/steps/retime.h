@@ -64,6 +64,7 @@ typedef struct {
 const Retiming *view_retiming(View *view, GError **error);
 
 bool retime_timing(View *view, Timing *timing, GError **error);
+bool retime_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error);
 bool retime_open(Cursor *cursor, GError **error);
 bool retime_apply(Cursor *cursor, Batch *batch, GError **error);
 
@@ -71,5 +72,5 @@ bool retime_apply(Cursor *cursor, Batch *batch, GError **error);
     {                                                                                              \
         .data_size = sizeof(Retimer), .define = (define_function), .keeps_counts = true,           \
         .retime = retime_timing, .explain = (explain_function), .open = retime_open,               \
-        .apply = retime_apply                                                                      \
+        .apply = retime_apply, .ends = retime_ends                                                 \
     }

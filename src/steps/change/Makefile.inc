@@ -1,4 +1,20 @@
 libfroomfs_a_SOURCES += \
+	src/steps/change/align.c \
+	src/steps/change/anonymize.c \
+	src/steps/change/circles.c \
+	src/steps/change/circles.h \
+	src/steps/change/contacts.c \
+	src/steps/change/contacts.h \
 	src/steps/change/family.c \
+	src/steps/change/rename.c \
+	src/steps/change/replay.c \
+	src/steps/change/replay.h \
+	src/steps/change/scale.c \
+	src/steps/change/shift.c \
+	src/steps/change/sync.c \
+	src/steps/change/taut.c \
+	src/steps/change/taut.h \
+	src/steps/change/vocabulary.c \
+	src/steps/change/vocabulary.h \
 	src/steps/retime.c \
 	src/steps/retime.h

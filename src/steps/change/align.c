@@ -1,0 +1,145 @@
+/* align: each process moves so that its first call of a region ends with the others'. */
+#include "base/text.h"
+#include "steps/patterns.h"
+#include "steps/retime.h"
+
+typedef struct {
+    uint64_t start, end;
+    bool found;
+} Call;
+
+typedef struct {
+    View *view;
+    Bytes chosen;
+    VEC(Call) calls;            /* by location */
+    _Atomic uint64_t *earliest; /* by rank: a call that starts after this is not the first */
+} Search;
+
+/* Follows the first call through a batch; `depth` counts the open calls of its region. */
+static void follow(const Search *search, const Batch *batch, Call *call, uint32_t *slot,
+                   size_t *depth)
+{
+    batch_each (event, batch) {
+        if (!*depth && event_enters(event) && search->chosen.at[event->slot]) {
+            call->start = event->time;
+            *slot = event->slot;
+        }
+        if (!event->slot || event->slot != *slot)
+            continue;
+        *depth += event_enters(event);
+        if (event_leaves(event) && !--*depth) {
+            *call = (Call){call->start, event->time, true};
+            return;
+        }
+    }
+}
+
+static bool find_call(void *data, size_t location, GError **error)
+{
+    Search *search = data;
+    Ref rank = view_layout(search->view)->places.at[location].rank;
+    if (rank == NO_REF)
+        return true;
+    g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    Call *call = &search->calls.at[location];
+    uint32_t slot = 0;
+    for (size_t depth = 0; cursor && !cursor->ended && !call->found;) {
+        if (!cursor_next(cursor, &batch, MAX(cursor->tally.events, BATCH_EVENTS), error))
+            return false;
+        if (!depth && batch.events.count && batch.events.at[0].time > search->earliest[rank])
+            break;
+        follow(search, &batch, call, &slot, &depth);
+    }
+    if (call->found)
+        search->earliest[rank] = call->start;
+    return cursor != NULL;
+}
+
+/* Fills `firsts`, by rank. */
+static bool find_first_calls(View *view, Call *firsts, GError **error)
+{
+    const Layout *layout = view_layout(view->input);
+    Search search = {view->input, .earliest = g_new(_Atomic uint64_t, layout_rank_count(layout))};
+    for (Ref rank = 0; rank < layout_rank_count(layout); rank++)
+        search.earliest[rank] = UINT64_MAX;
+    regions_choose(view->config, view->defs, &search.chosen);
+    search.chosen.at[region_slot(NO_REF)] = false;
+    vec_pad(&search.calls, layout->places.count);
+    bool ok = pool_for("first calls", search.calls.count, find_call, &search, error);
+    for (Ref location = 0; location < search.calls.count; location++) {
+        const Call *call = &search.calls.at[location];
+        Call *first = call->found ? &firsts[layout->places.at[location].rank] : NULL;
+        if (first && (!first->found || call->start < first->start))
+            *first = *call;
+    }
+    vec_free(&search.chosen);
+    vec_free(&search.calls);
+    g_free((void *)search.earliest);
+    return ok;
+}
+
+/* All move to the latest, so that no time gets negative. The findings count those without a call.
+ */
+static bool plan(View *view, Retiming *retiming, GError **error)
+{
+    const Layout *layout = view_layout(view->input);
+    Ref ranks = layout_rank_count(layout), *missing = retiming->findings = g_new0(Ref, 1);
+    g_autofree Call *firsts = g_new0(Call, ranks + 1);
+    if (!find_first_calls(view, firsts, error))
+        return false;
+    uint64_t latest = 0;
+    for (Ref rank = 0; rank < ranks; rank++) {
+        latest = MAX(latest, firsts[rank].end);
+        *missing += !firsts[rank].found;
+    }
+    if (*missing == ranks)
+        return fail(error, ERROR_INVALID,
+                    "no process completes a call of this region; report/profile.txt lists those "
+                    "that are called");
+    vec_push(&retiming->courses, {.line = timemap_shift(0)});
+    for (Ref rank = 0; rank < ranks; rank++)
+        vec_push(&retiming->courses,
+                 {.line = timemap_shift(firsts[rank].found ? latest - firsts[rank].end : 0)});
+    for (Ref location = 0; location < layout->places.count; location++)
+        retiming->course_of.at[location] = layout->places.at[location].rank + 1;
+    return true;
+}
+
+static bool explain(View *view, GString *text, GError **error)
+{
+    const Retiming *retiming = view_retiming(view, error);
+    if (!retiming)
+        return false;
+    __int128 furthest = 0;
+    vec_each (course, &retiming->courses)
+        furthest = MAX(furthest, course->line.target);
+    g_string_append_printf(text, "Moved processes forward by up to %s.\n",
+                           show_seconds((double)furthest / (double)view->defs->resolution).text);
+    Ref missing = *(const Ref *)retiming->findings;
+    if (missing)
+        g_string_append_printf(text, "Left %s rank%s in place for want of a complete call.\n",
+                               show_count(missing).text, plural(missing));
+    return true;
+}
+
+static bool define(View *view, GError **error)
+{
+    ((Retimer *)view->data)->plan = plan;
+    auto_vec Bytes chosen = {0};
+    regions_choose(view->config, view->defs, &chosen);
+    note_regions(view, "Aligns at", &chosen);
+    return memchr(chosen.at + region_slot(0), true, chosen.count - 1) ||
+           fail(error, ERROR_INVALID, "no region matches; report/profile.txt lists their names");
+}
+
+const StepClass align_step = {
+    .name = "align",
+    .usage = "align=REGION",
+    .example = "align=MPI_Init*",
+    .summary = "Shifts each process so that its first call of the region ends at the same moment "
+               "on all.",
+    .params = (const Param[]){{.type = &regions_param}, {0}},
+    .config_size = sizeof(Patterns),
+    .view = RETIMING_VIEW(define, explain),
+};

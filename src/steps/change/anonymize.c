@@ -1,0 +1,171 @@
+/*
+ * anonymize: every string becomes a pseudonym, in its place, so that no use of it by an event or a
+ * definition can be missed. A definition whose text is on an allow-list then gets that text anew.
+ */
+#include "base/text.h"
+#include "engine/step.h"
+#include "steps/change/vocabulary.h"
+
+#include <otf2/otf2.h>
+
+typedef struct {
+    const Defs *source;
+    Defs *defs;
+    GHashTable *pseudonyms; /* each text of the source -> its pseudonym, or NULL as yet */
+    GHashTable *counts;     /* noun -> the last number given */
+} Hiding;
+
+/* Pseudonyms count up, so that nothing about a text can be learnt from its pseudonym. */
+static const char *pseudonym(Hiding *hiding, const char *text, const char *prefix, const char *noun)
+{
+    char *name = g_hash_table_lookup(hiding->pseudonyms, text);
+    if (name || !*text)
+        return name ? name : "";
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(hiding->counts, noun));
+    do {
+        g_free(name);
+        name = g_strdup_printf("%s%s_%u", prefix, noun, ++number);
+    } while (g_hash_table_contains(hiding->pseudonyms, name));
+    g_hash_table_insert(hiding->counts, (char *)noun, GUINT_TO_POINTER(number));
+    g_hash_table_insert(hiding->pseudonyms, (char *)text, name);
+    return name;
+}
+
+static bool names_region(const Def *def, size_t word)
+{
+    return def->kind == DEF_REGION && word <= REGION_CANONICAL_NAME;
+}
+
+static bool names_file(const Def *def, size_t word)
+{
+    return g_str_equal(schema_field(def_schema(def), word)->name, "file") ||
+           def_kinds[def->kind].space == SPACE_FILE;
+}
+
+static const char *noun_for(const Def *def, size_t word)
+{
+    static const char *const nouns[SPACE_COUNT] = {
+        [SPACE_ATTRIBUTE] = "attribute", [SPACE_LOCATION] = "location", [SPACE_REGION] = "region",
+        [SPACE_GROUP] = "group",         [SPACE_MEMBER] = "metric",     [SPACE_COMM] = "comm",
+        [SPACE_PARAMETER] = "parameter", [SPACE_WINDOW] = "window",     [SPACE_HANDLE] = "handle",
+        [SPACE_PROCESS] = "process",     [SPACE_NODE] = "node",
+    };
+    const char *noun = nouns[def_kinds[def->kind].space];
+    if (names_file(def, word))
+        return "file";
+    return noun && (word == DEF_NAME || names_region(def, word)) ? noun : "text";
+}
+
+/* A program's own "read" or "select" is marked as its own. */
+static bool is_system_region(const Def *region)
+{
+    uint64_t paradigm = region->words[REGION_PARADIGM], role = region->words[REGION_ROLE];
+    return paradigm == OTF2_PARADIGM_NONE || role == OTF2_REGION_ROLE_FILE_IO ||
+           (role >= OTF2_REGION_ROLE_ALLOCATE && role <= OTF2_REGION_ROLE_FILE_IO_METADATA);
+}
+
+static bool is_public(const Def *def, size_t word, const char *text)
+{
+    if (names_region(def, word))
+        return vocabulary_has(MPI_ROUTINES, text) || vocabulary_has(ROUTINES, text) ||
+               vocabulary_has(CONSTRUCTS, text) ||
+               (is_system_region(def) && vocabulary_has(SYSTEM_CALLS, text));
+    /* Score-P gives the paradigm as a region's file. */
+    if (def->kind == DEF_REGION)
+        return def->words[REGION_PARADIGM] > OTF2_PARADIGM_COMPILER && vocabulary_has(TERMS, text);
+    bool is_value = schema_field(def_schema(def), word)->type == FIELD_VALUE;
+    return !names_file(def, word) && !(def->kind == DEF_NODE && word == DEF_NAME) &&
+           (!is_value || def->kind == DEF_PARADIGM_PROPERTY) && vocabulary_has(TERMS, text);
+}
+
+/* "!$omp parallel @solver.c:12" keeps "!$omp parallel @". */
+static char *construct_of(const char *name)
+{
+    g_autofree char *construct = g_strchomp(g_strndup(name, strcspn(name, "@(")));
+    return vocabulary_has(CONSTRUCTS, construct) ? g_strconcat(construct, " @", NULL) : NULL;
+}
+
+static void name_strings(Hiding *hiding, Space space, Ref ref)
+{
+    const Def *def = defs_at(hiding->source, space, ref);
+    Def *edited = NULL;
+    for (size_t word = 0; word < def->count; word++) {
+        if (schema_space(def_schema(def), def->words, word) != SPACE_STRING)
+            continue;
+        const char *text = defs_string(hiding->source, def->words[word]);
+        if (is_public(def, word, text)) {
+            edited = edited ? edited : defs_edit(hiding->defs, space, ref);
+            edited->words[word] = defs_intern(hiding->defs, text);
+        } else {
+            g_autofree char *construct = names_region(def, word) ? construct_of(text) : NULL;
+            pseudonym(hiding, text, construct ? construct : "", noun_for(def, word));
+        }
+    }
+}
+
+static size_t hide_strings(const Defs *source, Defs *defs)
+{
+    static const DefKind kinds[] = {DEF_STRING, DEF_TEXT};
+    g_autoptr(GHashTable) pseudonyms = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    Hiding hiding = {source, defs, pseudonyms, counts};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        vec_each (def, &source->spaces[def_kinds[kinds[i]].space])
+            g_hash_table_insert(pseudonyms, (char *)def_text(*def), NULL);
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        for (Ref ref = 0; ref < defs_count(source, space); ref++)
+            name_strings(&hiding, space, ref);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        Space space = def_kinds[kinds[i]].space;
+        for (Ref ref = 0; ref < defs_count(source, space); ref++) {
+            const char *name = pseudonym(&hiding, defs_name(source, space, ref), "", "text");
+            defs_replace(defs, space, ref, defs_make_text(defs, kinds[i], name));
+        }
+    }
+    return defs_count(defs, SPACE_STRING) - defs_count(source, SPACE_STRING);
+}
+
+/* Analysers ask these properties whether they may rely on a class of records. */
+static void hide_anchor(const Defs *source, Defs *defs)
+{
+    static const char *const flags[] = {
+        "OTF2::MPI_COMMUNICATION_COMPLETE",        "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
+        "OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", "OTF2::THREAD_LOCK_EVENT_COMPLETE",
+        "OTF2::PTHREAD_LOCATION_REUSED",           NULL};
+    static const char *const truths[] = {"true", "false", NULL};
+    defs->properties.count = 0;
+    vec_each (property, &source->properties)
+        if (g_strv_contains(flags, property->name) && g_strv_contains(truths, property->value))
+            vec_push(&defs->properties, *property);
+    defs->creator = vocabulary_has(TERMS, source->creator) ? source->creator : "";
+    defs->machine = defs->description = "";
+    /* Viewers cache by the id, so it differs between traces; but only by what the view shows. */
+    defs->trace_id = 0;
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        defs->trace_id = (defs->trace_id + defs_count(defs, space)) * 0x9e3779b97f4a7c15;
+}
+
+static bool define(View *view, GError **error G_GNUC_UNUSED)
+{
+    size_t kept = hide_strings(view->input->defs, view->defs);
+    hide_anchor(view->input->defs, view->defs);
+    view_note(view, "Keeps %s standard name%s. All other text is replaced.", show_count(kept).text,
+              plural(kept));
+    return true;
+}
+
+static bool retime(View *view G_GNUC_UNUSED, Timing *timing, GError **error G_GNUC_UNUSED)
+{
+    timing->date = NO_DATE;
+    return true;
+}
+
+const StepClass anonymize_step = {
+    .name = "anonymize",
+    .usage = "anonymize",
+    .example = "anonymize",
+    .summary = "Replaces all text but the names of standard APIs, and hides the date, the source "
+               "and the steps before it. Timing and structure stay.",
+    .conceals = true,
+    .view = {.define = define, .keeps_counts = true, .retime = retime},
+};

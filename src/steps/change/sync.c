@@ -1,0 +1,131 @@
+/* sync: the controlled logical clock. */
+#include "base/text.h"
+#include "engine/step.h"
+#include "steps/change/replay.h"
+
+enum { MOST_PASSES = 4 };
+
+typedef struct {
+    uint64_t jumps, unmet;
+} Findings;
+
+static uint64_t rise_of(const Knots *knots)
+{
+    return vec_last(knots)->offset - knots->at[0].offset;
+}
+
+/* By how much the intervals of all parties together have grown. */
+static unsigned __int128 distortion(const Replayed *replayed)
+{
+    unsigned __int128 sum = 0;
+    vec_each (knots, &replayed->corrections)
+        sum += rise_of(knots);
+    return sum;
+}
+
+/*
+ * Two late clocks that agree with each other hold each other back until a pass has seen one of them
+ * meet a third. So a pass that starts from the last one's offsets can do with shifts where that had
+ * to stretch. Where clocks drift it cannot, and the earlier result stands.
+ */
+static bool best_replay(View *view, const Index *index, const Circles *circles, Replayed *best,
+                        GError **error)
+{
+    if (!replay_contacts(view, index, circles, NULL, best, error))
+        return false;
+    for (int pass = 1; pass < MOST_PASSES && distortion(best); pass++) {
+        g_auto(Replayed) next = {0};
+        if (!replay_contacts(view, index, circles, best, &next, error))
+            return false;
+        if (distortion(&next) > distortion(best) / 2)
+            break;
+        Replayed worse = *best;
+        *best = (Replayed){next.corrections, worse.jumps, next.unmet};
+        next = worse;
+    }
+    return true;
+}
+
+/* What is in contact with nothing itself, such as an accelerator, goes with its process. */
+static void assign_courses(const Circles *circles, Replayed *replayed, Retiming *retiming)
+{
+    const Layout *layout = circles->layout;
+    auto_vec Indices by_party = {0};
+    vec_pad(&by_party, layout->places.count);
+    vec_push(&retiming->courses, {.line = timemap_shift(0)});
+    for (size_t i = 0; i < circles->parties.count; i++) {
+        Knots *knots = &replayed->corrections.at[i];
+        by_party.at[circles->parties.at[i]] = NO_REF;
+        if (!vec_last(knots)->offset)
+            continue;
+        by_party.at[circles->parties.at[i]] = (Ref)retiming->courses.count;
+        vec_push(&retiming->courses, {timemap_shift(0), *knots});
+        *knots = (Knots){0};
+    }
+    for (Ref location = 0; location < layout->places.count; location++) {
+        const Place *place = &layout->places.at[location];
+        Ref course = by_party.at[place->party];
+        if (!course && place->rank != NO_REF)
+            course = by_party.at[layout->first_threads.at[place->rank]];
+        retiming->course_of.at[location] = course == NO_REF ? 0 : course;
+    }
+}
+
+static bool plan(View *view, Retiming *retiming, GError **error)
+{
+    const Index *index = view_index(view->input, error);
+    if (!index)
+        return false;
+    g_auto(Circles) circles = {0};
+    g_auto(Replayed) replayed = {0};
+    circles_find(&circles, view->input, index);
+    if (!best_replay(view->input, index, &circles, &replayed, error))
+        return false;
+    assign_courses(&circles, &replayed, retiming);
+    Findings *findings = retiming->findings = g_new(Findings, 1);
+    *findings = (Findings){replayed.jumps, replayed.unmet};
+    return true;
+}
+
+static bool explain(View *view, GString *text, GError **error)
+{
+    const Retiming *retiming = view_retiming(view, error);
+    if (!retiming)
+        return false;
+    const Findings *findings = retiming->findings;
+    uint64_t offset = 0, rise = 0;
+    for (size_t i = 1; i < retiming->courses.count; i++) {
+        offset = MAX(offset, vec_last(&retiming->courses.at[i].knots)->offset);
+        rise = MAX(rise, rise_of(&retiming->courses.at[i].knots));
+    }
+    double second = (double)view->defs->resolution;
+    size_t moved = retiming->courses.count - 1;
+    if (findings->jumps)
+        g_string_append_printf(
+            text, "Put %s clock%s forward by up to %s; none gained more than %s over the run.\n",
+            show_count(moved).text, plural(moved), show_seconds((double)offset / second).text,
+            show_seconds((double)rise / second).text);
+    else if (!findings->unmet)
+        g_string_append(text, "Found no skew.\n");
+    if (findings->unmet)
+        g_string_append_printf(text,
+                               "Left %s operation%s too late: each is part of a cycle of waiting, "
+                               "which no clock can order.\n",
+                               show_count(findings->unmet).text, plural(findings->unmet));
+    return true;
+}
+
+static bool define(View *view, GError **error G_GNUC_UNUSED)
+{
+    ((Retimer *)view->data)->plan = plan;
+    return true;
+}
+
+const StepClass sync_step = {
+    .name = "sync",
+    .usage = "sync",
+    .example = "sync",
+    .summary = "Corrects clock skew: nothing is received before it is sent, and no collective ends "
+               "before it can. Intervals change as little as they can.",
+    .view = RETIMING_VIEW(define, explain),
+};

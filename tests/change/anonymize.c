@@ -1,0 +1,141 @@
+/* anonymize. Whatever must not get out has "secret" in it. */
+#include "../support/support.h"
+
+static const char confidential[] =
+    "archive creator='secret tool' machine=secret_host description='secret run'\n"
+    "property MY::SECRET secret; property OTF2::THREAD_LOCK_EVENT_COMPLETE secret\n"
+    "property OTF2::MPI_COMMUNICATION_COMPLETE true; property FROOMFS::CHAIN 'drop=secret_old'\n"
+    "clock date=1700000000000000000; string secret_unused\n"
+    "node secret_node class=secret_class; node_property secret_node secret_key value=secret_value\n"
+    "process secret_process node=secret_node; location 0 name=secret_thread "
+    "process=secret_process\n"
+    "paradigm cuda secret_paradigm; comm secret_comm 0,1; group secret_group members=0\n"
+    "region secret_solve canonical=_Z6secret description=secret_note file=/home/secret/a.c\n"
+    "region secret_kernel paradigm=cuda; region cudaSecret paradigm=cuda\n"
+    "attribute secret_attribute type=string; parameter secret_parameter type=string\n"
+    "member secret_metric unit=secret_unit description=secret_count; file /secret/data\n"
+    "handle secret_handle file=/secret/data; source secret.c:12; callsite secret.f:3\n"
+    "dimension secret_axis 2; topology secret_grid dimensions=secret_axis; window secret_window\n"
+    "marker_class secret_kind group=secret_team; marker 15 secret_kind text='a secret'\n"
+    "0: 9 program_begin secret_app arguments=--secret; 10 +secret_solve "
+    "@secret_attribute=secret_a\n"
+    "11 parameter_string secret_parameter secret_p; 12 metric secret_metric 5\n"
+    "13 +secret_dropped; 14 -; 15 +MPI_my_secret; 16 -; 17 +'!$omp parallel @secret.c:7'; 18 -\n"
+    "19 +secret_kernel; 20 -; 21 +cudaSecret; 22 -; 23 +'!$omp secret @a.c:1'; 24 -\n"
+    "25 +MPI_Send; 26 send 1 comm=secret_comm; 27 -; 28 +MPI_Send_secret; 29 -; 30 -\n"
+    "31 program_end; 1: 20 +MPI_Recv; 28 recv 0 comm=secret_comm; 29 -";
+
+static void assert_no_file_has(const char *folder, const char *word)
+{
+    for (const char *const *file = list_files(folder); *file; file++) {
+        size_t size, length = strlen(word);
+        const char *bytes = read_bytes(format("%s/%s", folder, *file), &size);
+        for (size_t at = 0; at + length <= size; at++)
+            require(g_ascii_strncasecmp(bytes + at, word, length) != 0, "%s has \"%.40s\"", *file,
+                    bytes + at);
+    }
+}
+
+static const char *const chains[] = {
+    "anonymous",
+    "drop=secret_dropped/rename=secret_solve,secret_new/anonymize",
+    "shift=1ns,locations:secret_thread/anonymize/drop=MPI_Recv/sync",
+};
+
+TEST_EACH(no_byte_of_the_view_tells_a_secret, G_N_ELEMENTS(chains))
+{
+    const char *source = make_trace_in("secret_folder", confidential);
+    const char *folder = export_folder(source, chains[i]);
+    const char *view = format("%s/traces.otf2", folder);
+
+    test_note("%s", chains[i]);
+    assert_well_formed(view);
+    assert_no_file_has(folder, "secret");
+    assert_no_file_has(export_folder(source, format("%s/report", chains[i])), "secret");
+    assert_contains(events_of(view), "+MPI_Send");
+    assert_lacks(definitions_of(view, "clock"), "date");
+    assert_contains(definitions_of(view, "property"), "OTF2::MPI_COMMUNICATION_COMPLETE true");
+}
+
+static const char *const formats[] = {"text", "csv", "chrome", "tau"};
+
+TEST_EACH(no_other_format_tells_a_secret, G_N_ELEMENTS(formats))
+{
+    const char *source = make_trace_in("secret_folder", confidential);
+
+    test_note("%s", formats[i]);
+    assert_no_file_has(
+        export_folder(source, format("drop=secret_dropped/anonymize/as=%s", formats[i])), "secret");
+}
+
+MOUNT_TEST(a_mounted_view_tells_no_secret)
+{
+    const char *mount = mount_trace(make_trace_in("secret_folder", confidential));
+
+    assert_no_file_has(format("%s/public/anonymous", mount), "secret");
+    assert_no_file_has(format("%s/view/drop=secret_*/anonymous/mpionly", mount), "secret");
+}
+
+TEST(the_bytes_do_not_depend_on_the_secrets)
+{
+    g_auto(GStrv) parts = g_strsplit(confidential, "secret", -1);
+    g_autofree char *other = g_strjoinv("something_else", parts);
+
+    assert_same_files(export_folder(make_trace(confidential), "drop=secret_dropped/anonymize"),
+                      export_folder(make_trace(other), "drop=something_else_dropped/anonymize"));
+}
+
+static const struct {
+    const char *definition, *name;
+} regions[] = {
+    {"MPI_Allreduce", "MPI_Allreduce"},
+    {"mpi_bcast_", "mpi_bcast_"},
+    {"MPI_Isend_c", "MPI_Isend_c"},
+    {"MPI_Solve", "region_1"},
+    {"main", "region_1"},
+    {"region_1", "region_2"},
+    {"cuMemAlloc_v2 paradigm=cuda", "cuMemAlloc_v2"},
+    {"cuFluidSolver paradigm=cuda", "region_1"},
+    {"hipMemcpy paradigm=hip", "hipMemcpy"},
+    {"clFinish paradigm=opencl", "clFinish"},
+    {"pthread_mutex_lock paradigm=pthread", "pthread_mutex_lock"},
+    {"shmem_double_put paradigm=shmem", "shmem_double_put"},
+    {"read paradigm=none role=file_io", "read"},
+    {"read", "region_1"},
+    {"select paradigm=cuda", "region_1"},
+    {"'!$omp for @a.c:3'", "!$omp for @region_1"},
+    {"'!$omp critical (tally) @a.c:3'", "!$omp critical @region_1"},
+    {"'!$omp barrier'", "!$omp barrier"},
+};
+
+TEST_EACH(only_listed_names_stay, G_N_ELEMENTS(regions))
+{
+    test_note("%s", regions[i].definition);
+    const char *source = make_trace(format("region %s; 0:", regions[i].definition));
+    g_autoptr(Trace) trace = trace_read(export_view(source, "anonymize"));
+
+    assert_text(trace_name(trace, TYPE_REGION, 0), regions[i].name);
+}
+
+TEST(equal_names_stay_equal_and_others_apart)
+{
+    const char *source = make_trace("string copy text=f; region f; region g; region h name=copy\n"
+                                    "0: +f; +g; +h; -; -; -");
+    g_autoptr(Trace) trace = trace_read(export_view(source, "anonymize"));
+
+    assert_text(trace_name(trace, TYPE_REGION, 0), "region_1");
+    assert_text(trace_name(trace, TYPE_REGION, 1), "region_2");
+    assert_text(trace_name(trace, TYPE_REGION, 2), "region_1");
+}
+
+/* Ids stay, so the events do to the byte. */
+static void assert_events_stay(const char *source)
+{
+    assert_same_files(format("%s/traces", export_folder(source, "anonymize")),
+                      format("%s/traces", export_folder(source, "source")));
+}
+
+TEST_EACH(timing_and_structure_stay, 4)
+{
+    assert_events_stay(random_trace(random_shape((unsigned)i)));
+}
