@@ -1,6 +1,10 @@
 #include "steps/registry.h"
 
+extern const StepClass distinct_step, queues_step;
+
 static const StepClass *const steps[] = {
+    &distinct_step,
+    &queues_step,
     NULL,
 };
 
