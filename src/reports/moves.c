@@ -11,7 +11,7 @@ const MoveEffect move_effects[EV_LIMIT] = {
 
 static uint32_t innermost(const Follower *follower)
 {
-    return *stack_top(&follower->stack, uint32_t);
+    return *stack_at(&follower->stack, uint32_t, stack_depth(&follower->stack, uint32_t) - 1);
 }
 
 static void add_move(Follower *follower, uint64_t time, uint32_t running, uint32_t routine,

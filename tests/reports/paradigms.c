@@ -125,6 +125,14 @@ TEST(a_sensor_that_claims_to_accumulate_is_a_level)
         "heat|3|50|60|70");
 }
 
+TEST(an_accumulating_metric_is_a_running_total_whatever_its_timing)
+{
+    assert_lines(report_of("member energy mode=accumulated_last unit=J;"
+                           "0: 10 metric energy 500; 20 metric energy 520; 30 metric energy 570",
+                           "counters.txt"),
+                 "energy|J|3|70");
+}
+
 TEST(only_what_a_trace_defines_is_listed)
 {
     const char *listed =

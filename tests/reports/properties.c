@@ -111,6 +111,23 @@ TEST_EACH(a_random_profile_agrees_with_libotf2, 12)
     assert_profile(anchor, cat_view(anchor, "source/report/profile.csv"));
 }
 
+TEST_EACH(so_does_one_of_unbalanced_calls, 8)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed((guint32)i);
+    g_autoptr(GString) trace = g_string_new(NULL);
+    for (int rank = 0; rank < 3; rank++) {
+        g_string_append_printf(trace, "\n%d:", rank);
+        for (int event = 0, time = 1; event < 2500; event++, time += g_rand_int_range(dice, 0, 4)) {
+            char sign = g_rand_int_range(dice, 0, 10) < 3 + i % 6 ? '+' : '-';
+            g_string_append_printf(trace, " %d %cf%d;", time, sign, g_rand_int_range(dice, 0, 5));
+        }
+    }
+    const char *anchor = make_trace(trace->str);
+    const char *folder = export_folder(anchor, "source/report");
+    assert_profile(anchor, cat_view(anchor, "source/report/profile.csv"));
+    assert_profile(anchor, read_file(format("%s/profile.csv", folder)));
+}
+
 /* A file that is asked for alone comes from another pass than when the folder is. */
 TEST_EACH(threads_and_the_order_of_asking_change_nothing, 3)
 {

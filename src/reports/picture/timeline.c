@@ -25,7 +25,7 @@ enum {
 
 enum { LONGEST_LABEL = 24, LEAST_LEFT = 56 };
 /* More arrows would hide the calls, and finding them takes a pass of its own. */
-enum { MOST_ARROWS = 400, MOST_EVENTS_FOR_ARROWS = 1000000, MOST_LOCATIONS_FOR_ARROWS = 1000 };
+enum { MOST_ARROWS = 300, MOST_EVENTS_FOR_ARROWS = 1000000, MOST_LOCATIONS_FOR_ARROWS = 1000 };
 
 #define GROUND "#f3f4f6"
 
@@ -289,8 +289,8 @@ bool picture_append_timeline(View *view, GString *text, GError **error)
     if (lines->len)
         g_string_append_printf(text,
                                "<g stroke=\"#000\" fill=\"none\" shape-rendering=\"auto\">"
-                               "<path stroke-opacity=\".6\" d=\"%s\"/>"
-                               "<path stroke-width=\"4\" stroke-linecap=\"round\" d=\"%s\"/></g>\n",
+                               "<path stroke-opacity=\".35\" d=\"%s\"/>"
+                               "<path stroke-width=\"3\" stroke-linecap=\"round\" d=\"%s\"/></g>\n",
                                lines->str, dots->str);
     draw_axis(&canvas, bottom);
     draw_legend(&canvas, bottom + AXIS - 6, legend_lines, lines->len > 0);

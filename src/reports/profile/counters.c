@@ -15,7 +15,6 @@ enum { RISES_PER_FALL = 8 };
 typedef struct {
     long double previous;
     Ref counter;
-    uint8_t mode; /* OTF2_MetricMode */
     bool synchronous, started;
 } Series;
 
@@ -64,6 +63,7 @@ static bool begin(void *result, View *view, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* Such values are running totals, whatever interval their timing says they are valid for. */
 static bool accumulates(uint64_t mode)
 {
     return (mode & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED;
@@ -79,9 +79,8 @@ static Series *find_series(CountersState *state, const Stretch *stretch, uint64_
     place = state->series.count;
     table_set(&state->firsts, (Key){metric, 0}, place + 1);
     for (size_t i = CLASS_MEMBERS; i < class->count; i++) {
-        uint64_t mode = defs_word(stretch->view->defs, SPACE_MEMBER, class->words[i], MEMBER_MODE);
         vec_push(&state->series,
-                 {0, counters->of_member.at[class->words[i]], (uint8_t)mode,
+                 {0, counters->of_member.at[class->words[i]],
                   class->words[CLASS_OCCURRENCE] != OTF2_METRIC_ASYNCHRONOUS, false});
     }
     return state->series.at + place;
@@ -96,19 +95,6 @@ static long double decode_value(uint64_t type, uint64_t bits)
     return type == OTF2_TYPE_INT64 ? (long double)(int64_t)bits : (long double)bits;
 }
 
-/* How much a counter has grown since the sample before. */
-static long double growth_of(const Series *series, long double value)
-{
-    switch (series->mode & OTF2_METRIC_TIMING_MASK) {
-    case OTF2_METRIC_TIMING_LAST:
-        return value;
-    case OTF2_METRIC_TIMING_NEXT:
-        return series->previous;
-    default:
-        return series->started ? value - series->previous : 0;
-    }
-}
-
 static void add_value(CountersState *state, Series *series, uint32_t running, long double value)
 {
     LocalReading *reading =
@@ -118,7 +104,7 @@ static void add_value(CountersState *state, Series *series, uint32_t running, lo
     reading->least = MIN(reading->least, value);
     reading->most = MAX(reading->most, value);
     reading->levels += value;
-    long double growth = growth_of(series, value);
+    long double growth = series->started ? value - series->previous : 0;
     reading->rises += growth > 0;
     reading->falls += growth < 0;
     reading->growth += MAX(growth, 0);

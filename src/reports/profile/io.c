@@ -113,9 +113,11 @@ static void regroup(const Defs *defs, const Movements *by_handle, bool by_file, 
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
     vec_each (row, &by_handle->rows) {
         char *name = (char *)(by_file ? file_name(defs, row->key.a) : "");
-        if (!g_hash_table_contains(firsts, name))
-            g_hash_table_insert(firsts, name, row);
         const Movement *first = g_hash_table_lookup(firsts, name);
+        if (!first) {
+            g_hash_table_insert(firsts, name, row);
+            first = row;
+        }
         uint64_t interface = defs_word(defs, SPACE_HANDLE, row->key.a, HANDLE_PARADIGM);
         movement_add(groups, (Key){first->key.a, interface * MODE_COUNT + row->key.b}, row);
     }
