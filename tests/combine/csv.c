@@ -22,6 +22,8 @@ static const char *const forms[] = {
     "time,power [W]\n1,\"55,25\"\n\"2,5\",1\u202f234\n",
     "time,power [W]\n1,55.25\n1.5,\n1.75,N/A\n2,[Not Supported]\n2.5,1234\n-1,7\n11,7\n",
     ",name,power [W],elapsed [ms]\n0,\"A, B\",55.25,1000\n1,C,1234,2500\n",
+    "time,power\n[ms],W\n1000,55.25\n2000,#DIV/0!\n2500,1234\n",
+    "time;power [W]\n1,000;55,250\n2,500;1.234\n",
     "time_us,power [W]\n1000000,55.25\n2500000,1234\n",
     "time,power [W]\n1 s,55.25\n2500ms,1234\n",
     "time,power [W]\n0:00:01,55.25\n0:00:02.5,1234\n",

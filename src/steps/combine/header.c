@@ -150,6 +150,34 @@ static unsigned rate(Header *header, const Rows *first)
     return has_time || evidence == NAMED_TIME ? evidence + 4U * fits + 8U * has_time : 0;
 }
 
+/* The cell of a row of units, without any brackets. */
+static char *bare_unit(const char *cell)
+{
+    char *unit = g_strstrip(g_strdelimit(g_strdup(cell), "[]()", ' '));
+    unit[cell_is_missing(unit) ? 0 : strlen(unit)] = 0;
+    return unit;
+}
+
+/* Takes the row if it holds the units of the header above it. */
+static bool take_units(Header *header, const Rows *row)
+{
+    if (row_width(row) != header->columns.count || assign_columns(header, row) != NAMED_TIME)
+        return false;
+    g_autofree char *time = bare_unit(row_cell(row, header->time));
+    bool units = !*time || time_unit(time) || !g_ascii_strcasecmp(time, "utc");
+    for (size_t i = 0; i < row_width(row); i++)
+        units &= !strpbrk(row_cell(row, i), "0123456789");
+    for (size_t i = 0; units && i < row_width(row); i++) {
+        Heading *heading = &header->columns.at[i];
+        if (!*heading->unit) {
+            g_free(heading->unit);
+            heading->unit = bare_unit(row_cell(row, i));
+        }
+    }
+    header->data = units ? row->place : header->data;
+    return units;
+}
+
 /* Keeps the best header in `best`. Of equally good ones, that is the first. */
 static void try_separator(const char *text, char separator, Header *best, unsigned *best_rating)
 {
@@ -161,6 +189,8 @@ static void try_separator(const char *text, char separator, Header *best, unsign
         for (size_t i = 0; i < row_width(&rows); i++)
             vec_push(&header.columns, read_heading(row_cell(&rows, i)));
         more = rows_next(&rows, NULL);
+        if (more && take_units(&header, &rows))
+            more = rows_next(&rows, NULL);
         unsigned rating = rate(&header, &rows);
         if (rating > *best_rating) {
             Header worse = *best;

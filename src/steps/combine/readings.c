@@ -13,6 +13,7 @@
 typedef struct {
     size_t numbers, texts;
     unsigned habits;
+    bool has_commas; /* in numbers that do not show what they mean */
     bool unit_is_known; /* from the heading, or from a cell before */
 } Column;
 
@@ -112,6 +113,7 @@ static bool survey_row(Reader *reader, GError **error)
         if (number_scan(cell, &number)) {
             column->numbers++;
             column->habits |= number.shows;
+            column->has_commas |= number.assumes == HABIT_COMMA;
         } else if (i == header->time && date_scan(cell, &date)) {
             column->habits |= date.shows;
         } else {
@@ -121,11 +123,12 @@ static bool survey_row(Reader *reader, GError **error)
     return check_width(reader, error);
 }
 
-/* A column that does not show its decimal mark has that of the others, or the separator's. */
+/* A column that does not show its decimal mark has that of the others, and else a point. */
 static void settle_columns(Reader *reader)
 {
     const Header *header = reader->header;
     unsigned common = 0;
+    bool commas = false;
     for (size_t i = 0; i < reader->columns.count; i++) {
         Column *column = &reader->columns.at[i];
         const Heading *heading = &header->columns.at[i];
@@ -134,7 +137,11 @@ static void settle_columns(Reader *reader)
         vec_push(&reader->readings->ignored, ignored);
         column->unit_is_known = *heading->unit;
         common |= ignored ? 0 : column->habits & HABITS_OF_NUMBERS;
+        commas |= !ignored && column->has_commas;
     }
+    /* Semicolons make room for decimal commas. Elsewhere 1,234 stays unsettled. */
+    if (!common)
+        common = !commas ? HABIT_POINT : header->separator == ';' ? HABIT_COMMA : 0;
     vec_each (column, &reader->columns)
         column->habits |= column->habits & HABITS_OF_NUMBERS ? 0 : common;
 }
@@ -158,11 +165,7 @@ static void settle_labels(Reader *reader)
 static bool settle_number(const Reader *reader, size_t column, const char *cell, Number *number,
                           GError **error)
 {
-    unsigned habits = reader->columns.at[column].habits & HABITS_OF_NUMBERS;
-    /* With nothing to go by, a point is a decimal one, and so is a comma between semicolons. */
-    if (!habits && (number->assumes == HABIT_POINT || reader->header->separator == ';'))
-        return true;
-    return number_settle(number, habits) ||
+    return number_settle(number, reader->columns.at[column].habits) ||
            refuse(cell,
                   "may have decimals or thousands, and the file does not settle which; write "
                   "numbers with a decimal point and nothing between the thousands",
