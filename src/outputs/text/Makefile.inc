@@ -1,5 +1,6 @@
 libfroomfs_a_SOURCES += \
 	src/outputs/text/csv.c \
+	src/outputs/text/digits.h \
 	src/outputs/text/fields.c \
 	src/outputs/text/fields.h \
 	src/outputs/text/json.c \
@@ -7,6 +8,7 @@ libfroomfs_a_SOURCES += \
 	src/outputs/text/messages.h \
 	src/outputs/text/put.c \
 	src/outputs/text/put.h \
+	src/outputs/text/ruler.h \
 	src/outputs/text/seats.c \
 	src/outputs/text/seats.h \
 	src/outputs/text/text.c \

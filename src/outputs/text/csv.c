@@ -70,13 +70,17 @@ static void write_call(void *data, const Call *call, CallChange change,
     if (change != CALL_ENDS && change != CALL_ABANDONED)
         return;
     const Writer *writer = data;
-    Bytes *out = writer->out;
-    put_bytes(out, writer->state->whose.at, writer->state->whose.count);
-    put_phrase(out, writer->names, call->slot);
-    put_char(out, ',');
-    put_cell(out, call->depth, ',');
-    put_cell(out, ruler_nanoseconds(&writer->ruler, call->start), ',');
-    put_cell(out, ruler_nanoseconds(&writer->ruler, writer->state->tour.time), '\n');
+    const Bytes *whose = &writer->state->whose;
+    char *pen = pen_down(writer->out, whose->count + writer->names->room + 3 * (NUMBER_ROOM + 2));
+    pen = spell_phrase(mempcpy(pen, whose->at, whose->count), writer->names, call->slot);
+    *pen++ = ',';
+    pen = spell_unsigned(pen, call->depth);
+    *pen++ = ',';
+    pen = spell_unsigned(pen, ruler_nanoseconds(&writer->ruler, call->start));
+    *pen++ = ',';
+    pen = spell_unsigned(pen, ruler_nanoseconds(&writer->ruler, writer->state->tour.time));
+    *pen++ = '\n';
+    pen_lift(writer->out, pen);
 }
 
 static void arrive_for_metrics(void *data, Ref location)

@@ -182,17 +182,23 @@ static void put_payload(Bytes *out, const Lexicon *lexicon, const Batch *batch, 
 void put_event(Bytes *out, const Lexicon *lexicon, Ref location, const Batch *batch,
                const Event *event)
 {
-    put_seconds(out, ruler_nanoseconds(&lexicon->ruler, event->time));
-    put_phrase(out, &lexicon->locations, location);
+    const Phrases *regions = &lexicon->names[SPACE_REGION];
+    char *pen = pen_down(out, NUMBER_ROOM + lexicon->locations.room + lexicon->kinds.room +
+                                  regions->room + 2);
+    pen = spell_seconds(pen, ruler_nanoseconds(&lexicon->ruler, event->time));
+    pen = spell_phrase(pen, &lexicon->locations, location);
+    pen = spell_phrase(pen, &lexicon->kinds, (size_t)event->kind * (1 + MAX_FIELDS));
     if (event->kind == EV_ENTER || event->kind == EV_LEAVE) {
-        put_bytes(out, event->kind == EV_ENTER ? "Enter " : "Leave ", strlen("Enter "));
-        put_phrase(out, &lexicon->names[SPACE_REGION], event->slot);
-    } else {
-        put_phrase(out, &lexicon->kinds, (size_t)event->kind * (1 + MAX_FIELDS));
+        *pen++ = ' ';
+        pen = spell_phrase(pen, regions, event->slot);
     }
-    if (event->payload)
+    if (event->payload) {
+        pen_lift(out, pen);
         put_payload(out, lexicon, batch, event);
-    put_char(out, '\n');
+        pen = pen_down(out, 1);
+    }
+    *pen++ = '\n';
+    pen_lift(out, pen);
 }
 
 void put_definition(Bytes *out, const Lexicon *lexicon, Space space, Ref ref, const uint64_t *words)

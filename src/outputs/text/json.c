@@ -14,7 +14,7 @@
 #include <otf2/otf2.h>
 
 typedef struct {
-    Phrases openings; /* of a "B" event, by region slot */
+    Phrases openings; /* of an "E" event, then of a "B" for each region slot */
     Phrases names[MAPPED_SPACES], members;
     Phrases seats; /* by location: its pid and tid, and the key of the time */
 } Vocabulary;
@@ -38,6 +38,8 @@ typedef struct {
 
 static void add_openings(Phrases *openings, const Defs *defs)
 {
+    g_string_append(phrases_begin(openings), ",\n{\"ph\":\"E\"");
+    phrases_end(openings);
     for (uint64_t slot = 0; slot <= defs_count(defs, SPACE_REGION); slot++) {
         GString *text = phrases_begin(openings);
         g_string_append(text, ",\n{\"ph\":\"B\",\"name\":");
@@ -151,14 +153,20 @@ static void write_call(void *data, const Call *call, CallChange change, const Ev
     const Writer *writer = data;
     if (change == CALL_ABANDONED)
         return;
-    if (change == CALL_BEGINS || change == CALL_RESUMES)
-        put_phrase(writer->out, &writer->words->openings, call->slot);
-    else
-        put_text(writer->out, ",\n{\"ph\":\"E\"");
-    put_place(writer, writer->state->tour.location, writer->state->tour.time);
-    if (cause && cause->payload)
+    const Vocabulary *words = writer->words;
+    const Tour *tour = &writer->state->tour;
+    bool begins = change == CALL_BEGINS || change == CALL_RESUMES;
+    char *pen = pen_down(writer->out, words->openings.room + words->seats.room + NUMBER_ROOM + 1);
+    pen = spell_phrase(pen, &words->openings, begins ? call->slot + 1 : 0);
+    pen = spell_phrase(pen, &words->seats, tour->location);
+    pen = spell_microseconds(pen, ruler_nanoseconds(&writer->ruler, tour->time));
+    if (cause && cause->payload) {
+        pen_lift(writer->out, pen);
         put_arguments(writer, cause);
-    put_char(writer->out, '}');
+        pen = pen_down(writer->out, 1);
+    }
+    *pen++ = '}';
+    pen_lift(writer->out, pen);
 }
 
 /* Counters belong to a process, so an id keeps apart those of its parts and of other scopes. */

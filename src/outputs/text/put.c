@@ -3,36 +3,9 @@
 #include <math.h>
 #include <otf2/otf2.h>
 
-enum { EIGHT_DIGITS = 100000000 };
-
-/* One digit in each byte, the first in the lowest: halves are divided side by side in one word. */
-static inline uint64_t spread_digits(uint32_t number)
-{
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-    uint64_t twos = (fours - 100 * hundreds) << 16 | hundreds;
-    uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-    return (twos - 10 * tens) << 8 | tens;
-}
-
-/* A number of at most eight digits, with zeros before it until it has `width`. */
-static inline void put_digits(Bytes *out, uint32_t number, unsigned width)
-{
-    uint64_t digits = spread_digits(number);
-    unsigned unused = (unsigned)__builtin_ctzll(digits | (uint64_t)1 << (64 - 8 * width)) / 8;
-    uint64_t text = GUINT64_TO_LE((digits | 0x3030303030303030) >> 8 * unused);
-    memcpy(vec_reserve(out, sizeof text), &text, sizeof text);
-    out->count += sizeof text - unused;
-}
-
 void put_unsigned(Bytes *out, uint64_t number)
 {
-    if (number < EIGHT_DIGITS) {
-        put_digits(out, (uint32_t)number, 1);
-    } else {
-        put_unsigned(out, number / EIGHT_DIGITS);
-        put_digits(out, number % EIGHT_DIGITS, 8);
-    }
+    pen_lift(out, spell_unsigned(pen_down(out, NUMBER_ROOM), number));
 }
 
 void put_signed(Bytes *out, int64_t number)
@@ -44,16 +17,12 @@ void put_signed(Bytes *out, int64_t number)
 
 void put_seconds(Bytes *out, uint64_t nanoseconds)
 {
-    put_unsigned(out, nanoseconds / 1000000000);
-    put_bytes(out, (char[]){'.', (char)('0' + nanoseconds / EIGHT_DIGITS % 10)}, 2);
-    put_digits(out, nanoseconds % EIGHT_DIGITS, 8);
+    pen_lift(out, spell_seconds(pen_down(out, NUMBER_ROOM), nanoseconds));
 }
 
 void put_microseconds(Bytes *out, uint64_t nanoseconds)
 {
-    put_unsigned(out, nanoseconds / 1000);
-    put_char(out, '.');
-    put_digits(out, nanoseconds % 1000, 3);
+    pen_lift(out, spell_microseconds(pen_down(out, NUMBER_ROOM), nanoseconds));
 }
 
 void put_double(Bytes *out, double number)
@@ -120,14 +89,6 @@ bool metric_sample(const Defs *defs, const Batch *batch, const Event *event, siz
     return true;
 }
 
-bool ruler_init(Ruler *ruler, View *view, GError **error)
-{
-    const Timing *timing = view_timing(view, error);
-    if (timing)
-        *ruler = (Ruler){timing->start, view->defs->resolution};
-    return timing != NULL;
-}
-
 GString *phrases_begin(Phrases *phrases)
 {
     if (!phrases->text) {
@@ -139,7 +100,11 @@ GString *phrases_begin(Phrases *phrases)
 
 void phrases_end(Phrases *phrases)
 {
-    vec_push(&phrases->ends, phrases->text->len);
+    size_t end = phrases->text->len;
+    phrases->room = MAX(phrases->room, MAX(end - *vec_last(&phrases->ends), PHRASE_BLOCK));
+    vec_push(&phrases->ends, end);
+    /* A block can be read from the last phrase too. */
+    g_string_truncate(g_string_set_size(phrases->text, end + PHRASE_BLOCK), end);
 }
 
 void phrases_clear(void *data)

@@ -1,7 +1,20 @@
 /* Writing text at the speed of events: no printf, and every name escaped only once. */
 #pragma once
 
-#include "trace/view.h"
+#include "outputs/text/digits.h"
+#include "outputs/text/ruler.h"
+
+/* For whole lines: makes room for `most` bytes, and gives the place to write them. */
+static inline char *pen_down(Bytes *out, size_t most)
+{
+    return (char *)vec_reserve(out, most);
+}
+
+/* Keeps what lies before `pen`. */
+static inline void pen_lift(Bytes *out, const char *pen)
+{
+    out->count = (size_t)(pen - (const char *)out->at);
+}
 
 static inline void put_bytes(Bytes *out, const void *bytes, size_t length)
 {
@@ -40,28 +53,11 @@ typedef struct {
 bool metric_sample(const Defs *defs, const Batch *batch, const Event *event, size_t index,
                    Sample *sample);
 
-/* The start and the resolution of a view's clock. */
-typedef struct {
-    uint64_t start, resolution;
-} Ruler;
-
-bool ruler_init(Ruler *ruler, View *view, GError **error);
-
-/* From the start of the clock, rounded. */
-static inline uint64_t ruler_nanoseconds(const Ruler *ruler, uint64_t time)
-{
-    uint64_t ticks = time - MIN(time, ruler->start);
-    if (ruler->resolution == 1000000000)
-        return ticks;
-    unsigned __int128 exact =
-        ((unsigned __int128)ticks * 1000000000 + ruler->resolution / 2) / ruler->resolution;
-    return (uint64_t)MIN(exact, UINT64_MAX);
-}
-
 /* Numbered pieces of text that are ready for output. A zeroed one is empty. */
 typedef struct {
-    GString *text; /* append to it, then call phrases_end */
+    GString *text;
     Words ends;
+    size_t room; /* that spell_phrase may need */
 } Phrases;
 
 /* Gives the string to which the next phrase is to be appended. */
@@ -73,10 +69,24 @@ typedef void EscapeFunc(GString *text, const char *raw);
 /* Adds the names of a space by slot: first `undefined`, then that of each definition. */
 void phrases_add_names(Phrases *phrases, const Defs *defs, Space space, EscapeFunc *escape);
 
-static inline void put_phrase(Bytes *out, const Phrases *phrases, size_t index)
+/* Most phrases are copied as one block of this size, whatever their length. */
+enum { PHRASE_BLOCK = 64 };
+
+static inline char *spell_phrase(char *pen, const Phrases *phrases, size_t index)
 {
     const uint64_t *ends = phrases->ends.at + index;
-    put_bytes(out, phrases->text->str + ends[0], ends[1] - ends[0]);
+    const char *text = phrases->text->str + ends[0];
+    size_t length = ends[1] - ends[0];
+    if (G_LIKELY(length <= PHRASE_BLOCK))
+        memcpy(pen, text, PHRASE_BLOCK);
+    else
+        memcpy(pen, text, length);
+    return pen + length;
+}
+
+static inline void put_phrase(Bytes *out, const Phrases *phrases, size_t index)
+{
+    pen_lift(out, spell_phrase(pen_down(out, phrases->room), phrases, index));
 }
 
 /* For phrases_add_names. */

@@ -172,10 +172,10 @@ static bool write_profile(const Target *target, void *state G_GNUC_UNUSED, Bytes
     if (!measure(&figures, target, error))
         return false;
     const Profile *profile = &figures.profile;
+    Ruler ruler = ruler_new(0, target->view->defs->resolution);
     put_head(out, target, profile->order.count);
     vec_each (cost, &profile->order)
-        put_function(out, *cost, figures.children.at[*cost - profile->costs.at],
-                     &(Ruler){0, target->view->defs->resolution});
+        put_function(out, *cost, figures.children.at[*cost - profile->costs.at], &ruler);
     put_text(out, "0 aggregates\n");
     if (figures.sampled)
         put_user_events(out, target->view->defs, &figures);
