@@ -12,14 +12,14 @@ typedef struct {
     Batch *batch;
 } Decoding;
 
-static __attribute__((noinline)) void note_missing(const Decoding *decoding, Space space,
-                                                   uint64_t id)
+static __attribute__((noinline)) Ref note_missing(const Decoding *decoding, Space space,
+                                                  uint64_t id)
 {
+    const Decoder *decoder = decoding->decoder;
     if (id_is_undefined(space, id))
-        return;
+        return NO_REF;
     decoding->state->undefined++;
-    if (decoding->decoder->missing)
-        decoding->decoder->missing(decoding->decoder->data, space, id);
+    return decoder->missing ? decoder->missing(decoder->data, space, id) : NO_REF;
 }
 
 static inline Ref resolve(const Decoding *decoding, Space space, uint64_t local)
@@ -27,9 +27,7 @@ static inline Ref resolve(const Decoding *decoding, Space space, uint64_t local)
     const Locals *locals = decoding->decoder->locals;
     uint64_t id = locals_id(locals, space, local);
     Ref ref = global_ref(locals->globals, space, id);
-    if (G_UNLIKELY(ref == NO_REF))
-        note_missing(decoding, space, id);
-    return ref;
+    return G_LIKELY(ref != NO_REF) ? ref : note_missing(decoding, space, id);
 }
 
 static inline uint64_t read_field(const Decoding *decoding, const Field *field, Reader *reader)
@@ -125,6 +123,8 @@ static inline bool link_definition(const Defs *defs, Event *event, const uint64_
     case EV_PARAMETER_STRING:
     case EV_PARAMETER_INT:
     case EV_PARAMETER_UNSIGNED_INT:
+        if (fields[0] >= defs_count(defs, SPACE_PARAMETER))
+            return fields[0] != NO_REF;
         return defs_word(defs, SPACE_PARAMETER, fields[0], PARAMETER_TYPE) + EV_PARAMETER_STRING ==
                event->kind;
     case EV_CALLING_CONTEXT_ENTER:

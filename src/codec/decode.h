@@ -31,8 +31,8 @@ typedef struct {
     const Defs *defs;
     const Locals *locals;
     bool any_order; /* let time run backwards */
-    /* Optional. Hears of each event that refers to something undefined, under its global id. */
-    void (*missing)(void *data, Space space, uint64_t id);
+    /* Optional. Gives what stands for an undefined global id; it may lie beyond `defs`. */
+    Ref (*missing)(void *data, Space space, uint64_t id);
     void *data;
 } Decoder;
 

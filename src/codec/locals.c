@@ -8,11 +8,16 @@ enum { RECORD_MAPPING_TABLE = 5, RECORD_CLOCK_OFFSET = 6, DENSE_TABLE = 0 };
 /* Without a table of its own, a location gets this many of the global region ids in `slots`. */
 enum { SLOTS_WITHOUT_TABLE = 4096 };
 
+/* The spaces that can be lost; locations are not mapped in practice, and their ids are wide. */
+enum { ALL_TABLES = (1 << MAPPED_SPACES) - 1 - (1 << SPACE_LOCATION) };
+
 static void read_table(Locals *locals, Reader *reader)
 {
     uint64_t space = read_fixed(reader, 1), size = read_compressed(reader, 8);
     bool dense = read_fixed(reader, 1) == DENSE_TABLE;
-    for (uint64_t i = 0; i < size && space < MAPPED_SPACES && !reader->bad; i++) {
+    if (space >= MAPPED_SPACES)
+        return;
+    for (uint64_t i = 0; i < size && !reader->bad; i++) {
         uint64_t local = dense ? i : read_compressed(reader, 8);
         /* NO_ID means "not in the table", so the undefined id is kept as one that nobody has. */
         uint64_t global = read_compressed(reader, 8);
@@ -20,19 +25,28 @@ static void read_table(Locals *locals, Reader *reader)
             global = space == SPACE_LOCATION ? NO_ID - 1 : UINT32_MAX;
         idmap_set(&locals->tables[space], local, global);
     }
+    if (reader->bad)
+        idmap_clear(&locals->tables[space]);
+    else
+        locals->lost &= ~(1U << space);
 }
 
 static void read_offset(Locals *locals, Reader *reader)
 {
     uint64_t time = read_fixed(reader, 8), offset = read_compressed(reader, 8);
-    if (locals->intervals.count) {
-        ClockInterval *before = vec_last(&locals->intervals);
-        reader->bad |= time <= before->begin;
+    ClockInterval *before = locals->intervals.count ? vec_last(&locals->intervals) : NULL;
+    reader->bad |= before && time <= before->begin;
+    if (reader->bad)
+        return;
+    if (before) {
         before->last = time;
         before->slope =
             (double)(int64_t)(offset - (uint64_t)before->offset) / (double)(time - before->begin);
     }
     vec_push(&locals->intervals, {time, UINT64_MAX, (int64_t)offset, 0});
+    /* Writers keep their tables together, so an offset after one is after all. */
+    if (locals->lost != ALL_TABLES)
+        locals->lost = 0;
 }
 
 static void read_local(void *locals, unsigned kind, Reader *content)
@@ -43,10 +57,13 @@ static void read_local(void *locals, unsigned kind, Reader *content)
         read_offset(locals, content);
 }
 
-/* The last offset only ends an interval; so, as in libotf2, a single one corrects nothing. */
+/*
+ * The last offset only ends an interval; so, as in libotf2, a single one corrects nothing. But
+ * where damage has taken the others, it is the best that is known.
+ */
 static void close_intervals(Locals *locals)
 {
-    if (locals->intervals.count)
+    if (locals->intervals.count > (locals->damage != NULL))
         locals->intervals.count--;
     if (!locals->intervals.count)
         vec_push(&locals->intervals, {0});
@@ -63,12 +80,21 @@ static void compose_slots(Locals *locals)
             global_ref(locals->globals, SPACE_REGION, locals_id(locals, SPACE_REGION, id)));
 }
 
-Locals *locals_read(InputFile *file, uint64_t chunk_size, const GlobalIds *globals, GError **error)
+Locals *locals_read(InputFile *file, uint64_t chunk_size, const GlobalIds *globals, bool salvage,
+                    GError **error)
 {
     g_autoptr(Locals) locals = g_new0(Locals, 1);
     locals->globals = globals;
-    if (file->stamp.size && !frames_walk(file, chunk_size, read_local, locals, error))
+    locals->lost = ALL_TABLES;
+    if (!file->stamp.size || frames_walk(file, chunk_size, read_local, locals, &locals->damage)) {
+        locals->lost = 0;
+    } else if (!salvage || !error_is(locals->damage, ERROR_DAMAGED)) {
+        bool mendable = error_is(locals->damage, ERROR_DAMAGED);
+        g_set_error(error, locals->damage->domain, locals->damage->code, "%s%s",
+                    locals->damage->message,
+                    mendable ? "; the step \"repair\" reads it as far as it goes" : "");
         return NULL;
+    }
     close_intervals(locals);
     compose_slots(locals);
     return g_steal_pointer(&locals);
@@ -80,6 +106,7 @@ void locals_free(Locals *locals)
         idmap_clear(&locals->tables[space]);
     vec_free(&locals->slots);
     vec_free(&locals->intervals);
+    g_clear_error(&locals->damage);
     g_free(locals);
 }
 

@@ -23,10 +23,19 @@ typedef struct {
     IdMap tables[MAPPED_SPACES]; /* to the archive's global ids; an unmapped id stands for itself */
     Indices slots;               /* for low region ids, both maps in one: see Event.slot */
     VEC(ClockInterval) intervals; /* at least one; the outer ones reach on without limit */
+    GError *damage;               /* of a file that was salvaged */
+    uint32_t lost;                /* a bit for each space whose table the damage may have taken */
 } Locals;
 
-/* A missing or empty file maps nothing. `globals` must outlive the result. */
-Locals *locals_read(InputFile *file, uint64_t chunk_size, const GlobalIds *globals, GError **error);
+/* Added to an id whose table is lost, since as it stands it would name another object. */
+#define LOST_ID ((uint64_t)1 << 32)
+
+/*
+ * A missing or empty file maps nothing. With `salvage`, a damaged one is read as far as it goes.
+ * `globals` must outlive the result.
+ */
+Locals *locals_read(InputFile *file, uint64_t chunk_size, const GlobalIds *globals, bool salvage,
+                    GError **error);
 void locals_free(Locals *locals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locals, locals_free)
 /* Roughly the memory that they take. */
@@ -37,7 +46,7 @@ static inline uint64_t locals_id(const Locals *locals, Space space, uint64_t id)
 {
     uint64_t mapped = space < MAPPED_SPACES ? idmap_get(&locals->tables[space], id) : NO_ID;
     if (mapped == NO_ID)
-        return id;
+        return G_UNLIKELY(locals->lost >> space & 1) && id != UINT32_MAX ? id + LOST_ID : id;
     return space == SPACE_LOCATION ? mapped : (uint32_t)mapped;
 }
 

@@ -3,5 +3,7 @@ libfroomfs_a_SOURCES += \
 	src/sources/otf2.h \
 	src/sources/otf2_defs.c \
 	src/sources/otf2_events.c \
+	src/sources/otf2_placeholders.c \
+	src/sources/otf2_salvage.c \
 	src/sources/source.c \
 	src/sources/source.h

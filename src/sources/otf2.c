@@ -30,39 +30,8 @@ static bool find_locations(View *view, const char *stem, GChecksum *identity, GE
     return true;
 }
 
-static bool define(View *view, GError **error)
+static void forget_locations(Archive *archive)
 {
-    Archive *archive = view->data;
-    g_autofree char *stem = g_strndup(view->label, strlen(view->label) - strlen(EXTENSION));
-    g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA1);
-    g_auto(RawDefs) raw = {.defs = view->defs};
-    g_checksum_update(identity, (const uint8_t *)stem, -1);
-    if (!init_file(&archive->anchor, identity, g_strdup(view->label), error) ||
-        !init_file(&archive->definitions, identity, g_strconcat(stem, ".def", NULL), error) ||
-        !init_file(&archive->markers, identity, g_strconcat(stem, ".marker", NULL), error) ||
-        !library_read(&raw, &archive->anchor, &archive->definitions, &archive->markers, error) ||
-        !file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error))
-        return false;
-    otf2_settle(&raw, &archive->ids);
-    archive->event_chunk = raw.event_chunk;
-    archive->def_chunk = raw.def_chunk;
-    archive->claimed_start = raw.offset;
-    archive->claimed_date = raw.date;
-    if (!raw.has_resolution)
-        view_note(view,
-                  "The trace defines no clock resolution; its ticks are taken as nanoseconds.");
-    if (!find_locations(view, stem, identity, error))
-        return false;
-    view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
-    return true;
-}
-
-static void clear(void *data)
-{
-    Archive *archive = data;
-    file_clear(&archive->anchor);
-    file_clear(&archive->definitions);
-    file_clear(&archive->markers);
     vec_each (files, &archive->locations) {
         file_clear(&files->events);
         file_clear(&files->definitions);
@@ -71,44 +40,7 @@ static void clear(void *data)
             locals_free(files->locals);
     }
     vec_free(&archive->locations);
-    for (Space space = 0; space < SPACE_COUNT; space++)
-        idmap_clear(&archive->ids.spaces[space]);
-}
-
-static bool measure_location(void *view, size_t location, GError **error)
-{
-    return otf2_extent(view, (Ref)location, error) != NULL;
-}
-
-static bool retime(View *view, Timing *timing, GError **error)
-{
-    const Archive *archive = view->data;
-    if (!pool_for("first and last events", archive->locations.count, measure_location, view, error))
-        return false;
-    uint64_t first = UINT64_MAX, last = 0;
-    vec_each (files, &archive->locations) {
-        if (files->extent.has_events) {
-            first = MIN(first, files->extent.first);
-            last = MAX(last, files->extent.last);
-        }
-    }
-    timing->start = archive->claimed_start;
-    timing->date = archive->claimed_date;
-    if (first <= last)
-        timing_move_start(timing, first, view->defs->resolution);
-    timing->end = first <= last ? last : timing->start;
-    vec_each (marker, &view->defs->spaces[SPACE_MARKER])
-        vec_push(&timing->markers,
-                 {(*marker)->words[MARKER_TIME], (*marker)->words[MARKER_DURATION], false});
-    return true;
-}
-
-static bool count(View *view, Ref location, uint64_t *count, GError **error)
-{
-    const Extent *extent = otf2_extent(view, location, error);
-    if (extent)
-        *count = extent->count;
-    return extent != NULL;
+    archive->locals_kept = 0;
 }
 
 static bool verify_files(const Archive *archive, Ref location, GError **error)
@@ -122,6 +54,123 @@ static bool verify_files(const Archive *archive, Ref location, GError **error)
             !file_verify(&archive->locations.at[i].definitions, error))
             return false;
     return true;
+}
+
+/* Placeholders change what local ids lead to, and some may be locations. */
+static bool salvage(View *view, const char *stem, GChecksum *identity, GError **error)
+{
+    if (!otf2_salvage(view, error) || !verify_files(view->data, ALL_LOCATIONS, error))
+        return false;
+    forget_locations(view->data);
+    return find_locations(view, stem, identity, error);
+}
+
+static bool define(View *view, GError **error)
+{
+    Archive *archive = view->data;
+    g_autofree char *stem = g_strndup(view->label, strlen(view->label) - strlen(EXTENSION));
+    g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA1);
+    g_auto(RawDefs) raw = {.defs = view->defs};
+    g_checksum_update(identity, (const uint8_t *)stem, -1);
+    if (!init_file(&archive->anchor, identity, g_strdup(view->label), error) ||
+        !init_file(&archive->definitions, identity, g_strconcat(stem, ".def", NULL), error) ||
+        !init_file(&archive->markers, identity, g_strconcat(stem, ".marker", NULL), error) ||
+        !library_read(&raw, &archive->anchor, &archive->definitions, &archive->markers, error) ||
+        !file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error))
+        return false;
+    otf2_settle(view, &raw);
+    archive->event_chunk = raw.event_chunk;
+    archive->def_chunk = raw.def_chunk;
+    archive->claimed_start = raw.offset;
+    archive->claimed_date = raw.date;
+    if (!raw.has_resolution)
+        view_note(view,
+                  "The trace defines no clock resolution; its ticks are taken as nanoseconds.");
+    if (!find_locations(view, stem, identity, error) ||
+        (view->salvaging && !salvage(view, stem, identity, error)))
+        return false;
+    view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
+    return true;
+}
+
+static void clear(void *data)
+{
+    Archive *archive = data;
+    file_clear(&archive->anchor);
+    file_clear(&archive->definitions);
+    file_clear(&archive->markers);
+    forget_locations(archive);
+    vec_free(&archive->cut_short);
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        idmap_clear(&archive->ids.spaces[space]);
+}
+
+static bool ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
+{
+    const Extent *extent = otf2_extent(view, location, error);
+    *first = extent && extent->has_events ? extent->first : UINT64_MAX;
+    *last = extent && extent->has_events ? extent->last : 0;
+    return extent != NULL;
+}
+
+typedef struct {
+    uint64_t first, last;
+} Ends;
+
+typedef struct {
+    View *view;
+    VEC(Ends) locations;
+} Measures;
+
+static bool measure_location(void *data, size_t location, GError **error)
+{
+    const Measures *measures = data;
+    Ends *own = &measures->locations.at[location];
+    return ends(measures->view, (Ref)location, &own->first, &own->last, error);
+}
+
+static bool find_span(View *view, uint64_t *first, uint64_t *last, GError **error)
+{
+    Measures measures = {.view = view};
+    vec_pad(&measures.locations, view_location_count(view));
+    LoopResults results = {measures.locations.at, measures.locations.count, sizeof(Ends), NULL};
+    bool ok =
+        view_survey(view, "first and last events", &results, measure_location, &measures, error);
+    vec_each (own, &measures.locations) {
+        *first = MIN(*first, own->first);
+        *last = MAX(*last, own->last);
+    }
+    vec_free(&measures.locations);
+    return ok;
+}
+
+static bool retime(View *view, Timing *timing, GError **error)
+{
+    const Archive *archive = view->data;
+    uint64_t first = UINT64_MAX, last = 0;
+    /* Salvaged times may be stray, so the view that moves those sets the clock. */
+    if (!view->salvaging && !find_span(view, &first, &last, error))
+        return false;
+    timing->start = archive->claimed_start;
+    timing->date = archive->claimed_date;
+    if (first <= last)
+        timing_move_start(timing, first, view->defs->resolution);
+    timing->end = first <= last ? last : timing->start;
+    vec_each (marker, &view->defs->spaces[SPACE_MARKER])
+        vec_push(&timing->markers,
+                 {(*marker)->words[MARKER_TIME], (*marker)->words[MARKER_DURATION], false});
+    return true;
+}
+
+static bool count(View *view, Ref location, uint64_t *count, GError **error)
+{
+    *count = UNKNOWN_COUNT;
+    if (view->salvaging)
+        return true;
+    const Extent *extent = otf2_extent(view, location, error);
+    if (extent)
+        *count = extent->count;
+    return extent != NULL;
 }
 
 static bool verify(View *view, Ref location, GError **error)
@@ -142,8 +191,14 @@ static const ViewClass otf2_class = {
     .close = otf2_close,
     .fill = otf2_fill,
     .count = count,
+    .ends = ends,
     .verify = verify,
 };
+
+const Archive *otf2_archive(const View *source)
+{
+    return source->class == &otf2_class ? source->data : NULL;
+}
 
 static bool claims(const char *path, bool is_folder)
 {

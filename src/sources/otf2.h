@@ -26,12 +26,34 @@ typedef struct {
     GlobalIds ids;
     uint64_t event_chunk, def_chunk;
     uint64_t claimed_start, claimed_date;
+    uint64_t dangling; /* references to nothing in the definitions */
+    Bytes cut_short;   /* when salvaging, by location: damage has ended its events */
     atomic_size_t locals_kept;
     atomic_bool changed;
 } Archive;
 
-/* otf2_defs.c: turns raw definitions into dense and mended ones, in place, and fills `ids`. */
-void otf2_settle(RawDefs *raw, GlobalIds *ids);
+/* otf2.c: the archive behind a source view, or NULL if that has another format. */
+const Archive *otf2_archive(const View *source);
+
+/* otf2_placeholders.c: definitions that stand for missing ones. Set the first two fields. */
+typedef struct {
+    Defs *defs;
+    GlobalIds *ids;
+    Ref everyone; /* the group of all ranks + 1 */
+    uint64_t counts[SPACE_COUNT];
+} Placeholders;
+
+/* Defines an id that is undefined. `types` are those of the values that events give it, if any. */
+Ref placeholders_add(Placeholders *placeholders, Space space, uint64_t id, const Bytes *types);
+void placeholders_note(const Placeholders *placeholders, View *view, const char *users);
+
+/* otf2_defs.c: turns raw definitions into the view's, which are dense and mended. */
+void otf2_settle(View *view, RawDefs *raw);
+/* Mends the view's definitions, and makes the archive's ids follow. */
+void otf2_mend(View *view);
+
+/* otf2_salvage.c: reads all events, defines what they miss, and notes the damage. */
+bool otf2_salvage(View *view, GError **error);
 
 /* otf2_events.c */
 typedef struct {
@@ -42,6 +64,9 @@ typedef struct {
 
 bool otf2_open(Cursor *cursor, GError **error);
 void otf2_close(Cursor *cursor);
+Decoder *otf2_decoder(Cursor *cursor);
+/* When salvaging: what has ended the cursor's events early, or NULL. */
+const GError *otf2_damage(const Cursor *cursor);
 bool otf2_fill(Cursor *cursor, Batch *batch, GError **error);
 /* Damage is no error here: it leaves the count unknown, and the times as far as they were read. */
 const Extent *otf2_extent(View *view, Ref location, GError **error);

@@ -46,15 +46,21 @@ static void number_space(RawDefs *raw, Space space, IdMap *map)
     }
 }
 
-static void resolve_references(const Defs *defs, const GlobalIds *ids, Space space)
+static void resolve_references(View *view, Placeholders *placeholders, Def *def)
 {
-    vec_each (record, &defs->spaces[space]) {
-        Def *def = (Def *)*record; /* nothing shares these yet */
-        for (size_t i = 0; i < def->count; i++) {
-            Space target = schema_space(def_schema(def), def->words, i);
-            if (target != SPACE_NONE)
-                def->words[i] = global_ref(ids, target, def->words[i]);
-        }
+    Archive *archive = view->data;
+    for (size_t i = 0; i < def->count; i++) {
+        Space target = schema_space(def_schema(def), def->words, i);
+        if (target == SPACE_NONE)
+            continue;
+        uint64_t id = def->words[i];
+        def->words[i] = global_ref(&archive->ids, target, id);
+        if (def->words[i] != NO_REF || id_is_undefined(target, id))
+            continue;
+        if (view->salvaging)
+            def->words[i] = placeholders_add(placeholders, target, id, NULL);
+        else
+            archive->dangling++;
     }
 }
 
@@ -66,15 +72,27 @@ static void follow(IdMap *map, const Remap *remap, Space space)
         entry->value = (uint64_t)remap_ref(remap, space, entry->value - 1) + 1;
 }
 
-void otf2_settle(RawDefs *raw, GlobalIds *ids)
+void otf2_mend(View *view)
 {
-    for (Space space = 0; space < SPACE_COUNT; space++)
-        if (is_numbered(space))
-            number_space(raw, space, &ids->spaces[space]);
-    for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++)
-        resolve_references(raw->defs, ids, space);
     g_auto(Remap) remap = {0};
-    defs_mend(raw->defs, &remap);
+    defs_mend(view->defs, &remap);
     for (Space space = 0; space < SPACE_COUNT; space++)
-        follow(&ids->spaces[space], &remap, space);
+        follow(&((Archive *)view->data)->ids.spaces[space], &remap, space);
+}
+
+void otf2_settle(View *view, RawDefs *raw)
+{
+    Placeholders placeholders = {view->defs, .ids = &((Archive *)view->data)->ids};
+    Ref counts[SPACE_COUNT]; /* without the placeholders, whose references are dense as they are */
+    for (Space space = 0; space < SPACE_COUNT; space++) {
+        if (is_numbered(space))
+            number_space(raw, space, &placeholders.ids->spaces[space]);
+        counts[space] = defs_count(view->defs, space);
+    }
+    /* Nothing shares the records yet, so they may be changed in place. */
+    for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++)
+        for (Ref ref = 0; ref < counts[space]; ref++)
+            resolve_references(view, &placeholders, (Def *)defs_at(view->defs, space, ref));
+    placeholders_note(&placeholders, view, "definitions");
+    otf2_mend(view);
 }

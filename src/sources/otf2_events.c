@@ -19,15 +19,17 @@ typedef struct {
     uint64_t window_offset;
     uint64_t events, first_time, last_time; /* of what this reader itself has passed on */
     bool measures;                          /* it is the one that finds the location's extent */
+    GError *damage;
 } EventReader;
 
-static const Locals *get_locals(Archive *archive, LocationFiles *files, Locals **own,
-                                GError **error)
+static const Locals *get_locals(View *view, LocationFiles *files, Locals **own, GError **error)
 {
+    Archive *archive = view->data;
     Locals *kept = files->locals;
     if (kept)
         return kept;
-    *own = locals_read(&files->definitions, archive->def_chunk, &archive->ids, error);
+    *own =
+        locals_read(&files->definitions, archive->def_chunk, &archive->ids, view->salvaging, error);
     if (!*own || archive->locals_kept > LOCALS_BUDGET ||
         !atomic_compare_exchange_strong(&files->locals, &kept, *own))
         return *own;
@@ -43,7 +45,7 @@ bool otf2_open(Cursor *cursor, GError **error)
     *reader = (EventReader){.decoder = {cursor->view->defs, .any_order = cursor->view->salvaging},
                             .file = &files->events,
                             .chunk_size = archive->event_chunk};
-    reader->decoder.locals = get_locals(archive, files, &reader->own_locals, error);
+    reader->decoder.locals = get_locals(cursor->view, files, &reader->own_locals, error);
     return reader->decoder.locals != NULL;
 }
 
@@ -52,15 +54,26 @@ void otf2_close(Cursor *cursor)
     EventReader *reader = cursor->context;
     g_clear_pointer(&reader->own_locals, locals_free);
     vec_free(&reader->window);
+    g_clear_error(&reader->damage);
     g_free(reader);
+}
+
+Decoder *otf2_decoder(Cursor *cursor)
+{
+    return &((EventReader *)cursor->context)->decoder;
+}
+
+const GError *otf2_damage(const Cursor *cursor)
+{
+    return ((const EventReader *)cursor->context)->damage;
 }
 
 static bool fail_damaged(const EventReader *reader, uint64_t offset, const char *cause,
                          GError **error)
 {
-    return fail(error, ERROR_DAMAGED,
-                "%s: %s at offset %" PRIu64 "; the step \"repair\" keeps every good record",
-                reader->file->path, cause, offset);
+    return fail(error, ERROR_DAMAGED, "%s: %s at offset %" PRIu64 "%s", reader->file->path, cause,
+                offset,
+                reader->decoder.any_order ? "" : "; the step \"repair\" keeps every good record");
 }
 
 /* The bytes that are in the window from `offset` on. */
@@ -204,7 +217,9 @@ bool otf2_fill(Cursor *cursor, Batch *batch, GError **error)
     cursor->tally.undefined = position->decoding.undefined;
     cursor->tally.left_out = position->decoding.left_out;
     if (!ok && cursor->view->salvaging && error_is(*error, ERROR_DAMAGED)) {
-        g_clear_error(error);
+        EventReader *reader = cursor->context;
+        g_clear_error(&reader->damage);
+        reader->damage = g_steal_pointer(error);
         cursor->ended = ok = true;
     }
     return ok && note_extent(cursor, batch, error);
@@ -255,8 +270,7 @@ static bool measure(void *data, GError **error)
     Extent *extent = measuring->extent;
     uint64_t size = archive->locations.at[measuring->location].events.stamp.size, ignored;
     uint64_t last_chunk = size ? (size - 1) / archive->event_chunk * archive->event_chunk : 0;
-    if (!measure_from(measuring, measuring->view->salvaging ? 0 : last_chunk, true, &extent->count,
-                      error))
+    if (!measure_from(measuring, last_chunk, true, &extent->count, error))
         return false;
     /* If the last chunk holds nothing that can be read, the end is in one before it. */
     if (last_chunk && !extent->has_events)

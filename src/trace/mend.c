@@ -70,8 +70,7 @@ static bool is_satisfied(const Defs *defs, const Def *def, size_t index)
     return space != SPACE_GROUP || is_comm_group(target);
 }
 
-/* A communicator that names a group of locations gets a group of all their ranks. */
-static Ref add_ranks_of(Defs *defs, const Def *locations)
+Ref defs_add_ranks_of(Defs *defs, const Def *locations)
 {
     Def *group = defs_make(defs, DEF_GROUP, locations->words, locations->count);
     group->words[GROUP_TYPE] = OTF2_GROUP_TYPE_COMM_GROUP;
@@ -80,6 +79,7 @@ static Ref add_ranks_of(Defs *defs, const Def *locations)
     return defs_append(defs, group);
 }
 
+/* A communicator that names a group of locations gets a group of all their ranks. */
 static void supply_requirement(Defs *defs, Space space, Ref ref, size_t index)
 {
     const Def *def = defs_at(defs, space, ref);
@@ -87,7 +87,7 @@ static void supply_requirement(Defs *defs, Space space, Ref ref, size_t index)
     const Def *target = defs_find(defs, needed, def->words[index]);
     Ref supplied = needed == SPACE_GROUP && target &&
                            target->words[GROUP_TYPE] == OTF2_GROUP_TYPE_COMM_LOCATIONS
-                       ? add_ranks_of(defs, target)
+                       ? defs_add_ranks_of(defs, target)
                        : defs_add_placeholder(defs, needed, UNDEFINED);
     defs_edit(defs, space, ref)->words[index] = supplied;
 }

@@ -19,3 +19,6 @@ void defs_mend(Defs *defs, Remap *remap);
 
 /* Adds a definition to stand for one that is missing, and whatever that requires in turn. */
 Ref defs_add_placeholder(Defs *defs, Space space, const char *name);
+
+/* Adds the COMM_GROUP of all members of a COMM_LOCATIONS group. */
+Ref defs_add_ranks_of(Defs *defs, const Def *locations);

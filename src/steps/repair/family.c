@@ -1,6 +1,8 @@
 #include "steps/registry.h"
+#include "steps/repair/repair.h"
 
 static const StepClass *const steps[] = {
+    &repair_step,
     NULL,
 };
 

@@ -1,0 +1,45 @@
+#include "steps/repair/faults.h"
+
+const FaultInfo fault_infos[FAULT_COUNT] = {
+    [FAULT_DAMAGED_FILE] = {"locations with a damaged file", "repair", NULL},
+    [FAULT_STRAY_TIME] = {"locations with a far-off timestamp", "repair", NULL},
+    [FAULT_DANGLING] = {"references to nothing in definitions", "repair", NULL},
+    [FAULT_UNDEFINED] = {"references to nothing in events", "repair", NULL},
+    [FAULT_LEFT_OUT] = {"records and attributes left out", "repair", NULL},
+    [FAULT_STRAY_LEAVE] = {"Leave records without an Enter", "repair", "dropped"},
+    [FAULT_MISSED_LEAVE] = {"calls not left before their caller", "repair", "left with the caller"},
+    [FAULT_OPEN_CALL] = {"calls never left", "repair", "left with the last event"},
+    [FAULT_MIGRATED_CALL] = {"calls that resume on another thread", "repair",
+                             "left, and entered there"},
+    [FAULT_OPEN_SCOPE] = {"forks, locks and the like never ended", "repair",
+                          "ended with the last event"},
+    [FAULT_STRAY_CLOSE] = {"joins, unlocks and the like never begun", "repair", "dropped"},
+    [FAULT_LONE_SEND] = {"sends without a receive", "repair", "dropped"},
+    [FAULT_LONE_RECEIVE] = {"receives without a send", "repair", "dropped"},
+    [FAULT_NO_PEER] = {"messages whose peer is undefined", "repair", "dropped"},
+    [FAULT_LONE_REQUEST] = {"unpaired requests", "repair", "dropped"},
+    [FAULT_HALF_RECORDED] = {"transfers that lack a start or completion", "repair",
+                             "given the missing record"},
+    [FAULT_PARTIAL_COLLECTIVE] = {"parts of partial collectives", "repair", "dropped"},
+    [FAULT_UNHEARD_SEND] = {"sends, where no receive was recorded", "-", "kept"},
+    [FAULT_EARLY_RECEIVE] = {"messages received before they are sent", "sync, align", NULL},
+    [FAULT_EARLY_COLLECTIVE] = {"collectives that end before all begin", "sync, align", NULL},
+};
+
+void findings_add(Findings *findings, Fault fault, uint64_t count, Ref location, uint64_t time)
+{
+    Finding *finding = &findings->of[fault];
+    if (count && (!finding->count || time < finding->time ||
+                  (time == finding->time && location < finding->location))) {
+        finding->time = time;
+        finding->location = location;
+    }
+    finding->count += count;
+}
+
+void findings_join(Findings *findings, const Findings *part)
+{
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        findings_add(findings, fault, part->of[fault].count, part->of[fault].location,
+                     part->of[fault].time);
+}

@@ -1,0 +1,51 @@
+/* The ways in which a trace can be broken, and tallies of them. */
+#pragma once
+
+#include "trace/schema.h"
+
+typedef enum {
+    FAULT_DAMAGED_FILE,
+    FAULT_STRAY_TIME,
+    FAULT_DANGLING,
+    FAULT_UNDEFINED,
+    FAULT_LEFT_OUT,
+    FAULT_STRAY_LEAVE,
+    FAULT_MISSED_LEAVE,
+    FAULT_OPEN_CALL,
+    FAULT_MIGRATED_CALL,
+    FAULT_OPEN_SCOPE,
+    FAULT_STRAY_CLOSE,
+    FAULT_LONE_SEND,
+    FAULT_LONE_RECEIVE,
+    FAULT_NO_PEER,
+    FAULT_LONE_REQUEST,
+    FAULT_HALF_RECORDED,
+    FAULT_PARTIAL_COLLECTIVE,
+    FAULT_UNHEARD_SEND,
+    FAULT_EARLY_RECEIVE,
+    FAULT_EARLY_COLLECTIVE,
+    FAULT_COUNT,
+} Fault;
+
+typedef struct {
+    const char *what;   /* in the plural */
+    const char *remedy; /* the steps that mend it, if any does */
+    const char *action; /* what `repair` does about it; NULL if it never meets it */
+} FaultInfo;
+
+extern const FaultInfo fault_infos[FAULT_COUNT];
+
+typedef struct {
+    uint64_t count;
+    uint64_t time; /* these two are of the first */
+    Ref location;
+} Finding;
+
+/* Plain data; zeroed if nothing is broken. */
+typedef struct {
+    Finding of[FAULT_COUNT];
+} Findings;
+
+void findings_add(Findings *findings, Fault fault, uint64_t count, Ref location, uint64_t time);
+/* The result does not depend on the order of the parts. */
+void findings_join(Findings *findings, const Findings *part);
