@@ -131,8 +131,8 @@ static void append_groups(const View *view, const Movements *by_handle, bool by_
     static const char *const titles[] = {"<file", "<interface", "<operation", "count", "bytes",
                                          "mean",  "time",       "bandwidth",  NULL};
     g_autoptr(Grid) grid = grid_from_titles(titles + !by_file);
-    vec_each (ranked, &ranking) {
-        const Movement *row = &groups.rows.at[ranked->index];
+    for (size_t i = 0; i < groups.rows.count; i++) {
+        const Movement *row = &groups.rows.at[ranking.at[i].index];
         const char *name = file_name(view->defs, row->key.a);
         MovementCells cells = movement_cells(view, row);
         const char *line[] = {name,
