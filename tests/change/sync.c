@@ -146,7 +146,7 @@ typedef struct {
     uint64_t latest_cause, earliest_effect;
 } Window;
 
-enum { MOST_OPERATIONS = 1 << 16 };
+enum { MOST_OPERATIONS = 1 << 17 };
 
 static void note_event(Window *windows, const Trace *trace, const Location *location,
                        const Record *event, uint64_t begin)
@@ -251,12 +251,34 @@ TEST_EACH(no_skew_is_left, 24)
     assert_same_events(after, before);
 }
 
-MOUNT_TEST(evicted_blocks_come_back_the_same)
+TEST_EACH(a_broken_trace_comes_through_with_all_its_events, 12)
 {
-    Shape shape = {.seed = 5, .ranks = 2, .actions = 20000};
-    g_autoptr(Trace) trace = trace_read(random_trace(shape));
-    const char *source = skew(trace, 1, true, 64);
+    Shape shape = plain_shape(i + 1);
+    g_autoptr(Trace) before = trace_read(random_trace(shape));
+    g_autoptr(GRand) dice = g_rand_new_with_seed((guint32)i);
 
-    assert_same_files(format("%s/fixed/synced", mount_trace("--cache=0", source)),
-                      export_folder(source, "sync"));
+    for (unsigned l = 0; l < before->locations->len; l++) {
+        GPtrArray *events = ((Location *)before->locations->pdata[l])->events;
+        for (unsigned e = events->len; e-- > 1;)
+            if (!g_rand_int_range(dice, 0, 5 + 10 * i))
+                g_ptr_array_remove_index(events, e);
+    }
+    const char *view = export_view(skew(before, (unsigned)i, true, 1), "sync");
+    g_autoptr(Trace) after = trace_read(view);
+
+    assert_well_formed(view);
+    for (unsigned rank = 0; rank < shape.ranks; rank++)
+        assert_one_clock(before, after, rank);
+    assert_same_events(after, before);
+}
+
+MOUNT_TEST(a_long_trace_is_corrected_alike_when_blocks_are_evicted)
+{
+    Shape shape = {.seed = 5, .ranks = 2, .actions = 40000};
+    g_autoptr(Trace) before = trace_read(random_trace(shape));
+    const char *source = skew(before, 1, true, 64), *view = export_view(source, "sync");
+    g_autoptr(Trace) after = trace_read(view);
+
+    ck_assert_uint_eq(count_violations(after), 0);
+    assert_same_files(format("%s/fixed/synced", mount_trace("--cache=0", source)), folder_of(view));
 }

@@ -1,4 +1,6 @@
 libfroomfs_a_SOURCES += \
+	src/steps/change/agenda.c \
+	src/steps/change/agenda.h \
 	src/steps/change/align.c \
 	src/steps/change/anonymize.c \
 	src/steps/change/circles.c \

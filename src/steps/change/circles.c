@@ -131,8 +131,9 @@ static Part find_seat(const Circles *circles, Ref base, Ref party)
 {
     uint64_t found = table_get(&circles->places, (Key){base, party});
     if (!found--)
-        return (Part){.circle = NO_REF};
-    return (Part){base + (Ref)(found % 2), (uint32_t)(found / 2), (uint32_t)(found / 2) + 1, true};
+        return NO_PART;
+    return (Part){base + (Ref)(found % 2), (uint32_t)(found / 2), (uint32_t)(found / 2) + 1,
+                  .binds = true};
 }
 
 static Part collective_part(const Circles *circles, Ref base, Ref party, const Contact *contact)
@@ -143,7 +144,8 @@ static Part collective_part(const Circles *circles, Ref base, Ref party, const C
         return own;
     Ref givers = circles->all.at[own.circle].takers;
     Ref root = contact->root == NO_REF ? NO_REF : circles->layout->places.at[contact->root].party;
-    Part all = {givers, 0, circles->all.at[givers].size, own.binds}, none = {.circle = givers};
+    Part all = {givers, 0, circles->all.at[givers].size, .binds = own.binds},
+         none = {.circle = givers};
     switch (flow_of(contact->collective_op)) {
     case FLOW_FROM_ROOT: {
         Part seat = find_seat(circles, base, root);
@@ -154,7 +156,7 @@ static Part collective_part(const Circles *circles, Ref base, Ref party, const C
     case FLOW_AMONG_ALL:
         return all;
     case FLOW_UPWARDS:
-        return (Part){givers, 0, MIN(own.from, all.to), own.binds};
+        return (Part){givers, 0, MIN(own.from, all.to), .binds = own.binds};
     default:
         return none;
     }
@@ -163,10 +165,14 @@ static Part collective_part(const Circles *circles, Ref base, Ref party, const C
 Part circles_part(const Circles *circles, Ref party, const Contact *contact)
 {
     Ref circle = (Ref)table_get(&circles->by_channel, contact->channel) - 1;
-    if (circle != NO_REF && contact->collective)
-        return collective_part(circles, circle, party, contact);
-    bool paired = circle != NO_REF && contact->index < circle_seats(circles, circle)->total;
-    return (Part){paired ? circle : NO_REF, 0, 1, true};
+    if (circle == NO_REF ||
+        (!contact->collective && contact->index >= circle_seats(circles, circle)->total))
+        return NO_PART;
+    Part part = contact->collective ? collective_part(circles, circle, party, contact)
+                                    : (Part){circle, .to = 1, .binds = true};
+    part.gives = contact->gives;
+    part.collective = contact->collective;
+    return part;
 }
 
 static size_t count_present(const Circles *circles, Ref circle, uint64_t index)

@@ -35,7 +35,10 @@ typedef struct {
     Ref circle; /* NO_REF if the contact has no partner */
     uint32_t from, to;
     bool binds; /* if not, it takes part without an effect on time */
+    bool gives, collective;
 } Part;
+
+#define NO_PART ((Part){.circle = NO_REF})
 
 Part circles_part(const Circles *circles, Ref party, const Contact *contact);
 

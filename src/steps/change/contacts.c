@@ -162,12 +162,12 @@ static bool refill(Contacts *contacts, GError **error)
     return true;
 }
 
-bool contacts_peek(Contacts *contacts, const Contact **contact, GError **error)
+bool contacts_next(Contacts *contacts, const Contact **contact, GError **error)
 {
     while (contacts->head == contacts->released && !contacts->ended)
         if (!refill(contacts, error))
             return false;
-    *contact = contacts->head < contacts->released ? &contacts->staged.at[contacts->head] : NULL;
+    *contact = contacts->head < contacts->released ? &contacts->staged.at[contacts->head++] : NULL;
     return true;
 }
 
@@ -177,5 +177,4 @@ void contacts_clear(Contacts *contacts)
     state_clear(&contacts->pairing, sizeof(Pairing), pairing_visit);
     vec_free(&contacts->staged);
     table_clear(&contacts->overdue);
-    *contacts = (Contacts){.ended = true};
 }

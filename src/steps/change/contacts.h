@@ -47,14 +47,9 @@ typedef struct {
 void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref party, size_t sharers);
 
 /*
- * The next contact, or NULL at the end; it stays the next one until contacts_skip. Only the begin
- * of a collective that was pending past PAIRING_PATIENCE comes out of order.
+ * The next contact, valid until the next call; NULL at the end. Only the begin of a
+ * collective that was pending past PAIRING_PATIENCE comes out of order.
  */
-bool contacts_peek(Contacts *contacts, const Contact **contact, GError **error);
-
-static inline void contacts_skip(Contacts *contacts)
-{
-    contacts->head++;
-}
+bool contacts_next(Contacts *contacts, const Contact **contact, GError **error);
 
 void contacts_clear(Contacts *contacts);

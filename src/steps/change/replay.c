@@ -5,9 +5,10 @@
  */
 #include "steps/change/replay.h"
 
+#include "steps/change/agenda.h"
 #include "steps/change/taut.h"
 
-enum { CONTACTS_IN_TURN = 16, MOST_OPEN_BOUNDS = 1 << 16 };
+enum { CONTACTS_IN_TURN = 32, MOST_OPEN_BOUNDS = 1 << 16 };
 #define UNBOUNDED UINT64_MAX
 
 /* A point for the taut string. A cap is open until its receivers have been replayed. */
@@ -35,8 +36,7 @@ typedef struct {
 } Meeting;
 
 typedef struct {
-    Ref party;
-    Contacts contacts;
+    uint32_t number; /* its place in Circles.parties */
     Spot position;
     uint64_t offset;
     uint64_t turn; /* its corrected time when it was last queued */
@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
     const Circles *circles;
+    Agendas agendas;
     VEC(Runner) runners;
     Indices runner_of; /* by party */
     Indices stack;
@@ -145,14 +146,10 @@ static void close_meeting(Replay *replay, Meeting *meeting)
 
 /* Forward amortisation. */
 
-static bool has_ended(const Runner *runner)
-{
-    return runner->contacts.ended && runner->contacts.head == runner->contacts.released;
-}
-
 static bool is_due(const Replay *replay, const Meeting *meeting, uint32_t place)
 {
-    return !meeting->shares[place].arrived && !has_ended(runner_at(replay, meeting, place));
+    return !meeting->shares[place].arrived &&
+           agendas_peek(&replay->agendas, runner_at(replay, meeting, place)->number);
 }
 
 /* The first place of the part that is still to be given, or its end. */
@@ -182,12 +179,12 @@ static uint64_t corrected(const Runner *runner, uint64_t time)
     return time + MIN(runner->offset, UINT64_MAX - time);
 }
 
-static void give(Runner *runner, const Contact *contact, Share *share, bool binds)
+static void give(Runner *runner, uint64_t time, Share *share, bool binds)
 {
     share->arrived = true;
     if (!binds)
         return;
-    share->time = contact->spot.time;
+    share->time = time;
     share->given = corrected(runner, share->time);
     share->bound = add_bound(runner, false);
 }
@@ -219,7 +216,7 @@ static void push(Replay *replay, Runner *runner, const Share *owes)
 {
     runner->stacked = true;
     runner->owes = owes;
-    vec_push(&replay->stack, (uint32_t)(runner - replay->runners.at));
+    vec_push(&replay->stack, runner->number);
 }
 
 static void pop(Replay *replay)
@@ -258,29 +255,24 @@ static bool must_wait(Replay *replay, Runner *runner, Meeting *meeting, Part par
 }
 
 /* Replays the next contact of the party on top of the stack, unless that has to wait. */
-static bool step(Replay *replay, Runner *runner, const Contact *contact, GError **error)
+static bool step(Replay *replay, Runner *runner, const Appointment *next, GError **error)
 {
-    Part part = circles_part(replay->circles, runner->party, contact);
-    if (part.circle == NO_REF) {
-        contacts_skip(&runner->contacts);
-        return true;
-    }
-    Meeting *meeting = find_meeting(replay, part.circle, contact->index);
-    bool takes = !contact->gives && part.binds && part.from < part.to;
-    runner->at_collective = contact->collective;
+    Part part = next->part;
+    Meeting *meeting = find_meeting(replay, part.circle, next->index);
+    bool takes = !part.gives && part.binds && part.from < part.to;
+    runner->at_collective = part.collective;
     if (takes && must_wait(replay, runner, meeting, part))
         return true;
     runner->gives_up = false;
-    if (spot_compare(&contact->spot, &runner->position) > 0)
-        runner->position = contact->spot;
-    if (contact->gives)
-        give(runner, contact, &meeting->shares[part.from], part.binds);
+    if (spot_compare(&next->spot, &runner->position) > 0)
+        runner->position = next->spot;
+    if (part.gives)
+        give(runner, next->spot.time, &meeting->shares[part.from], part.binds);
     else if (takes && !take(replay, runner, meeting, part, error))
         return false;
-    contacts_skip(&runner->contacts);
     if (!--meeting->expected)
         close_meeting(replay, meeting);
-    return true;
+    return agendas_advance(&replay->agendas, runner->number, error);
 }
 
 static bool take_turn(Replay *replay, Runner *first, GError **error)
@@ -288,25 +280,21 @@ static bool take_turn(Replay *replay, Runner *first, GError **error)
     push(replay, first, NULL);
     for (size_t steps = 0; replay->stack.count;) {
         Runner *runner = top(replay);
-        const Contact *contact;
-        if (!contacts_peek(&runner->contacts, &contact, error))
-            return false;
-        if (!contact)
-            contacts_clear(&runner->contacts);
+        const Appointment *next = agendas_peek(&replay->agendas, runner->number);
         bool served = runner == first ? !runner->gives_up && steps++ == CONTACTS_IN_TURN
                                       : runner->owes->arrived;
-        if (!contact || served)
+        if (!next || served)
             pop(replay);
-        else if (!step(replay, runner, contact, error))
+        else if (!step(replay, runner, next, error))
             return false;
     }
-    return true;
+    return job_continues(error);
 }
 
 static int compare_turns(const void *a, const void *b, void *data G_GNUC_UNUSED)
 {
     const Runner *x = a, *y = b;
-    return key_compare((Key){x->turn, x->party}, (Key){y->turn, y->party});
+    return key_compare((Key){x->turn, x->number}, (Key){y->turn, y->number});
 }
 
 static bool run(Replay *replay, GError **error)
@@ -315,16 +303,14 @@ static bool run(Replay *replay, GError **error)
     vec_each (runner, &replay->runners)
         g_sequence_append(queue, runner);
     while (!g_sequence_is_empty(queue)) {
-        GSequenceIter *next = g_sequence_get_begin_iter(queue);
-        Runner *runner = g_sequence_get(next);
-        const Contact *contact;
-        if (!contacts_peek(&runner->contacts, &contact, error))
-            return false;
-        if (!contact) {
-            g_sequence_remove(next);
-        } else if (runner->turn != corrected(runner, contact->spot.time)) {
-            runner->turn = corrected(runner, contact->spot.time);
-            g_sequence_sort_changed(next, compare_turns, NULL);
+        GSequenceIter *front = g_sequence_get_begin_iter(queue);
+        Runner *runner = g_sequence_get(front);
+        const Appointment *next = agendas_peek(&replay->agendas, runner->number);
+        if (!next) {
+            g_sequence_remove(front);
+        } else if (runner->turn != corrected(runner, next->spot.time)) {
+            runner->turn = corrected(runner, next->spot.time);
+            g_sequence_sort_changed(front, compare_turns, NULL);
         } else if (!take_turn(replay, runner, error)) {
             return false;
         }
@@ -342,9 +328,9 @@ static void finish(Replay *replay)
         vec_push(&replay->result->corrections, runner->taut.knots);
         runner->taut.knots = (Knots){0};
         taut_clear(&runner->taut);
-        contacts_clear(&runner->contacts);
         vec_free(&runner->bounds);
     }
+    agendas_clear(&replay->agendas);
     vec_free(&replay->runners);
     vec_free(&replay->runner_of);
     vec_free(&replay->stack);
@@ -360,12 +346,11 @@ bool replay_contacts(View *view, const Index *index, const Circles *circles,
     vec_pad(&state.runner_of, view_location_count(view));
     for (uint32_t i = 0; i < circles->parties.count; i++) {
         Runner *runner = &state.runners.at[i];
-        runner->party = circles->parties.at[i];
+        runner->number = i;
         runner->offset = earlier ? vec_last(&earlier->corrections.at[i])->offset : 0;
-        state.runner_of.at[runner->party] = i;
-        contacts_begin(&runner->contacts, view, index, runner->party, circles->parties.count);
+        state.runner_of.at[circles->parties.at[i]] = i;
     }
-    bool ok = run(&state, error);
+    bool ok = agendas_begin(&state.agendas, view, index, circles, error) && run(&state, error);
     finish(&state);
     return ok;
 }

@@ -3,7 +3,7 @@
 #include "engine/step.h"
 #include "steps/change/replay.h"
 
-enum { MOST_PASSES = 4 };
+enum { MOST_PASSES = 4, TICKS_PER_DRIFT = 1000 };
 
 typedef struct {
     uint64_t jumps, unmet;
@@ -14,19 +14,23 @@ static uint64_t rise_of(const Knots *knots)
     return vec_last(knots)->offset - knots->at[0].offset;
 }
 
-/* By how much the intervals of all parties together have grown. */
+/* By how much all intervals together have grown that grew faster than clocks drift. */
 static unsigned __int128 distortion(const Replayed *replayed)
 {
     unsigned __int128 sum = 0;
-    vec_each (knots, &replayed->corrections)
-        sum += rise_of(knots);
+    vec_each (knots, &replayed->corrections) {
+        for (const Knot *knot = knots->at; knot < vec_last(knots); knot++) {
+            uint64_t rise = knot[1].offset - knot->offset;
+            sum += rise > (knot[1].time - knot->time) / TICKS_PER_DRIFT ? rise : 0;
+        }
+    }
     return sum;
 }
 
 /*
  * Two late clocks that agree with each other hold each other back until a pass has seen one of them
  * meet a third. So a pass that starts from the last one's offsets can do with shifts where that had
- * to stretch. Where clocks drift it cannot, and the earlier result stands.
+ * to stretch. Where a clock has jumped it cannot, and the earlier result stands.
  */
 static bool best_replay(View *view, const Index *index, const Circles *circles, Replayed *best,
                         GError **error)
