@@ -12,7 +12,9 @@ static inline void lock_release(Lock **held)
     pthread_mutex_unlock(*held);
 }
 
-/* Holds `lock` until the end of the enclosing block. */
-#define HOLD(lock)                                                                                 \
-    __attribute__((cleanup(lock_release), unused)) Lock *G_PASTE(held_, __LINE__) =                \
-        (pthread_mutex_lock(lock), (lock))
+/* Releases `lock`, which is held, at the end of the enclosing block. */
+#define HELD(lock)                                                                                 \
+    __attribute__((cleanup(lock_release), unused)) Lock *G_PASTE(held_, __LINE__) = (lock)
+
+/* Holds `lock` until then. */
+#define HOLD(lock) HELD((pthread_mutex_lock(lock), (lock)))

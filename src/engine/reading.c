@@ -112,11 +112,26 @@ static void make_ahead(void *reading)
     reading_close(reading);
 }
 
+/* A block can take long, and whoever waits for the one that is being made ahead may be interrupted.
+ */
+static bool lock_maker(Reading *reading, GError **error)
+{
+    for (struct timespec limit; job_continues(error);) {
+        clock_gettime(CLOCK_REALTIME, &limit);
+        limit.tv_sec++;
+        if (pthread_mutex_timedlock(&reading->maker_lock, &limit) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Gets a block that the cache does not have, and has the next one made if the reader is in order.
  */
 static bool obtain(Reading *reading, size_t block, GError **error)
 {
-    HOLD(&reading->maker_lock);
+    if (!lock_maker(reading, error))
+        return false;
+    HELD(&reading->maker_lock);
     bool in_order = block == reading->wanted_ahead;
     if (reading->ahead.number == block) {
         release(&reading->current);

@@ -1,0 +1,181 @@
+#include "targets.h"
+
+#include "codec/decode.h"
+#include "codec/encode.h"
+#include "codec/shuffle.h"
+#include "engine/views.h"
+#include "trace/cursor.h"
+#include "tree/tree.h"
+
+#include <stdio.h>
+
+const FuzzTarget fuzz_targets[] = {
+    {"events",
+     "otf2/traces/0.evt",
+     "otf2",
+     {"", "time=25%..75%/keep=*1*", "ranks=0", "repair", "report/check.txt", "report/profile.txt"}},
+    {"locals", "mapped/traces/0.def", "mapped", {"", "repair"}},
+    {"paths", NULL, "mapped", {0}},
+    {"views", "views/group/fuzzed.view", "mapped", {"fuzzed"}},
+    {"filters", "in.filt", "mapped", {"filter=in.filt"}},
+    {"chrome", "in.json", "in.json", {"", "repair"}},
+    {"csv", "in.csv", "mapped", {"metrics=in.csv", "metrics=in.csv,start:0"}},
+    {"calls", "calls/0.calls", "calls", {""}},
+    {"names", "calls/regions.txt", "calls", {""}},
+    {0},
+};
+
+#define insist(condition) ((condition) ? (void)0 : g_error("%s does not hold", #condition))
+
+static void check_event(const Defs *defs, const Batch *batch, const Event *event)
+{
+    insist(event->kind >= EV_FIRST && event->kind < EV_LIMIT);
+    insist(event->slot <= defs_count(defs, SPACE_REGION));
+    for (size_t i = 0; i < event_field_count(batch, event); i++) {
+        const Field *field = schema_field(&event_kinds[event->kind].schema, i);
+        uint64_t word = event_fields(batch, event)[i];
+        if (field->type == FIELD_REF)
+            insist(word < defs_count(defs, field->space) || (word == NO_REF && !field->required));
+    }
+}
+
+static void check_equal(const Batch *a, const Batch *b)
+{
+    insist(a->events.count == b->events.count);
+    for (size_t i = 0; i < a->events.count; i++) {
+        const Event *x = &a->events.at[i], *y = &b->events.at[i];
+        size_t fields = event_field_count(a, x), attributes = event_attribute_count(a, x);
+        insist(x->time == y->time && x->kind == y->kind && x->slot == y->slot);
+        insist(fields == event_field_count(b, y) && attributes == event_attribute_count(b, y));
+        insist(!(fields + attributes) || !memcmp(event_fields(a, x), event_fields(b, y),
+                                                 (fields + 2 * attributes) * sizeof(uint64_t)));
+    }
+}
+
+/* Reads the chunk as the source would read a view's. */
+static void decode_chunk(const Defs *defs, const uint8_t *chunk, size_t size, Batch *batch)
+{
+    GlobalIds ids = {0};
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        for (Ref ref = 0; ref < defs_count(defs, space); ref++)
+            idmap_set(&ids.spaces[space],
+                      space == SPACE_LOCATION ? defs_word(defs, space, ref, LOCATION_ID) : ref,
+                      ref);
+    g_autoptr(Locals) locals = locals_read(&(InputFile){0}, 0, &ids, NULL);
+    Reader reader = {.next = chunk + WIRE_HEADER_SIZE, .end = chunk + size};
+    Decoder decoder = {.defs = defs, .locals = locals};
+    DecodeState state = {0};
+    for (DecodeStatus status = DECODE_FULL; status != DECODE_END;) {
+        g_auto(Batch) part = {0};
+        status = decode_events(&decoder, &state, &reader, &part, BATCH_EVENTS);
+        insist(status == DECODE_FULL || status == DECODE_END);
+        batch_move_tail(&part, 0, batch);
+    }
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        idmap_clear(&ids.spaces[space]);
+}
+
+static void check_round_trip(const Defs *defs, Batch *events)
+{
+    static uint8_t chunk[EVENT_CHUNK_SIZE + 2 * WIRE_SLACK];
+    Encoder encoder;
+    encoder_begin(&encoder, defs, chunk, 0);
+    events->events.count = encoder_add(&encoder, events, 0);
+    size_t size = encoder_end(&encoder, true);
+    g_auto(Batch) decoded = {0};
+    decode_chunk(defs, chunk, size, &decoded);
+    check_equal(events, &decoded);
+
+    auto_vec Bytes shuffled = {0};
+    auto_vec Bytes restored = {0};
+    chunk_shuffle(chunk, size, &shuffled);
+    vec_reserve(&shuffled, WIRE_SLACK);
+    chunk_unshuffle(shuffled.at, &restored);
+    insist(restored.count == size && !memcmp(restored.at, chunk, size));
+}
+
+/* Reads the beginning of a location. With `hops`, in small batches, each from a saved position. */
+static bool read_location(View *view, Ref location, bool hops, Batch *all, GError **error)
+{
+    enum { ENOUGH = 4096 };
+    g_autoptr(Cursor) cursor = cursor_open(view, location, error);
+    g_auto(Batch) batch = {0};
+    while (cursor && !cursor->ended && all->events.count < ENOUGH) {
+        auto_vec Bytes saved = {0};
+        if (!cursor_next(cursor, &batch, hops ? 1 + all->events.count % 61 : WANT_ALL, error) ||
+            (hops && cursor_save(cursor, &saved) && !cursor_restore(cursor, saved.at, error)))
+            return false;
+        batch_move_tail(&batch, 0, all);
+    }
+    all->events.count = MIN(all->events.count, ENOUGH);
+    return cursor != NULL;
+}
+
+static bool check_view(View *view, GError **error)
+{
+    const Timing *timing = view_define(view, error) ? view_timing(view, error) : NULL;
+    for (Ref location = 0; timing && location < MIN(view_location_count(view), 8); location++) {
+        g_auto(Batch) events = {0};
+        g_auto(Batch) again = {0};
+        if (!read_location(view, location, false, &events, error) ||
+            !read_location(view, location, true, &again, error))
+            return false;
+        check_equal(&events, &again);
+        uint64_t time = timing->start;
+        batch_each (event, &events) {
+            insist(time <= event->time && event->time <= timing->end);
+            time = event->time;
+            check_event(view->defs, &events, event);
+        }
+        check_round_trip(view->defs, &events);
+    }
+    return timing != NULL;
+}
+
+static void check_spelling(Node *views, const View *view)
+{
+    g_autoptr(GString) chain = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    view_spell_chain(view, chain);
+    for (const View *step = view; step; step = step->input)
+        if (step->conceals)
+            return;
+    g_autoptr(Node) node = node_walk(views, chain->str, &error);
+    g_autoptr(View) same = node ? node_kept_view(node, &error) : NULL;
+    insist(same == view);
+}
+
+static bool check_path(Node *views, const char *path, GError **error)
+{
+    uint64_t size;
+    g_autoptr(Node) node = node_walk(views, path, error);
+    if (!node || !node_is_view(node))
+        return node && (node_is_folder(node) || node_size(node, &size, error));
+    g_autoptr(View) view = node_kept_view(node, error);
+    if (view)
+        check_spelling(views, view);
+    return view && check_view(view, error);
+}
+
+unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
+{
+    g_autofree char *text = g_strndup((const char *)input, size);
+    g_autoptr(GError) error = NULL;
+    FILE *file = target->file ? fopen(target->file, "w") : NULL;
+    insist(!target->file || (file && fwrite(input, 1, size, file) == size && fclose(file) == 0));
+    Inputs *inputs =
+        inputs_open(target->source, (char *[]){"in.filt", "in.csv", "other=mapped", NULL}, &error);
+    g_autoptr(Tree) tree = inputs ? tree_new(inputs, (char *[]){"views", NULL}) : NULL;
+    g_autoptr(Node) root = tree ? tree_root(tree) : NULL;
+    g_autoptr(Node) views = root ? node_lookup(root, "view", NULL) : NULL;
+    insist(views || *error->message);
+    unsigned read = 0;
+    const char *own[] = {text ? text : "", NULL};
+    for (const char *const *path = target->file ? target->paths : own; views && *path; path++) {
+        g_clear_error(&error);
+        bool ok = check_path(views, *path, &error);
+        insist(ok ? !error : error && *error->message);
+        read += ok;
+    }
+    return read;
+}
