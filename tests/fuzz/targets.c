@@ -25,30 +25,28 @@ const FuzzTarget fuzz_targets[] = {
     {0},
 };
 
-#define insist(condition) ((condition) ? (void)0 : g_error("%s does not hold", #condition))
-
 static void check_event(const Defs *defs, const Batch *batch, const Event *event)
 {
-    insist(event->kind >= EV_FIRST && event->kind < EV_LIMIT);
-    insist(event->slot <= defs_count(defs, SPACE_REGION));
+    g_assert(event->kind >= EV_FIRST && event->kind < EV_LIMIT);
+    g_assert(event->slot <= defs_count(defs, SPACE_REGION));
     for (size_t i = 0; i < event_field_count(batch, event); i++) {
         const Field *field = schema_field(&event_kinds[event->kind].schema, i);
         uint64_t word = event_fields(batch, event)[i];
         if (field->type == FIELD_REF)
-            insist(word < defs_count(defs, field->space) || (word == NO_REF && !field->required));
+            g_assert(word < defs_count(defs, field->space) || (word == NO_REF && !field->required));
     }
 }
 
 static void check_equal(const Batch *a, const Batch *b)
 {
-    insist(a->events.count == b->events.count);
+    g_assert(a->events.count == b->events.count);
     for (size_t i = 0; i < a->events.count; i++) {
         const Event *x = &a->events.at[i], *y = &b->events.at[i];
         size_t fields = event_field_count(a, x), attributes = event_attribute_count(a, x);
-        insist(x->time == y->time && x->kind == y->kind && x->slot == y->slot);
-        insist(fields == event_field_count(b, y) && attributes == event_attribute_count(b, y));
-        insist(!(fields + attributes) || !memcmp(event_fields(a, x), event_fields(b, y),
-                                                 (fields + 2 * attributes) * sizeof(uint64_t)));
+        g_assert(x->time == y->time && x->kind == y->kind && x->slot == y->slot);
+        g_assert(fields == event_field_count(b, y) && attributes == event_attribute_count(b, y));
+        g_assert(!(fields + attributes) || !memcmp(event_fields(a, x), event_fields(b, y),
+                                                   (fields + 2 * attributes) * sizeof(uint64_t)));
     }
 }
 
@@ -61,14 +59,14 @@ static void decode_chunk(const Defs *defs, const uint8_t *chunk, size_t size, Ba
             idmap_set(&ids.spaces[space],
                       space == SPACE_LOCATION ? defs_word(defs, space, ref, LOCATION_ID) : ref,
                       ref);
-    g_autoptr(Locals) locals = locals_read(&(InputFile){0}, 0, &ids, NULL);
+    g_autoptr(Locals) locals = locals_read(&(InputFile){0}, 0, &ids, false, NULL);
     Reader reader = {.next = chunk + WIRE_HEADER_SIZE, .end = chunk + size};
     Decoder decoder = {.defs = defs, .locals = locals};
     DecodeState state = {0};
     for (DecodeStatus status = DECODE_FULL; status != DECODE_END;) {
         g_auto(Batch) part = {0};
         status = decode_events(&decoder, &state, &reader, &part, BATCH_EVENTS);
-        insist(status == DECODE_FULL || status == DECODE_END);
+        g_assert(status == DECODE_FULL || status == DECODE_END);
         batch_move_tail(&part, 0, batch);
     }
     for (Space space = 0; space < SPACE_COUNT; space++)
@@ -91,7 +89,7 @@ static void check_round_trip(const Defs *defs, Batch *events)
     chunk_shuffle(chunk, size, &shuffled);
     vec_reserve(&shuffled, WIRE_SLACK);
     chunk_unshuffle(shuffled.at, &restored);
-    insist(restored.count == size && !memcmp(restored.at, chunk, size));
+    g_assert(restored.count == size && !memcmp(restored.at, chunk, size));
 }
 
 /* Reads the beginning of a location. With `hops`, in small batches, each from a saved position. */
@@ -123,7 +121,7 @@ static bool check_view(View *view, GError **error)
         check_equal(&events, &again);
         uint64_t time = timing->start;
         batch_each (event, &events) {
-            insist(time <= event->time && event->time <= timing->end);
+            g_assert(time <= event->time && event->time <= timing->end);
             time = event->time;
             check_event(view->defs, &events, event);
         }
@@ -142,7 +140,7 @@ static void check_spelling(Node *views, const View *view)
             return;
     g_autoptr(Node) node = node_walk(views, chain->str, &error);
     g_autoptr(View) same = node ? node_kept_view(node, &error) : NULL;
-    insist(same == view);
+    g_assert(same == view);
 }
 
 static bool check_path(Node *views, const char *path, GError **error)
@@ -162,19 +160,20 @@ unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
     g_autofree char *text = g_strndup((const char *)input, size);
     g_autoptr(GError) error = NULL;
     FILE *file = target->file ? fopen(target->file, "w") : NULL;
-    insist(!target->file || (file && fwrite(input, 1, size, file) == size && fclose(file) == 0));
+    if (target->file && !(file && fwrite(input, 1, size, file) == size && fclose(file) == 0))
+        g_error("cannot write %s", target->file);
     Inputs *inputs =
         inputs_open(target->source, (char *[]){"in.filt", "in.csv", "other=mapped", NULL}, &error);
     g_autoptr(Tree) tree = inputs ? tree_new(inputs, (char *[]){"views", NULL}) : NULL;
     g_autoptr(Node) root = tree ? tree_root(tree) : NULL;
     g_autoptr(Node) views = root ? node_lookup(root, "view", NULL) : NULL;
-    insist(views || *error->message);
+    g_assert(views || *error->message);
     unsigned read = 0;
     const char *own[] = {text ? text : "", NULL};
     for (const char *const *path = target->file ? target->paths : own; views && *path; path++) {
         g_clear_error(&error);
         bool ok = check_path(views, *path, &error);
-        insist(ok ? !error : error && *error->message);
+        g_assert(ok ? !error : error && *error->message);
         read += ok;
     }
     return read;
