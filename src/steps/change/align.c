@@ -1,38 +1,15 @@
 /* align: each process moves so that its first call of a region ends with the others'. */
 #include "base/text.h"
+#include "steps/landmark.h"
 #include "steps/patterns.h"
 #include "steps/retime.h"
 
 typedef struct {
-    uint64_t start, end;
-    bool found;
-} Call;
-
-typedef struct {
     View *view;
     Bytes chosen;
-    VEC(Call) calls;            /* by location */
+    VEC(Landmark) calls;        /* by location */
     _Atomic uint64_t *earliest; /* by rank: a call that starts after this is not the first */
 } Search;
-
-/* Follows the first call through a batch; `depth` counts the open calls of its region. */
-static void follow(const Search *search, const Batch *batch, Call *call, uint32_t *slot,
-                   size_t *depth)
-{
-    batch_each (event, batch) {
-        if (!*depth && event_enters(event) && search->chosen.at[event->slot]) {
-            call->start = event->time;
-            *slot = event->slot;
-        }
-        if (!event->slot || event->slot != *slot)
-            continue;
-        *depth += event_enters(event);
-        if (event_leaves(event) && !--*depth) {
-            *call = (Call){call->start, event->time, true};
-            return;
-        }
-    }
-}
 
 static bool find_call(void *data, size_t location, GError **error)
 {
@@ -40,36 +17,27 @@ static bool find_call(void *data, size_t location, GError **error)
     Ref rank = view_layout(search->view)->places.at[location].rank;
     if (rank == NO_REF)
         return true;
-    g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
-    g_auto(Batch) batch = {0};
-    Call *call = &search->calls.at[location];
-    uint32_t slot = 0;
-    for (size_t depth = 0; cursor && !cursor->ended && !call->found;) {
-        if (!cursor_next(cursor, &batch, MAX(cursor->tally.events, BATCH_EVENTS), error))
-            return false;
-        if (!depth && batch.events.count && batch.events.at[0].time > search->earliest[rank])
-            break;
-        follow(search, &batch, call, &slot, &depth);
-    }
+    Landmark *call = &search->calls.at[location];
+    bool ok = landmark_find(search->view, (Ref)location, &search->chosen, &search->earliest[rank],
+                            call, error);
     if (call->found)
         search->earliest[rank] = call->start;
-    return cursor != NULL;
+    return ok;
 }
 
 /* Fills `firsts`, by rank. */
-static bool find_first_calls(View *view, Call *firsts, GError **error)
+static bool find_first_calls(View *view, Landmark *firsts, GError **error)
 {
     const Layout *layout = view_layout(view->input);
     Search search = {view->input, .earliest = g_new(_Atomic uint64_t, layout_rank_count(layout))};
     for (Ref rank = 0; rank < layout_rank_count(layout); rank++)
         search.earliest[rank] = UINT64_MAX;
     regions_choose(view->config, view->defs, &search.chosen);
-    search.chosen.at[region_slot(NO_REF)] = false;
     vec_pad(&search.calls, layout->places.count);
     bool ok = pool_for("first calls", search.calls.count, find_call, &search, error);
     for (Ref location = 0; location < search.calls.count; location++) {
-        const Call *call = &search.calls.at[location];
-        Call *first = call->found ? &firsts[layout->places.at[location].rank] : NULL;
+        const Landmark *call = &search.calls.at[location];
+        Landmark *first = call->found ? &firsts[layout->places.at[location].rank] : NULL;
         if (first && (!first->found || call->start < first->start))
             *first = *call;
     }
@@ -85,7 +53,7 @@ static bool plan(View *view, Retiming *retiming, GError **error)
 {
     const Layout *layout = view_layout(view->input);
     Ref ranks = layout_rank_count(layout), *missing = retiming->findings = g_new0(Ref, 1);
-    g_autofree Call *firsts = g_new0(Call, ranks + 1);
+    g_autofree Landmark *firsts = g_new0(Landmark, ranks + 1);
     if (!find_first_calls(view, firsts, error))
         return false;
     uint64_t latest = 0;
