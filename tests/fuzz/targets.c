@@ -9,7 +9,14 @@
 
 #include <stdio.h>
 
-const FuzzTarget fuzz_targets[] = {
+struct FuzzTarget {
+    const char *name;
+    const char *file; /* that the input replaces; with NULL, the input is the path itself */
+    const char *source;
+    const char *paths[8]; /* below view/ */
+};
+
+static const FuzzTarget targets[] = {
     {"events",
      "otf2/traces/0.evt",
      "otf2",
@@ -22,8 +29,16 @@ const FuzzTarget fuzz_targets[] = {
     {"csv", "in.csv", "mapped", {"metrics=in.csv", "metrics=in.csv,start:0"}},
     {"calls", "calls/0.calls", "calls", {""}},
     {"names", "calls/regions.txt", "calls", {""}},
-    {0},
 };
+
+const FuzzTarget *fuzz_begin(const char *name)
+{
+    g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        if (g_strcmp0(targets[i].name, name) == 0)
+            return &targets[i];
+    g_error("there is no target %s", name);
+}
 
 static void check_event(const Defs *defs, const Batch *batch, const Event *event)
 {

@@ -8,15 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct {
-    const char *name;
-    const char *file; /* that the input replaces; with NULL, the input is the path itself */
-    const char *source;
-    const char *paths[8]; /* below view/ */
-} FuzzTarget;
+typedef struct FuzzTarget FuzzTarget;
 
-/* Ends with a zeroed one. Each has seeds in the fixture's folder seeds/NAME. */
-extern const FuzzTarget fuzz_targets[];
+/* Finds a target, or aborts. Each has seeds in the fixture's folder seeds/NAME. */
+const FuzzTarget *fuzz_begin(const char *name);
 
 /* Gives the number of paths that could be read. */
 unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size);

@@ -1,0 +1,124 @@
+/* Makes the fixture and the seeds, and runs each target on them and on seeded mutations. */
+#include "../core/everything.h"
+#include "../support/support.h"
+
+enum { MUTATIONS = 150 };
+
+static const char SMALL[] =
+    "archive mapped=1; offset 0 0 5; offset 0 500 9; offset 0 9000 -4; marker 15 phase\n"
+    "region solve file=solver.c; process rank1 node=node1\n"
+    "0: 10 +main; 20 +solve @size=3; 21 send 1; 30 +dot; 40 -; 50 -; 60 collective_begin;"
+    "   70 collective_end barrier; 3000 -\n"
+    "0.1: 25 metric cycles 1; 25 +dot; 35 metric cycles 7; 35 -\n"
+    "1: 10 +main; 12 irecv_request 4; 18 irecv 0 request=4; 61 collective_begin;"
+    "   71 collective_end barrier; 90 -\n";
+
+static const struct {
+    const char *target, *text;
+} seeds[] = {
+    {"paths", "drop=re:^s.*,file:*.c,role:barrier/keep=not:paradigm:mpi/dropevents=p2p,attributes"},
+    {"paths",
+     "time=1.5e-8s..90%/ranks=0-1,3-/threads=not:1/locations=type:cpu,node:n%2A/traces.def"},
+    {"paths", "collapse=dot/depth=2/longer=5ns/throttle=calls:1,each:1us/fit=1K/filter=in.filt/"
+              "call=solve,1..1"},
+    {"paths", "rename=(s)o,\\1x,of:region/shift=-5ns,locations:*/scale=2.5/align=main/sync/"
+              "anonymize/README"},
+    {"paths",
+     "repair/merge=other,align:start,shift:1us/match=solve,dot,by:size/metrics=in.csv,start:0"},
+    {"paths", "queues/distinct/base/as=csv/calls.csv"},
+    {"paths", "base/report/steps.txt"},
+    {"views", "\xef\xbb\xbf# What it is.\r\nbase\r\n\r\n  time=..50% \nranks=0/depth=1\n"},
+    {"filters", "SCOREP_FILE_NAMES_BEGIN # why\n EXCLUDE *.c\\ x\nSCOREP_FILE_NAMES_END\n"
+                "SCOREP_REGION_NAMES_BEGIN\nEXCLUDE * INCLUDE MANGLED d?t DEMANGLED "
+                "\\#\nSCOREP_REGION_NAMES_END\n"},
+    {"filters", "BEGIN_EXCLUDE_LIST\nso#\n\"#t\"\nEND_EXCLUDE_LIST\nBEGIN_FILE_INCLUDE_LIST\n*.c\n"
+                "END_FILE_INCLUDE_LIST\nBEGIN_INSTRUMENT_SECTION\nx\nEND_INSTRUMENT_SECTION\n"},
+    {"csv", "time,host,power [W]\n0,node0,55.2 W\n0.000001,node1,N/A\n"},
+    {"csv", "# A title\r\nTimestamp; index; \"a;b\"\r\n2024/05/01 12:00:00.123; 0; 1,5\r\n"},
+    {"csv", "time\tx\n2024-05-01T12:00:00+02:00\t1e3\n"},
+    {"chrome",
+     "{\"baseTimeNanoseconds\":1700000000000000000,\"traceEvents\":[{},"
+     "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"p\\u00e9\"}},"
+     "{\"ph\":\"X\",\"name\":\"a\",\"cat\":\"c\",\"pid\":1,\"tid\":\"t\",\"ts\":1.5,\"dur\":9,"
+     "\"args\":{\"n\":1,\"s\":\"x\",\"o\":{\"d\":[1.5,true,null]}}},"
+     "{\"ph\":\"X\",\"name\":\"b\",\"pid\":1,\"tid\":\"t\",\"ts\":\"5\",\"dur\":9e0},"
+     "{\"ph\":\"s\",\"id\":7,\"pid\":1,\"tid\":\"t\",\"ts\":2},"
+     "{\"ph\":\"f\",\"id\":7,\"bp\":\"e\",\"pid\":2,\"tid\":1,\"ts\":6}]}"},
+    {"chrome", "[{\"ph\":\"B\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":1},{\"ph\":\"E\",\"pid\":"
+               "1,\"tid\":1,\"ts\":4},"
+               "{\"ph\":\"b\",\"id\":\"0x1\",\"name\":\"q\",\"pid\":1,\"ts\":2},{\"ph\":\"e\","
+               "\"id\":\"0x1\",\"name\":\"q\",\"pid\":1,\"ts\":8},"
+               "{\"ph\":\"i\",\"name\":\"now\",\"pid\":1,\"ts\":3},{\"ph\":\"C\",\"name\":\"m\","
+               "\"pid\":1,\"ts\":3,\"args\":{\"v\":2}},"},
+};
+
+static void make_fixture(void)
+{
+    make_trace_in("otf2", everything(false));
+    make_trace_in("mapped", SMALL);
+    assert_succeeds(froomfs("export", "mapped", "as=calls", "calls"));
+    write_file("views/base.view", "dropevents=metric\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
+        write_file(format("seeds/%s/%zu", seeds[i].target, i), seeds[i].text);
+    assert_succeeds(run_shell(
+        "cd seeds && mkdir events locals calls names && cp ../otf2/traces/0.evt events && "
+        "cp ../mapped/traces/0.def locals && cp ../calls/0.calls calls && "
+        "cp ../calls/regions.txt names"));
+    write_file("in.filt", read_file(format("seeds/filters/%s", list_files("seeds/filters")[0])));
+    write_file("in.csv", read_file(format("seeds/csv/%s", list_files("seeds/csv")[0])));
+    write_file("views/group/fuzzed.view", "");
+}
+
+static void mutate(GRand *random, GByteArray *input)
+{
+    for (int edits = g_rand_int_range(random, 1, 4); edits && input->len > 1; edits--) {
+        guint at = (guint)g_rand_int_range(random, 0, (int)input->len);
+        guint other = (guint)g_rand_int_range(random, 0, (int)input->len);
+        switch (g_rand_int_range(random, 0, 8)) {
+        case 0:
+            g_byte_array_set_size(input, at);
+            break;
+        case 1:
+        case 2:
+            g_byte_array_remove_index(input, at);
+            break;
+        case 3:
+        case 4:
+            input->data[at] = input->data[other];
+            break;
+        default:
+            input->data[at] ^= (guint8)(1 << other % 8);
+        }
+    }
+}
+
+static const char *const targets[] = {"events", "locals", "paths", "views", "filters",
+                                      "chrome", "csv",    "calls", "names"};
+
+TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets))
+{
+    const char *folder = format("seeds/%s", targets[i]);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)i);
+    make_fixture();
+    for (const char *const *name = list_files(folder); *name; name++) {
+        size_t size;
+        const uint8_t *seed = (const uint8_t *)read_bytes(format("%s/%s", folder, *name), &size);
+        for (int turn = 0; turn < MUTATIONS; turn++) {
+            g_autoptr(GByteArray) input =
+                g_byte_array_append(g_byte_array_new(), seed, (guint)size);
+            mutate(random, input);
+            write_bytes(format("mutations/%s-%d", *name, turn), input->data, input->len);
+        }
+    }
+    const char *replay = format("'%s' %s", build_path("tests/fuzz/replay"), targets[i]);
+    /* A seed that is refused would test little. */
+    assert_lacks(assert_succeeds(run_shell("%s %s/*", replay, folder)), "refused");
+    assert_contains(assert_succeeds(run_shell("%s mutations/*", replay)), "mutations/");
+}
+
+/* For the script `run`. */
+TEST_EACH(export_the_fixture, g_getenv("FROOMFS_FIXTURE") != NULL)
+{
+    make_fixture();
+    assert_succeeds(run("cp", "-r", ".", g_getenv("FROOMFS_FIXTURE")));
+}
