@@ -1,5 +1,7 @@
 #include "outputs/formats.h"
 
+#include "outputs/calls/calls.h"
+
 const Folder *const output_formats[] = {
-    &text_output, &csv_output, &chrome_output, &tau_output, NULL,
+    &text_output, &csv_output, &chrome_output, &tau_output, &calls_folder, NULL,
 };

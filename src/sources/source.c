@@ -1,11 +1,13 @@
 #include "sources/source.h"
 
+#include "sources/calls/calls.h"
 #include "sources/chrome/format.h"
 
 #include <sys/stat.h>
 
 /* The first claim wins. OTF2 claims any folder, and Chrome looks into a file of any name. */
 static const SourceFormat *const formats[] = {
+    &calls_format,
     &otf2_format,
     &chrome_format,
 };
