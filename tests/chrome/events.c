@@ -19,6 +19,8 @@ static const struct {
     {SLICE("in", 2, 1) SLICE("late", 5, 1) SLICE("out", 2, 3),
      "0: 2000 +out; 2000 +in; 3000 -in; 5000 -out; 5000 +late; 6000 -late", NULL},
     {SLICE("a", 1, 1) SLICE("b", 1, 1), "0: 1000 +a; 1000 +b; 2000 -b; 2000 -a", NULL},
+    {SLICE("c", 2, 1) SLICE("b", 2, 1) SLICE("a", 1, 2),
+     "0: 1000 +a; 2000 +b; 2000 +c; 3000 -c; 3000 -b; 3000 -a", NULL},
     {MARK("E", "", 3) MARK("B", "a", 1) SLICE("x", 1, 1) SLICE("all", 1, 4),
      "0: 1000 +all; 1000 +a; 1000 +x; 2000 -x; 3000 -a; 5000 -all", NULL},
     {MARK("B", "a", 1) MARK("B", "z", 2) MARK("E", "", 2) MARK("E", "", 2)

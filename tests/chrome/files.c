@@ -59,7 +59,7 @@ TEST_EACH(a_fault_is_named_and_repair_keeps_what_precedes_it, G_N_ELEMENTS(fault
 
     assert_fails(froomfs("export", source, "source", "out"), 1, source, faults[i].where,
                  faults[i].cause);
-    assert_events(export_view(source, "repair"), "0: 1000 +'a}\\\\'; 4000 -'a}\\\\'");
+    assert_events(export_view(source, "repair"), "0: 1000 +'a}\\134'; 4000 -'a}\\134'");
 }
 
 static const char *const strangers[] = {"", "time,watts\n", "{}", "{'a':[]}", "[{'a':1}]"};

@@ -83,8 +83,9 @@ static uint64_t label_key(const Item *item, Label label)
 
 static Naming naming_of(const Item *item, Label label)
 {
-    return (Naming){label_key(item, label), 0, label.text ? string(item, label.text) : NO_REF,
-                    NO_REF};
+    if (label.text)
+        return (Naming){label_key(item, label), INT64_MAX, string(item, label.text), NO_REF};
+    return (Naming){label.number, 0, NO_REF, NO_REF};
 }
 
 static Ref process_index(const Item *item)

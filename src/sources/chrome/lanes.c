@@ -97,6 +97,35 @@ static int compare_outer_first(const void *a, const void *b, void *unused G_GNUC
     return x->start != y->start ? ORDER(x->start, y->start) : ORDER(y->end, x->end);
 }
 
+/* Were the slices written as they ended, each after those inside it? */
+static bool come_by_end(const Slices *slices)
+{
+    bool by_start = true;
+    for (size_t i = 1; i < slices->count; i++) {
+        if (slices->at[i].end < slices->at[i - 1].end)
+            return false;
+        by_start &= compare_outer_first(&slices->at[i - 1], &slices->at[i], NULL) <= 0;
+    }
+    return !by_start;
+}
+
+/* Of slices with the same start and end, only the order in the file tells which is the outer. */
+static void sort_slices(Slices *slices)
+{
+    bool inner_first = come_by_end(slices);
+    vec_sort_stably(slices, compare_outer_first);
+    for (size_t first = 0, end = 0; inner_first && first < slices->count; first = end) {
+        Slice *low = &slices->at[first];
+        while (end < slices->count && !compare_outer_first(low, &slices->at[end], NULL))
+            end++;
+        for (Slice *high = &slices->at[end - 1]; low < high && low->end > low->start; high--) {
+            Slice inner = *low;
+            *low++ = *high;
+            *high = inner;
+        }
+    }
+}
+
 /* Gives each "B" the time and the attributes of its "E". */
 static void find_ends(Thread *thread, Collection *collection, Lock *lock)
 {
@@ -187,7 +216,7 @@ static bool arrange_thread(void *data, size_t index, GError **error)
         thread->unended += slice->end == UNFINISHED;
         slice->end = MIN(slice->end, arranging->collection->last);
     }
-    vec_sort_stably(&thread->slices, compare_outer_first);
+    sort_slices(&thread->slices);
     vec_sort_stably(&thread->marks, compare_starts);
     find_ends(thread, arranging->collection, &arranging->lock);
     drop_ends(&thread->marks);
