@@ -41,7 +41,7 @@ static void match_add(Match *match, Symbol symbol, uint64_t context)
 {
     const uint16_t *guess = match_guess(match);
     bool right = guess && *guess == (uint16_t)symbol;
-    match->length = right ? match->length + 1 : 0;
+    match->length = right ? MIN(match->length + 1, INT32_MAX) : 0;
     if (match->made == match->ring.count && match->made < LARGEST_RING) {
         size_t before = match->index.count;
         vec_pad(&match->ring, MAX(2 * match->ring.count, SMALLEST_RING));
@@ -268,7 +268,7 @@ static Way *add_way(CallModel *model, Symbol symbol)
     }
     Site *site = &model->sites.at[model->site];
     if (site->ways.count == MOST_WAYS)
-        site->total -= site->ways.at[--site->ways.count].count;
+        site->forgotten += site->ways.at[--site->ways.count].count;
     model->way_count++;
     vec_push(&site->ways, way);
     return vec_last(&site->ways);
@@ -285,7 +285,7 @@ static void count_way(Site *site, Way *way)
     *way = site->latest;
     if (site->total < MOST)
         return;
-    site->total = 0;
+    site->total = site->forgotten /= 2;
     vec_each (each, &site->ways)
         site->total += each->count = (each->count + 1) / 2;
 }

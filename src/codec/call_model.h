@@ -26,7 +26,8 @@ typedef struct {
     Way latest;          /* a copy, for the quick path */
     uint32_t streak;     /* how often in a row that was taken */
     uint32_t streaks[2]; /* the last long ones */
-    uint32_t total;      /* of the ways' counts */
+    uint32_t total;      /* of the ways' counts, and `forgotten` */
+    uint32_t forgotten;  /* the counts of ways that have made room for others */
     int32_t credit;      /* the bits that mixing has saved of late */
     uint32_t rest;       /* how many more choices go by the counts alone */
     uint64_t choices;    /* a hash of the last ones here */
