@@ -1,0 +1,146 @@
+/* report/waits.txt */
+#include "rows.h"
+
+TEST(the_whole_report)
+{
+    /* Rank 1 waits from 20 to 50 for the send, and rank 0 from 60 to 80 in the barrier. */
+    const char *source =
+        make_trace("0: 10 +main; 50 +MPI_Send; 51 send 1; 52 -; 60 +MPI_Barrier\n"
+                   "   61 collective_begin; 85 collective_end barrier; 86 -; 110 -\n"
+                   "1: 10 +main; 15 +halo; 20 +MPI_Recv; 55 recv 0; 56 -; 57 -; 80 +MPI_Barrier\n"
+                   "   81 collective_begin; 85 collective_end barrier; 86 -; 110 -");
+    assert_text(cat_view(source, "report/waits.txt"),
+                "Waiting for partners takes 50 ns, which is 25.0% of the ranks' time.\n"
+                "The most is lost in main/halo/MPI_Recv: 30 ns (late sender).\n"
+                "Judged from 1 message and 1 collective.\n"
+                "\n"
+                "By cause\n"
+                "cause        waiting  share  calls  longest  meaning\n"
+                "late sender    30 ns  60.0%      1    30 ns  a receive began before its send\n"
+                "barrier        20 ns  40.0%      1    20 ns  members waited for the last one\n"
+                "\n"
+                "By call path\n"
+                "cause        waiting  calls  longest  call path\n"
+                "late sender    30 ns      1    30 ns  main/halo/MPI_Recv\n"
+                "barrier        20 ns      1    20 ns  main/MPI_Barrier\n"
+                "\n"
+                "By rank, from the one that is waited for most\n"
+                "rank  others wait for it  it waits  of its time\n"
+                "   0               30 ns     20 ns        20.0%\n"
+                "   1               20 ns     30 ns        30.0%\n");
+}
+
+#define SEND(time, peer) #time "0 +MPI_Send; " #time "1 send " #peer "; " #time "2 -;"
+#define MEET(start, end, what)                                                                     \
+#start " +MPI_X; " #start " collective_begin; " #end " collective_end " what "; " #end " -;"
+
+static const struct {
+    const char *trace;
+    const char *paths; /* the rows of "By call path" */
+    const char *remark;
+} cases[] = {
+    /* A send that blocks until the receive is posted, and one that was buffered. */
+    {"0: 10 +MPI_Send; 11 send 1; 45 -; 1: 40 +MPI_Recv; 46 recv 0; 47 -",
+     "late receiver|30 ns|1|30 ns|MPI_Send", NULL},
+    {"0:" SEND(1, 1) "1: 40 +MPI_Recv; 46 recv 0; 47 -", NULL, NULL},
+    {"0: 10 +MPI_Isend; 11 isend 1 request=4; 12 -; 20 +MPI_Wait; 50 isend_complete 4; 51 -\n"
+     "1: 45 +MPI_Irecv; 46 irecv_request 1; 47 -; 60 +MPI_Wait; 61 irecv 0 request=1; 62 -",
+     "late receiver|25 ns|1|25 ns|MPI_Wait", NULL},
+    /* One call waits for two senders at once. */
+    {"0: 1 irecv_request 1; 2 irecv_request 2; 10 +MPI_Waitall; 70 irecv 1 request=1\n"
+     "71 irecv 2 request=2; 72 -; 1:" SEND(3, 0) "2:" SEND(6, 0),
+     "late sender|50 ns|1|50 ns|MPI_Waitall", "\n2|50 ns|0 s|"},
+    /* It waits for a sender until 30, and for a receiver on to 70. */
+    {"0: 10 +MPI_Sendrecv; 11 send 2; 75 recv 1; 76 -; 1:" SEND(
+         3, 0) "2: 70 +MPI_Recv; 74 recv 0; 75 -",
+     "late receiver|40 ns|1|40 ns|MPI_Sendrecv\nlate sender|20 ns|1|20 ns|MPI_Sendrecv", NULL},
+    /* The second request completes first, and belongs to the second send. */
+    {"0: 1 irecv_request 1; 2 irecv_request 2; 10 +MPI_Wait; 65 irecv 1 request=2; 66 -\n"
+     "67 +MPI_Wait; 68 irecv 1 request=1; 69 -; 1:" SEND(3, 0) SEND(6, 0),
+     "late sender|50 ns|1|50 ns|MPI_Wait", NULL},
+    /* Another thread completes the request, on a communicator with other ranks. */
+    {"comm back 1,0; 0: 1 irecv_request 1; 0.1: 10 +MPI_Wait; 35 irecv 0 comm=back request=1; 36 "
+     "-\n"
+     "1: 30 +MPI_Send; 31 send 1 comm=back; 32 -",
+     "late sender|20 ns|1|20 ns|MPI_Wait", NULL},
+    {"0:" MEET(10, 50, "allreduce") "1:" MEET(40, 50, "allreduce") "2:" MEET(25, 50, "allreduce"),
+     "all to all|45 ns|2|30 ns|MPI_X", NULL},
+    {"0:" MEET(10, 32, "bcast root=1") "1:" MEET(30, 31, "bcast root=1") "2:" MEET(90, 91,
+                                                                                   "bcast root=1"),
+     "late root|20 ns|1|20 ns|MPI_X", NULL},
+    {"0:" MEET(10, 50, "reduce root=1") "1:" MEET(20, 50, "reduce root=1") "2:" MEET(
+         45, 46, "reduce root=1"),
+     "early root|25 ns|1|25 ns|MPI_X", NULL},
+    {"0:" MEET(10, 12, "scan") "1:" MEET(30, 50, "scan") "2:" MEET(45, 50, "scan"),
+     "other collective|15 ns|1|15 ns|MPI_X", NULL},
+    {"comm pair 0,2; comm alone self; 0:" MEET(10, 50, "barrier comm=pair") "1:" MEET(
+         5, 6, "barrier comm=alone") "2:" MEET(40, 50, "barrier comm=pair"),
+     "barrier|30 ns|1|30 ns|MPI_X", NULL},
+    {"0: 1 icollective_request 1; 20 +MPI_Wait; 50 icollective_complete barrier request=1; 51 -\n"
+     "1: 45 +MPI_Ibarrier; 46 icollective_request 1; 47 -; 60 icollective_complete barrier "
+     "request=1",
+     "barrier|25 ns|1|25 ns|MPI_Wait", NULL},
+    /* A clock that is far ahead cannot make a call wait for longer than it lasts. */
+    {"0: 10 +MPI_Recv; 25 recv 1; 26 -; 1:" SEND(900000, 0), "late sender|15 ns|1|15 ns|MPI_Recv",
+     "The clocks disagree: 1 operation"},
+    {"0:" MEET(10, 20, "barrier") "1:" MEET(900000, 900001, "barrier"),
+     "barrier|10 ns|1|10 ns|MPI_X", "The clocks disagree: 1 operation"},
+    /* A stray Leave, a call that is never left, and a missed Leave before the call. */
+    {"0: 1 -x; 2 +main; 3 +a; 4 +b; 5 -a; 10 +MPI_Recv; 35 recv 1; 1:" SEND(3, 0),
+     "late sender|20 ns|1|20 ns|main/MPI_Recv", NULL},
+    /* Without MPI's regions, nothing says when the receive began. */
+    {"0: 1 +main; 35 recv 1; 40 -; 1: 1 +main; 30 send 0; 40 -", NULL, NULL},
+    {"0:" SEND(1, 1) SEND(2, 1) "1: 5 recv 0 tag=3", NULL, "2 sends and 1 receive."},
+    {"0:" MEET(10, 20, "barrier") "1:", NULL, "1 collective call."},
+    {"0: 1 +'\\033[2J'; 10 +MPI_Recv; 35 recv 1; 1:" SEND(3, 0),
+     "late sender|20 ns|1|20 ns|\\x1b[2J/MPI_Recv", NULL},
+};
+
+TEST_EACH(waits_by_call_path, G_N_ELEMENTS(cases))
+{
+    const char *rows = report_rows(make_trace(cases[i].trace), "report/waits.txt");
+    assert_contains(rows, cases[i].paths ? format("|call path\n%s\n\n", cases[i].paths)
+                                         : "\nNo call waits for a partner.\n");
+    if (cases[i].remark)
+        assert_contains(rows, cases[i].remark);
+    else
+        assert_lacks(rows, "disagree");
+    assert_lacks(rows, "\033");
+}
+
+/* Past 65,536 waiting operations, those that have no partner are found by their totals. */
+TEST(many_operations_without_partners_hide_no_wait)
+{
+    g_autoptr(GString) trace = g_string_new("comm pair 0,1; 0:");
+    for (unsigned time = 1; time <= 34000; time++)
+        g_string_append_printf(trace, "%u send 1 tag=9; %u collective_end barrier\n", time, time);
+    g_string_append(
+        trace, "90010 +MPI_Recv; 90035 recv 1; 90036 -;" MEET(90050, 90070, "barrier comm=pair"));
+    g_string_append(trace, "1:" SEND(9003, 0) MEET(90060, 90070, "barrier comm=pair"));
+    const char *rows = report_rows(make_trace(trace->str), "report/waits.txt");
+    assert_contains(rows, "\nlate sender|20 ns|1|20 ns|MPI_Recv\nbarrier|10 ns|1|10 ns|MPI_X\n");
+    assert_contains(rows, "34,000 sends and 0 receives");
+    assert_contains(rows, "34,000 collective calls");
+}
+
+TEST(a_trace_without_mpi_has_neither_report)
+{
+    const char *files = list_folder(export_folder(make_trace("without mpi; 0: +a; -"), "report"));
+    assert_lacks(files, "waits.txt");
+    assert_lacks(files, "queues.txt");
+}
+
+TEST_EACH(real_traces_wait_no_longer_than_they_run, corpus_count())
+{
+    const Run *result = froomfs("cat", corpus_anchor(i), "report/waits.txt");
+    if (result->status) {
+        assert_fails(result, 1, "waits.txt");
+        return;
+    }
+    assert_matches(result->out, "^No call waits|which is [0-9]{1,2}\\.[0-9]% of the ranks");
+    /* From otf2-print: the receives begin 9.02, 10.0 and 11.0 seconds before their sends. */
+    if (strstr(corpus_anchor(i), "mpi-ls-barr"))
+        assert_contains(report_rows(corpus_anchor(i), "report/waits.txt"),
+                        "\nlate sender|30.0 s|3|11.0 s|main/late_sender/MPI_Recv\n"
+                        "barrier|21.4 s|3|7.84 s|main/barrier/MPI_Barrier\n");
+}
