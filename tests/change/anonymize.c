@@ -57,7 +57,7 @@ TEST_EACH(no_byte_of_the_view_tells_a_secret, G_N_ELEMENTS(chains))
     assert_contains(definitions_of(view, "property"), "OTF2::MPI_COMMUNICATION_COMPLETE true");
 }
 
-static const char *const formats[] = {"text", "csv", "chrome", "tau"};
+static const char *const formats[] = {"text", "csv", "chrome", "tau", "calls"};
 
 TEST_EACH(no_other_format_tells_a_secret, G_N_ELEMENTS(formats))
 {

@@ -67,6 +67,18 @@ TEST_EACH(hand_worked_corrections, G_N_ELEMENTS(cases))
     assert_view(cases[i].source, "sync", cases[i].events ? cases[i].events : cases[i].source);
 }
 
+TEST(the_report_says_what_sync_did)
+{
+    const char *late = make_trace("0: 50 send 1; 1: 10 +f; 20 recv 0; 21 -f");
+    const char *report = cat_view(late, "sync/report/steps.txt");
+
+    assert_matches(report, "^sync +4 +- +- +3 +-$");
+    assert_contains(report, "Put 1 clock forward by up to 30");
+    assert_contains(cat_view(late, "sync/sync/report/steps.txt"), "Found no skew.");
+    assert_contains(cat_view(make_trace("0: 10 recv 0; 20 send 0"), "sync/report/steps.txt"),
+                    "Left 1 operation too late");
+}
+
 /* Ranks 0, 1 and 2 begin at 20, 10 and 30, and end one tick later. */
 static const struct {
     const char *record;
