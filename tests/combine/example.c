@@ -41,10 +41,29 @@ TEST(the_logs_of_a_job_become_one_timeline)
     assert_contains(report, "Makes 12 messages. Left over: 0 sends and 0 receives.");
 }
 
-MOUNT_TEST(a_mount_shows_the_same)
+/* The indented lines of the manual's section. */
+static const char *manual_commands(void)
 {
-    make_inputs();
-    assert_same_files(format("%s/view/" CHAIN, mount_trace(INPUTS)), export_folder(INPUTS, CHAIN));
+    g_auto(GStrv) lines = g_strsplit(read_file(source_path("man/parts/example.pod")), "\n", -1);
+    const char *script = "";
+
+    for (char **line = lines; *line; line++)
+        if (**line == ' ')
+            script = format("%s%s\n", script, *line);
+    return script;
+}
+
+MOUNT_TEST(the_commands_of_the_manual_work)
+{
+    const char *output =
+        assert_succeeds(run_shell("set -e; PATH='%s':$PATH; mkdir -p contrib/example\n"
+                                  "ln -s '%s'/p* '%s' contrib/example\n%s",
+                                  folder_of(froomfs_program()), source_path("contrib/example"),
+                                  build_path("contrib/example/job"), manual_commands()));
+
+    assert_matches(output, "^MPI_RECV +2 ");
+    assert_contains(output, "Makes 12 messages.");
+    assert_same_files(format("%s/view/" CHAIN, mount_trace(INPUTS)), "job");
 }
 
 TEST(a_thousand_archives_merge)

@@ -2,6 +2,8 @@
 #include "../core/everything.h"
 #include "../support/support.h"
 
+#include <stdio.h>
+
 /* The archives are the source, then the inputs b and c. */
 static const char *merged(const char *a, const char *b, const char *c, const char *chain)
 {
@@ -197,11 +199,12 @@ TEST_EACH(ranks_takes_a_merged_trace_apart_again, 6)
                 events_of(b));
 }
 
-TEST_EACH(other_steps_work_before_and_after, 16)
+TEST_EACH(other_steps_work_before_and_after, 24)
 {
     const char *const *steps =
         WORDS("nompi", "drop=f{0-7}", "time={0-40}%..{60-100}%", "ranks=not:1", "threads=0",
-              "dropevents=metric", "merge=shift:{0-50}%", "match=f1,f2");
+              "dropevents=metric", "sync", "repair", "scale=1.5", "align=*", "anonymize",
+              "merge=shift:{0-50}%", "depth={1-4}");
     const char *a = random_trace(random_shape((unsigned)i + 20));
     const char *b = random_trace(random_shape((unsigned)i + 40));
     const char *chain = format("%s/merge/%s", random_chain((unsigned)i, steps, 2),
@@ -211,6 +214,17 @@ TEST_EACH(other_steps_work_before_and_after, 16)
     const char *view = export_view(a, b, chain);
     assert_well_formed(view);
     assert_whole(view);
+}
+
+TEST(repair_reaches_an_added_trace)
+{
+    const char *whole = make_trace("0: 10 +a; 20 -a");
+    const char *cut = make_trace("0: 10 +b; 15 +c; 20 -c; 1: 10 +d; 20 -d");
+
+    ck_assert_int_eq(remove(archive_file(cut, 1, "evt")), 0);
+    assert_fails(froomfs("export", whole, cut, "merge", "out"), 1, "1.evt", "repair");
+    assert_events(export_view(whole, cut, "merge/repair"),
+                  "0: 10 +a; 20 -a; 1: 10 +b; 15 +c; 20 -c; 20 -b; 2:");
 }
 
 static size_t event_count(const char *anchor)

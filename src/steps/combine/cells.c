@@ -10,7 +10,8 @@ bool cell_is_missing(const char *cell)
                                         "n.a.", "nan", "-nan", "null", "none", "#n/a", "#nv", NULL};
     /* nvidia-smi writes [Not Supported] and the like, and spreadsheets #DIV/0!. */
     return !g_ascii_isdigit(*cell) &&
-           (name_find(words, cell) >= 0 || (*cell == '[' && g_str_has_suffix(cell, "]")) || (*cell == '#' && g_str_has_suffix(cell, "!")));
+           (name_find(words, cell) >= 0 || (*cell == '[' && g_str_has_suffix(cell, "]")) ||
+            (*cell == '#' && g_str_has_suffix(cell, "!")));
 }
 
 static bool skip(const char **text, const char *prefix)

@@ -275,13 +275,20 @@ static void keep_paired(Ends *ends)
     vec_sort(ends, compare_positions);
 }
 
+static void visit_location(Visitor *visitor, void *location)
+{
+    visit_vec(visitor, &((LocationMatches *)location)->ends);
+}
+
 static bool compute_matches(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                             GError **error)
 {
     Survey survey = {view, view->data, .matches = result};
     vec_pad(&survey.matches->locations, view_location_count(view));
     list_strings(&survey);
-    bool ok = pool_for("calls to match", view_location_count(view), scan_location, &survey, error);
+    LoopResults results = {survey.matches->locations.at, view_location_count(view),
+                           sizeof(LocationMatches), visit_location};
+    bool ok = view_survey(view, "calls to match", &results, scan_location, &survey, error);
     vec_free(&survey.strings);
     if (!ok)
         return false;

@@ -62,11 +62,6 @@ static bool has_deferred_input(const void *config)
     return false;
 }
 
-static bool define_other(void *view, size_t index, GError **error)
-{
-    return view_define(((View *)view)->others.at[index], error);
-}
-
 static void note_parts(View *view)
 {
     const Merge *merge = view->data;
@@ -90,9 +85,10 @@ static bool define(View *view, GError **error)
             return false;
         vec_push(&view->others, other);
         vec_push(&merge->parts, {other, .name = (*input)->name});
+        if (!view_define(other, error))
+            return false;
     }
-    if (!pool_for("traces to merge", view->others.count, define_other, view, error) ||
-        !merge_definitions(view, error))
+    if (!merge_definitions(view, error))
         return false;
     note_parts(view);
     return true;

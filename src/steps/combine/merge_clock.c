@@ -1,6 +1,7 @@
 /* Placing the merged traces on one clock. The first keeps its place, and the others are aligned. */
 #include "base/text.h"
 #include "steps/combine/merge.h"
+#include "steps/first_calls.h"
 
 typedef enum { BY_TIMESTAMPS, BY_DATES, BY_START, BY_REGION } Method;
 
@@ -22,41 +23,17 @@ static __int128 end_of(const Berth *berth)
     return timemap_exact(&berth->map, berth->timing->end);
 }
 
-/* When the location's first call of a chosen region ends; UINT64_MAX if none does. */
-static bool find_first_end(View *view, Ref location, const Bytes *chosen, uint64_t *time,
-                           GError **error)
-{
-    g_autoptr(Cursor) cursor = cursor_open(view, location, error);
-    g_auto(Batch) batch = {0};
-    size_t depth = 0;
-    *time = UINT64_MAX;
-    while (cursor && !cursor->ended) {
-        if (!cursor_next(cursor, &batch, WANT_ALL, error))
-            return false;
-        batch_each (event, &batch) {
-            depth += event_enters(event) && chosen->at[event->slot];
-            if (event_leaves(event) && chosen->at[event->slot] && depth && !--depth) {
-                *time = event->time;
-                return true;
-            }
-        }
-    }
-    return cursor != NULL;
-}
-
 static bool find_landmark(const View *view, const Part *part, uint64_t *landmark, GError **error)
 {
-    auto_vec Bytes chosen = {0};
-    regions_choose(&((const MergeConfig *)view->config)->alignment.region, part->view->defs,
-                   &chosen);
-    bool defined = memchr(chosen.at, true, chosen.count) != NULL;
+    const MergeConfig *config = view->config;
+    auto_vec VEC(FirstCall) firsts = {0};
+    vec_pad(&firsts, layout_rank_count(view_layout(part->view)));
+    if (!find_first_calls(part->view, &config->alignment.region, firsts.at, error))
+        return false;
     *landmark = UINT64_MAX;
-    for (Ref location = 0; defined && location < view_location_count(part->view); location++) {
-        uint64_t time;
-        if (!find_first_end(part->view, location, &chosen, &time, error))
-            return false;
-        *landmark = MIN(*landmark, time);
-    }
+    vec_each (call, &firsts)
+        if (call->found)
+            *landmark = MIN(*landmark, call->end);
     return *landmark != UINT64_MAX ||
            fail(error, ERROR_INVALID,
                 "%s: no call of that region ends in %s; name one that all traces call, or use "
@@ -64,9 +41,8 @@ static bool find_landmark(const View *view, const Part *part, uint64_t *landmark
                 view->label, part->name);
 }
 
-static bool measure_part(void *data, size_t index, GError **error)
+static bool measure_part(Schedule *schedule, size_t index, GError **error)
 {
-    Schedule *schedule = data;
     const View *view = schedule->view;
     const Part *part = &((const Merge *)view->data)->parts.at[index];
     Berth *berth = &schedule->berths.at[index];
@@ -176,8 +152,10 @@ static bool compute_schedule(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     Schedule *schedule = result;
     schedule->view = view;
     vec_pad(&schedule->berths, ((const Merge *)view->data)->parts.count);
-    if (!pool_for("traces to align", schedule->berths.count, measure_part, schedule, error))
-        return false;
+    /* One after the other, as a team must come to each trace's surveys in the same order. */
+    for (size_t i = 0; i < schedule->berths.count; i++)
+        if (!measure_part(schedule, i, error))
+            return false;
     for (size_t i = 1; i < schedule->berths.count; i++)
         align(&schedule->berths.at[i], schedule->berths.at, how);
     if (how == ALIGN_BEST)

@@ -13,7 +13,7 @@
 typedef struct {
     size_t numbers, texts;
     unsigned habits;
-    bool has_commas; /* in numbers that do not show what they mean */
+    bool has_commas;    /* in numbers that do not show what they mean */
     bool unit_is_known; /* from the heading, or from a cell before */
 } Column;
 
