@@ -7,6 +7,9 @@
 #include "trace/cursor.h"
 #include "trace/stack.h"
 
+/* The stacks here begin with a frame that no Leave matches, so that each call has a caller. */
+#define NO_SLOT UINT32_MAX
+
 /* A call that was entered and left on one location. One that lacks either record always stays. */
 typedef struct {
     uint32_t slot;
@@ -27,6 +30,11 @@ bool plan_make(View *view, Ref location, JudgeFunc *judge, void *data, Bytes *pl
 static inline bool plan_has(const Bytes *plan, uint64_t number)
 {
     return plan->at[MIN(number / 8, plan->count - 1)] >> number % 8 & 1;
+}
+
+static inline bool plan_is_empty(const Bytes *plan)
+{
+    return plan->count == 1;
 }
 
 typedef struct {

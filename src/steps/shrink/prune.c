@@ -143,6 +143,8 @@ bool prune_open(Cursor *cursor, GError **error)
 bool prune_apply(Cursor *cursor, Batch *batch, GError **error)
 {
     PruneState *state = cursor->state;
+    if (((const Pruning *)cursor->view->data)->rule == BY_PLAN && plan_is_empty(cursor->context))
+        return true;
     batch_insert(batch, 0, &state->held);
     batch_reset(&state->held);
     size_t first = 0;

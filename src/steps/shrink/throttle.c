@@ -5,6 +5,8 @@
 
 /* A mean may be a fraction of a tick, so times are compared in these parts of one. */
 enum { PARTS = 1000000 };
+/* More than any mean can be, and small enough to be multiplied by any count of calls. */
+#define LONGEST ((__int128)PARTS << 64)
 
 typedef struct {
     uint64_t calls;
@@ -29,10 +31,14 @@ static void judge(void *data, Call *calls, size_t count)
     const Throttling rule = *(const Throttling *)data;
     for (Call *call = calls; call < calls + count; call++) {
         Account *account = &rule.accounts[call->slot];
+        /* 0 wraps round to "never". */
         call->goes = account->throttled_from - 1 < call->number;
         account->time += call->duration;
-        if (++account->calls > rule.calls && !account->throttled_from &&
-            rule.removable[call->slot] && account->time * PARTS / account->calls < rule.each)
+        account->calls++;
+        /* One branch for all conditions: it is taken once for a region, and so is predictable. */
+        bool is_short = account->time * PARTS < rule.each * account->calls;
+        if (G_UNLIKELY(is_short & (account->calls > rule.calls) & !account->throttled_from &
+                       rule.removable[call->slot]))
             account->throttled_from = call->begun;
     }
 }
@@ -47,7 +53,7 @@ static bool plan_location(View *view, Ref location, Bytes *plan, GError **error)
     if (!removable || !duration_ticks(&scaled, view->input, &each, error))
         return false;
     g_autofree Account *accounts = g_new0(Account, removable->count);
-    Throttling rule = {removable->at, accounts, config->calls, (unsigned __int128)each};
+    Throttling rule = {removable->at, accounts, config->calls, MIN(each, LONGEST)};
     return plan_make(view, location, judge, &rule, plan, error);
 }
 

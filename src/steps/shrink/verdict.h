@@ -17,9 +17,6 @@ typedef struct {
     uint32_t room; /* how many levels may stay, from this call down; so with 0 it goes itself */
 } Frame;
 
-/* Every stack begins with a frame that no Leave matches, so that each call has a caller. */
-#define NO_SLOT UINT32_MAX
-
 /* The room of a call whose caller has `room`. */
 static inline uint32_t room_below(uint32_t room, bool closed)
 {
