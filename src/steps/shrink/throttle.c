@@ -14,16 +14,15 @@ typedef struct {
 } Config;
 
 typedef struct {
-    unsigned __int128 time;
-    uint64_t calls;
-    uint64_t throttled_from; /* the number of the first call that goes; 0 until that is known */
+    uint64_t calls, time;
+    uint64_t last_kept; /* the number of the last call that stays, + 1; or 0 while undecided */
 } Account;
 
 typedef struct {
     const uint8_t *removable;
     Account *accounts; /* by region slot */
     uint64_t calls;
-    unsigned __int128 each;
+    __int128 each;
 } Throttling;
 
 static void judge(void *data, Call *calls, size_t count)
@@ -31,15 +30,14 @@ static void judge(void *data, Call *calls, size_t count)
     const Throttling rule = *(const Throttling *)data;
     for (Call *call = calls; call < calls + count; call++) {
         Account *account = &rule.accounts[call->slot];
-        /* 0 wraps round to "never". */
-        call->goes = account->throttled_from - 1 < call->number;
-        account->time += call->duration;
+        call->goes = call->number > account->last_kept - 1;
         account->calls++;
-        /* One branch for all conditions: it is taken once for a region, and so is predictable. */
-        bool is_short = account->time * PARTS < rule.each * account->calls;
-        if (G_UNLIKELY(is_short & (account->calls > rule.calls) & !account->throttled_from &
-                       rule.removable[call->slot]))
-            account->throttled_from = call->begun;
+        account->time += MIN(call->duration, UINT64_MAX - account->time);
+        __int128 excess = (__int128)account->time * PARTS - rule.each * account->calls;
+        int64_t spare = (int64_t)(rule.calls - account->calls) * !account->last_kept;
+        /* Both are negative only once for a region, so a single branch is predictable. */
+        if (G_UNLIKELY((spare & (int64_t)(excess >> 64)) < 0))
+            account->last_kept = rule.removable[call->slot] ? call->begun : UINT64_MAX;
     }
 }
 
