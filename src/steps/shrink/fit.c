@@ -31,7 +31,7 @@ static const Bytes *choose(View *view, GError **error)
 
 static bool define(View *view, GError **error G_GNUC_UNUSED)
 {
-    view_note(view, "The regions that go depend on the events; report/steps.txt names them.");
+    view_note(view, "The regions that go are chosen by their events.");
     prune_regions_later(view, choose);
     return true;
 }

@@ -30,7 +30,7 @@ static void judge(void *data, Call *calls, size_t count)
     const Throttling rule = *(const Throttling *)data;
     for (Call *call = calls; call < calls + count; call++) {
         Account *account = &rule.accounts[call->slot];
-        call->goes = call->number > account->last_kept - 1;
+        call->goes = call->number > account->last_kept - 1; /* 0 wraps round to "never" */
         account->calls++;
         account->time += MIN(call->duration, UINT64_MAX - account->time);
         __int128 excess = (__int128)account->time * PARTS - rule.each * account->calls;
