@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
 #include "base/text.h"
+#include "plugin/load.h"
 #include "steps/params.h"
 #include "survey/store.h"
+#include "tree/nodes.h"
 
 #include <malloc.h>
 #include <sched.h>
@@ -219,7 +221,8 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     g_ptr_array_add(folders, g_build_filename(g_get_user_config_dir(), "froomfs", "views", NULL));
     g_ptr_array_add(folders, shipped_views());
     g_ptr_array_add(folders, NULL);
-    return tree_new(inputs, (char **)folders->pdata);
+    g_autoptr(Tree) tree = tree_new(inputs, (char **)folders->pdata);
+    return plugins_load(options->plugins, &tree->vocabulary, error) ? g_steal_pointer(&tree) : NULL;
 }
 
 Node *options_find(Tree *tree, const char *path, bool folder, GError **error)

@@ -1,0 +1,211 @@
+/*
+ * What lies behind the installed header.
+ *
+ * A plugin's setup leaves a Script. Running that over a location never touches the events: it gives
+ * Edits, or a report's text. A parallel step's cursor carries its edits out as they come. All else
+ * runs once in a Recording, so that state which locations share sees one fixed order.
+ */
+#pragma once
+
+#include "engine/producer.h"
+#include "plugin/editor.h"
+#include "plugin/froomfs/plugin.h"
+#include "plugin/spool.h"
+#include "steps/params.h"
+
+typedef struct {
+    char *path;
+    const FroomfsPlugin *entry;
+    Lock lock; /* held during callbacks that cannot bear company */
+} Plugin;
+
+typedef struct {
+    void (*release)(void *data);
+    void *data;
+} Deferred;
+
+/* A plugin's state. */
+typedef struct {
+    Bytes bytes;
+    VEC(Deferred) deferred;
+} Store;
+
+void store_release(Store *store);
+
+typedef struct {
+    FroomfsEventFunc *on_event; /* either this */
+    FroomfsFunc *on_region;     /* or that */
+    const uint8_t *regions;     /* by slot; NULL for all */
+} Hook;
+
+/* It does not change after the setup. */
+typedef struct {
+    Plugin *plugin;
+    const char *name;
+    bool is_step;
+    View *view;  /* that has the definitions */
+    View *input; /* that has the events */
+    Store settings;
+    FroomfsOrder order;
+    VEC(Hook) hooks[EV_LIMIT];
+    FroomfsFunc *on_begin, *on_end, *on_interval, *on_finish;
+    Duration interval;
+    bool has_callbacks, follows_calls;
+} Script;
+
+void script_clear(void *script);
+/* Puts the names of the step or report and of its plugin before the error. Always false. */
+bool script_blame(const Script *script, Ref location, GError **error);
+
+/* How far a script has come on one location. */
+typedef struct {
+    Ref location;
+    bool begun;
+    Calls calls;
+    uint64_t next_tick, ticks_left, tick_length;
+    Store local;
+    uint64_t ordinal; /* of the next event */
+    uint64_t edited;  /* where the latest edit leaves the input */
+    Edits edits;
+    bool needs_audit; /* an edit has touched a record that has a partner */
+} Track;
+
+/* It refuses to be saved once the plugin has state on it. */
+void track_visit(Visitor *visitor, void *track);
+
+/* A list of pieces in a spool: the edits of a location, or a part of a report. */
+typedef VEC(Piece) Shelf;
+
+typedef struct {
+    Spool spool;
+    /* That of a location has its number + 1. The first and the last are for a report's own text. */
+    VEC(Shelf) shelves;
+    Bytes needs_audit; /* by location; see Track */
+} Recording;
+
+struct FroomfsEvent {
+    Froomfs *fs;
+    const Batch *batch;
+    const Event *event;
+    Ref location;
+};
+
+/* A step's arguments. */
+typedef VEC(char *) Items;
+
+typedef struct {
+    Items raw;       /* of the items without a key */
+    char *options[]; /* for each key */
+} Arguments;
+
+typedef enum { IN_SETUP, IN_CALLBACK, IN_FINISH } Phase;
+
+struct Froomfs {
+    Script *script;
+    Phase phase;
+    GError *error;
+    GStringChunk *texts;
+    const Timing *timing; /* once it has been needed */
+    Store shared;
+
+    /* In a setup. */
+    const char *const *keys;
+    const Arguments *arguments;
+    size_t arguments_used;
+    GQueue readers;
+
+    /* For a report. */
+    Recording *recording;
+    size_t shelf;
+    GString *text; /* not on the shelf yet */
+
+    /* In a callback. */
+    Track *track;
+    uint64_t now;
+    FroomfsEvent current, newest;
+    Batch added[2]; /* by FroomfsSide */
+    Batch changed;  /* a copy of the current event, once that has been written to */
+    bool eventful;  /* there is a change, an addition or an error to look at */
+};
+
+/* context.c */
+
+void context_close_readers(Froomfs *fs);
+void context_clear(Froomfs *fs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Froomfs, context_clear)
+/* Takes an error of the host's own, or NULL, unless the context has failed already. */
+void context_take_error(Froomfs *fs, GError *error);
+/* Hands over the context's error, if it has one. */
+bool context_check(Froomfs *fs, GError **error);
+
+/* Fails the context over a wrong call unless `allowed`, which it returns. */
+static inline bool context_allows(Froomfs *fs, bool allowed, const char *function,
+                                  const char *complaint)
+{
+    if (G_UNLIKELY(!allowed))
+        froomfs_fail(fs, "%s %s; see froomfs-plugin(3)", function, complaint);
+    return allowed;
+}
+
+#define DEMAND(fs, allowed, complaint) context_allows(fs, allowed, __func__, complaint)
+
+/* NULL if the context has failed over it. */
+const Timing *context_timing(Froomfs *fs);
+/* Takes a text, and gives one that lives as long as the context. */
+const char *context_keep(Froomfs *fs, char *text);
+/* Moves a report's text to its shelf. */
+void context_shelve_text(Froomfs *fs);
+
+/* setup.c */
+
+bool setup_run(Froomfs *fs, FroomfsFunc *setup, GError **error);
+/* Sets `chosen`, which has EV_LIMIT zeros, for a list of kinds. */
+void setup_choose_kinds(Froomfs *fs, const char *kinds, bool *chosen);
+
+/* introspect.c */
+
+/* To a plugin, the region of an Enter or Leave is a value like any other. */
+static inline bool event_is_plain_call(const Event *event)
+{
+    return event->kind == EV_ENTER || event->kind == EV_LEAVE;
+}
+
+static inline uint64_t value_word(const Batch *batch, const Event *event, size_t index)
+{
+    return event_is_plain_call(event) ? event_region(event) : event_fields(batch, event)[index];
+}
+
+static inline const Field *value_field(const Event *event, size_t index)
+{
+    return schema_field(&event_kinds[event->kind].schema, index);
+}
+
+FroomfsType value_type(const FroomfsEvent *event, size_t index);
+
+/* change.c */
+
+/* Turns what the latest callbacks have done into edits. `event` is theirs, or NULL. */
+void change_commit(Froomfs *fs, const Batch *batch, const Event *event, FroomfsVerdict verdict);
+
+/* dispatch.c: these run callbacks on fs->track, and do nothing once the context has failed. */
+
+void dispatch_begin(Froomfs *fs);
+void dispatch_tick(Froomfs *fs);
+/* With no regard to ticks. */
+void dispatch_event(Froomfs *fs, const Batch *batch, const Event *event);
+void dispatch_end(Froomfs *fs);
+/* All of these in their order, for the location's next batch. */
+void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last);
+
+/* pass.c */
+
+/* Gives a zeroed recording its shelves. */
+void recording_begin(Recording *recording, const View *view);
+void recording_clear(void *recording);
+/* Runs the script's callbacks over all locations, into fs->recording. */
+bool pass_run(Froomfs *fs, GError **error);
+
+/* step.c and report.c. A class lives to the end of the program. */
+
+const StepClass *plugin_step_new(Plugin *plugin, const FroomfsStep *step);
+const FileClass *plugin_report_new(Plugin *plugin, const FroomfsReport *report);

@@ -1,0 +1,203 @@
+/* Running a script over all locations, in the order that its callbacks can bear. */
+#include "plugin/host.h"
+#include "trace/timeline.h"
+
+/* The edits that wait to be shelved, on all locations together, and on any one. */
+enum { WAITING_EDITS = 1 << 20, SMALLEST_PIECE = 16, LARGEST_PIECE = 1 << 13 };
+
+void recording_begin(Recording *recording, const View *view)
+{
+    vec_pad(&recording->shelves, (size_t)view_location_count(view) + 2);
+    vec_pad(&recording->needs_audit, view_location_count(view));
+}
+
+void recording_clear(void *data)
+{
+    Recording *recording = data;
+    vec_each (shelf, &recording->shelves)
+        vec_free(shelf);
+    vec_free(&recording->shelves);
+    vec_free(&recording->needs_audit);
+    spool_clear(&recording->spool);
+}
+
+/* Shelves the track's edits if they number at least `least`, which is not 0. */
+static void shelve_edits(Froomfs *fs, size_t least)
+{
+    Track *track = fs->track;
+    Edits *edits = &track->edits;
+    if (edits->list.count + edits->added.events.count < least)
+        return;
+    /* A saved state has its arrays' addresses too, but loading does not use them. */
+    auto_vec Bytes saved = {0};
+    state_save(edits, sizeof *edits, edits_visit, &saved);
+    GError *error = NULL;
+    Piece piece;
+    if (spool_put(&fs->recording->spool, saved.at, saved.count, &piece, &error))
+        vec_push(&fs->recording->shelves.at[track->location + 1], piece);
+    else
+        context_take_error(fs, error);
+    fs->recording->needs_audit.at[track->location] = track->needs_audit;
+    edits->list.count = 0;
+    batch_reset(&edits->added);
+}
+
+static void feed(Froomfs *fs, const Batch *batch, bool is_last)
+{
+    Lock *lock = &fs->script->plugin->lock;
+    bool alone = fs->script->order != FROOMFS_PARALLEL;
+    if (alone)
+        pthread_mutex_lock(lock);
+    dispatch_batch(fs, batch, is_last);
+    if (alone)
+        pthread_mutex_unlock(lock);
+    shelve_edits(fs, is_last ? 1 : LARGEST_PIECE);
+}
+
+static bool run_location(Froomfs *fs, Track *track, GError **error)
+{
+    g_autoptr(Cursor) cursor = cursor_open(fs->script->input, track->location, error);
+    g_auto(Batch) batch = {0};
+    fs->track = track;
+    while (cursor && !cursor->ended && !fs->error) {
+        if (!cursor_next(cursor, &batch, WANT_ALL, error))
+            return false;
+        feed(fs, &batch, cursor->ended);
+    }
+    return cursor != NULL;
+}
+
+static bool run_alone(void *data, size_t location, GError **error)
+{
+    const Froomfs *whole = data;
+    g_auto(Froomfs)
+        fs = {whole->script, IN_CALLBACK, .recording = whole->recording, .shelf = location + 1};
+    Track track = {.location = (Ref)location};
+    bool ok = run_location(&fs, &track, error);
+    context_shelve_text(&fs);
+    state_clear(&track, sizeof track, track_visit);
+    return ok && context_check(&fs, error);
+}
+
+/* All stay to the end of the pass, since shared state may point into the local. */
+typedef VEC(Track) Tracks;
+
+static bool run_in_turn(Froomfs *fs, Tracks *tracks, GError **error)
+{
+    vec_each (track, tracks) {
+        if (!fs->error && !run_location(fs, track, error))
+            return false;
+        state_clear(&track->edits, sizeof track->edits, edits_visit);
+    }
+    return true;
+}
+
+static size_t piece_size(const Tracks *tracks)
+{
+    return CLAMP(WAITING_EDITS / tracks->count, SMALLEST_PIECE, LARGEST_PIECE);
+}
+
+static void on_every_track(Froomfs *fs, Tracks *tracks, FroomfsFunc *dispatch, size_t least)
+{
+    HOLD(&fs->script->plugin->lock);
+    vec_each (track, tracks) {
+        fs->track = track;
+        dispatch(fs);
+        shelve_edits(fs, least);
+    }
+}
+
+/* The tracks tick together, so the first stands for all. */
+static bool tick_until(Froomfs *fs, Tracks *tracks, uint64_t time, GError **error)
+{
+    while (tracks->at->ticks_left && tracks->at->next_tick <= time && !fs->error) {
+        if (!job_continues(error))
+            return false;
+        on_every_track(fs, tracks, dispatch_tick, piece_size(tracks));
+    }
+    return true;
+}
+
+static void take_moment(Froomfs *fs, Track *track, const Moment *now)
+{
+    HOLD(&fs->script->plugin->lock);
+    fs->track = track;
+    track->ordinal = now->ordinal;
+    dispatch_event(fs, now->batch, now->event);
+    track->ordinal++;
+}
+
+static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
+{
+    const Script *script = fs->script;
+    g_auto(Timeline) timeline = {.view = script->input};
+    /* What a trigger adds must find its place among all events, so none can be passed over. */
+    bool places_all = script->is_step && (script->on_interval || script->on_end);
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++)
+        timeline.skips[kind] =
+            !places_all && !script->hooks[kind].count &&
+            !(script->follows_calls && event_moves_calls(&(Event){.kind = kind}));
+    timeline_add_all(&timeline);
+    /* This opens all cursors, which may run an earlier step of the same plugin, before its lock. */
+    Moment now;
+    if (!timeline_next(&timeline, &now, error))
+        return false;
+    size_t least = piece_size(tracks);
+    on_every_track(fs, tracks, dispatch_begin, least);
+    while (now.event && !fs->error) {
+        if (!tick_until(fs, tracks, now.event->time, error))
+            return false;
+        take_moment(fs, &tracks->at[now.location], &now);
+        shelve_edits(fs, least);
+        if (!timeline_next(&timeline, &now, error))
+            return false;
+    }
+    if (!tick_until(fs, tracks, UINT64_MAX, error))
+        return false;
+    on_every_track(fs, tracks, dispatch_end, 1);
+    return true;
+}
+
+static bool run_together(void *data, size_t index G_GNUC_UNUSED, GError **error)
+{
+    Froomfs *fs = data;
+    Tracks tracks = {0};
+    for (Ref location = 0; location < view_location_count(fs->script->input); location++)
+        vec_push(&tracks, {.location = location});
+    fs->phase = IN_CALLBACK;
+    bool ok =
+        !tracks.count ||
+        (fs->script->order == FROOMFS_TIME_ORDER ? run_by_time : run_in_turn)(fs, &tracks, error);
+    fs->phase = IN_FINISH;
+    fs->track = NULL;
+    vec_each (track, &tracks) {
+        vec_push(&fs->shared.deferred, {g_free, g_steal_pointer(&track->local.bytes.at)});
+        state_clear(track, sizeof *track, track_visit);
+    }
+    vec_free(&tracks);
+    return ok && context_check(fs, error);
+}
+
+static void finish(Froomfs *fs)
+{
+    context_shelve_text(fs);
+    fs->phase = IN_FINISH;
+    fs->shelf = fs->recording->shelves.count - 1;
+    if (fs->script->on_finish && !fs->error) {
+        HOLD(&fs->script->plugin->lock);
+        fs->script->on_finish(fs);
+    }
+    context_shelve_text(fs);
+}
+
+bool pass_run(Froomfs *fs, GError **error)
+{
+    const Script *script = fs->script;
+    bool parallel = script->order == FROOMFS_PARALLEL;
+    if (script->has_callbacks &&
+        !pool_for(script->name, parallel ? view_location_count(script->input) : 1,
+                  parallel ? run_alone : run_together, fs, error))
+        return false;
+    finish(fs);
+    return context_check(fs, error);
+}
