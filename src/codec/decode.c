@@ -86,6 +86,15 @@ static bool repeats(const Attribute *first, const Attribute *attribute)
     return false;
 }
 
+/* Readers fail on an attribute that has no definition, or another type than that. */
+static inline bool fits_definition(const Defs *defs, const Attribute *attribute)
+{
+    if (attribute->type - 1 >= OTF2_TYPE_LOCATION_GROUP)
+        return false;
+    const Def *def = defs_find(defs, SPACE_ATTRIBUTE, attribute->attribute);
+    return def ? def->words[ATTRIBUTE_TYPE] == attribute->type : attribute->attribute != NO_REF;
+}
+
 /* Appends the attributes to the batch's words, and gives their number. */
 static size_t read_attributes(const Decoding *decoding, Reader *reader)
 {
@@ -104,8 +113,7 @@ static size_t read_attributes(const Decoding *decoding, Reader *reader)
                                                         : read_fixed(reader, form.width));
         if (type_space(next->type) != SPACE_NONE)
             next->value = resolve(decoding, type_space(next->type), next->value);
-        if (next->attribute == NO_REF || next->type - 1 >= OTF2_TYPE_LOCATION_GROUP ||
-            repeats(first, next))
+        if (!fits_definition(decoding->decoder->defs, next) || repeats(first, next))
             decoding->state->left_out++;
         else
             next++;

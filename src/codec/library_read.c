@@ -176,9 +176,12 @@ bool library_read(RawDefs *raw, InputFile *anchor, InputFile *defs, InputFile *m
 
     if (!markers->stamp.size)
         return true;
-    if (!frames_walk(markers, raw->def_chunk, check_nothing, NULL, error))
-        return false;
-    return read_markers(raw, reader) || fail_reading(markers, error);
+    if (frames_walk(markers, raw->def_chunk, check_nothing, NULL, error) &&
+        (read_markers(raw, reader) || fail_reading(markers, error)))
+        return true;
+    if (error_is(*error, ERROR_DAMAGED))
+        g_prefix_error(error, "the trace can be read without its markers if you move away ");
+    return false;
 }
 
 void raw_defs_clear(RawDefs *raw)

@@ -31,7 +31,9 @@ static Def *make_placeholder(Defs *defs, Space space, const char *name)
             def->words[i] = NO_REF;
     if (schema->fields[0].space == SPACE_STRING)
         def->words[0] = defs_intern(defs, name);
-    if (kind == DEF_GROUP)
+    if (kind == DEF_NODE)
+        def->words[NODE_CLASS] = defs_intern(defs, "node");
+    else if (kind == DEF_GROUP)
         def->words[GROUP_TYPE] = OTF2_GROUP_TYPE_COMM_GROUP;
     else if (kind == DEF_MEMBER)
         def->words[MEMBER_VALUE_TYPE] = OTF2_TYPE_UINT64;
@@ -109,6 +111,53 @@ static void mend_requirements(Defs *defs, Space space, Ref ref, Remap *removed)
             supply_requirement(defs, space, ref, i);
         }
     }
+}
+
+static bool has_unknown_type(const Def *def)
+{
+    for (size_t i = 0; i < def->count; i++)
+        if (schema_field(def_schema(def), i)->type == FIELD_TYPE &&
+            def->words[i] - 1 >= OTF2_TYPE_LOCATION_GROUP)
+            return true;
+    return false;
+}
+
+/* The Python bindings fail on values of unknown type. */
+static void mend_values(Defs *defs, Space space, Ref ref, Remap *removed)
+{
+    const Def *def = defs_at(defs, space, ref);
+    if (def->kind == DEF_MEMBER) {
+        uint64_t type = def->words[MEMBER_VALUE_TYPE];
+        if (type != OTF2_TYPE_UINT64 && type != OTF2_TYPE_INT64 && type != OTF2_TYPE_DOUBLE)
+            defs_edit(defs, space, ref)->words[MEMBER_VALUE_TYPE] = OTF2_TYPE_UINT64;
+    } else if (def->kind == DEF_IO_PARADIGM && has_unknown_type(def)) {
+        defs_edit(defs, space, ref)->count = def_schema(def)->fixed;
+    } else if (space == SPACE_DETAIL && has_unknown_type(def)) {
+        remap_space(removed, defs, space)[ref] = NO_REF;
+    }
+}
+
+static void require_string(Defs *defs, Space space, uint64_t ref, size_t word)
+{
+    if (ref != NO_REF && defs_word(defs, space, ref, word) == NO_REF)
+        defs_edit(defs, space, (Ref)ref)->words[word] = defs_intern(defs, UNDEFINED);
+}
+
+/* otf2-print makes up the names of these from their parts, and crashes on an undefined part. */
+static void mend_names(Defs *defs, Space space, Ref ref)
+{
+    const uint64_t *words = defs_at(defs, space, ref)->words;
+    if (space == SPACE_NODE || space == SPACE_FILE || space == SPACE_SOURCE_LINE)
+        require_string(defs, space, ref, DEF_NAME);
+    if (space == SPACE_NODE)
+        require_string(defs, space, ref, NODE_CLASS);
+    if (space == SPACE_CONTEXT)
+        require_string(defs, SPACE_REGION, words[CONTEXT_REGION], DEF_NAME);
+    if (space != SPACE_HANDLE || *defs_name(defs, space, ref))
+        return;
+    require_string(defs, SPACE_IO_PARADIGM, words[HANDLE_PARADIGM], DEF_NAME);
+    if (words[HANDLE_FILE] == NO_REF || words[HANDLE_PARADIGM] == NO_REF)
+        defs_edit(defs, space, ref)->words[DEF_NAME] = defs_intern(defs, UNDEFINED);
 }
 
 static Def *extend_group(Defs *defs, Ref ref, const Def *more)
@@ -305,8 +354,13 @@ static void drop_undefined_members(Defs *defs)
 void defs_mend(Defs *defs, Remap *remap)
 {
     for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++)
-        for (Ref ref = 0; ref < defs_count(defs, space); ref++)
+        for (Ref ref = 0; ref < defs_count(defs, space); ref++) {
             mend_requirements(defs, space, ref, remap);
+            mend_values(defs, space, ref, remap);
+        }
+    for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++)
+        for (Ref ref = 0; ref < defs_count(defs, space); ref++)
+            mend_names(defs, space, ref);
     remove_repeats(defs, SPACE_PARADIGM, remap);
     remove_repeats(defs, SPACE_DETAIL, remap);
     for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++) {

@@ -11,6 +11,7 @@
  *  - a parent has a lower id than its children, so there are no cycles;
  *  - a paradigm has one COMM_LOCATIONS group, before its other groups, and at most one COMM_SELF;
  *  - the members of a COMM_GROUP are places in that COMM_LOCATIONS group;
+ *  - values and metric members have known types, and names that readers need are defined;
  *  - nothing has two properties of one name, and no paradigm is defined twice.
  *
  * `remap`, empty at first, receives the changes of id, which the events must follow.

@@ -4,6 +4,7 @@ tests_repair_test_SOURCES = \
 	tests/core/everything.h \
 	tests/repair/damage.c \
 	tests/repair/files.c \
+	tests/repair/inputs.c \
 	tests/repair/records.c \
 	tests/repair/reports.c \
 	tests/repair/times.c

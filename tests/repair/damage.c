@@ -18,12 +18,20 @@ static int round_count(void)
     return rounds ? (int)strtol(rounds, NULL, 10) : 2 * (int)G_N_ELEMENTS(victims);
 }
 
+/* All that the Python bindings can read, which is no inter-communicator. */
+static const char *nearly_everything(void)
+{
+    g_autoptr(GRegex) bridge = g_regex_new("intercomm [^;]*;", 0, 0, NULL);
+
+    return test_keep(g_regex_replace_literal(bridge, everything(false), -1, 0, "", 0, NULL));
+}
+
 static const char *make_victim(unsigned seed)
 {
     Shape shape = {seed, 3, 2, 20, true, true, true, true};
 
     if (seed / G_N_ELEMENTS(victims) % 2)
-        return make_trace_in("run", format("archive mapped=1\n%s", everything(false)));
+        return make_trace_in("run", seed % 2 ? nearly_everything() : everything(false));
     return make_trace_in("run", format("%s\nmarker 1500 phase scope=location of=1 text=here\n"
                                        "property MY::KEY value",
                                        random_notation(shape)));
@@ -134,6 +142,59 @@ TEST_EACH(damage_gives_an_error_or_a_well_formed_view, round_count())
         damage(random, bytes);
         write_bytes(path, bytes->str, bytes->len);
         test_note("round %d, case %d, %s", i, number, victim);
-        try_damaged(strchr(victim, '/'), number == 0 && i % 3 == 2);
+        try_damaged(strchr(victim, '/'), number == 0 && i % 4 == 1);
+    }
+}
+
+/* In turn, one field of every definition is a number that means nothing; and last, all of them. */
+TEST_EACH(any_field_of_a_definition_may_be_nonsense, 8)
+{
+    g_autoptr(Trace) trace = trace_parse(nearly_everything());
+
+    for (unsigned d = 0; d < trace->definitions->len; d++) {
+        Record *record = trace->definitions->pdata[d];
+        unsigned first = layout_of(record->kind)->space != TYPE_NONE;
+
+        for (unsigned f = first; f < record->count && record->kind < KIND_Archive; f++)
+            if (record->kind != KIND_String && (f - first == (unsigned)i || i == 7))
+                record->field[f] = 200;
+    }
+    trace_write(trace, "run");
+    ck_assert(try_export("source", i % 2 == 0));
+    ck_assert(try_export("repair", i % 2 == 1));
+}
+
+TEST(values_that_do_not_fit_their_definition_are_left_out)
+{
+    g_autoptr(Trace) trace = trace_parse("0: 1 +a @x=1 @y=2; 2 -a");
+    Record *enter = trace_location(trace, 0)->events->pdata[0];
+
+    enter->attribute[0].type = TYPE_UINT8;
+    const char *source = trace_write(trace, "run");
+    assert_python_reads(assert_view(source, "source", "0: 1 +a @y=2; 2 -a"));
+    assert_matches(cat_view(source, "source/report/check.txt"), "left out +1 ");
+}
+
+/* Headers and the ends of chunks are where counts and the clock are taken from without a pass. */
+TEST_EACH(damage_between_chunks_gives_an_error_or_a_well_formed_view, (round_count() + 13) / 14)
+{
+    enum { CHUNK = 262144 };
+    const char *source =
+        make_trace_in("run", random_notation((Shape){(unsigned)i, 2, 1, 17000, .offsets = true}));
+    const char *path = archive_file(source, 1, "evt");
+    g_autoptr(GRand) random = g_rand_new_with_seed((unsigned)i);
+    size_t size;
+    char *bytes = (char *)read_bytes(path, &size);
+
+    ck_assert_uint_gt(size, CHUNK);
+    for (int number = 0; number < CASES_PER_ROUND / 2; number++) {
+        size_t at = size / CHUNK * CHUNK + (size_t)g_rand_int_range(random, -20, 30);
+        char old = bytes[at];
+
+        bytes[at] = random_byte(random, old);
+        write_bytes(path, bytes, size);
+        bytes[at] = old;
+        test_note("round %d, offset %zu", i, at);
+        try_damaged(true, false);
     }
 }
