@@ -6,6 +6,7 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(OTF2_CFLAGS) $(
 # Packing the two words of a key or event into a vector stalls on the stores that made them.
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread -fno-math-errno -ffp-contract=off -fno-tree-slp-vectorize
 LDADD = libfroomfs.a $(DEPS_LIBS) $(OTF2_LIBS)
+ARFLAGS = cr
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
