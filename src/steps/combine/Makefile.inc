@@ -19,6 +19,4 @@ libfroomfs_a_SOURCES += \
 	src/steps/combine/rows.c \
 	src/steps/combine/rows.h \
 	src/steps/combine/world.c \
-	src/steps/combine/world.h \
-	src/steps/first_calls.c \
-	src/steps/first_calls.h
+	src/steps/combine/world.h

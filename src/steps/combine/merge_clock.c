@@ -1,7 +1,7 @@
 /* Placing the merged traces on one clock. The first keeps its place, and the others are aligned. */
 #include "base/text.h"
 #include "steps/combine/merge.h"
-#include "steps/first_calls.h"
+#include "steps/landmark.h"
 
 typedef enum { BY_TIMESTAMPS, BY_DATES, BY_START, BY_REGION } Method;
 
@@ -26,14 +26,17 @@ static __int128 end_of(const Berth *berth)
 static bool find_landmark(const View *view, const Part *part, uint64_t *landmark, GError **error)
 {
     const MergeConfig *config = view->config;
-    auto_vec VEC(FirstCall) firsts = {0};
-    vec_pad(&firsts, layout_rank_count(view_layout(part->view)));
-    if (!find_first_calls(part->view, &config->alignment.region, firsts.at, error))
-        return false;
-    *landmark = UINT64_MAX;
-    vec_each (call, &firsts)
-        if (call->found)
-            *landmark = MIN(*landmark, call->end);
+    auto_vec Bytes chosen = {0};
+    _Atomic uint64_t earliest = UINT64_MAX;
+    regions_choose(&config->alignment.region, part->view->defs, &chosen);
+    for (Ref location = 0; location < view_location_count(part->view); location++) {
+        Landmark call = {0};
+        if (!landmark_find(part->view, location, &chosen, &earliest, &call, error))
+            return false;
+        if (call.found)
+            earliest = MIN(earliest, call.end);
+    }
+    *landmark = earliest;
     return *landmark != UINT64_MAX ||
            fail(error, ERROR_INVALID,
                 "%s: no call of that region ends in %s; name one that all traces call, or use "
