@@ -44,54 +44,51 @@ static bool seek_wanted(const Timeline *timeline, Lane *lane, GError **error)
     }
 }
 
-static inline bool precedes(LaneOrder a, LaneOrder b)
-{
-    return a.time < b.time || (a.time == b.time && a.lane < b.lane);
-}
+/* In the tree, lanes count from 1: a zeroed node precedes them all, and this one follows all. */
+static const LaneOrder ENDED = {UINT64_MAX, SIZE_MAX};
 
-static void sift_down(Timeline *timeline, size_t hole, LaneOrder item)
-{
-    LaneOrder *heap = timeline->heap.at;
-    for (size_t child; (child = 2 * hole + 1) < timeline->heap.count; hole = child) {
-        child += child + 1 < timeline->heap.count && precedes(heap[child + 1], heap[child]);
-        if (!precedes(heap[child], item))
-            break;
-        heap[hole] = heap[child];
-    }
-    heap[hole] = item;
-}
-
-static LaneOrder order_of(const Timeline *timeline, size_t index)
+/* Lets a lane's next event play its way up the tree. Who wins is unpredictable, so nothing
+ * branches. */
+static inline void replay(Timeline *timeline, size_t index)
 {
     const Lane *lane = &timeline->lanes.at[index];
-    return (LaneOrder){lane->batch.events.at[lane->next].time, index};
+    LaneOrder *tree = timeline->tree.at;
+    LaneOrder best =
+        lane->cursor ? (LaneOrder){lane->batch.events.at[lane->next].time, index + 1} : ENDED;
+    for (size_t node = (timeline->tree.count + index) / 2; node; node /= 2) {
+        LaneOrder other = tree[node];
+        uint64_t loses = -(uint64_t)(((unsigned __int128)other.time << 64 | other.lane) <
+                                     ((unsigned __int128)best.time << 64 | best.lane));
+        LaneOrder swap = {(other.time ^ best.time) & loses, (other.lane ^ best.lane) & loses};
+        tree[node] = (LaneOrder){other.time ^ swap.time, other.lane ^ swap.lane};
+        best = (LaneOrder){best.time ^ swap.time, best.lane ^ swap.lane};
+    }
+    tree[0] = best;
 }
 
-static bool start(Timeline *timeline, GError **error)
+static __attribute__((noinline)) bool start(Timeline *timeline, GError **error)
 {
+    vec_pad(&timeline->tree, timeline->lanes.count);
     for (; timeline->started < timeline->lanes.count; timeline->started++) {
         Lane *lane = &timeline->lanes.at[timeline->started];
         if (!lane->cursor)
             lane->cursor = cursor_open(timeline->view, lane->location, error);
         if (!lane->cursor || !seek_wanted(timeline, lane, error))
             return false;
-        if (lane->cursor)
-            vec_push(&timeline->heap, order_of(timeline, timeline->started));
+        replay(timeline, timeline->started);
     }
-    for (size_t i = timeline->heap.count / 2; i--;)
-        sift_down(timeline, i, timeline->heap.at[i]);
     return true;
 }
 
 static bool advance(Timeline *timeline, GError **error)
 {
-    size_t index = timeline->heap.at[0].lane;
+    size_t index = timeline->tree.at[0].lane - 1;
     Lane *lane = &timeline->lanes.at[index];
-    lane->next++;
-    if (!seek_wanted(timeline, lane, error))
+    bool ready = ++lane->next < lane->batch.events.count &&
+                 !timeline->skips[lane->batch.events.at[lane->next].kind];
+    if (!ready && !seek_wanted(timeline, lane, error))
         return false;
-    sift_down(timeline, 0,
-              lane->cursor ? order_of(timeline, index) : timeline->heap.at[--timeline->heap.count]);
+    replay(timeline, index);
     return true;
 }
 
@@ -101,10 +98,10 @@ bool timeline_next(Timeline *timeline, Moment *moment, GError **error)
         return false;
     if (timeline->yielded && !advance(timeline, error))
         return false;
-    timeline->yielded = timeline->heap.count > 0;
+    timeline->yielded = timeline->tree.count && timeline->tree.at[0].lane != ENDED.lane;
     *moment = (Moment){0};
     if (timeline->yielded) {
-        const Lane *lane = &timeline->lanes.at[timeline->heap.at[0].lane];
+        const Lane *lane = &timeline->lanes.at[timeline->tree.at[0].lane - 1];
         *moment = (Moment){&lane->batch.events.at[lane->next], &lane->batch, lane->location,
                            lane->first + lane->next};
     }
@@ -118,7 +115,7 @@ void timeline_visit(Visitor *visitor, void *state)
     (batch_visit(visitor, &(lane)->batch),                                                         \
      cursor_visit(visitor, &(lane)->cursor, timeline->view, (lane)->location))
     visit_nested(visitor, &timeline->lanes, VISIT_LANE);
-    visit_vec(visitor, &timeline->heap);
+    visit_vec(visitor, &timeline->tree);
 }
 
 void timeline_clear(Timeline *timeline)

@@ -26,7 +26,7 @@ typedef struct {
     void (*sift)(void *data, const Cursor *cursor, Batch *batch);
     void *sift_data;
     VEC(Lane) lanes;
-    VEC(LaneOrder) heap;
+    VEC(LaneOrder) tree; /* a tournament: the earliest lane, then the loser of each match */
     size_t started;
     bool yielded;
 } Timeline;

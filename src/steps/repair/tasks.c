@@ -104,7 +104,7 @@ static bool follow(Following *following, Timeline *timeline, GError **error)
     for (Moment now; timeline_next(timeline, &now, error);) {
         if (!now.event)
             return true;
-        Thread *thread = &following->threads.at[timeline->heap.at[0].lane];
+        Thread *thread = &following->threads.at[timeline->tree.at[0].lane - 1];
         if (event_enters(now.event))
             enter(thread, &now);
         else if (event_leaves(now.event))
