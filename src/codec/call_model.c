@@ -42,7 +42,7 @@ static void match_add(Match *match, Symbol symbol, uint64_t context)
     const uint16_t *guess = match_guess(match);
     bool right = guess && *guess == (uint16_t)symbol;
     match->length = right ? MIN(match->length + 1, INT32_MAX) : 0;
-    if (match->made == match->ring.count && match->made < LARGEST_RING) {
+    if (!match->ring.at || (match->made == match->ring.count && match->made < LARGEST_RING)) {
         size_t before = match->index.count;
         vec_pad(&match->ring, MAX(2 * match->ring.count, SMALLEST_RING));
         vec_pad(&match->index, match->ring.count);

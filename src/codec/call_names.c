@@ -11,7 +11,7 @@
 typedef struct {
     const char *word;
     DefKind kind;
-    size_t count;
+    uint8_t count;
     uint8_t columns[MAX_FIELDS];
 } LineKind;
 

@@ -39,7 +39,7 @@ void call_stream_write(CallStream *stream, const Batch *batch, const uint32_t *s
     if (!stream->offset && !coder->bytes.count)
         vec_push(&coder->bytes, MARK | CALLS_VERSION);
     batch_each (event, batch)
-        if (event_enters(event) | event_leaves(event))
+        if (event_enters(event) || event_leaves(event))
             call_model_code(&stream->model, coder, slots[event->slot] << 1 | event_leaves(event));
     if (is_last) {
         call_model_code(&stream->model, coder, SYMBOL_END);

@@ -85,6 +85,7 @@ static void append_differences(const Report *report, size_t place, GString *text
     const LikenessClass *class = class_at(report, place), *largest = class_at(report, 0);
     auto_vec VEC(Comparison) differences = {0};
     auto_vec Ranking ranking = {0};
+    vec_reserve(&differences, 1);
     for (Comparison each = {.habits = {&class->habits, &largest->habits}};
          comparison_next(&each);) {
         if (each.agree)
