@@ -112,7 +112,7 @@ static void run_task(Task *task)
     task->run(task->data);
     g_free(task);
     pthread_mutex_lock(&lock);
-    if (!--tasks_running)
+    if (!--tasks_running && background_job.cancelled)
         pthread_cond_broadcast(&work_ended);
 }
 
@@ -253,7 +253,8 @@ static void compute_once(Once *once, OnceFunc *compute, void *data, GError **err
         g_propagate_error(error, failure);
         once->state = ONCE_IDLE;
     }
-    pthread_cond_broadcast(&work_ended);
+    if (once->awaited)
+        pthread_cond_broadcast(&work_ended);
 }
 
 bool once_run(Once *once, OnceFunc *compute, void *data, GError **error)
@@ -261,8 +262,10 @@ bool once_run(Once *once, OnceFunc *compute, void *data, GError **error)
     if (once_is_done(once))
         return true;
     pthread_mutex_lock(&lock);
-    while (once->state == ONCE_RUNNING && job_continues(error))
+    while (once->state == ONCE_RUNNING && job_continues(error)) {
+        once->awaited = true;
         wait_for_change();
+    }
     if (once->state == ONCE_IDLE)
         compute_once(once, compute, data, error);
     if (once->state == ONCE_FAILED)

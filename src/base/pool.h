@@ -54,6 +54,7 @@ void pool_describe(GString *text, const char *prefix);
 /* A zeroed Once has not run. */
 typedef struct {
     atomic_int state;
+    bool awaited;
     GError *error;
 } Once;
 

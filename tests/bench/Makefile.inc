@@ -8,5 +8,5 @@ CLEANFILES += tests/bench/baseline
 EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes tests/bench/record-hpcc
 
 .PHONY: bench
-bench: $(bin_PROGRAMS) contrib/demo/generate tests/bench/baseline
+bench: $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
 	@$(srcdir)/tests/bench/run $(BENCH_FLAGS) '$(ROWS)'

@@ -19,8 +19,8 @@ static const struct {
     {"paths", "drop=re:^s.*,file:*.c,role:barrier/keep=not:paradigm:mpi/dropevents=p2p,attributes"},
     {"paths",
      "time=1.5e-8s..90%/ranks=0-1,3-/threads=not:1/locations=type:cpu,node:n%2A/traces.def"},
-    {"paths", "collapse=dot/depth=2/longer=5ns/throttle=calls:1,each:1us/fit=1K/filter=in.filt/"
-              "call=solve,1..1"},
+    {"paths", "collapse=dot/depth=2/longer=5ns/throttle=calls:1,each:1us/fit=1K/"
+              "call=main,1..1/filter=in.filt"},
     {"paths", "rename=(s)o,\\1x,of:region/shift=-5ns,locations:*/scale=2.5/align=main/sync/"
               "anonymize/README"},
     {"paths",
