@@ -19,7 +19,7 @@ TESTS =
 man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format
+EXTRA_DIST = .clang-format NEWS
 
 include views/Makefile.inc
 include src/Makefile.inc

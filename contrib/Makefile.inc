@@ -14,4 +14,5 @@ LINT_CPPFLAGS = $(MPI_INCLUDES)
 lint-flags: $(BUILT_SOURCES)
 	@printf '%s\n' $(DEFS) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(LINT_CPPFLAGS) $(AM_CFLAGS)
 
+include contrib/example/Makefile.inc
 include contrib/plugins/Makefile.inc

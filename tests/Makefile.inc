@@ -30,5 +30,6 @@ include tests/pictures/Makefile.inc
 include tests/plugin/Makefile.inc
 include tests/robust/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/manual/Makefile.inc
 include tests/mpi/Makefile.inc
 include tests/bench/Makefile.inc

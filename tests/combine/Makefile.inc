@@ -1,4 +1,3 @@
-include contrib/example/Makefile.inc
 
 CHECKS += tests/combine.test
 tests_combine_test_SOURCES = \
