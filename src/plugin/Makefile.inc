@@ -1,6 +1,7 @@
 libfroomfs_a_SOURCES += \
 	src/plugin/audit.c \
 	src/plugin/audit.h \
+	src/plugin/calls.c \
 	src/plugin/calls.h \
 	src/plugin/change.c \
 	src/plugin/context.c \

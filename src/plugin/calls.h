@@ -1,6 +1,7 @@
 /* The open calls of a stream of events, and whether they nest. */
 #pragma once
 
+#include "trace/cursor.h"
 #include "trace/stack.h"
 
 typedef struct {
@@ -16,27 +17,14 @@ typedef struct {
     Event mismatch; /* the first record that left another call than the innermost */
 } Calls;
 
-/* Each event goes through both. Between the two, the call that it enters or leaves is open. */
+/* Follows the events of `batch` from `first` up to `end`. */
+void calls_follow(Calls *calls, const Batch *batch, size_t first, size_t end);
 
-static inline void calls_before(Calls *calls, const Batch *batch, const Event *event)
-{
-    if (event_enters(event))
-        *stack_push(&calls->stack, Frame) = (Frame){event->slot, .entered = event->time};
-    else if (G_UNLIKELY(event_switches_task(event)))
-        stack_switch(&calls->stack, event_task(batch, event));
-}
-
-static inline void calls_after(Calls *calls, const Event *event)
-{
-    if (!event_leaves(event))
-        return;
-    size_t closed = stack_closes(&calls->stack, Frame, event->slot);
-    calls->stack.frames.count -= closed * sizeof(Frame);
-    if (G_UNLIKELY(closed != 1 && !calls->mismatched)) {
-        calls->mismatched = true;
-        calls->mismatch = *event;
-    }
-}
+/*
+ * Follows a location's first `count` events, or all that it has, through a cursor of its own. So
+ * nobody needs to follow calls before it turns out that they are needed.
+ */
+bool calls_catch_up(Calls *calls, View *view, Ref location, uint64_t count, GError **error);
 
 static inline bool event_is_call(const Event *event)
 {

@@ -113,8 +113,6 @@ FroomfsEvent *froomfs_add(Froomfs *fs, FroomfsSide side, FroomfsId id)
     bool ok = MAY_CHANGE(fs) && DEMAND(fs, id < froomfs_kind_count(), "needs a kind of event") &&
               DEMAND(fs, EV_FIRST + id != EV_METRIC, "is not for samples; use froomfs_add_sample");
     Event model = {.kind = ok ? EV_FIRST + id : EV_ENTER};
-    DEMAND(fs, !event_moves_calls(&model) || fs->script->follows_calls,
-           "needs calls to be followed: ask for the regions *");
     return add(fs, side, model.kind,
                event_is_plain_call(&model) ? 0 : event_kinds[model.kind].schema.fixed);
 }
@@ -192,6 +190,11 @@ static void check_added(Froomfs *fs, const Batch *batch)
     }
 }
 
+static inline uint8_t touches_of(const Event *event)
+{
+    return event_moves_calls(event) ? TOUCHES_CALLS : event_has_partner(event) * TOUCHES_PAIRS;
+}
+
 /* Moves the events to the track, as an edit at the input's event of this ordinal. */
 static inline void add_edit(Track *track, uint64_t ordinal, Batch *events, Action action)
 {
@@ -203,32 +206,41 @@ static inline void add_edit(Track *track, uint64_t ordinal, Batch *events, Actio
              {(uint32_t)(ordinal - track->edited), (uint32_t)events->events.count, action});
     track->edited = ordinal + (action != EDIT_INSERT);
     batch_each (event, events) {
-        track->needs_audit |= event_has_partner(event);
+        track->touches |= touches_of(event);
         batch_add_copy(&track->edits.added, events, event);
     }
     batch_reset(events);
 }
 
-void change_commit(Froomfs *fs, const Batch *batch, const Event *event, FroomfsVerdict verdict)
+static __attribute__((noinline)) Action check_changes(Froomfs *fs, Action action)
 {
-    Track *track = fs->track;
-    Batch *before = &fs->added[FROOMFS_BEFORE], *after = &fs->added[FROOMFS_AFTER];
-    Action action = verdict == FROOMFS_KEEP ? EDIT_INSERT : EDIT_DROP;
-    if (action == EDIT_DROP && !fs->script->is_step)
-        froomfs_fail(fs, "a report cannot drop an event");
-    if (fs->eventful) {
-        check_added(fs, before);
-        check_added(fs, after);
-    }
+    Batch *before = &fs->added[FROOMFS_BEFORE];
+    check_added(fs, before);
+    check_added(fs, &fs->added[FROOMFS_AFTER]);
     if (fs->changed.events.count && action != EDIT_DROP) {
         /* A rank that was wrong in the input is not the plugin's fault. */
-        check_record(fs, &fs->changed, fs->changed.events.at, stray_rank(fs, batch, event) < 0);
+        check_record(fs, &fs->changed, fs->changed.events.at,
+                     stray_rank(fs, fs->batch, &fs->batch->events.at[fs->index]) < 0);
         batch_move_tail(&fs->changed, 0, before);
         action = EDIT_REPLACE;
     }
-    track->needs_audit |= action != EDIT_INSERT && event_has_partner(event);
-    add_edit(track, track->ordinal, before, action);
-    add_edit(track, track->ordinal + (event != NULL), after, EDIT_INSERT);
     batch_reset(&fs->changed);
+    fs->current.batch = fs->batch;
     fs->eventful = false;
+    return action;
+}
+
+__attribute__((flatten)) void change_commit(Froomfs *fs, FroomfsVerdict verdict)
+{
+    Track *track = fs->track;
+    Action action = verdict == FROOMFS_KEEP ? EDIT_INSERT : EDIT_DROP;
+    if (action == EDIT_DROP && !fs->script->is_step)
+        froomfs_fail(fs, "a report cannot drop an event");
+    if (fs->eventful)
+        action = check_changes(fs, action);
+    if (action != EDIT_INSERT)
+        track->touches |= touches_of(&fs->batch->events.at[fs->index]);
+    uint64_t ordinal = track->first + fs->index;
+    add_edit(track, ordinal, &fs->added[FROOMFS_BEFORE], action);
+    add_edit(track, ordinal + fs->has_event, &fs->added[FROOMFS_AFTER], EDIT_INSERT);
 }

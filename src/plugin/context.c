@@ -22,8 +22,9 @@ void script_clear(void *data)
         vec_free(&script->hooks[kind]);
 }
 
-bool script_blame(const Script *script, Ref location, GError **error)
+bool script_fail(const Script *script, Ref location, const char *complaint, GError **error)
 {
+    (void)fail(error, ERROR_DAMAGED, "%s", complaint);
     if (location != ALL_LOCATIONS)
         g_prefix_error(error, "location %" PRIu64 ": ",
                        defs_word(script->view->defs, SPACE_LOCATION, location, LOCATION_ID));
@@ -76,11 +77,13 @@ void froomfs_fail(Froomfs *fs, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    GError *error = g_error_new_valist(
-        FROOMFS_ERROR, in_step_setup(fs) ? ERROR_INVALID : ERROR_DAMAGED, format, arguments);
+    g_autofree char *complaint = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    script_blame(fs->script, fs->phase == IN_CALLBACK ? fs->track->location : ALL_LOCATIONS,
-                 &error);
+    GError *error = NULL;
+    script_fail(fs->script, fs->phase == IN_CALLBACK ? fs->track->location : ALL_LOCATIONS,
+                complaint, &error);
+    if (error && in_step_setup(fs))
+        error->code = ERROR_INVALID;
     context_take_error(fs, error);
 }
 
@@ -147,15 +150,19 @@ const char *froomfs_plain(Froomfs *fs, const char *name)
     return context_keep(fs, text_plain(name));
 }
 
-static void *grow(Store *store, size_t size)
+static __attribute__((noinline)) void *grow(Store *store, size_t size)
 {
-    if (G_UNLIKELY(size > store->bytes.count || !store->bytes.at))
-        vec_pad(&store->bytes, size);
+    vec_pad(&store->bytes, size);
     return store->bytes.at;
 }
 
+static inline void *memory_of(Store *store, size_t size)
+{
+    return G_LIKELY(size && size <= store->bytes.count) ? store->bytes.at : grow(store, size);
+}
+
 /* Memory for a caller whose context has failed, and that may write to it all the same. */
-static void *stand_in(Froomfs *fs, size_t size)
+static __attribute__((noinline, cold)) void *stand_in(Froomfs *fs, size_t size)
 {
     void *memory = g_malloc0(size + 1);
     vec_push(&fs->shared.deferred, {g_free, memory});
@@ -166,7 +173,7 @@ void *froomfs_settings(Froomfs *fs, size_t size)
 {
     Store *settings = &fs->script->settings;
     if (fs->phase == IN_SETUP)
-        return grow(settings, size);
+        return memory_of(settings, size);
     return DEMAND(fs, size <= settings->bytes.count, "asks for more than setup has made")
                ? settings->bytes.at
                : stand_in(fs, size);
@@ -175,7 +182,7 @@ void *froomfs_settings(Froomfs *fs, size_t size)
 void *froomfs_local(Froomfs *fs, size_t size)
 {
     return DEMAND(fs, fs->phase == IN_CALLBACK, "is for callbacks on a location")
-               ? grow(&fs->track->local, size)
+               ? memory_of(&fs->track->local, size)
                : stand_in(fs, size);
 }
 
@@ -188,7 +195,7 @@ void *froomfs_shared(Froomfs *fs, size_t size)
 {
     return DEMAND(fs, !is_parallel(fs) && !in_step_setup(fs),
                   "is not for FROOMFS_PARALLEL, nor for a step's setup")
-               ? grow(&fs->shared, size)
+               ? memory_of(&fs->shared, size)
                : stand_in(fs, size);
 }
 

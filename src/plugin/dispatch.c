@@ -22,8 +22,9 @@ static void trigger(Froomfs *fs, FroomfsFunc *callback, uint64_t time)
     if (fs->error)
         return;
     fs->now = time;
+    fs->has_event = false;
     callback(fs);
-    change_commit(fs, NULL, NULL, FROOMFS_KEEP);
+    change_commit(fs, FROOMFS_KEEP);
 }
 
 static void plan_ticks(Froomfs *fs)
@@ -36,6 +37,7 @@ static void plan_ticks(Froomfs *fs)
         return;
     }
     Track *track = fs->track;
+    track->follows_calls = true;
     track->ticks_left = length ? (uint64_t)((timing->end - timing->start) / length) : 0;
     track->tick_length = (uint64_t)length;
     track->next_tick = timing->start + track->tick_length;
@@ -67,74 +69,112 @@ void dispatch_end(Froomfs *fs)
         trigger(fs, fs->script->on_end, fs->timing->end);
 }
 
-static inline uint32_t slot_around(const Track *track, const Event *event)
+/* Takes the track's calls up to this index of the batch. */
+static void follow_calls(Froomfs *fs, size_t end)
 {
-    if (event_is_call(event))
-        return event->slot;
-    const Frame *innermost = stack_top(&track->calls.stack, Frame);
-    return innermost ? innermost->slot : 0;
+    Track *track = fs->track;
+    if (!track->follows_calls || !fs->batch)
+        return;
+    calls_follow(&track->calls, fs->batch, track->followed - MIN(track->followed, track->first),
+                 end);
+    track->followed = track->first + end;
 }
 
-static inline void run_hooks(Froomfs *fs, const Batch *batch, const Event *event)
+const CallStack *dispatch_stack(Froomfs *fs)
+{
+    Track *track = fs->track;
+    GError *error = NULL;
+    if (!track->follows_calls && (fs->batch || track->first)) {
+        track->follows_calls = true;
+        if (!calls_catch_up(&track->calls, fs->script->input, track->location, track->first,
+                            &error))
+            context_take_error(fs, error);
+    }
+    follow_calls(fs,
+                 fs->index + (fs->has_event && !event_leaves(&fs->batch->events.at[fs->index])));
+    return &track->calls.stack;
+}
+
+static __attribute__((noinline)) uint32_t innermost_slot(Froomfs *fs)
+{
+    const CallStack *stack = dispatch_stack(fs);
+    return stack->frames.count ? stack_top(stack, Frame)->slot : 0;
+}
+
+static inline void run_hooks(Froomfs *fs, const Hook *hook, size_t count, const Event *event)
 {
     FroomfsVerdict verdict = FROOMFS_KEEP;
     fs->now = event->time;
-    fs->current = (FroomfsEvent){fs, batch, event, fs->track->location};
-    vec_each (hook, &fs->script->hooks[event->kind]) {
-        if (hook->regions && !hook->regions[slot_around(fs->track, event)])
+    fs->current.event = event;
+    do {
+        if (hook->regions && !hook->regions[hook->on_call ? event->slot : innermost_slot(fs)])
             continue;
-        if (fs->error)
-            break;
         if (hook->on_region)
             hook->on_region(fs);
-        else if ((verdict = hook->on_event(fs, &fs->current)) != FROOMFS_KEEP)
-            break;
-    }
+        else
+            verdict = hook->on_event(fs, &fs->current);
+    } while (hook++, --count && verdict == FROOMFS_KEEP && !fs->error);
     if (verdict != FROOMFS_KEEP || fs->eventful)
-        change_commit(fs, batch, event, verdict);
+        change_commit(fs, verdict);
 }
 
-void dispatch_event(Froomfs *fs, const Batch *batch, const Event *event)
+/* Runs the hooks for the events of fs->batch from fs->index up to `end`. */
+static void run_events(Froomfs *fs, size_t end)
 {
-    Track *track = fs->track;
-    bool follows_calls = fs->script->follows_calls;
-    if (follows_calls)
-        calls_before(&track->calls, batch, event);
-    if (fs->script->hooks[event->kind].count)
-        run_hooks(fs, batch, event);
-    if (follows_calls)
-        calls_after(&track->calls, event);
+    const Script *script = fs->script;
+    const Event *events = fs->batch->events.at;
+    fs->has_event = true;
+    fs->current = (FroomfsEvent){fs, fs->batch, NULL, fs->track->location};
+    for (size_t i = fs->index; i < end; i++) {
+        __auto_type hooks = &script->hooks[events[i].kind];
+        if (!hooks->count)
+            continue;
+        if (G_UNLIKELY(fs->error))
+            break;
+        fs->index = i;
+        run_hooks(fs, hooks->at, hooks->count, &events[i]);
+    }
+    fs->index = end;
+}
+
+static void leave_batch(Froomfs *fs)
+{
+    follow_calls(fs, fs->index);
+    fs->track->first += fs->index;
+    fs->batch = NULL;
+    fs->index = 0;
+}
+
+void dispatch_event(Froomfs *fs, const Batch *batch, size_t index)
+{
+    fs->batch = batch;
+    fs->index = index;
+    /* The events before it have been followed, or were of no interest. */
+    if (fs->track->follows_calls)
+        fs->track->followed = fs->track->first + index;
+    run_events(fs, index + 1);
+    leave_batch(fs);
 }
 
 static void tick_until(Froomfs *fs, uint64_t time)
 {
-    while (G_UNLIKELY(fs->track->ticks_left) && fs->track->next_tick <= time && !fs->error)
+    while (fs->track->ticks_left && fs->track->next_tick <= time && !fs->error)
         dispatch_tick(fs);
-}
-
-__attribute__((flatten)) static void dispatch_events(Froomfs *fs, const Batch *batch)
-{
-    const Script *script = fs->script;
-    Track *track = fs->track;
-    const Event *events = batch->events.at;
-    uint64_t first = track->ordinal;
-    bool follows_calls = script->follows_calls;
-    size_t count = batch->events.count;
-    for (size_t i = 0; i < count; i++) {
-        if (!follows_calls && !script->hooks[events[i].kind].count)
-            continue;
-        track->ordinal = first + i;
-        tick_until(fs, events[i].time);
-        dispatch_event(fs, batch, &events[i]);
-    }
-    track->ordinal = first + count;
 }
 
 void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last)
 {
-    if (!fs->track->begun)
+    const Track *track = fs->track;
+    if (!track->begun)
         dispatch_begin(fs);
-    dispatch_events(fs, batch);
+    fs->batch = batch;
+    while (fs->index < batch->events.count && !fs->error) {
+        tick_until(fs, batch->events.at[fs->index].time);
+        run_events(fs, track->ticks_left && !fs->error
+                           ? vec_bisect(&batch->events, event, event->time < track->next_tick)
+                           : batch->events.count);
+    }
+    leave_batch(fs);
     if (is_last) {
         tick_until(fs, UINT64_MAX);
         dispatch_end(fs);

@@ -12,8 +12,8 @@ void edits_visit(Visitor *visitor, void *state)
 
 void editor_visit(Visitor *visitor, Editor *editor)
 {
-    stack_visit(visitor, &editor->before.stack);
-    stack_visit(visitor, &editor->after.stack);
+    stack_visit(visitor, &editor->output.stack);
+    stack_visit(visitor, &editor->input_calls.stack);
     batch_visit(visitor, &editor->held);
     batch_visit_scratch(visitor, &editor->input);
 }
@@ -26,15 +26,34 @@ static void swap_events(Batch *a, Batch *b)
     b->events = events;
 }
 
-void editor_begin(const Editing *editing)
+static bool follow_input(const Editing *editing, Calls *calls, uint64_t count, GError **error)
+{
+    return calls_catch_up(calls, editing->cursor->input->view, editing->cursor->location, count,
+                          error);
+}
+
+static bool minds_parameters(const Editing *editing)
+{
+    return editing->editor->follows_calls && defs_count(editing->defs, SPACE_PARAMETER);
+}
+
+bool editor_begin(const Editing *editing, bool touches_calls, GError **error)
 {
     Editor *editor = editing->editor;
+    if (touches_calls && !editor->follows_calls) {
+        editor->follows_calls = true;
+        if (!follow_input(editing, &editor->output, editor->taken, error) ||
+            (minds_parameters(editing) &&
+             !follow_input(editing, &editor->input_calls, editor->taken, error)))
+            return false;
+    }
     batch_reset(&editor->input);
     swap_events(editing->batch, &editor->input);
     editor->next = 0;
     editor->changed = editor->held.events.count > 0;
     batch_move_tail(&editor->held, 0, editing->batch);
     batch_reset(&editor->held);
+    return true;
 }
 
 static size_t events_left(const Editor *editor)
@@ -49,32 +68,38 @@ static const Event *take(Editor *editor, size_t count)
     return editor->input.events.at + (editor->next - count);
 }
 
-static inline bool is_orphan(const CallStack *stack, const Event *event)
+/* Follows the calls in the events that were taken last. */
+static void follow_taken(const Editing *editing, size_t count)
 {
-    return event->kind - (unsigned)EV_PARAMETER_STRING <=
-               EV_PARAMETER_UNSIGNED_INT - EV_PARAMETER_STRING &&
-           stack_task_depth(stack, Frame) && stack_top(stack, Frame)->dropped;
+    Editor *editor = editing->editor;
+    Batch input = {editor->input.events, editing->batch->words};
+    calls_follow(&editor->input_calls, &input, editor->next - count, editor->next);
+}
+
+static void keep_but_orphans(const Editing *editing, size_t count)
+{
+    const CallStack *stack = &editing->editor->input_calls.stack;
+    size_t unfollowed = 0;
+    for (; count; count--) {
+        const Event *event = take(editing->editor, 1);
+        unfollowed++;
+        if (event_kinds[event->kind].classes & CLASS_PARAMETER) {
+            follow_taken(editing, unfollowed);
+            unfollowed = 0;
+            if (stack_task_depth(stack, Frame) && stack_top(stack, Frame)->dropped)
+                continue;
+        }
+        vec_push(&editing->batch->events, *event);
+    }
+    follow_taken(editing, unfollowed);
 }
 
 static inline void keep(const Editing *editing, size_t count)
 {
-    if (!count)
-        return;
-    Batch *batch = editing->batch;
-    const Event *event = take(editing->editor, count);
-    if (!editing->follows_calls) {
-        vec_append(&batch->events, event, count);
-        return;
-    }
-    Calls *calls = &editing->editor->before;
-    Event *out = vec_reserve(&batch->events, count);
-    for (; count; count--, event++) {
-        calls_before(calls, batch, event);
-        calls_after(calls, event);
-        if (G_LIKELY(!is_orphan(&calls->stack, event)))
-            *out++ = *event;
-    }
-    batch->events.count = (size_t)(out - batch->events.at);
+    if (minds_parameters(editing))
+        keep_but_orphans(editing, count);
+    else
+        vec_append(&editing->batch->events, take(editing->editor, count), count);
 }
 
 /* Where the samples of this moment begin that the batch ends with. */
@@ -101,20 +126,19 @@ static void drop_samples(Batch *batch, const Defs *defs, uint64_t time)
 
 static inline const Event *remove_next(const Editing *editing, bool dropped)
 {
-    Calls *calls = &editing->editor->before;
     const Event *event = take(editing->editor, 1);
-    if (!editing->follows_calls)
-        return event;
-    calls_before(calls, editing->batch, event);
-    if (event_enters(event))
-        stack_top(&calls->stack, Frame)->dropped = dropped;
-    calls_after(calls, event);
+    if (minds_parameters(editing)) {
+        follow_taken(editing, 1);
+        if (event_enters(event))
+            stack_top(&editing->editor->input_calls.stack, Frame)->dropped = dropped;
+    }
     if (dropped && event_is_call(event))
         drop_samples(editing->batch, editing->defs, event->time);
     return event;
 }
 
-bool editor_apply(const Editing *editing, const Edits *edits, EditPlace *place)
+__attribute__((flatten)) bool editor_apply(const Editing *editing, const Edits *edits,
+                                           EditPlace *place)
 {
     Editor *editor = editing->editor;
     Tally *tally = &editing->cursor->tally;
@@ -137,13 +161,15 @@ bool editor_apply(const Editing *editing, const Edits *edits, EditPlace *place)
     return true;
 }
 
-static bool check_time(Editor *editor, const Event *event, const Event *end, GError **error)
+static char *check_time(const Editor *editor, const Batch *batch)
 {
-    for (uint64_t last = editor->last_time; event < end; last = event++->time)
-        if (event->time < last)
-            return fail(error, ERROR_DAMAGED,
-                        "it turns time back, from tick %" PRIu64 " to %" PRIu64, last, event->time);
-    return true;
+    size_t count = editor->changed ? batch->events.count : MIN(batch->events.count, 1);
+    uint64_t last = editor->last_time;
+    for (size_t i = 0; i < count; last = batch->events.at[i++].time)
+        if (batch->events.at[i].time < last)
+            return g_strdup_printf("it turns time back, from tick %" PRIu64 " to %" PRIu64, last,
+                                   batch->events.at[i].time);
+    return NULL;
 }
 
 /* The innermost call that is still open, on the thread or in a suspended task; or NULL. */
@@ -153,51 +179,55 @@ static const Frame *open_call(const CallStack *stack)
                                : stack_top(stack, Frame);
 }
 
-static bool check_balance(const Editor *editor, const Defs *defs, GError **error)
+static char *compare_balance(const Calls *input, const Calls *output, const Defs *defs)
 {
-    if (editor->before.mismatched)
+    if (input->mismatched)
+        return NULL;
+    if (output->mismatched)
+        return g_strdup_printf("it unbalances calls: %s is left at tick %" PRIu64
+                               ", where it is not the innermost call",
+                               defs_name(defs, SPACE_REGION, event_region(&output->mismatch)),
+                               output->mismatch.time);
+    const Frame *call = open_call(&output->stack);
+    if (!call || open_call(&input->stack))
+        return NULL;
+    return g_strdup_printf("it unbalances calls: %s is entered at tick %" PRIu64 " and never left",
+                           defs_name(defs, SPACE_REGION, (Ref)call->slot - 1), call->entered);
+}
+
+/* Only where the output is not balanced does it matter whether the input was. */
+static bool check_balance(const Editing *editing, char **complaint, GError **error)
+{
+    const Calls *output = &editing->editor->output;
+    if (!output->mismatched && !open_call(&output->stack))
         return true;
-    const Event *stray = &editor->after.mismatch;
-    if (editor->after.mismatched)
-        return fail(error, ERROR_DAMAGED,
-                    "it unbalances calls: %s is left at tick %" PRIu64
-                    ", where it is not the innermost call",
-                    defs_name(defs, SPACE_REGION, event_region(stray)), stray->time);
-    const Frame *call = open_call(&editor->after.stack);
-    return !call || open_call(&editor->before.stack) ||
-           fail(error, ERROR_DAMAGED,
-                "it unbalances calls: %s is entered at tick %" PRIu64 " and never left",
-                defs_name(defs, SPACE_REGION, (Ref)call->slot - 1), call->entered);
+    Calls input = {0};
+    bool ok = follow_input(editing, &input, UINT64_MAX, error);
+    if (ok)
+        *complaint = compare_balance(&input, output, editing->defs);
+    stack_clear(&input.stack);
+    return ok;
 }
 
-static void follow_output(const Editing *editing)
-{
-    Batch *batch = editing->batch;
-    Editor *editor = editing->editor;
-    batch_each (event, batch) {
-        calls_before(&editor->after, batch, event);
-        calls_after(&editor->after, event);
-    }
-    if (batch->events.count && !editing->cursor->ended)
-        batch_move_tail(batch, last_samples(batch, vec_last(&batch->events)->time), &editor->held);
-}
-
-bool editor_end(const Editing *editing, GError **error)
+bool editor_end(const Editing *editing, char **complaint, GError **error)
 {
     Editor *editor = editing->editor;
     Batch *batch = editing->batch;
-    if (!editing->follows_calls && !batch->events.count && !editor->next) {
+    if (!minds_parameters(editing) && !batch->events.count && !editor->next) {
         editor->taken += editor->input.events.count;
         swap_events(batch, &editor->input);
     } else {
         keep(editing, events_left(editor));
     }
-    size_t checked = editor->changed ? batch->events.count : MIN(batch->events.count, 1);
-    if (checked && !check_time(editor, batch->events.at, batch->events.at + checked, error))
-        return false;
-    if (editing->follows_calls)
-        follow_output(editing);
+    if ((*complaint = check_time(editor, batch)))
+        return true;
+    if (editor->follows_calls)
+        calls_follow(&editor->output, batch, 0, batch->events.count);
+    if (editing->cursor->ended)
+        return check_balance(editing, complaint, error);
+    if (editing->may_drop_calls && batch->events.count)
+        batch_move_tail(batch, last_samples(batch, vec_last(&batch->events)->time), &editor->held);
     if (batch->events.count)
         editor->last_time = vec_last(&batch->events)->time;
-    return !editing->cursor->ended || check_balance(editor, editing->defs, error);
+    return true;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "plugin/calls.h"
-#include "trace/cursor.h"
 
 typedef enum { EDIT_INSERT, EDIT_DROP, EDIT_REPLACE } Action;
 
@@ -30,26 +29,29 @@ typedef struct {
     uint64_t taken;  /* events of the input */
     uint64_t edited; /* where the latest edit has left the input */
     uint64_t last_time;
-    Calls before, after;
-    Batch held;  /* samples at the end of a batch, whose call may yet be dropped */
-    Batch input; /* events of the present batch that are not taken yet, from `next` on */
+    bool follows_calls; /* from the first batch on in which an edit touches one */
+    Calls output;
+    Calls input_calls; /* only if there are parameters, to find those of dropped calls */
+    Batch held;        /* samples at the end of a batch, whose call may yet be dropped */
+    Batch input;       /* events of the present batch that are not taken yet, from `next` on */
     size_t next;
     bool changed; /* the present batch */
 } Editor;
 
 void editor_visit(Visitor *visitor, Editor *editor);
 
-/* One batch while it is edited. Edits may only touch calls if `follows_calls` is set. */
+/* One batch while it is edited. */
 typedef struct {
     Editor *editor;
     Cursor *cursor;
     const Defs *defs;
     Batch *batch;
-    bool follows_calls;
+    bool may_drop_calls; /* the same for all batches */
 } Editing;
 
-void editor_begin(const Editing *editing);
+/* `touches_calls` must be set if an edit in this batch removes or adds a call or a task switch. */
+bool editor_begin(const Editing *editing, bool touches_calls, GError **error);
 /* Carries out the edits that fall in the batch. True if that was all of them. */
 bool editor_apply(const Editing *editing, const Edits *edits, EditPlace *place);
-/* Fails if time runs backwards or, at the location's end, if calls have lost their balance. */
-bool editor_end(const Editing *editing, GError **error);
+/* Sets `complaint` if time runs backwards or, at the location's end, calls have lost balance. */
+bool editor_end(const Editing *editing, char **complaint, GError **error);

@@ -36,38 +36,44 @@ typedef struct {
     FroomfsEventFunc *on_event; /* either this */
     FroomfsFunc *on_region;     /* or that */
     const uint8_t *regions;     /* by slot; NULL for all */
+    bool on_call;               /* its kind enters or leaves */
 } Hook;
 
 /* It does not change after the setup. */
 typedef struct {
+    Duration interval;
     Plugin *plugin;
     const char *name;
-    bool is_step;
     View *view;  /* that has the definitions */
     View *input; /* that has the events */
     Store settings;
-    FroomfsOrder order;
     VEC(Hook) hooks[EV_LIMIT];
     FroomfsFunc *on_begin, *on_end, *on_interval, *on_finish;
-    Duration interval;
-    bool has_callbacks, follows_calls;
+    FroomfsOrder order;
+    bool is_step, has_callbacks;
+    bool watches_calls; /* some hook is on a kind that enters or leaves */
 } Script;
 
 void script_clear(void *script);
-/* Puts the names of the step or report and of its plugin before the error. Always false. */
-bool script_blame(const Script *script, Ref location, GError **error);
+/* Fails with the complaint, after the names of the step or report, its plugin and the location. */
+bool script_fail(const Script *script, Ref location, const char *complaint, GError **error);
+
+/* What the edits of a location have touched, and so what must be checked. */
+enum { TOUCHES_CALLS = 1, TOUCHES_PAIRS = 2 };
 
 /* How far a script has come on one location. */
 typedef struct {
     Ref location;
     bool begun;
+    bool follows_calls; /* from when the plugin first needs them */
     Calls calls;
+    uint64_t followed; /* the events that `calls` has behind it */
     uint64_t next_tick, ticks_left, tick_length;
     Store local;
-    uint64_t ordinal; /* of the next event */
-    uint64_t edited;  /* where the latest edit leaves the input */
+    uint64_t first;  /* the ordinal of the present batch's first event */
+    uint64_t edited; /* where the latest edit leaves the input */
     Edits edits;
-    bool needs_audit; /* an edit has touched a record that has a partner */
+    uint8_t touches;
 } Track;
 
 /* It refuses to be saved once the plugin has state on it. */
@@ -80,7 +86,7 @@ typedef struct {
     Spool spool;
     /* That of a location has its number + 1. The first and the last are for a report's own text. */
     VEC(Shelf) shelves;
-    Bytes needs_audit; /* by location; see Track */
+    Bytes touches; /* by location */
 } Recording;
 
 struct FroomfsEvent {
@@ -121,6 +127,9 @@ struct Froomfs {
 
     /* In a callback. */
     Track *track;
+    const Batch *batch; /* of the input; NULL between batches */
+    size_t index;       /* in it, of the callback's event or else of the next one */
+    bool has_event;
     uint64_t now;
     FroomfsEvent current, newest;
     Batch added[2]; /* by FroomfsSide */
@@ -184,18 +193,21 @@ FroomfsType value_type(const FroomfsEvent *event, size_t index);
 
 /* change.c */
 
-/* Turns what the latest callbacks have done into edits. `event` is theirs, or NULL. */
-void change_commit(Froomfs *fs, const Batch *batch, const Event *event, FroomfsVerdict verdict);
+/* Turns what the latest callbacks have done into edits. */
+void change_commit(Froomfs *fs, FroomfsVerdict verdict);
 
 /* dispatch.c: these run callbacks on fs->track, and do nothing once the context has failed. */
 
 void dispatch_begin(Froomfs *fs);
 void dispatch_tick(Froomfs *fs);
-/* With no regard to ticks. */
-void dispatch_event(Froomfs *fs, const Batch *batch, const Event *event);
+/* For one event, with no regard to ticks. Set the track's `first` for its batch. */
+void dispatch_event(Froomfs *fs, const Batch *batch, size_t index);
 void dispatch_end(Froomfs *fs);
 /* All of these in their order, for the location's next batch. */
 void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last);
+
+/* The calls that are open where the callback is. */
+const CallStack *dispatch_stack(Froomfs *fs);
 
 /* pass.c */
 

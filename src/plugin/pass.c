@@ -8,7 +8,7 @@ enum { WAITING_EDITS = 1 << 20, SMALLEST_PIECE = 16, LARGEST_PIECE = 1 << 13 };
 void recording_begin(Recording *recording, const View *view)
 {
     vec_pad(&recording->shelves, (size_t)view_location_count(view) + 2);
-    vec_pad(&recording->needs_audit, view_location_count(view));
+    vec_pad(&recording->touches, view_location_count(view));
 }
 
 void recording_clear(void *data)
@@ -17,7 +17,7 @@ void recording_clear(void *data)
     vec_each (shelf, &recording->shelves)
         vec_free(shelf);
     vec_free(&recording->shelves);
-    vec_free(&recording->needs_audit);
+    vec_free(&recording->touches);
     spool_clear(&recording->spool);
 }
 
@@ -37,7 +37,7 @@ static void shelve_edits(Froomfs *fs, size_t least)
         vec_push(&fs->recording->shelves.at[track->location + 1], piece);
     else
         context_take_error(fs, error);
-    fs->recording->needs_audit.at[track->location] = track->needs_audit;
+    fs->recording->touches.at[track->location] = track->touches;
     edits->list.count = 0;
     batch_reset(&edits->added);
 }
@@ -122,21 +122,25 @@ static void take_moment(Froomfs *fs, Track *track, const Moment *now)
 {
     HOLD(&fs->script->plugin->lock);
     fs->track = track;
-    track->ordinal = now->ordinal;
-    dispatch_event(fs, now->batch, now->event);
-    track->ordinal++;
+    size_t index = (size_t)(now->event - now->batch->events.at);
+    track->first = now->ordinal - index;
+    dispatch_event(fs, now->batch, index);
+}
+
+static void stop_skipping_calls(Timeline *timeline)
+{
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++)
+        timeline->skips[kind] &= !event_moves_calls(&(Event){.kind = kind});
 }
 
 static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
 {
     const Script *script = fs->script;
     g_auto(Timeline) timeline = {.view = script->input};
-    /* What a trigger adds must find its place among all events, so none can be passed over. */
-    bool places_all = script->is_step && (script->on_interval || script->on_end);
+    /* A trigger must find its place among the events, so none can be passed over. */
+    bool sees_all = script->on_interval || script->on_end;
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
-        timeline.skips[kind] =
-            !places_all && !script->hooks[kind].count &&
-            !(script->follows_calls && event_moves_calls(&(Event){.kind = kind}));
+        timeline.skips[kind] = !sees_all && !script->hooks[kind].count;
     timeline_add_all(&timeline);
     /* This opens all cursors, which may run an earlier step of the same plugin, before its lock. */
     Moment now;
@@ -147,7 +151,11 @@ static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
     while (now.event && !fs->error) {
         if (!tick_until(fs, tracks, now.event->time, error))
             return false;
-        take_moment(fs, &tracks->at[now.location], &now);
+        Track *track = &tracks->at[now.location];
+        bool followed = track->follows_calls;
+        take_moment(fs, track, &now);
+        if (track->follows_calls != followed)
+            stop_skipping_calls(&timeline);
         shelve_edits(fs, least);
         if (!timeline_next(&timeline, &now, error))
             return false;

@@ -7,9 +7,6 @@
     DEMAND(fs, (fs)->phase != IN_SETUP || !(fs)->script->is_step, "is not for a step's setup")
 #define IS_LOCATION(fs, location)                                                                  \
     DEMAND(fs, (location) < froomfs_location_count(fs), "needs a location of the view")
-#define FOLLOWS_CALLS(fs)                                                                          \
-    (IS_CALLBACK(fs) &&                                                                            \
-     DEMAND(fs, (fs)->script->follows_calls, "needs calls to be followed: ask for the regions *"))
 
 FroomfsId froomfs_here(Froomfs *fs)
 {
@@ -23,12 +20,12 @@ uint64_t froomfs_now(Froomfs *fs)
 
 size_t froomfs_depth(Froomfs *fs)
 {
-    return FOLLOWS_CALLS(fs) ? stack_depth(&fs->track->calls.stack, Frame) : 0;
+    return IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), Frame) : 0;
 }
 
 FroomfsCall froomfs_call(Froomfs *fs, size_t level)
 {
-    size_t depth = FOLLOWS_CALLS(fs) ? stack_depth(&fs->track->calls.stack, Frame) : 0;
+    size_t depth = IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), Frame) : 0;
     if (level >= depth)
         return (FroomfsCall){FROOMFS_NONE, 0};
     const Frame *frame = stack_at(&fs->track->calls.stack, Frame, depth - 1 - level);

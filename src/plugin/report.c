@@ -59,7 +59,7 @@ typedef struct {
 static bool record(View *view, const Memo *memo, void *recording, GError **error)
 {
     const PluginReport *own = (const PluginReport *)memo;
-    Script script = {own->plugin, own->report->name, .view = view, .input = view};
+    Script script = {.plugin = own->plugin, own->report->name, view, view};
     Froomfs fs = {&script, IN_SETUP, .recording = recording};
     recording_begin(recording, view);
     bool ok = setup_run(&fs, own->report->setup, error) && pass_run(&fs, error);

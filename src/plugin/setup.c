@@ -111,8 +111,9 @@ static void add_hooks(Froomfs *fs, const char *kinds, const char *regions, Hook 
     for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++) {
         if (!chosen[kind])
             continue;
+        hook.on_call = event_is_call(&(Event){.kind = kind});
+        script->watches_calls |= hook.on_call;
         vec_push(&script->hooks[kind], hook);
-        script->follows_calls |= regions || event_moves_calls(&(Event){.kind = kind});
     }
 }
 
@@ -145,7 +146,6 @@ void froomfs_on_interval(Froomfs *fs, FroomfsOrder order, const char *interval,
     Script *script = fs->script;
     if (!set_single(fs, __func__, order, &script->on_interval, callback))
         return;
-    script->follows_calls = true;
     if (parse_items(fs, &duration_param, interval ? interval : "", &script->interval) &&
         !script->interval.amount)
         froomfs_fail(fs, "an interval must be longer than 0");
@@ -178,7 +178,6 @@ FroomfsId froomfs_define_region(Froomfs *fs, const char *name)
         return FROOMFS_NONE;
     Defs *defs = fs->script->view->defs;
     Ref title = defs_intern(defs, name), empty = defs_intern(defs, "");
-    fs->script->follows_calls = true;
     return defs_add(defs, DEF_REGION, title, title, empty, OTF2_REGION_ROLE_ARTIFICIAL,
                     OTF2_PARADIGM_USER, OTF2_REGION_FLAG_NONE, empty, 0, 0);
 }

@@ -29,7 +29,7 @@ static bool define(View *view, GError **error)
     const PluginStep *own =
         (const PluginStep *)((const char *)view->class - offsetof(PluginStep, class.view));
     Script *script = view->data;
-    *script = (Script){own->plugin, own->step->name, .is_step = true, view, view->input};
+    *script = (Script){.plugin = own->plugin, own->step->name, view, view->input, .is_step = true};
     g_auto(Froomfs) fs = {script, IN_SETUP, .keys = own->step->keys, .arguments = view->config};
     if (!setup_run(&fs, own->step->setup, error))
         return false;
@@ -77,6 +77,13 @@ static void visit(Visitor *visitor, void *data)
     track_visit(visitor, &state->track);
 }
 
+static bool touches(const Cursor *cursor, unsigned what)
+{
+    const Recording *recording = ((const Workspace *)cursor->context)->recording;
+    return what & (recording ? recording->touches.at[cursor->location]
+                             : ((const State *)cursor->state)->track.touches);
+}
+
 static bool load_piece(Workspace *work, const Shelf *shelf, size_t number, GError **error)
 {
     if (work->loaded == number + 1)
@@ -94,7 +101,8 @@ static bool replay(const Editing *editing, GError **error)
     Workspace *work = editing->cursor->context;
     State *state = editing->cursor->state;
     const Shelf *shelf = &work->recording->shelves.at[editing->cursor->location + 1];
-    editor_begin(editing);
+    if (!editor_begin(editing, touches(editing->cursor, TOUCHES_CALLS), error))
+        return false;
     for (; state->piece < shelf->count; state->piece++, state->place = (EditPlace){0}) {
         if (!load_piece(work, shelf, state->piece, error))
             return false;
@@ -109,9 +117,9 @@ static bool run_script(const Editing *editing, GError **error)
     Froomfs *fs = &((Workspace *)editing->cursor->context)->fs;
     Edits *edits = &fs->track->edits;
     dispatch_batch(fs, editing->batch, editing->cursor->ended);
-    if (!context_check(fs, error))
+    if (!context_check(fs, error) ||
+        !editor_begin(editing, touches(editing->cursor, TOUCHES_CALLS), error))
         return false;
-    editor_begin(editing);
     editor_apply(editing, edits, &(EditPlace){0});
     edits->list.count = 0;
     batch_reset(&edits->added);
@@ -123,10 +131,11 @@ static bool edit(Cursor *cursor, Batch *batch, GError **error)
     const Workspace *work = cursor->context;
     const Script *script = work->fs.script;
     Editing editing = {&((State *)cursor->state)->editor, cursor, script->view->defs, batch,
-                       script->follows_calls};
-    if (!(work->recording ? replay : run_script)(&editing, error))
-        return false;
-    return editor_end(&editing, error) || script_blame(script, cursor->location, error);
+                       script->watches_calls};
+    g_autofree char *complaint = NULL;
+    return (work->recording ? replay : run_script)(&editing, error) &&
+           editor_end(&editing, &complaint, error) &&
+           (!complaint || script_fail(script, cursor->location, complaint, error));
 }
 
 static bool open_unaudited(Cursor *cursor, GError **error)
@@ -148,19 +157,16 @@ static bool audit(View *view, const Memo *memo G_GNUC_UNUSED, void *result G_GNU
     g_autofree char *complaint = NULL;
     if (!view_define(twin, error) || !audit_whole(view->input, twin, &complaint, error))
         return false;
-    return !complaint || fail(error, ERROR_DAMAGED, "%s", complaint) ||
-           script_blame(view->data, ALL_LOCATIONS, error);
+    return !complaint || script_fail(view->data, ALL_LOCATIONS, complaint, error);
 }
 
 static bool apply(Cursor *cursor, Batch *batch, GError **error)
 {
     static const Memo memo = {1, audit, NULL};
-    const Recording *recording = ((const Workspace *)cursor->context)->recording;
     State *state = cursor->state;
     if (!edit(cursor, batch, error))
         return false;
-    if (state->audited ||
-        !(recording ? recording->needs_audit.at[cursor->location] : state->track.needs_audit))
+    if (state->audited || !touches(cursor, TOUCHES_PAIRS))
         return true;
     return state->audited = view_memo(cursor->view, &memo, error) != NULL;
 }

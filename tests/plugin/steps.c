@@ -63,6 +63,24 @@ TEST_EACH(regions_choose_other_events_by_the_open_call, ORDERS)
           "lose=Metric,in:f", i, "0: 10 metric m 1; 20 +f; 22 +g; 23 metric m 3; 24 -g; 30 -f");
 }
 
+/* The step first needs calls, and first touches one, many batches into the location. */
+TEST_EACH(calls_are_known_however_late_they_are_needed, ORDERS)
+{
+    g_autoptr(GString) calls = g_string_new("10 +main; 11 +f");
+    for (int k = 0; k < 3000; k++)
+        g_string_append(calls, "; +g; -g");
+    const char *rest =
+        "9000 metric m 1; 9001 -f; 9002 metric m 2; 9003 +f; 9004 metric m 3; 9005 -f";
+    const char *kept = "9001 -f; 9002 metric m 2; 9003 +f; 9005 -f";
+    const char *source =
+        make_trace(format("0: %s; %s; 9100 -main\n1: %s; %s; 9050 +h; 9060 -h; 9100 -main",
+                          calls->str, rest, calls->str, rest));
+    const char *chain = format("lose=Metric,in:f,order:%d/hide=h,order:%d/drop=g", i, i);
+    assert_events(export_view(PROBE, source, chain),
+                  format("0: 10 +main; 11 +f; %s; 9100 -main\n1: 10 +main; 11 +f; %s; 9100 -main",
+                         kept, kept));
+}
+
 TEST_EACH(what_was_broken_is_not_the_plugins_fault, ORDERS)
 {
     probe("0: 10 +main; 20 +f; 30 -f; 40 +g", "hide=f", i, "0: 10 +main; 40 +g");
@@ -87,7 +105,7 @@ static const struct {
     {"misdo=index", "froomfs_event_value finds no such value"},
     {"misdo=unset", "a parameter that is not defined"},
     {"misdo=metric", "a metric that is not defined"},
-    {"misdo=enter", "needs calls to be followed"},
+    {"misdo=enter", "unbalances calls: MPI_Send is left at tick 22"},
     {"misdo=define", "froomfs_define_region is for a step's setup only"},
     {"misdo=read", "froomfs_open is for a report's setup"},
     {"misdo=words", "location 0: no sends today"},

@@ -155,8 +155,7 @@ typedef struct {
 
 /*
  * The calls that are open in the input, with the one that is being entered or left. Level 0 is the
- * innermost; past the outermost, the region is FROOMFS_NONE. Calls are followed only if setup has
- * asked for a trigger, for a kind that enters or leaves, or for `regions`, or has defined a region.
+ * innermost; past the outermost, the region is FROOMFS_NONE.
  */
 size_t froomfs_depth(Froomfs *fs);
 FroomfsCall froomfs_call(Froomfs *fs, size_t level);
