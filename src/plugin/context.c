@@ -161,9 +161,11 @@ static inline void *memory_of(Store *store, size_t size)
     return G_LIKELY(size && size <= store->bytes.count) ? store->bytes.at : grow(store, size);
 }
 
-/* Memory for a caller whose context has failed, and that may write to it all the same. */
-static __attribute__((noinline, cold)) void *stand_in(Froomfs *fs, size_t size)
+/* Memory for a caller that has made a wrong call, and that will write to it all the same. */
+static __attribute__((noinline)) void *refuse(Froomfs *fs, size_t size, const char *function,
+                                              const char *complaint)
 {
+    context_allows(fs, false, function, complaint);
     void *memory = g_malloc0(size + 1);
     vec_push(&fs->shared.deferred, {g_free, memory});
     return memory;
@@ -172,18 +174,18 @@ static __attribute__((noinline, cold)) void *stand_in(Froomfs *fs, size_t size)
 void *froomfs_settings(Froomfs *fs, size_t size)
 {
     Store *settings = &fs->script->settings;
-    if (fs->phase == IN_SETUP)
-        return memory_of(settings, size);
-    return DEMAND(fs, size <= settings->bytes.count, "asks for more than setup has made")
+    if (G_UNLIKELY(fs->phase == IN_SETUP))
+        return grow(settings, size);
+    return G_LIKELY(size <= settings->bytes.count)
                ? settings->bytes.at
-               : stand_in(fs, size);
+               : refuse(fs, size, __func__, "asks for more than setup has made");
 }
 
 void *froomfs_local(Froomfs *fs, size_t size)
 {
-    return DEMAND(fs, fs->phase == IN_CALLBACK, "is for callbacks on a location")
+    return G_LIKELY(fs->phase == IN_CALLBACK)
                ? memory_of(&fs->track->local, size)
-               : stand_in(fs, size);
+               : refuse(fs, size, __func__, "is for callbacks on a location");
 }
 
 static bool is_parallel(const Froomfs *fs)
@@ -193,10 +195,9 @@ static bool is_parallel(const Froomfs *fs)
 
 void *froomfs_shared(Froomfs *fs, size_t size)
 {
-    return DEMAND(fs, !is_parallel(fs) && !in_step_setup(fs),
-                  "is not for FROOMFS_PARALLEL, nor for a step's setup")
-               ? memory_of(&fs->shared, size)
-               : stand_in(fs, size);
+    return is_parallel(fs) || in_step_setup(fs)
+               ? refuse(fs, size, __func__, "is not for FROOMFS_PARALLEL, nor for a step's setup")
+               : memory_of(&fs->shared, size);
 }
 
 void froomfs_defer(Froomfs *fs, void (*release)(void *data), void *data)

@@ -95,45 +95,88 @@ const CallStack *dispatch_stack(Froomfs *fs)
     return &track->calls.stack;
 }
 
-static __attribute__((noinline)) uint32_t innermost_slot(Froomfs *fs)
+static uint32_t innermost_slot(Froomfs *fs)
 {
     const CallStack *stack = dispatch_stack(fs);
     return stack->frames.count ? stack_top(stack, Frame)->slot : 0;
 }
 
-static inline void run_hooks(Froomfs *fs, const Hook *hook, size_t count, const Event *event)
+static FroomfsVerdict run_hooks(Froomfs *fs, FroomfsEvent *handle)
 {
+    const Event *event = handle->event;
     FroomfsVerdict verdict = FROOMFS_KEEP;
-    fs->now = event->time;
-    fs->current.event = event;
-    do {
+    vec_each (hook, &fs->script->hooks[event->kind]) {
         if (hook->regions && !hook->regions[hook->on_call ? event->slot : innermost_slot(fs)])
             continue;
+        if (verdict != FROOMFS_KEEP || fs->error)
+            break;
         if (hook->on_region)
             hook->on_region(fs);
         else
-            verdict = hook->on_event(fs, &fs->current);
-    } while (hook++, --count && verdict == FROOMFS_KEEP && !fs->error);
-    if (verdict != FROOMFS_KEEP || fs->eventful)
+            verdict = hook->on_event(fs, handle);
+    }
+    return verdict;
+}
+
+void dispatch_plan(Script *script)
+{
+    static const uint8_t never = 0, always = 1;
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
+        size_t count = script->hooks[kind].count;
+        const Hook *only = count == 1 ? script->hooks[kind].at : NULL;
+        Route route = {run_hooks, count ? &always : &never, 0};
+        if (only && only->on_call && only->regions)
+            route = (Route){run_hooks, only->regions, UINT32_MAX};
+        if (only && only->on_event && (only->on_call || !only->regions))
+            route.callback = only->on_event;
+        script->routes[kind] = route;
+        script->wanted[kind] = count > 0;
+        script->has_masks |= route.mask != 0;
+    }
+}
+
+/* Choosing first, without a branch, leaves the loop of callbacks nothing to mispredict. */
+static size_t choose_due(const Script *script, const Event *event, const Event *end,
+                         const Event **due)
+{
+    size_t count = 0;
+    for (; !script->has_masks && event < end; event++) {
+        due[count] = event;
+        count += script->wanted[event->kind];
+    }
+    for (; event < end; event++) {
+        const Route *route = &script->routes[event->kind];
+        due[count] = event;
+        count += route->chosen[event->slot & route->mask];
+    }
+    return count;
+}
+
+static void run_some(Froomfs *fs, size_t first, size_t end)
+{
+    const Route *routes = fs->script->routes;
+    const Event *events = fs->batch->events.at, *due[BATCH_EVENTS];
+    size_t count = choose_due(fs->script, events + first, events + end, due);
+    for (size_t i = 0; i < count; i++) {
+        const Event *event = fs->current.event = due[i];
+        fs->index = (size_t)(event - events);
+        fs->now = event->time;
+        FroomfsVerdict verdict = routes[event->kind].callback(fs, &fs->current);
+        if (G_LIKELY(verdict == FROOMFS_KEEP && !fs->eventful))
+            continue;
         change_commit(fs, verdict);
+        if (fs->error)
+            return;
+    }
 }
 
 /* Runs the hooks for the events of fs->batch from fs->index up to `end`. */
 static void run_events(Froomfs *fs, size_t end)
 {
-    const Script *script = fs->script;
-    const Event *events = fs->batch->events.at;
     fs->has_event = true;
     fs->current = (FroomfsEvent){fs, fs->batch, NULL, fs->track->location};
-    for (size_t i = fs->index; i < end; i++) {
-        __auto_type hooks = &script->hooks[events[i].kind];
-        if (!hooks->count)
-            continue;
-        if (G_UNLIKELY(fs->error))
-            break;
-        fs->index = i;
-        run_hooks(fs, hooks->at, hooks->count, &events[i]);
-    }
+    for (size_t first = fs->index; first < end && !fs->error; first += BATCH_EVENTS)
+        run_some(fs, first, MIN(first + BATCH_EVENTS, end));
     fs->index = end;
 }
 

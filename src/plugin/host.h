@@ -39,6 +39,13 @@ typedef struct {
     bool on_call;               /* its kind enters or leaves */
 } Hook;
 
+/* The hooks of a kind as one callback, which is due if `chosen[event->slot & mask]` is 1. */
+typedef struct {
+    FroomfsEventFunc *callback;
+    const uint8_t *chosen;
+    uint32_t mask;
+} Route;
+
 /* It does not change after the setup. */
 typedef struct {
     Duration interval;
@@ -48,9 +55,12 @@ typedef struct {
     View *input; /* that has the events */
     Store settings;
     VEC(Hook) hooks[EV_LIMIT];
+    Route routes[EV_LIMIT];
     FroomfsFunc *on_begin, *on_end, *on_interval, *on_finish;
     FroomfsOrder order;
     bool is_step, has_callbacks;
+    bool wanted[EV_LIMIT];
+    bool has_masks;     /* else `wanted` alone tells which callbacks are due */
     bool watches_calls; /* some hook is on a kind that enters or leaves */
 } Script;
 
@@ -196,7 +206,12 @@ FroomfsType value_type(const FroomfsEvent *event, size_t index);
 /* Turns what the latest callbacks have done into edits. */
 void change_commit(Froomfs *fs, FroomfsVerdict verdict);
 
-/* dispatch.c: these run callbacks on fs->track, and do nothing once the context has failed. */
+/* dispatch.c */
+
+/* Fills the routes from the hooks. */
+void dispatch_plan(Script *script);
+
+/* These run callbacks on fs->track, and do nothing once the context has failed. */
 
 void dispatch_begin(Froomfs *fs);
 void dispatch_tick(Froomfs *fs);

@@ -92,7 +92,9 @@ FroomfsId froomfs_event_location(const FroomfsEvent *event)
 
 FroomfsId froomfs_event_region(const FroomfsEvent *event)
 {
-    return event_is_call(event->event) ? event_region(event->event) : FROOMFS_NONE;
+    return G_LIKELY(event_is_plain_call(event->event)) || event_is_call(event->event)
+               ? event_region(event->event)
+               : FROOMFS_NONE;
 }
 
 FroomfsId froomfs_event_value_count(const FroomfsEvent *event)

@@ -18,6 +18,7 @@ bool setup_run(Froomfs *fs, FroomfsFunc *setup, GError **error)
 {
     setup(fs);
     context_close_readers(fs);
+    dispatch_plan(fs->script);
     if (fs->arguments_used < argument_count(fs))
         froomfs_fail(fs, "\"%s\" is one argument too many",
                      fs->arguments->raw.at[fs->arguments_used]);

@@ -37,6 +37,19 @@ static void lose(Froomfs *fs)
     froomfs_on_event(fs, order(fs), froomfs_arguments(fs), froomfs_option(fs, "in"), drop);
 }
 
+static FroomfsVerdict tally(Froomfs *fs, FroomfsEvent *event)
+{
+    uint64_t region = froomfs_event_region(event);
+    *(uint64_t *)froomfs_local(fs, sizeof region) += region;
+    return FROOMFS_KEEP;
+}
+
+/* For the benchmark. */
+static void watch(Froomfs *fs)
+{
+    froomfs_on_event(fs, order(fs), "Enter,Leave", NULL, tally);
+}
+
 /* The count is on the heap, where no checkpoint could follow it. */
 static void add_count(Froomfs *fs)
 {
@@ -220,9 +233,9 @@ static const char *const keys[] = {"order", "in", NULL};
         .name = #function, .summary = "A probe.", .setup = (function), .keys = keys                \
     }
 
-static const FroomfsStep steps[] = {STEP(hide),  STEP(lose),  STEP(number),
-                                    STEP(sound), STEP(frame), STEP(retag),
-                                    STEP(alter), STEP(misdo), {0}};
+static const FroomfsStep steps[] = {STEP(hide),  STEP(lose),  STEP(number), STEP(sound),
+                                    STEP(frame), STEP(retag), STEP(alter),  STEP(misdo),
+                                    STEP(watch), {0}};
 
 static const FroomfsReport reports[] = {{"kinds.txt", NULL, list_kinds},
                                         {"pull.txt", NULL, pull},
