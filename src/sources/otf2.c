@@ -100,7 +100,7 @@ static void clear(void *data)
     file_clear(&archive->definitions);
     file_clear(&archive->markers);
     forget_locations(archive);
-    vec_free(&archive->cut_short);
+    vec_free(&archive->salvaged);
     for (Space space = 0; space < SPACE_COUNT; space++)
         idmap_clear(&archive->ids.spaces[space]);
 }

@@ -19,6 +19,13 @@ typedef struct {
     Extent extent;
 } LocationFiles;
 
+/* What salvaging has seen of a location. */
+typedef struct {
+    bool cut_short; /* damage has ended its events */
+    bool in_order;  /* it has events, all defined, whose times ascend from `first` to `last` */
+    uint64_t first, last;
+} Salvaged;
+
 /* The data of a source view. */
 typedef struct {
     InputFile anchor, definitions, markers;
@@ -26,14 +33,16 @@ typedef struct {
     GlobalIds ids;
     uint64_t event_chunk, def_chunk;
     uint64_t claimed_start, claimed_date;
-    uint64_t dangling; /* references to nothing in the definitions */
-    Bytes cut_short;   /* when salvaging, by location: damage has ended its events */
+    uint64_t dangling;      /* references to nothing in the definitions */
+    VEC(Salvaged) salvaged; /* by location */
     atomic_size_t locals_kept;
     atomic_bool changed;
 } Archive;
 
 /* otf2.c: the archive behind a source view, or NULL if that has another format. */
 const Archive *otf2_archive(const View *source);
+/* All zero unless `source` is a salvaged archive. */
+Salvaged otf2_salvaged(const View *source, Ref location);
 
 /* otf2_placeholders.c: definitions that stand for missing ones. Set the first two fields. */
 typedef struct {

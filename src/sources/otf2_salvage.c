@@ -16,6 +16,7 @@ typedef struct {
     VEC(Missing) missing;
     Table known; /* space and id -> place in `missing` + 1 */
     char *damages[2];
+    Salvaged seen;
 } Finds;
 
 typedef struct {
@@ -59,6 +60,20 @@ static void learn_types(Finds *finds, const Batch *batch, const Event *event)
             vec_push(types, (uint8_t)attributes[i].type);
 }
 
+static void follow_times(Salvaged *seen, const Batch *batch, bool is_first)
+{
+    if (is_first && batch->events.count)
+        *seen = (Salvaged){.in_order = true, .first = batch->events.at[0].time};
+    uint64_t last = seen->last;
+    bool steps_back = false;
+    batch_each (event, batch) {
+        steps_back |= event->time < last;
+        last = event->time;
+    }
+    seen->last = last;
+    seen->in_order &= !steps_back;
+}
+
 static bool survey_location(void *data, size_t location, GError **error)
 {
     const Salvage *salvage = data;
@@ -74,11 +89,14 @@ static bool survey_location(void *data, size_t location, GError **error)
     while (!cursor->ended) {
         if (!cursor_next(cursor, &batch, WANT_ALL, error))
             return false;
+        follow_times(&finds->seen, &batch, cursor->tally.events == batch.events.count);
         for (size_t i = 0; finds->missing.count && i < batch.events.count; i++)
             if (batch.events.at[i].payload)
                 learn_types(finds, &batch, &batch.events.at[i]);
     }
-    if (otf2_damage(cursor))
+    finds->seen.in_order &= !finds->missing.count;
+    finds->seen.cut_short = otf2_damage(cursor) != NULL;
+    if (finds->seen.cut_short)
         finds->damages[0] =
             g_strdup_printf("%s; %s event%s before that.", otf2_damage(cursor)->message,
                             show_count(cursor->tally.events).text, plural(cursor->tally.events));
@@ -93,7 +111,7 @@ static void note_damage(const Salvage *salvage)
     Archive *archive = salvage->view->data;
     size_t count = 0;
     vec_each (finds, &salvage->locations) {
-        vec_push(&archive->cut_short, finds->damages[0] != NULL);
+        vec_push(&archive->salvaged, finds->seen);
         for (size_t i = 0; i < G_N_ELEMENTS(finds->damages); i++)
             if (finds->damages[i] && count++ < DAMAGES_NOTED)
                 view_note(salvage->view, "%s", finds->damages[i]);
@@ -141,4 +159,11 @@ bool otf2_salvage(View *view, GError **error)
         clear_finds(finds);
     vec_free(&salvage.locations);
     return ok;
+}
+
+Salvaged otf2_salvaged(const View *source, Ref location)
+{
+    const Archive *archive = otf2_archive(source);
+    return archive && location < archive->salvaged.count ? archive->salvaged.at[location]
+                                                         : (Salvaged){0};
 }

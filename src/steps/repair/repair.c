@@ -10,9 +10,7 @@ static bool is_cut_short(View *view, Ref location)
     Origin origin = {view, location};
     while (origin.view && origin.view->input)
         origin = view_origin(origin.view, origin.location);
-    const Archive *archive = origin.view ? otf2_archive(origin.view) : NULL;
-    return archive && origin.location < archive->cut_short.count &&
-           archive->cut_short.at[origin.location];
+    return origin.view && otf2_salvaged(origin.view, origin.location).cut_short;
 }
 
 static bool define(View *view, GError **error G_GNUC_UNUSED)

@@ -1,7 +1,12 @@
 #include "steps/repair/strays.h"
 
+#include "sources/otf2.h"
+
 /* No clock gets this far: such a time is damage, or a negative one that has wrapped round. */
 static const uint64_t WILD = UINT64_MAX - ((uint64_t)1 << 60);
+
+/* However coarse the clock, no gap below this is a leap. */
+static const uint64_t LEAST_LEAP = (uint64_t)1 << 48;
 
 /* Lawful timestamps are remembered one by one as long as they are among this many latest. */
 enum { RECENT = 1024 };
@@ -118,7 +123,7 @@ static void settle_challenge(Scan *scan, uint64_t leap)
 static void conclude(Scan *scan, uint64_t resolution)
 {
     const __int128 year = (__int128)resolution * 365 * 24 * 3600;
-    uint64_t leap = (uint64_t)CLAMP(year, (__int128)1 << 48, (__int128)1 << 62);
+    uint64_t leap = (uint64_t)CLAMP(year, LEAST_LEAP, (__int128)1 << 62);
     Strays *strays = scan->strays;
     settle_challenge(scan, leap);
     const Sample *first = scan->lawful.at, *last = vec_last(&scan->lawful);
@@ -152,11 +157,16 @@ static bool scan_below(View *view, Ref location, uint64_t limit, Strays *strays,
     return ok;
 }
 
-/* Where all of several timestamps are wild, that is the location's clock. */
 static bool scan_location(void *data, size_t location, GError **error)
 {
     const Scanning *scanning = data;
     Strays *strays = &scanning->locations->at[location];
+    Salvaged seen = otf2_salvaged(scanning->view, (Ref)location);
+    if (seen.in_order && seen.last <= WILD && seen.last - seen.first <= LEAST_LEAP) {
+        *strays = (Strays){.first = seen.first, .last = seen.last, .has_events = true};
+        return true;
+    }
+    /* Where all of several timestamps are wild, that is the location's clock. */
     uint64_t stamps;
     return scan_below(scanning->view, (Ref)location, WILD, strays, &stamps, error) &&
            (strays->has_events || stamps < 2 ||

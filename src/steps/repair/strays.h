@@ -15,7 +15,7 @@ typedef struct {
 } Ceiling;
 
 typedef struct {
-    VEC(Ceiling) ceilings; /* both fields ascend; the last one covers all events */
+    VEC(Ceiling) ceilings; /* both fields ascend; with strays, the last one covers all events */
     uint64_t first, last;  /* the lawful times */
     uint64_t near;         /* the one of those two that a leap is next to */
     bool has_events;
