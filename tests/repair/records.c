@@ -81,8 +81,7 @@ static const char *const lawful[] = {
         16, 2) "\n"
                "17 -b",
     "0: 1 +a; 2 omp_task_switch 7; 3 -a",
-    "0: 1 isend 1 request=8; 0.1: 2 isend_complete 8; 1: 1 irecv_request 8; 1.1: 3 irecv 0 "
-    "request=8",
+    "0: 1 isend 1; 0.1: 2 isend_complete 0; 1: 1 irecv_request 0; 1.1: 3 irecv 0",
     "0: 1 irecv_request 1; 2 request_cancelled 1",
     "0: 1 acquire_lock 7; 0.1: 2 release_lock 7",
     "0: 1 comm_create t; 2 io_create f; 3 io_destroy g; 4 rma_put w 0",
