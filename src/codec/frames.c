@@ -2,6 +2,14 @@
 
 #include <inttypes.h>
 
+/* A few bytes may follow an end mark, but more than that show that a record's kind was hit. */
+static bool is_true_end(const Reader *rest)
+{
+    enum { MOST_TRAILING = 4 };
+    return rest->end - rest->next <= MOST_TRAILING || *rest->next == WIRE_END_OF_BUFFER ||
+           *rest->next == WIRE_PADDING;
+}
+
 /* Gives the byte that ends the chunk's records, or -1 at damage, which `reader` then points to. */
 static int walk_chunk(Reader *reader, RecordFunc *read, void *data)
 {
@@ -13,7 +21,7 @@ static int walk_chunk(Reader *reader, RecordFunc *read, void *data)
     for (;;) {
         *reader = ahead;
         unsigned kind = (unsigned)read_fixed(&ahead, 1);
-        if (ahead.bad)
+        if (ahead.bad || (kind == WIRE_END_OF_FILE && !is_true_end(&ahead)))
             return -1;
         if (kind == WIRE_PADDING || kind == WIRE_END_OF_FILE)
             return (int)kind;

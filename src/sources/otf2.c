@@ -79,6 +79,9 @@ static bool define(View *view, GError **error)
         !file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error))
         return false;
     otf2_settle(view, &raw);
+    if (!view_location_count(view))
+        return fail(error, ERROR_DAMAGED, "%s: defines no location, and readers need at least one",
+                    archive->definitions.path);
     archive->event_chunk = raw.event_chunk;
     archive->def_chunk = raw.def_chunk;
     archive->claimed_start = raw.offset;

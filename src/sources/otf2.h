@@ -67,8 +67,9 @@ bool otf2_salvage(View *view, GError **error);
 /* otf2_events.c */
 typedef struct {
     DecodeState decoding;
-    uint64_t offset;  /* in the file, of the next record or chunk */
-    bool skip_number; /* the next chunk's event number is taken, not checked */
+    uint64_t offset;   /* in the file, of the next record or chunk */
+    uint64_t promised; /* by the chunk's header: the number of its last event */
+    bool skip_number;  /* the next chunk's event number is taken, not checked */
 } EventPosition;
 
 bool otf2_open(Cursor *cursor, GError **error);

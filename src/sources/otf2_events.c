@@ -7,6 +7,7 @@ enum {
     SMALLEST_READ = 1024,
     LARGEST_READ = 128 * 1024, /* stays in the processor's cache until it is decoded */
     USUAL_EVENT_SIZE = 12,
+    MOST_AFTER_END = 3, /* the end mark's two bytes, and a newline from a careless copy */
     LOCALS_BUDGET = 32 << 20,
 };
 
@@ -110,7 +111,7 @@ static DecodeStatus read_header(EventPosition *position, Reader *bytes)
     Reader header = *bytes;
     bool marked = read_chunk_mark(&header);
     uint64_t first = read_fixed(&header, 8);
-    read_fixed(&header, 8);
+    position->promised = read_fixed(&header, 8);
     if (header.bad)
         return DECODE_SHORT;
     if (position->skip_number)
@@ -138,6 +139,10 @@ static DecodeStatus decode_window(EventReader *reader, EventPosition *position, 
     if (status == DECODE_FULL)
         status = decode_events(&reader->decoder, &position->decoding, &bytes, batch, limit);
     position->offset += (uint64_t)(bytes.next - start);
+    /* An end mark with records both promised and stored behind it is a damaged byte. */
+    if (status == DECODE_END && position->decoding.records < position->promised &&
+        reader->file->stamp.size - position->offset > MOST_AFTER_END)
+        return DECODE_MALFORMED;
     return status;
 }
 

@@ -114,6 +114,9 @@ static const char *try_export(const char *chain, bool with_python)
 
 static void try_damaged(bool is_local, bool with_python)
 {
+    /* libotf2 leaks when it refuses a file. */
+    if (!is_local)
+        setenv("LSAN_OPTIONS", "detect_leaks=0", true);
     try_export("source", with_python);
     const char *repaired = try_export("repair", with_python);
     const Run *check = run_capped("cat --threads=2 run source/report/check.txt");
@@ -197,4 +200,23 @@ TEST_EACH(damage_between_chunks_gives_an_error_or_a_well_formed_view, (round_cou
         test_note("round %d, offset %zu", i, at);
         try_damaged(true, false);
     }
+}
+
+TEST_EACH(a_false_end_mark_is_damage, 3)
+{
+    enum { HEADER = 18, END_MARK = 2 };
+    const char *name = WORDS("traces.def", "traces/0.def", "traces/0.evt")[i];
+    const char *source = make_trace_in("run", "archive mapped=1; 0: 1 +a; 2 +b; 3 -b; 4 -a");
+    size_t size;
+    char *bytes = (char *)read_bytes(format("run/%s", name), &size);
+
+    bytes[HEADER] = END_MARK;
+    write_bytes(format("run/%s", name), bytes, size);
+    assert_fails(froomfs("export", source, "source", "view"), 1, name, "offset 18");
+}
+
+TEST(an_archive_without_locations_is_refused)
+{
+    assert_fails(froomfs("export", make_trace("without mpi; region a"), "source", "view"), 1,
+                 "defines no location");
 }
