@@ -3,7 +3,7 @@
 
 static const char *steps_page(void)
 {
-    return assert_succeeds(run_shell("cat '%s'/*.pod", source_path("man/parts")));
+    return assert_succeeds(run_shell("sed -s \\$G '%s'/*.pod", source_path("man/parts")));
 }
 
 static int compare_words(const void *a, const void *b)
@@ -54,7 +54,7 @@ MOUNT_TEST(the_readme_and_the_manual_have_the_same_steps_outputs_and_reports)
     const char *top = mount_trace(make_trace("0: 10 +main; 20 -main")), *page = steps_page();
     const char *readme = read_file(format("%s/README", top));
     assert_text(collect(between(readme, "STEPS:", "REPORTS,"), "^  ([a-z]\\S*)$"),
-                collect(page, "^=head2 ([a-z][^ .]*(?:[=[]\\S*)?)$"));
+                collect(page, "^=head2 ([a-z]+(?:[=[]\\S*)?)$"));
     assert_text(collect(between(readme, "REPORTS,", "INPUTS"), "^  (\\S+)$"),
                 collect(collect(page, "^=head2 (.*)"), "\\b([a-z]+\\.[a-z]{3,})\\b"));
     g_auto(GStrv) keys =
