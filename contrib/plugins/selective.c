@@ -12,9 +12,10 @@ typedef struct {
     uint64_t first;
 } Settings;
 
-/* Of one region on one location. A call inside a dropped one of the same region is later still. */
+/* Of one region on one location. */
 typedef struct {
     uint64_t begun, open_and_dropped;
+    uint64_t since; /* when the first dropped call began */
 } Count;
 
 static Count *count_of(Froomfs *fs, const FroomfsEvent *event)
@@ -30,6 +31,8 @@ static FroomfsVerdict enter(Froomfs *fs, FroomfsEvent *event)
     Count *count = count_of(fs, event);
     if (count->begun++ < settings->first)
         return FROOMFS_KEEP;
+    if (count->begun == settings->first + 1)
+        count->since = froomfs_now(fs);
     count->open_and_dropped++;
     return FROOMFS_DROP;
 }
@@ -37,7 +40,8 @@ static FroomfsVerdict enter(Froomfs *fs, FroomfsEvent *event)
 static FroomfsVerdict leave(Froomfs *fs, FroomfsEvent *event)
 {
     Count *count = count_of(fs, event);
-    if (!count->open_and_dropped)
+    /* A call that was kept may end in one task while a dropped one is open in another. */
+    if (!count->open_and_dropped || froomfs_call(fs, 0).entered < count->since)
         return FROOMFS_KEEP;
     count->open_and_dropped--;
     return FROOMFS_DROP;

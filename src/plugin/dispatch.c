@@ -90,8 +90,9 @@ const CallStack *dispatch_stack(Froomfs *fs)
                             &error))
             context_take_error(fs, error);
     }
-    follow_calls(fs,
-                 fs->index + (fs->has_event && !event_leaves(&fs->batch->events.at[fs->index])));
+    bool includes_event =
+        fs->batch && fs->has_event && !event_leaves(&fs->batch->events.at[fs->index]);
+    follow_calls(fs, fs->index + includes_event);
     return &track->calls.stack;
 }
 
@@ -158,6 +159,7 @@ static void run_some(Froomfs *fs, size_t first, size_t end)
     const Event *events = fs->batch->events.at, *due[BATCH_EVENTS];
     size_t count = choose_due(fs->script, events + first, events + end, due);
     for (size_t i = 0; i < count; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): each that counts is set
         const Event *event = fs->current.event = due[i];
         fs->index = (size_t)(event - events);
         fs->now = event->time;

@@ -76,6 +76,12 @@ static void follow_taken(const Editing *editing, size_t count)
     calls_follow(&editor->input_calls, &input, editor->next - count, editor->next);
 }
 
+/* Of a stack that has one. */
+static Frame *innermost(const CallStack *stack)
+{
+    return stack_at(stack, Frame, stack_depth(stack, Frame) - 1);
+}
+
 static void keep_but_orphans(const Editing *editing, size_t count)
 {
     const CallStack *stack = &editing->editor->input_calls.stack;
@@ -86,7 +92,7 @@ static void keep_but_orphans(const Editing *editing, size_t count)
         if (event_kinds[event->kind].classes & CLASS_PARAMETER) {
             follow_taken(editing, unfollowed);
             unfollowed = 0;
-            if (stack_task_depth(stack, Frame) && stack_top(stack, Frame)->dropped)
+            if (stack_task_depth(stack, Frame) && innermost(stack)->dropped)
                 continue;
         }
         vec_push(&editing->batch->events, *event);
@@ -130,7 +136,7 @@ static inline const Event *remove_next(const Editing *editing, bool dropped)
     if (minds_parameters(editing)) {
         follow_taken(editing, 1);
         if (event_enters(event))
-            stack_top(&editing->editor->input_calls.stack, Frame)->dropped = dropped;
+            innermost(&editing->editor->input_calls.stack)->dropped = dropped;
     }
     if (dropped && event_is_call(event))
         drop_samples(editing->batch, editing->defs, event->time);

@@ -45,6 +45,15 @@ MOUNT_TEST(selective_keeps_the_first_calls)
     assert_contains(mount_errors(mount), "selective.so: \"x\" is not a number of calls");
 }
 
+TEST(each_task_has_its_own_calls)
+{
+    const char *source = make_trace("0: 10 omp_task_switch 1; 11 +f; 12 omp_task_switch 2; 13 +f;"
+                                    "14 omp_task_switch 1; 15 -f; 16 omp_task_switch 2; 17 -f");
+    assert_events(export_view(build_example("selective"), source, "selective=f,first:1"),
+                  "0: 10 omp_task_switch 1; 11 +f; 12 omp_task_switch 2; 14 omp_task_switch 1;"
+                  "15 -f; 16 omp_task_switch 2");
+}
+
 TEST(snapshots_divide_the_time)
 {
     const char *source = make_trace("0: 100 +main; 115 +f; 132 -f; 140 -main\n1: 199 +g; 203 -g");

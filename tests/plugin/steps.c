@@ -192,6 +192,17 @@ TEST_EACH(dropping_calls_equals_the_step_drop, 2 * ORDERS)
     assert_same_events(actual, expected);
 }
 
+TEST_EACH(a_plugin_that_only_watches_changes_nothing, corpus_count())
+{
+    const char *source = corpus_anchor(i);
+    const Run *plain = froomfs("export", source, "source", "plain");
+    const Run *watched =
+        froomfs("export", PROBE, source, format("watch=order:%d", i % ORDERS), "watched");
+    ck_assert_int_eq(watched->status, plain->status);
+    if (!plain->status)
+        assert_same_files("watched/traces", "plain/traces");
+}
+
 static void read_at_random(const char *path, const char *copy, GRand *random)
 {
     size_t size;
