@@ -128,6 +128,8 @@ struct Froomfs {
     const char *const *keys;
     const Arguments *arguments;
     size_t arguments_used;
+    const char *last_regions; /* the latest patterns, and what they chose */
+    const uint8_t *last_chosen;
     GQueue readers;
 
     /* For a report. */

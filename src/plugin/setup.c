@@ -81,11 +81,15 @@ static bool parse_items(Froomfs *fs, const ParamType *type, const char *text, vo
 
 static const uint8_t *choose_regions(Froomfs *fs, const char *regions)
 {
+    if (regions && g_strcmp0(regions, fs->last_regions) == 0)
+        return fs->last_chosen;
     Patterns patterns = {0};
     Bytes chosen = {0};
     if (regions && parse_items(fs, &regions_param, regions, &patterns)) {
         regions_choose(&patterns, fs->script->input->defs, &chosen);
         froomfs_defer(fs, g_free, chosen.at);
+        fs->last_regions = context_keep(fs, g_strdup(regions));
+        fs->last_chosen = chosen.at;
         if (fs->script->is_step)
             note_regions(fs->script->view, "Watches", &chosen);
     }

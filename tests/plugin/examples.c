@@ -37,6 +37,9 @@ MOUNT_TEST(selective_keeps_the_first_calls)
     assert_well_formed(anchor);
     assert_events(anchor, "0: 100 +main; 110 +f; 130 -f; 200 -main\n"
                           "1: 100 +main; 105 +f; 115 -f; 200 -main");
+    const char *readme = read_file(format("%s/README", folder_of(anchor)));
+    assert_contains(readme, "Watches 1 of 4 regions:\n      f\n");
+    ck_assert_ptr_eq(strstr(readme, "Watches"), g_strrstr(readme, "Watches"));
     assert_same_files(folder_of(anchor), export_folder(plugin, source, chain));
     assert_contains(read_file(format("%s/README", mount)),
                     "  selective=REGIONS[,first:N]\n      Keeps only the first N calls");
