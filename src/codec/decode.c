@@ -249,7 +249,21 @@ typedef struct {
     uint64_t time;
     Words *words;
     FastClock clock;
+    struct {
+        uint32_t id, slot;
+    } far[32]; /* the latest regions whose ids are too high for locals->slots */
 } FastPath;
+
+static __attribute__((noinline)) uint32_t far_slot(FastPath *path, uint64_t id)
+{
+    __auto_type known = &path->far[id % G_N_ELEMENTS(path->far)];
+    if (known->id != id) {
+        known->id = (uint32_t)id;
+        known->slot = region_slot(global_ref(path->locals->globals, SPACE_REGION,
+                                             locals_id(path->locals, SPACE_REGION, id)));
+    }
+    return known->slot;
+}
 
 /* Adds the words of a short sample of a defined metric, and gives its end; or NULL. */
 static inline const uint8_t *decode_sample(const FastPath *path, const uint8_t *record)
@@ -281,7 +295,7 @@ static inline const uint8_t *decode_sample(const FastPath *path, const uint8_t *
 
 /*
  * The fast path: timestamps within one clock interval, plain Enter and Leave records of defined
- * regions with low ids, and samples. It stops before anything else, which is left to decode_any.
+ * regions, and samples. It stops before anything else, which is left to decode_any.
  */
 static __attribute__((noinline)) Event *decode_common(FastPath *path, Event *out, const Event *full)
 {
@@ -303,9 +317,10 @@ static __attribute__((noinline)) Event *decode_common(FastPath *path, Event *out
         size_t kind = next[0], size = next[1];
         if (G_LIKELY((kind | 1) == EV_LEAVE && size <= 4)) {
             uint64_t id = low_bytes(load64(next + 2), size);
-            if (G_UNLIKELY(id >= slot_count || !slots[id]))
+            uint32_t slot = G_LIKELY(id < slot_count) ? slots[id] : far_slot(path, id);
+            if (G_UNLIKELY(!slot))
                 break;
-            *out = (Event){.time = time, .kind = kind, .slot = slots[id]};
+            *out = (Event){.time = time, .kind = kind, .slot = slot};
             after = next + 2 + size;
             continue;
         }
@@ -340,7 +355,7 @@ __attribute__((flatten)) DecodeStatus decode_events(const Decoder *decoder, Deco
     Decoding decoding = {decoder, state, batch};
     FastPath path = {decoder->locals,
                      .safe = reader->end - MIN(reader->end - reader->next, LONGEST_CALL),
-                     .words = &batch->words, fast_clock(decoder->locals, 0)};
+                     .words = &batch->words, .clock = fast_clock(decoder->locals, 0)};
     vec_reserve(&batch->events, limit - batch->events.count);
     while (batch->words.count <= BATCH_WORDS) {
         if (!reader->big_endian)
