@@ -223,17 +223,17 @@ static void add_arrow(const Canvas *canvas, const Transfer *transfer, GString *l
     g_string_append(dots, "h0");
 }
 
-static bool wants_arrows(const Canvas *canvas, const Census *census)
+static bool wants_arrows(const Canvas *canvas, const Sizes *census)
 {
-    uint64_t sends = census->events[EV_MPI_SEND] + census->events[EV_MPI_ISEND];
-    return sends && sends <= MOST_ARROWS && census_events(census) <= MOST_EVENTS_FOR_ARROWS &&
+    uint64_t sends = census->kinds[EV_MPI_SEND].events + census->kinds[EV_MPI_ISEND].events;
+    return sends && sends <= MOST_ARROWS && census->events <= MOST_EVENTS_FOR_ARROWS &&
            canvas->raster->per_row == 1 &&
            view_location_count(canvas->view) <= MOST_LOCATIONS_FOR_ARROWS;
 }
 
 static bool find_arrows(const Canvas *canvas, GString *lines, GString *dots, GError **error)
 {
-    const Census *census = view_census(canvas->view, error);
+    const Sizes *census = view_census(canvas->view, error);
     if (!census || !wants_arrows(canvas, census))
         return census != NULL;
     g_auto(Traffic) traffic = {.timeline.view = canvas->view};

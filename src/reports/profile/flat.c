@@ -1,6 +1,7 @@
 /* profile.txt and profile.csv. */
 #include "base/escape.h"
 #include "reports/profile/census.h"
+#include "reports/profile/profile.h"
 #include "trace/names.h"
 
 #include <inttypes.h>
@@ -46,24 +47,27 @@ static void append_costs(View *view, const Profile *profile, GString *text)
                      "the region.");
 }
 
-static void append_samples(const Profile *profile, const Census *census, GString *text)
+static void append_samples(const Routines *routines, const Sizes *census, GString *text)
 {
-    auto_vec Ranking ranking = {0};
+    g_auto(Table) by_routine = {0};
     table_each (entry, &census->samples)
+        table_add(&by_routine, (Key){routines->of_slot.at[entry->key.a], 0}, entry->value);
+    auto_vec Ranking ranking = {0};
+    table_each (entry, &by_routine)
         vec_push(&ranking, {entry->value, entry->key.a});
     ranking_sort(&ranking);
     g_autoptr(Grid) grid = grid_new("<region", "samples", "share");
     vec_each (ranked, &ranking)
-        grid_row(grid, profile->costs.at[ranked->index].routine->name,
-                 show_count((uint64_t)ranked->weight).text,
-                 show_percent(ranked->weight, census->events[EV_CALLING_CONTEXT_SAMPLE]).text);
+        grid_row(
+            grid, routines->all.at[ranked->index].name, show_count((uint64_t)ranked->weight).text,
+            show_percent(ranked->weight, census->kinds[EV_CALLING_CONTEXT_SAMPLE].events).text);
     grid_append_section(grid, text, "Samples, by the region that they interrupted");
 }
 
 static bool render_text(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    const Census *census = NULL;
+    const Sizes *census = NULL;
     if (defs_count(view->defs, SPACE_CONTEXT) && !(census = view_census(view, error)))
         return false;
     const Profile *profile = view_profile(view, error);
@@ -71,7 +75,7 @@ static bool render_text(const Target *target, GString *text, GError **error)
         return false;
     append_costs(view, profile, text);
     if (census)
-        append_samples(profile, census, text);
+        append_samples(view_routines(view, NULL), census, text);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* summary.txt. */
 #include "reports/profile/census.h"
+#include "reports/profile/profile.h"
 #include "trace/names.h"
 
 #include <otf2/otf2.h>
@@ -31,14 +32,11 @@ static void add_locations(Grid *grid, const View *view)
 
 Grid *summary_grid(View *view, GError **error)
 {
-    const Census *census = view_census(view, error);
+    const Sizes *census = view_census(view, error);
     const Profile *profile = census ? view_profile(view, error) : NULL;
     const Timing *timing = profile ? view_timing(view, error) : NULL;
     if (!timing)
         return NULL;
-    uint64_t bytes = 0;
-    for (size_t kind = 0; kind < EV_LIMIT; kind++)
-        bytes += census->bytes[kind];
     Grid *grid = grid_new("<", "<");
     grid_row(grid, "producer", *view->defs->creator ? view->defs->creator : "not recorded");
     if (*view->defs->machine)
@@ -48,8 +46,8 @@ Grid *summary_grid(View *view, GError **error)
     grid_row(grid, "length", show_ticks(view, timing->end - timing->start).text);
     grid_row(grid, "processes", show_count(layout_rank_count(view_layout(view))).text);
     add_locations(grid, view);
-    grid_row(grid, "events", show_count(census_events(census)).text);
-    grid_row(grid, "bytes", show_bytes(bytes).text);
+    grid_row(grid, "events", show_count(census->events).text);
+    grid_row(grid, "bytes", show_bytes(census->bytes).text);
     grid_row(grid, "calls", show_count(profile->calls).text);
     grid_row(grid, "regions called", show_count(profile->order.count).text);
     return grid;
@@ -76,21 +74,18 @@ static void append_paradigms(const View *view, const Profile *profile, GString *
     grid_append_section(grid, text, "Exclusive time by paradigm, summed over locations");
 }
 
-static void append_kinds(const Census *census, GString *text)
+static void append_kinds(const Sizes *census, GString *text)
 {
     auto_vec Ranking ranking = {0};
-    uint64_t bytes = 0;
-    for (size_t kind = 0; kind < EV_LIMIT; kind++) {
-        bytes += census->bytes[kind];
-        if (census->events[kind])
-            vec_push(&ranking, {census->bytes[kind], kind});
-    }
+    for (size_t kind = 0; kind < EV_LIMIT; kind++)
+        if (census->kinds[kind].events)
+            vec_push(&ranking, {census->kinds[kind].bytes, kind});
     ranking_sort(&ranking);
     g_autoptr(Grid) grid = grid_new("<kind", "events", "bytes", "share");
     vec_each (ranked, &ranking)
         grid_row(grid, event_kinds[ranked->index].schema.name,
-                 show_count(census->events[ranked->index]).text, show_bytes(ranked->weight).text,
-                 show_percent(ranked->weight, bytes).text);
+                 show_count(census->kinds[ranked->index].events).text,
+                 show_bytes(ranked->weight).text, show_percent(ranked->weight, census->bytes).text);
     grid_append_section(grid, text, "Events by kind; bytes include timestamps and attributes");
 }
 

@@ -26,7 +26,7 @@ static bool compute_advice(View *view, const Memo *memo G_GNUC_UNUSED, void *res
 {
     Advice *advice = result;
     advice->resolution = view->defs->resolution;
-    if (!(advice->sizes = view_sizes(view, error)))
+    if (!(advice->sizes = view_census(view, error)))
         return false;
     vec_each (region, &advice->sizes->regions) {
         if (region->bytes)

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "engine/producer.h"
-#include "steps/shrink/sizes.h"
+#include "reports/profile/census.h"
 
 typedef struct {
     const Sizes *sizes;

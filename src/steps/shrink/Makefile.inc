@@ -4,6 +4,8 @@ libfroomfs_a_SOURCES += \
 	src/steps/shrink/contexts.h \
 	src/steps/shrink/depth.c \
 	src/steps/shrink/drop.c \
+	src/steps/shrink/ends.c \
+	src/steps/shrink/ends.h \
 	src/steps/shrink/family.c \
 	src/steps/shrink/filter.c \
 	src/steps/shrink/filterable.c \

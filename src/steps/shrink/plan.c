@@ -1,84 +1,22 @@
 #include "steps/shrink/plan.h"
 
 typedef struct {
-    uint32_t slot;
-    uint64_t start, number;
-} Frame;
-
-typedef struct {
     JudgeFunc *judge;
     void *data;
     Bytes *plan;
-    CallStack stack;
-    uint64_t begun;
-    VEC(Call) ended; /* in the present batch, with room for one per event */
+    Ends ends;
 } Planning;
-
-/*
- * Lists the calls that end, up to a task switch or a Leave that does not match the innermost call,
- * and gives that event. It branches on nothing else, since Enter and Leave cannot be predicted.
- */
-static const Event *follow_plain(Planning *planning, const Event *event, const Event *end)
-{
-    static const struct {
-        uint8_t enters, leaves, switches, unused;
-    } moves[EV_LIMIT] = {
-        [EV_ENTER].enters = 1,
-        [EV_CALLING_CONTEXT_ENTER].enters = 1,
-        [EV_LEAVE].leaves = 1,
-        [EV_CALLING_CONTEXT_LEAVE].leaves = 1,
-        [EV_OMP_TASK_SWITCH].switches = 1,
-        [EV_THREAD_TASK_SWITCH].switches = 1,
-    };
-    Bytes *frames = &planning->stack.frames;
-    Frame *top = (Frame *)vec_reserve(frames, (size_t)(end - event) * sizeof(Frame)) - 1;
-    const Frame *own = (Frame *)(frames->at + planning->stack.base);
-    Call *ended = planning->ended.at + planning->ended.count;
-    uint64_t begun = planning->begun;
-    for (; event < end; event++) {
-        uint32_t kind = event->kind, slot = event->slot;
-        uint64_t time = event->time, enters = moves[kind].enters, leaves = moves[kind].leaves;
-        if (G_UNLIKELY(moves[kind].switches | (leaves & ((top->slot != slot) | (top < own)))))
-            break;
-        *ended = (Call){slot, false, time - top->start, top->number, begun};
-        top[1] = (Frame){slot, time, begun};
-        ended += leaves;
-        begun += enters;
-        top += (ptrdiff_t)(enters - leaves);
-    }
-    frames->count = (size_t)((uint8_t *)(top + 1) - frames->at);
-    planning->ended.count = (size_t)(ended - planning->ended.at);
-    planning->begun = begun;
-    return event;
-}
-
-static void follow_calls(Planning *planning, const Batch *batch)
-{
-    CallStack *stack = &planning->stack;
-    for (size_t i = 0; i < batch->events.count;) {
-        const Event *end = batch->events.at + batch->events.count;
-        const Event *event = follow_plain(planning, batch->events.at + i, end);
-        if (event == end)
-            return;
-        size_t closed = event_leaves(event) ? stack_closes(stack, Frame, event->slot) : 0;
-        /* Once the calls that were never left are off the stack, the Leave is a plain one. */
-        if (closed)
-            stack->frames.count -= (closed - 1) * sizeof(Frame);
-        else if (event_switches_task(event))
-            stack_switch(stack, event_task(batch, event));
-        i = (size_t)(event - batch->events.at) + !closed;
-    }
-}
 
 static bool plan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     Planning *planning = data;
-    planning->ended.count = 0;
-    Call *calls = vec_reserve(&planning->ended, batch->events.count);
-    follow_calls(planning, batch);
-    size_t count = planning->ended.count;
+    Ends *ends = &planning->ends;
+    ends->calls.count = 0;
+    ends_follow(ends, batch, batch->events.at, batch->events.at + batch->events.count);
+    Call *calls = ends->calls.at;
+    size_t count = ends->calls.count;
     planning->judge(planning->data, calls, count);
-    vec_pad(planning->plan, planning->begun / 8 + 2);
+    vec_pad(planning->plan, ends->begun / 8 + 2);
     uint8_t *bits = planning->plan->at;
     for (const Call *call = calls; call < calls + count; call++)
         bits[call->number / 8] |= call->goes << call->number % 8;
@@ -88,10 +26,8 @@ static bool plan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 bool plan_make(View *view, Ref location, JudgeFunc *judge, void *data, Bytes *plan, GError **error)
 {
     Planning planning = {.judge = judge, .data = data, .plan = plan};
-    *stack_push(&planning.stack, Frame) = (Frame){.slot = NO_SLOT};
     bool ok = cursor_run(view->input, location, plan_batch, &planning, error);
-    stack_clear(&planning.stack);
-    vec_free(&planning.ended);
+    state_clear(&planning.ends, sizeof(Ends), ends_visit);
     if (!ok) {
         vec_free(plan);
         return false;

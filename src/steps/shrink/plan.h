@@ -4,20 +4,8 @@
  */
 #pragma once
 
+#include "steps/shrink/ends.h"
 #include "trace/cursor.h"
-#include "trace/stack.h"
-
-/* The stacks here begin with a frame that no Leave matches, so that each call has a caller. */
-#define NO_SLOT UINT32_MAX
-
-/* A call that was entered and left on one location. One that lacks either record always stays. */
-typedef struct {
-    uint32_t slot;
-    bool goes; /* for the judge to set */
-    uint64_t duration;
-    uint64_t number; /* of calls that began before it began */
-    uint64_t begun;  /* and before it ended */
-} Call;
 
 /* Hears of a location's calls in the order of their ends, some at a time. */
 typedef void JudgeFunc(void *data, Call *calls, size_t count);

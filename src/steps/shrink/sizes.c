@@ -3,137 +3,138 @@
 #include "codec/encode.h"
 #include "steps/shrink/filterable.h"
 #include "trace/cursor.h"
-#include "trace/stack.h"
 
 #include <math.h>
 #include <otf2/otf2.h>
 
-typedef struct {
-    View *view;
-    Sizes *sizes;
-    Lock lock;
-} Survey;
-
-typedef struct {
-    uint32_t slot;
-    uint64_t start;
-} Frame;
-
-/* The count on one location. */
-typedef struct {
-    const Defs *defs;
-    RegionSize *slots;
-    Indices used; /* the slots with bytes, since a location may use few of very many */
-    CallStack stack;
-    uint64_t events, bytes, time;
-    uint64_t samples; /* the bytes of those that wait for their call */
-} Count;
-
-static inline RegionSize *charge(Count *count, uint32_t slot, uint64_t bytes)
+static inline RegionSize *charge(SizeCount *count, uint32_t slot, uint64_t bytes)
 {
-    RegionSize *region = &count->slots[slot];
+    RegionSize *region = &count->slots.at[slot];
     if (G_UNLIKELY(!region->bytes))
         vec_push(&count->used, slot);
     region->bytes += bytes;
     return region;
 }
 
-static inline void count_leave(Count *count, RegionSize *region, const Event *event)
-{
-    size_t closed = stack_closes(&count->stack, Frame, event->slot);
-    if (!closed)
-        return;
-    count->stack.frames.count -= (closed - 1) * sizeof(Frame);
-    region->time += event->time - stack_pop(&count->stack, Frame)->start;
-    region->ended++;
-}
-
-static void count_other(Count *count, const Batch *batch, const Event *event, uint64_t bytes)
+/* Gives the bytes of the metric records that wait for their call after this event. */
+static uint64_t count_other(SizeCount *count, const Defs *defs, const Batch *batch,
+                            const Event *event, uint64_t bytes, uint64_t metrics)
 {
     const uint64_t *fields = event_fields(batch, event);
-    const Frame *top = stack_top(&count->stack, Frame);
-    if (event->kind == EV_METRIC) {
-        if (defs_metric_occurrence(count->defs, fields[METRIC_REF]) != OTF2_METRIC_ASYNCHRONOUS)
-            count->samples += bytes;
-        return;
+    Ends *ends = &count->own.ends;
+    if (event->kind == EV_METRIC)
+        return metrics +
+               (defs_metric_occurrence(defs, fields[METRIC_REF]) != OTF2_METRIC_ASYNCHRONOUS) *
+                   bytes;
+    if (event_enters(event) || event_leaves(event)) {
+        charge(count, event->slot, bytes + metrics)->calls += event_enters(event);
+    } else if (event->kind == EV_CALLING_CONTEXT_SAMPLE) {
+        uint32_t slot = region_slot((Ref)defs_word(defs, SPACE_CONTEXT, fields[0], CONTEXT_REGION));
+        charge(count, slot, bytes + metrics);
+        table_add(&count->own.samples, (Key){slot, 0}, 1);
+    } else if (event_kinds[event->kind].classes & CLASS_PARAMETER) {
+        ends_follow(ends, batch, count->followed, event);
+        count->followed = event;
+        if (ends_running(ends) != NO_SLOT)
+            charge(count, ends_running(ends), bytes);
     }
-    if (event->kind == EV_CALLING_CONTEXT_SAMPLE)
-        charge(count,
-               region_slot((Ref)defs_word(count->defs, SPACE_CONTEXT, fields[0], CONTEXT_REGION)),
-               bytes + count->samples);
-    else if (event_switches_task(event))
-        stack_switch(&count->stack, event_task(batch, event));
-    else if (event_kinds[event->kind].classes & CLASS_PARAMETER && top &&
-             stack_task_depth(&count->stack, Frame))
-        charge(count, top->slot, bytes);
-    count->samples = 0;
+    return 0;
 }
 
-static inline uint64_t record_size(const Defs *defs, const Batch *batch, const Event *event)
+/* As encoded_size, for an Enter or Leave without attributes. */
+static inline uint64_t call_size(const Event *event)
 {
-    uint8_t region[WIRE_SLACK];
-    if (event->payload || (event->kind | 1) != EV_LEAVE)
-        return encoded_size(defs, batch, event);
-    return 1 + (uint64_t)(write_unsigned(region, event_region(event), NO_REF) - region);
+    Ref region = event->slot ? event_region(event) : 0;
+    return 2 + (region > 0) + (region > 0xff) + (region > 0xffff);
 }
 
-/* A timestamp that several records share counts for the first of them. */
-static bool count_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
+static void count_bytes(SizeCount *count, const Defs *defs, const Batch *batch)
 {
-    Count *count = data;
-    batch_each (event, batch) {
-        uint64_t bytes = record_size(count->defs, batch, event);
-        if (event->time != count->time || !count->bytes) {
-            bytes += WIRE_TIMESTAMP_SIZE;
-            count->time = event->time;
-            count->samples = 0;
-        }
-        count->bytes += bytes;
-        if (event_enters(event)) {
-            charge(count, event->slot, bytes + count->samples)->calls++;
-            *stack_push(&count->stack, Frame) = (Frame){event->slot, event->time};
-        } else if (event_leaves(event)) {
-            count_leave(count, charge(count, event->slot, bytes + count->samples), event);
+    uint64_t time = count->own.time, metrics = count->own.metrics;
+    const Event *end = batch->events.at + batch->events.count;
+    for (const Event *event = batch->events.at; event < end; event++) {
+        EventKind kind = event->kind;
+        uint64_t stamped = event->time != time, bytes = stamped * WIRE_TIMESTAMP_SIZE;
+        time = event->time;
+        metrics &= stamped - 1;
+        if (G_LIKELY(!event->payload && (kind | 1) == EV_LEAVE)) {
+            bytes += call_size(event);
+            charge(count, event->slot, bytes + metrics)->calls += kind == EV_ENTER;
+            metrics = 0;
         } else {
-            count_other(count, batch, event, bytes);
-            continue;
+            bytes += encoded_size(defs, batch, event);
+            metrics = count_other(count, defs, batch, event, bytes, metrics);
         }
-        count->samples = 0;
+        count->own.kinds[kind].events++;
+        count->own.kinds[kind].bytes += bytes;
     }
-    count->events += batch->events.count;
-    return true;
+    count->own.time = time;
+    count->own.metrics = metrics;
 }
 
-static void add_count(Survey *survey, const Count *count)
+void sizes_count(SizeCount *count, const Defs *defs, const Batch *batch)
 {
-    Sizes *sizes = survey->sizes;
-    HOLD(&survey->lock);
+    Ends *ends = &count->own.ends;
+    if (!batch->events.count)
+        return;
+    if (!count->own.started)
+        count->own.time = ~batch->events.at[0].time;
+    count->own.started = true;
+    if (!count->slots.at) /* not vec_pad, which would touch pages that may never be needed */
+        count->slots.at = g_new0(RegionSize, defs_count(defs, SPACE_REGION) + 1);
+    count->followed = batch->events.at;
+    count_bytes(count, defs, batch);
+    ends_follow(ends, batch, count->followed, batch->events.at + batch->events.count);
+    vec_each (call, &ends->calls) {
+        count->slots.at[call->slot].time += call->duration;
+        count->slots.at[call->slot].ended++;
+    }
+    ends->calls.count = 0;
+}
+
+static void visit_own(Visitor *visitor, void *state)
+{
+    LocationCount *own = state;
+    table_visit(visitor, &own->samples);
+    ends_visit(visitor, &own->ends);
+}
+
+void sizes_add(Sizes *sizes, SizeCount *count)
+{
     vec_each (slot, &count->used) {
-        const RegionSize *part = &count->slots[*slot];
+        RegionSize *part = &count->slots.at[*slot];
         RegionSize *sum = &sizes->regions.at[sizes->region_of.at[*slot]];
         sum->calls += part->calls;
         sum->bytes += part->bytes;
         sum->ended += part->ended;
         sum->time += part->time;
+        *part = (RegionSize){0};
     }
-    sizes->events += count->events;
-    sizes->bytes += count->bytes;
-    sizes->largest = MAX(sizes->largest, count->bytes);
+    count->used.count = 0;
+    uint64_t bytes = 0;
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
+        const KindSize *part = &count->own.kinds[kind];
+        sizes->kinds[kind].events += part->events;
+        sizes->kinds[kind].bytes += part->bytes;
+        sizes->events += part->events;
+        bytes += part->bytes;
+    }
+    sizes->bytes += bytes;
+    sizes->largest = MAX(sizes->largest, bytes);
+    table_each (entry, &count->own.samples)
+        table_add(&sizes->samples, entry->key, entry->value);
+    state_clear(&count->own, sizeof count->own, visit_own);
 }
 
-static bool count_location(void *data, size_t location, GError **error)
+void size_count_visit(Visitor *visitor, void *state)
 {
-    Survey *survey = data;
-    g_autofree RegionSize *slots = g_new0(RegionSize, survey->sizes->region_of.count);
-    Count count = {.defs = survey->view->defs, .slots = slots};
-    bool ok = cursor_run(survey->view, (Ref)location, count_batch, &count, error);
-    add_count(survey, &count);
-    vec_free(&count.used);
-    stack_clear(&count.stack);
-    return ok;
+    SizeCount *count = state;
+    visit_own(visitor, &count->own);
+    visit_vec(visitor, &count->slots);
+    visit_vec(visitor, &count->used);
 }
 
-static void list_names(const Defs *defs, Sizes *sizes)
+void sizes_begin(Sizes *sizes, const Defs *defs)
 {
     g_autoptr(GHashTable) filterables = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
@@ -153,18 +154,45 @@ static void list_names(const Defs *defs, Sizes *sizes)
     }
 }
 
+void sizes_visit(Visitor *visitor, void *result)
+{
+    Sizes *sizes = result;
+    table_visit(visitor, &sizes->samples);
+    visit_vec(visitor, &sizes->regions);
+    visit_vec(visitor, &sizes->region_of);
+}
+
+typedef struct {
+    View *view;
+    Sizes *sizes;
+    Lock lock;
+} Survey;
+
+static bool count_location(void *data, size_t location, GError **error)
+{
+    Survey *survey = data;
+    g_autoptr(Cursor) cursor = cursor_open(survey->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    SizeCount count = {0};
+    bool ok = cursor != NULL;
+    while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error)))
+        sizes_count(&count, survey->view->defs, &batch);
+    HOLD(&survey->lock);
+    sizes_add(survey->sizes, &count);
+    state_clear(&count, sizeof count, size_count_visit);
+    return ok;
+}
+
 static bool compute_sizes(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
     Survey survey = {.view = view, .sizes = result};
-    list_names(view->defs, result);
+    sizes_begin(result, view->defs);
     return pool_for("counting bytes", view_location_count(view), count_location, &survey, error);
 }
 
 static void clear_sizes(void *result)
 {
-    Sizes *sizes = result;
-    vec_free(&sizes->regions);
-    vec_free(&sizes->region_of);
+    state_clear(result, sizeof(Sizes), sizes_visit);
 }
 
 const Sizes *view_sizes(View *view, GError **error)

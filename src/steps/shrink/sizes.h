@@ -1,6 +1,7 @@
 /* Where the bytes of a view's event files go. */
 #pragma once
 
+#include "steps/shrink/ends.h"
 #include "trace/view.h"
 
 /* The regions of one name. Those that can be filtered are kept apart from those that cannot. */
@@ -14,6 +15,13 @@ typedef struct {
 } RegionSize;
 
 typedef struct {
+    uint64_t events;
+    uint64_t bytes; /* with attributes; a timestamp counts for the first record that has it */
+} KindSize;
+
+typedef struct {
+    KindSize kinds[EV_LIMIT];
+    Table samples; /* the region slot that calling-context samples hit -> their number */
     VEC(RegionSize) regions;
     Indices region_of; /* by region slot */
     uint64_t events;
@@ -23,6 +31,30 @@ typedef struct {
 
 /* Takes one pass, and lives as long as the view. */
 const Sizes *view_sizes(View *view, GError **error);
+
+typedef struct {
+    KindSize kinds[EV_LIMIT];
+    Table samples;
+    Ends ends;
+    uint64_t time;
+    uint64_t metrics; /* the bytes of those that wait for their call */
+    bool started;
+} LocationCount;
+
+/* For a pass that does more than view_sizes: counts one location after another. Zeroed at first. */
+typedef struct {
+    LocationCount own;
+    const Event *followed; /* how far `own.ends` is in the present batch */
+    VEC(RegionSize) slots;
+    Indices used; /* the slots with bytes, since a location may use few of very many */
+} SizeCount;
+
+void sizes_begin(Sizes *sizes, const Defs *defs);
+void sizes_count(SizeCount *count, const Defs *defs, const Batch *batch);
+/* At the end of a location. Leaves `count` ready for the next. */
+void sizes_add(Sizes *sizes, SizeCount *count);
+void sizes_visit(Visitor *visitor, void *sizes);
+void size_count_visit(Visitor *visitor, void *count);
 
 /* The mean duration of a call in ticks; infinite if none was left. */
 double size_mean(const RegionSize *region);

@@ -1,0 +1,75 @@
+#include "steps/shrink/ends.h"
+
+typedef struct {
+    uint32_t slot;
+    uint64_t start, number;
+} Frame;
+
+/*
+ * Lists the calls that end, up to a task switch or a Leave that does not match the innermost call,
+ * and gives that event. It branches on nothing else, since Enter and Leave cannot be predicted.
+ */
+static const Event *follow_plain(Ends *ends, const Event *event, const Event *end)
+{
+    static const struct {
+        uint8_t enters, leaves, switches, unused;
+    } moves[EV_LIMIT] = {
+        [EV_ENTER].enters = 1,
+        [EV_CALLING_CONTEXT_ENTER].enters = 1,
+        [EV_LEAVE].leaves = 1,
+        [EV_CALLING_CONTEXT_LEAVE].leaves = 1,
+        [EV_OMP_TASK_SWITCH].switches = 1,
+        [EV_THREAD_TASK_SWITCH].switches = 1,
+    };
+    Bytes *frames = &ends->stack.frames;
+    Frame *top = (Frame *)vec_reserve(frames, (size_t)(end - event) * sizeof(Frame)) - 1;
+    const Frame *own = (Frame *)(frames->at + ends->stack.base);
+    Call *ended = ends->calls.at + ends->calls.count;
+    uint64_t begun = ends->begun;
+    for (; event < end; event++) {
+        uint32_t kind = event->kind, slot = event->slot;
+        uint64_t time = event->time, enters = moves[kind].enters, leaves = moves[kind].leaves;
+        if (G_UNLIKELY(moves[kind].switches | (leaves & ((top->slot != slot) | (top < own)))))
+            break;
+        *ended = (Call){slot, false, time - top->start, top->number, begun};
+        top[1] = (Frame){slot, time, begun};
+        ended += leaves;
+        begun += enters;
+        top += (ptrdiff_t)(enters - leaves);
+    }
+    frames->count = (size_t)((uint8_t *)(top + 1) - frames->at);
+    ends->calls.count = (size_t)(ended - ends->calls.at);
+    ends->begun = begun;
+    return event;
+}
+
+void ends_follow(Ends *ends, const Batch *batch, const Event *event, const Event *end)
+{
+    CallStack *stack = &ends->stack;
+    if (!stack->frames.count)
+        *stack_push(stack, Frame) = (Frame){.slot = NO_SLOT};
+    vec_reserve(&ends->calls, (size_t)(end - event));
+    while ((event = follow_plain(ends, event, end)) < end) {
+        size_t closed = event_leaves(event) ? stack_closes(stack, Frame, event->slot) : 0;
+        /* Once the calls that were never left are off the stack, the Leave is a plain one. */
+        if (closed)
+            stack->frames.count -= (closed - 1) * sizeof(Frame);
+        else if (event_switches_task(event))
+            stack_switch(stack, event_task(batch, event));
+        event += !closed;
+    }
+}
+
+uint32_t ends_running(const Ends *ends)
+{
+    size_t depth = stack_depth(&ends->stack, Frame);
+    return stack_task_depth(&ends->stack, Frame) ? stack_at(&ends->stack, Frame, depth - 1)->slot
+                                                 : NO_SLOT;
+}
+
+void ends_visit(Visitor *visitor, void *state)
+{
+    Ends *ends = state;
+    stack_visit(visitor, &ends->stack);
+    visit_vec(visitor, &ends->calls);
+}

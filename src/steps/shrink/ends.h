@@ -1,0 +1,29 @@
+/* Finding the calls of a location as they end, with their durations. */
+#pragma once
+
+#include "trace/stack.h"
+
+/* The stacks here begin with a frame that no Leave matches, so that each call has a caller. */
+#define NO_SLOT UINT32_MAX
+
+/* A call that was entered and left on one location. One that lacks either record always stays. */
+typedef struct {
+    uint32_t slot;
+    bool goes; /* for the judge to set */
+    uint64_t duration;
+    uint64_t number; /* of calls that began before it began */
+    uint64_t begun;  /* and before it ended */
+} Call;
+
+/* A zeroed one is at the start of a location. */
+typedef struct {
+    CallStack stack;
+    uint64_t begun;
+    VEC(Call) calls; /* that have ended, in that order; for the user to empty */
+} Ends;
+
+/* Follows the events of a batch from `event` up to `end`. */
+void ends_follow(Ends *ends, const Batch *batch, const Event *event, const Event *end);
+/* After ends_follow: the innermost call of the running task, or NO_SLOT. */
+uint32_t ends_running(const Ends *ends);
+void ends_visit(Visitor *visitor, void *ends);
