@@ -64,12 +64,13 @@ typedef struct {
 static bool count_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     Counting *counting = data;
+    /* Whether an event enters cannot be predicted, so those that do are picked without a branch. */
+    static const uint8_t enters[EV_LIMIT] = {[EV_ENTER] = 1, [EV_CALLING_CONTEXT_ENTER] = 1};
+    batch_keep_if(batch, event, enters[event->kind]);
     batch_each (event, batch) {
-        bool enters = event_enters(event);
-        uint32_t routine = counting->of_slot[event->slot & -(uint32_t)enters];
-        if (G_UNLIKELY(enters & !counting->calls[routine]))
+        uint32_t routine = counting->of_slot[event->slot];
+        if (G_UNLIKELY(!counting->calls[routine]++))
             vec_push(&counting->called, routine);
-        counting->calls[routine] += enters;
     }
     return true;
 }
