@@ -117,6 +117,26 @@ TEST(a_deep_stack_gives_short_reports)
     require(g_str_has_suffix(read_file(format("%s/stacks.folded", folder)), ";f 297002\n"), "sum");
 }
 
+TEST(minor_calls_among_very_many_paths_share_a_frame)
+{
+    enum { NAMES = 320 };
+    g_autoptr(GString) trace = g_string_new("0: 1000 +main; 1000000000 +work; 3000000000 -");
+    for (int outer = 0; outer < NAMES; outer++) {
+        g_string_append_printf(trace, "; +f%d", outer);
+        for (int inner = 0; inner < NAMES; inner++)
+            g_string_append_printf(trace, "; +f%d; -", inner);
+        g_string_append(trace, "; -");
+    }
+    g_string_append(trace, "; 4000001000 -");
+    const char *folder = export_folder(make_trace(trace->str), "source/report");
+    /* Each of the 320 calls takes 641 ns, and the three lines add up to main's 4 s. */
+    assert_text(read_file(format("%s/stacks.folded", folder)),
+                "main 1999794880\nmain;work 2000000000\nmain;(minor calls) 205120\n");
+    const char *tree = read_file(format("%s/calltree.txt", folder));
+    assert_contains(tree, "102,722 call paths, at most 3 deep");
+    assert_lacks(tree, "minor");
+}
+
 TEST(names_stay_text)
 {
     const char *anchor =

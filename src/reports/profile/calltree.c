@@ -3,21 +3,25 @@
 
 enum {
     MOST_LINES = 2000,
-    LEAST_SHARE = 100000, /* of more paths, only those with one part in so many are ranked */
     DEEPEST_INDENT = 16,
     /* Every line repeats its callers, so without a limit the file grows as the depth's square. */
     DEEPEST_STACK = 1000,
 };
 
+static bool is_shown(const Branch *branch, Sum threshold)
+{
+    return branch->depth && branch->routine != MINOR_CALLS && branch->inclusive >= threshold;
+}
+
 /* The inclusive time that a path needs in order to be shown. */
 static Sum find_threshold(const CallTree *tree)
 {
-    if (tree->branches.count <= MOST_LINES + 1)
+    if (tree->paths <= MOST_LINES)
         return 0;
     Sum least = tree->branches.at[0].inclusive / LEAST_SHARE + 1;
     auto_vec Ranking ranking = {0};
     vec_each (branch, &tree->branches)
-        if (branch->depth && branch->inclusive >= least)
+        if (is_shown(branch, least))
             vec_push(&ranking, {branch->inclusive, 0});
     ranking_sort(&ranking);
     return ranking.count > MOST_LINES ? ranking.at[MOST_LINES].weight + 1 : least;
@@ -26,15 +30,14 @@ static Sum find_threshold(const CallTree *tree)
 static void add_branch(Grid *grid, const View *view, const Routines *routines, const CallTree *tree,
                        const Branch *branch)
 {
-    const Path *path = &tree->all.paths.at[branch->path];
-    const char *name = routines->all.at[path->routine].name;
+    const char *name = routines->all.at[branch->routine].name;
     g_autofree char *label =
         branch->depth <= DEEPEST_INDENT
             ? g_strdup_printf("%*s%s", 2 * ((int)branch->depth - 1), "", name)
             : g_strdup_printf("%*s[%u] %s", 2 * (DEEPEST_INDENT - 1), "", branch->depth, name);
     grid_row(grid, show_percent(branch->inclusive, tree->branches.at[0].inclusive).text,
-             show_ticks(view, branch->inclusive).text, show_ticks(view, path->exclusive).text,
-             show_count(path->calls).text, label);
+             show_ticks(view, branch->inclusive).text, show_ticks(view, branch->exclusive).text,
+             show_count(branch->calls).text, label);
 }
 
 static bool render_tree(const Target *target, GString *text, GError **error)
@@ -44,23 +47,22 @@ static bool render_tree(const Target *target, GString *text, GError **error)
     const Routines *routines = tree ? view_routines(view, error) : NULL;
     if (!routines)
         return false;
-    size_t count = tree->branches.count - 1, shown = 0;
-    uint32_t deepest = 0;
+    size_t count = tree->paths, shown = 0;
     Sum threshold = find_threshold(tree);
     g_autoptr(Grid) grid = grid_new("share", "inclusive", "exclusive", "calls", "<region");
     vec_each (branch, &tree->branches) {
-        deepest = MAX(deepest, branch->depth);
-        if (branch->depth && branch->inclusive >= threshold) {
+        if (is_shown(branch, threshold)) {
             add_branch(grid, view, routines, tree, branch);
             shown++;
         }
     }
     report_say(text, "%s call path%s, at most %s deep, with %s summed over locations.",
-               show_count(count).text, plural(count), show_count(deepest).text,
+               show_count(count).text, plural(count), show_count(tree->deepest).text,
                show_ticks(view, tree->branches.at[0].inclusive).text);
     if (shown < count)
-        report_say(text, "These are the %s that take at least %s; stacks.folded has the rest.",
-                   show_count(shown).text, show_ticks(view, threshold).text);
+        report_say(text, "These are the %s that take at least %s; stacks.folded has %s.",
+                   show_count(shown).text, show_ticks(view, threshold).text,
+                   count > MOST_PATHS ? "the others' time" : "the rest");
     if (shown)
         g_string_append_c(text, '\n');
     grid_append(grid, text);
@@ -125,12 +127,12 @@ static bool write_folded(const Target *target, void *data, Bytes *out, bool *end
         return false;
     while (state->next < tree->branches.count && out->count < BLOCK_SIZE) {
         const Branch *branch = &tree->branches.at[state->next++];
-        const Path *path = &tree->all.paths.at[branch->path];
         if (!branch->depth || branch->depth > DEEPEST_STACK)
             continue;
-        push_frame(state, branch->depth, frames->at[path->routine]);
+        push_frame(state, branch->depth,
+                   branch->routine == MINOR_CALLS ? "(minor calls)" : frames->at[branch->routine]);
         append_stack(state, target->view,
-                     branch->depth == DEEPEST_STACK ? branch->inclusive : path->exclusive, out);
+                     branch->depth == DEEPEST_STACK ? branch->inclusive : branch->exclusive, out);
     }
     *ended = state->next == tree->branches.count;
     return true;

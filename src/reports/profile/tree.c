@@ -7,10 +7,39 @@
 enum { FIRST_SLOTS = 64, SLOTS_PER_PATH = 2 };
 
 typedef struct {
+    Sum exclusive;
+    uint64_t calls;
+    uint32_t parent, routine;
+} Path;
+
+typedef struct {
+    uint32_t tag; /* the top of a hash of all the path's routines */
+    uint32_t path;
+} PathSlot;
+
+/* Path 0 is the root, which is no call. A parent comes before its children. */
+typedef struct {
+    VEC(Path) paths;
+    VEC(PathSlot) slots; /* a hash table of the other paths */
+} Paths;
+
+typedef struct {
+    CallTree tree;
+    Paths all; /* until the tree is made from them */
+} Growth;
+
+/* A call, as far as it lies in the present batch. */
+typedef struct {
+    uint64_t ticks, hash;
+    uint32_t caller; /* another visit */
+    uint32_t routine, path;
+    uint32_t begins; /* 0 if it only goes on with its task */
+} Visit;
+
+typedef struct {
     Paths own;
-    uint32_t current;
-    Words hashes; /* of the root and each open call */
-    Indices tags; /* of the calls that a batch enters */
+    VEC(Visit) visits; /* between batches: the root, and each open call */
+    Indices chain;
 } TreeState;
 
 static inline uint64_t extend_hash(uint64_t hash, uint32_t routine)
@@ -28,11 +57,17 @@ static inline PathSlot *next_slot(const Paths *all, PathSlot *slot)
     return slot == vec_last(&all->slots) ? all->slots.at : slot + 1;
 }
 
+/* An older path gets the nearer slot, since the frequent ones are met early. */
 static void place_slot(Paths *all, PathSlot filled)
 {
     PathSlot *slot = home_of(all, filled.tag);
-    while (slot->path)
-        slot = next_slot(all, slot);
+    for (; slot->path; slot = next_slot(all, slot)) {
+        PathSlot other = *slot;
+        if (other.path > filled.path) {
+            *slot = filled;
+            filled = other;
+        }
+    }
     *slot = filled;
 }
 
@@ -69,52 +104,81 @@ static inline uint32_t find_path(Paths *all, uint32_t parent, uint32_t routine, 
     return add_path(all, parent, routine, tag);
 }
 
-/* Fills `tags`, and has the processor fetch what they lead to. */
-static void look_ahead(TreeState *state, const Stretch *stretch)
+static inline uint32_t tag_of(const Visit *visit)
 {
-    size_t moves = (size_t)(stretch->end - stretch->first);
-    vec_pad(&state->hashes, 1);
-    uint64_t *top = vec_reserve(&state->hashes, moves) - 1;
-    state->tags.count = 0;
-    uint32_t *tag = vec_reserve(&state->tags, moves);
+    return (uint32_t)(visit->hash >> 32);
+}
+
+/* Adds the batch's visits, without a branch. Gives the last one to run, and the first that did. */
+static uint32_t list_visits(TreeState *state, const Stretch *stretch, uint32_t *lowest)
+{
+    vec_reserve(&state->visits, (size_t)(stretch->end - stretch->first) + 1);
+    Visit *visits = state->visits.at;
+    uint32_t count = (uint32_t)state->visits.count, current = count - 1, low = current;
     stretch_each (move, stretch) {
-        top[1] = extend_hash(top[0], move->routine);
-        *tag = (uint32_t)(top[1] >> 32);
-        tag += move->direction > 0;
-        top += move->direction;
+        Visit *running = &visits[current];
+        uint32_t enters = -(uint32_t)(move->direction > 0),
+                 leaves = -(uint32_t)(move->direction < 0);
+        running->ticks += move_ticks(move);
+        visits[count] =
+            (Visit){.caller = current, .routine = move->routine, .begins = move->kind != 0};
+        current ^= ((current ^ count) & enters) | ((current ^ running->caller) & leaves);
+        count -= enters;
+        low = MIN(low, current);
     }
-    state->hashes.count = (size_t)(top + 1 - state->hashes.at);
-    state->tags.count = (size_t)(tag - state->tags.at);
-    vec_each (entered, &state->tags)
-        __builtin_prefetch(home_of(&state->own, *entered));
-    vec_each (entered, &state->tags)
-        __builtin_prefetch(&state->own.paths.at[home_of(&state->own, *entered)->path]);
+    state->visits.count = count;
+    *lowest = low;
+    return current;
+}
+
+static void place_visits(TreeState *state, size_t first)
+{
+    Paths *own = &state->own;
+    Visit *visits = state->visits.at, *end = visits + state->visits.count;
+    for (Visit *visit = visits + first; visit < end; visit++) {
+        visit->hash = extend_hash(visits[visit->caller].hash, visit->routine);
+        __builtin_prefetch(home_of(own, tag_of(visit)));
+    }
+    for (Visit *visit = visits + first; visit < end; visit++)
+        __builtin_prefetch(&own->paths.at[home_of(own, tag_of(visit))->path]);
+    for (Visit *visit = visits + first; visit < end; visit++) {
+        visit->path = find_path(own, visits[visit->caller].path, visit->routine, tag_of(visit));
+        own->paths.at[visit->path].calls += visit->begins;
+    }
+}
+
+/* Keeps `current` and its callers. Those up to `lowest` are in their places already. */
+static void keep_open_visits(TreeState *state, uint32_t current, uint32_t lowest)
+{
+    Visit *visits = state->visits.at;
+    for (; current > lowest; current = visits[current].caller)
+        vec_push(&state->chain, current);
+    for (; state->chain.count; current++) {
+        visits[current + 1] = visits[state->chain.at[--state->chain.count]];
+        visits[current + 1].caller = current;
+    }
+    state->visits.count = current + 1;
 }
 
 static void feed(void *data, const Stretch *stretch)
 {
     TreeState *state = data;
-    Paths *own = &state->own;
-    start_paths(own);
-    look_ahead(state, stretch);
-    const uint32_t *tag = state->tags.at;
-    uint32_t current = state->current;
-    stretch_each (move, stretch) {
-        own->paths.at[current].exclusive += move_ticks(move);
-        if (move->direction > 0) {
-            current = find_path(own, current, move->routine, *tag++);
-            own->paths.at[current].calls += move_calls(move);
-        } else if (move->direction) {
-            current = own->paths.at[current].parent;
-        }
+    start_paths(&state->own);
+    vec_pad(&state->visits, 1);
+    size_t open = state->visits.count;
+    uint32_t lowest, current = list_visits(state, stretch, &lowest);
+    place_visits(state, open);
+    for (Visit *visit = state->visits.at + lowest; visit <= vec_last(&state->visits); visit++) {
+        state->own.paths.at[visit->path].exclusive += visit->ticks;
+        visit->ticks = 0;
     }
-    state->current = current;
+    keep_open_visits(state, current, lowest);
 }
 
 static void retire(void *result, void *state)
 {
     enum { AHEAD = 16 };
-    Paths *all = result, *part = state;
+    Paths *all = &((Growth *)result)->all, *part = state;
     if (!all->paths.count) {
         *all = *part;
         *part = (Paths){0};
@@ -143,37 +207,6 @@ typedef struct {
     uint32_t depth;
 } Subtree;
 
-static void finish(void *result)
-{
-    CallTree *tree = result;
-    vec_pad(&tree->all.paths, 1);
-    vec_free(&tree->all.slots);
-    const Path *paths = tree->all.paths.at;
-    g_autofree Subtree *subtrees = g_new0(Subtree, tree->all.paths.count);
-    for (uint32_t i = (uint32_t)tree->all.paths.count - 1; i > 0; i--) {
-        Subtree *parent = &subtrees[paths[i].parent];
-        subtrees[i].inclusive += paths[i].exclusive;
-        subtrees[i].next_sibling = parent->first_child;
-        parent->first_child = i;
-        parent->inclusive += subtrees[i].inclusive;
-    }
-    auto_vec Indices waiting = {0};
-    auto_vec Ranking children = {0};
-    for (vec_push(&waiting, 0); waiting.count;) {
-        uint32_t path = waiting.at[--waiting.count];
-        const Subtree *subtree = &subtrees[path];
-        vec_push(&tree->branches, {subtree->inclusive, path, subtree->depth});
-        for (uint32_t child = subtree->first_child; child; child = subtrees[child].next_sibling) {
-            subtrees[child].depth = subtree->depth + 1;
-            vec_push(&children,
-                     {subtrees[child].inclusive, (uint64_t)paths[child].routine << 32 | child});
-        }
-        ranking_sort(&children);
-        while (children.count)
-            vec_push(&waiting, (uint32_t)children.at[--children.count].index);
-    }
-}
-
 static void visit_paths(Visitor *visitor, void *data)
 {
     Paths *all = data;
@@ -181,25 +214,93 @@ static void visit_paths(Visitor *visitor, void *data)
     visit_vec(visitor, &all->slots);
 }
 
-static void visit_tree(Visitor *visitor, void *result)
+/* Links each path that is not minor to its parent. */
+static Subtree *find_subtrees(const Paths *all, CallTree *tree)
 {
-    CallTree *tree = result;
-    visit_paths(visitor, &tree->all);
-    visit_vec(visitor, &tree->branches);
+    const Path *paths = all->paths.at;
+    Subtree *subtrees = g_new0(Subtree, all->paths.count);
+    Sum total = 0;
+    tree->paths = all->paths.count - 1;
+    for (size_t i = 1; i <= tree->paths; i++) {
+        subtrees[i] = (Subtree){paths[i].exclusive, .depth = subtrees[paths[i].parent].depth + 1};
+        tree->deepest = MAX(tree->deepest, subtrees[i].depth);
+        total += paths[i].exclusive;
+    }
+    Sum least = tree->paths > MOST_PATHS ? total / LEAST_SHARE + 1 : 0;
+    for (uint32_t i = (uint32_t)tree->paths; i > 0; i--) {
+        Subtree *parent = &subtrees[paths[i].parent];
+        parent->inclusive += subtrees[i].inclusive;
+        if (subtrees[i].inclusive >= least) {
+            subtrees[i].next_sibling = parent->first_child;
+            parent->first_child = i;
+        }
+    }
+    return subtrees;
+}
+
+/* A branch that is yet to be added to the tree. */
+typedef struct {
+    Branch branch;
+    uint32_t first_child;
+} Bud;
+
+static void add_branches(CallTree *tree, const Path *paths, const Subtree *subtrees)
+{
+    auto_vec VEC(Bud) buds = {0};
+    auto_vec Ranking children = {0};
+    for (vec_push(&buds, {{.inclusive = subtrees->inclusive}, subtrees->first_child});
+         buds.count;) {
+        Bud bud = buds.at[--buds.count];
+        Sum minor = bud.branch.inclusive - bud.branch.exclusive;
+        uint32_t depth = bud.branch.depth + 1;
+        vec_push(&tree->branches, bud.branch);
+        for (uint32_t child = bud.first_child; child; child = subtrees[child].next_sibling) {
+            minor -= subtrees[child].inclusive;
+            vec_push(&children,
+                     {subtrees[child].inclusive, (uint64_t)paths[child].routine << 32 | child});
+        }
+        if (minor)
+            vec_push(&buds, {{minor, minor, 0, MINOR_CALLS, depth}, 0});
+        ranking_sort(&children);
+        while (children.count) {
+            uint32_t child = (uint32_t)children.at[--children.count].index;
+            const Path *path = &paths[child];
+            vec_push(&buds, {{subtrees[child].inclusive, path->exclusive, path->calls,
+                              path->routine, depth},
+                             subtrees[child].first_child});
+        }
+    }
+}
+
+static void finish(void *result)
+{
+    Growth *growth = result;
+    vec_pad(&growth->all.paths, 1);
+    vec_free(&growth->all.slots);
+    g_autofree Subtree *subtrees = find_subtrees(&growth->all, &growth->tree);
+    add_branches(&growth->tree, growth->all.paths.at, subtrees);
+    vec_free(&growth->all.paths);
+}
+
+static void visit_growth(Visitor *visitor, void *result)
+{
+    Growth *growth = result;
+    visit_paths(visitor, &growth->all);
+    visit_vec(visitor, &growth->tree.branches);
 }
 
 static void visit_tree_state(Visitor *visitor, void *data)
 {
     TreeState *state = data;
     visit_paths(visitor, &state->own);
-    visit_vec(visitor, &state->hashes);
-    visit_vec(visitor, &state->tags);
+    visit_vec(visitor, &state->visits);
+    visit_vec(visitor, &state->chain);
 }
 
 const Consumer tree_consumer = {
-    .result_size = sizeof(CallTree),
+    .result_size = sizeof(Growth),
     .state_size = sizeof(TreeState),
-    .visit_result = visit_tree,
+    .visit_result = visit_growth,
     .visit_state = visit_tree_state,
     .feed = feed,
     .retire = retire,

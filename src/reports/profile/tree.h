@@ -3,31 +3,23 @@
 
 #include "reports/profile/profile.h"
 
+enum {
+    MOST_PATHS = 100000,
+    LEAST_SHARE = 100000,  /* of more paths, only those with one part in so many are told apart */
+    MINOR_CALLS = OUTSIDE, /* the routine of a branch that stands for its caller's other paths */
+};
+
 typedef struct {
-    Sum exclusive;
+    Sum inclusive, exclusive;
     uint64_t calls;
-    uint32_t parent, routine;
-} Path;
-
-typedef struct {
-    uint32_t tag; /* the top of a hash of all the path's routines */
-    uint32_t path;
-} PathSlot;
-
-/* Path 0 is the root, which is no call. A parent comes before its children. */
-typedef struct {
-    VEC(Path) paths;
-    VEC(PathSlot) slots; /* a hash table of the other paths */
-} Paths;
-
-typedef struct {
-    Sum inclusive;
-    uint32_t path, depth;
+    uint32_t routine, depth;
 } Branch;
 
 typedef struct {
-    Paths all;
-    VEC(Branch) branches; /* depth first from the root, the dearest child first */
+    /* Depth first from the root, which is no call; the dearest child first, minor calls last. */
+    VEC(Branch) branches;
+    size_t paths; /* with the minor ones, and without the root */
+    uint32_t deepest;
 } CallTree;
 
 static inline const CallTree *view_call_tree(View *view, GError **error)
