@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(froomfs, froomfs_error)
+G_DEFINE_QUARK(froomfs, error_domain)
 
 void error_from_errno(GError **error, const char *path)
 {

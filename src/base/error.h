@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define FROOMFS_ERROR froomfs_error_quark()
-GQuark froomfs_error_quark(void);
+#define FROOMFS_ERROR error_domain_quark()
+GQuark error_domain_quark(void);
 
 typedef enum {
     ERROR_USAGE,     /* wrong on its face, whatever the trace holds */

@@ -7,8 +7,19 @@
 
 #include "codec/encode.h"
 
+#include <unistd.h>
+
 /* The anchor begins with a chunk mark, "OTF2", five version bytes and the two chunk sizes. */
 enum { ANCHOR_SUBSTRATE = 2 + 5 + 5 + 16, ANCHOR_AFTER_ID = 4 + 4 + 1 };
+
+/*
+ * libotf2 asks for the host's id to make a random trace id, which we overwrite. The C library would
+ * ask the name service, and so could stall every export; this takes its place in our programs.
+ */
+long gethostid(void)
+{
+    return 0;
+}
 
 typedef struct {
     OTF2_FileType wanted;

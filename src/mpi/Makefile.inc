@@ -5,7 +5,7 @@ if HAVE_MPI
 bin_PROGRAMS += froomfs-mpi
 froomfs_mpi_SOURCES = src/mpi/main.c src/mpi/world.h
 froomfs_mpi_LDADD = src/mpi/world.$(OBJEXT) $(LDADD)
-froomfs_mpi_LINK = $(AM_V_CCLD)$(MPICC) $(AM_CFLAGS) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
+froomfs_mpi_LINK = $(MPICC) $(AM_CFLAGS) $(CFLAGS) $(AM_LDFLAGS) $(LDFLAGS) -o $@
 CLEANFILES += src/mpi/world.$(OBJEXT)
 
 src/mpi/world.$(OBJEXT): src/mpi/world.c src/mpi/main.$(OBJEXT)
