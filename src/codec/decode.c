@@ -122,12 +122,26 @@ static size_t read_attributes(const Decoding *decoding, Reader *reader)
     return (size_t)(next - first);
 }
 
+static inline bool is_number(uint64_t type)
+{
+    return type - OTF2_TYPE_UINT8 <= OTF2_TYPE_DOUBLE - OTF2_TYPE_UINT8;
+}
+
+static inline bool has_only_numbers(const uint64_t *sample, size_t count)
+{
+    for (size_t i = METRIC_VALUES; i < count; i += 2)
+        if (!is_number(sample[i]))
+            return false;
+    return true;
+}
+
 /* Finishes a record that depends on its definition. False if readers would fail on it. */
-static inline bool link_definition(const Defs *defs, Event *event, const uint64_t *fields)
+static inline bool link_definition(const Defs *defs, Event *event, const uint64_t *fields,
+                                   size_t count)
 {
     switch (event->kind) {
     case EV_METRIC:
-        return fields[METRIC_REF] != NO_REF;
+        return fields[METRIC_REF] != NO_REF && has_only_numbers(fields, count);
     case EV_PARAMETER_STRING:
     case EV_PARAMETER_INT:
     case EV_PARAMETER_UNSIGNED_INT:
@@ -163,7 +177,8 @@ static inline bool add_event(const Decoding *decoding, EventKind kind, Reader *c
     if (G_UNLIKELY(content->bad || attributes->bad))
         return false;
 
-    bool kept = link_definition(decoding->decoder->defs, &event, event_fields(batch, &event));
+    bool kept =
+        link_definition(decoding->decoder->defs, &event, event_fields(batch, &event), fields);
     if (!kept || !(fields + listed)) {
         batch->words.count = start;
         event.payload = 0;
@@ -281,7 +296,7 @@ static inline const uint8_t *decode_sample(const FastPath *path, const uint8_t *
     *word++ = metric;
     for (; word < last; word += 2) {
         size_t size = next[1];
-        if (size > 8 || next > end)
+        if (size > 8 || next > end || !is_number(next[0]))
             return NULL;
         word[0] = next[0];
         word[1] = low_bytes(load64(next + 2), size);

@@ -169,13 +169,15 @@ TEST_EACH(any_field_of_a_definition_may_be_nonsense, 8)
 
 TEST(values_that_do_not_fit_their_definition_are_left_out)
 {
-    g_autoptr(Trace) trace = trace_parse("0: 1 +a @x=1 @y=2; 2 -a");
+    g_autoptr(Trace) trace = trace_parse("0: 1 +a @x=1 @y=2; 2 metric m 7; 2 -a");
+    Record *sample = trace_location(trace, 0)->events->pdata[1];
     Record *enter = trace_location(trace, 0)->events->pdata[0];
 
     enter->attribute[0].type = TYPE_UINT8;
+    sample->field[1] = TYPE_REGION;
     const char *source = trace_write(trace, "run");
     assert_python_reads(assert_view(source, "source", "0: 1 +a @y=2; 2 -a"));
-    assert_matches(cat_view(source, "source/report/check.txt"), "left out +1 ");
+    assert_matches(cat_view(source, "source/report/check.txt"), "left out +2 ");
 }
 
 /* Headers and the ends of chunks are where counts and the clock are taken from without a pass. */
