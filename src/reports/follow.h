@@ -5,18 +5,11 @@
 #pragma once
 
 #include "reports/moves.h"
+#include "trace/effects.h"
 
 #define INLINED static inline __attribute__((always_inline))
 
 typedef void MoveFunc(void *data, Move move);
-
-/* What a kind of event does. The masks are all ones or zero. */
-typedef struct {
-    uint32_t names_call, leaves, switches;
-    int32_t direction;
-} MoveEffect;
-
-extern const MoveEffect move_effects[EV_LIMIT];
 
 /* Gives the time from which the batch's first move counts. */
 uint64_t follow_begin(Follower *follower, const Batch *batch);
@@ -24,10 +17,7 @@ uint64_t follow_begin(Follower *follower, const Batch *batch);
 /* Fills `unusual` for a task switch or a Leave that does not fit; with NULL, for the end. */
 void follow_unusual(Follower *follower, const Batch *batch, const Event *event);
 
-/*
- * Follows events up to the first unusual one, and gives its index. Whether the next event enters
- * or leaves cannot be predicted, so the loop does not branch on that.
- */
+/* Follows events up to the first unusual one, and gives its index. */
 INLINED size_t follow_usual(Follower *follower, const Batch *batch, size_t i, bool in_task,
                             MoveFunc *take, void *data)
 {
@@ -39,22 +29,24 @@ INLINED size_t follow_usual(Follower *follower, const Batch *batch, size_t i, bo
     uint32_t *top = (uint32_t *)vec_reserve(&stack->frames, (count - i) * sizeof *top) - 1;
     const uint32_t *base = (uint32_t *)(stack->frames.at + stack->base);
 
-    for (; i < count; i++) {
-        const Event event = events[i];
-        const MoveEffect effect = move_effects[event.kind];
+    const Event *next = events + i;
+    for (; next < events + count; next++) {
+        const Event event = *next;
+        if (!event.kind) /* only implied moves have none, and `take` may be simpler without them */
+            __builtin_unreachable();
+        const CallEffect effect = call_effects[event.kind];
         uint32_t routine = of_slot[event.slot] & effect.names_call, running = *top;
-        uint32_t mismatch = (routine ^ running) | (in_task && top < base);
-        if (G_UNLIKELY((mismatch & effect.leaves) | effect.switches))
+        if (effect_is_unusual(effect, routine, running, in_task && top < base))
             break;
         uint32_t before = open[routine];
         open[routine] = before + (uint32_t)effect.direction;
         top[1] = routine;
         top += effect.direction;
-        take(data, (Move){event.time, running, (uint32_t)i, routine, event.kind,
+        take(data, (Move){event.time, running, (uint32_t)(next - events), routine, event.kind,
                           (int8_t)effect.direction, before + effect.leaves == 0});
     }
     stack->frames.count = (size_t)((uint8_t *)(top + 1) - stack->frames.at);
-    return i;
+    return (size_t)(next - events);
 }
 
 /* After follow_begin, hands each move of the batch to `take`. */

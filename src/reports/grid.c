@@ -145,6 +145,12 @@ void report_say(GString *text, const char *format, ...)
     text_append_wrapped(text, plain, 0);
 }
 
+void report_rest(GString *text, size_t count, size_t shown)
+{
+    if (count > shown)
+        report_say(text, "and %s more", show_count(count - shown).text);
+}
+
 char *shorten(const char *raw, unsigned width)
 {
     GString *text = g_string_new(NULL);

@@ -31,6 +31,8 @@ void grid_append_section(const Grid *grid, GString *text, const char *heading);
 
 /* Appends a paragraph in lines of at most 100 columns. It may hold text from the trace. */
 void report_say(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Says how many of `count` rows a table of at most `shown` has left out, if any. */
+void report_rest(GString *text, size_t count, size_t shown);
 
 /* Plain text of at most `width` columns. */
 char *shorten(const char *raw, unsigned width);

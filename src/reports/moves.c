@@ -1,14 +1,5 @@
 #include "reports/follow.h"
 
-const MoveEffect move_effects[EV_LIMIT] = {
-    [EV_ENTER] = {~0U, 0, 0, 1},
-    [EV_CALLING_CONTEXT_ENTER] = {~0U, 0, 0, 1},
-    [EV_LEAVE] = {~0U, ~0U, 0, -1},
-    [EV_CALLING_CONTEXT_LEAVE] = {~0U, ~0U, 0, -1},
-    [EV_OMP_TASK_SWITCH] = {.switches = ~0U},
-    [EV_THREAD_TASK_SWITCH] = {.switches = ~0U},
-};
-
 static uint32_t innermost(const Follower *follower)
 {
     return *stack_at(&follower->stack, uint32_t, stack_depth(&follower->stack, uint32_t) - 1);

@@ -1,6 +1,7 @@
 #include "survey/exchange.h"
 
 #include "survey/walk.h"
+#include "trace/effects.h"
 
 #include <otf2/otf2.h>
 
@@ -76,26 +77,18 @@ static uint32_t add_record(Exchange *exchange, Ref location, uint64_t time)
     return number;
 }
 
-enum { ENTERS = 1, LEAVES = 2, SWITCHES = 4, TALKS = 8 };
-
-static const uint8_t effects[EV_LIMIT] = {
-    [EV_ENTER] = ENTERS,
-    [EV_CALLING_CONTEXT_ENTER] = ENTERS,
-    [EV_LEAVE] = LEAVES,
-    [EV_CALLING_CONTEXT_LEAVE] = LEAVES,
-    [EV_OMP_TASK_SWITCH] = SWITCHES,
-    [EV_THREAD_TASK_SWITCH] = SWITCHES,
-    [EV_MPI_SEND] = TALKS,
-    [EV_MPI_ISEND] = TALKS,
-    [EV_MPI_ISEND_COMPLETE] = TALKS,
-    [EV_MPI_IRECV_REQUEST] = TALKS,
-    [EV_MPI_RECV] = TALKS,
-    [EV_MPI_IRECV] = TALKS,
-    [EV_MPI_REQUEST_CANCELLED] = TALKS,
-    [EV_MPI_COLLECTIVE_BEGIN] = TALKS,
-    [EV_MPI_COLLECTIVE_END] = TALKS,
-    [EV_NON_BLOCKING_COLLECTIVE_REQUEST] = TALKS,
-    [EV_NON_BLOCKING_COLLECTIVE_COMPLETE] = TALKS,
+static const bool talks[EV_LIMIT] = {
+    [EV_MPI_SEND] = true,
+    [EV_MPI_ISEND] = true,
+    [EV_MPI_ISEND_COMPLETE] = true,
+    [EV_MPI_IRECV_REQUEST] = true,
+    [EV_MPI_RECV] = true,
+    [EV_MPI_IRECV] = true,
+    [EV_MPI_REQUEST_CANCELLED] = true,
+    [EV_MPI_COLLECTIVE_BEGIN] = true,
+    [EV_MPI_COLLECTIVE_END] = true,
+    [EV_NON_BLOCKING_COLLECTIVE_REQUEST] = true,
+    [EV_NON_BLOCKING_COLLECTIVE_COMPLETE] = true,
 };
 
 /* Follows calls that nest, without a branch on their direction. Gives the first other event. */
@@ -104,17 +97,21 @@ static const Event *follow_nested(Caller *caller, const Event *event, const Even
     CallStack *stack = &caller->stack;
     Frame *top = (Frame *)vec_reserve(&stack->frames, (size_t)(end - event) * sizeof(Frame)) - 1;
     const Frame *base = (const Frame *)(stack->frames.at + stack->base);
-    uint64_t changed = caller->changed;
+    const Event *first = event;
     for (; event < end; event++) {
-        uint32_t effect = effects[event->kind], slot = event->slot, leaves = effect >> 1;
-        if (leaves & (~1U | (slot != top->slot) | (top < base)))
+        const CallEffect effect = call_effects[event->kind];
+        uint32_t slot = event->slot;
+        if (talks[event->kind] || effect_is_unusual(effect, slot, top->slot, top < base))
             break;
         top[1] = (Frame){slot, 0};
-        top += (int)(effect & ENTERS) - (int)leaves;
-        changed = effect ? event->time : changed;
+        top += effect.direction;
     }
     stack->frames.count = (size_t)((uint8_t *)(top + 1) - stack->frames.at);
-    caller->changed = changed;
+    const Event *after = event;
+    while (after > first && !call_effects[after[-1].kind].direction)
+        after--;
+    if (after > first)
+        caller->changed = after[-1].time;
     return event;
 }
 
@@ -147,10 +144,10 @@ static void sift(void *data, const Cursor *cursor, Batch *batch)
     for (; event < end; event++) {
         if (!caller->call && (event = follow_nested(caller, event, end)) == end)
             break;
-        if (effects[event->kind] == TALKS) {
+        if (talks[event->kind]) {
             vec_push(&caller->calls, add_record(exchange, cursor->location, event->time));
             *kept++ = *event;
-        } else if (effects[event->kind]) {
+        } else if (call_effects[event->kind].direction || event_switches_task(event)) {
             follow_one(exchange, caller, batch, event);
         }
     }

@@ -1,6 +1,7 @@
 #include "survey/likeness.h"
 
 #include "trace/cursor.h"
+#include "trace/effects.h"
 
 /* So many classes, the last to gain a member, are tried; and any whose counts are the same. */
 enum { CLASSES_TRIED = 128 };
@@ -64,9 +65,7 @@ typedef struct {
 static bool count_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     Counting *counting = data;
-    /* Whether an event enters cannot be predicted, so those that do are picked without a branch. */
-    static const uint8_t enters[EV_LIMIT] = {[EV_ENTER] = 1, [EV_CALLING_CONTEXT_ENTER] = 1};
-    batch_keep_if(batch, event, enters[event->kind]);
+    batch_keep_if(batch, event, call_effects[event->kind].direction > 0);
     batch_each (event, batch) {
         uint32_t routine = counting->of_slot[event->slot];
         if (G_UNLIKELY(!counting->calls[routine]++))

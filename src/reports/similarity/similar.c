@@ -76,8 +76,7 @@ static void append_classes(const Report *report, GString *text)
     grid_append_section(
         grid, text,
         "Classes, with the figures of the first rank, which the step \"distinct\" keeps");
-    if (report->order.count > MOST_CLASSES)
-        report_say(text, "and %s more", show_count(report->order.count - MOST_CLASSES).text);
+    report_rest(text, report->order.count, MOST_CLASSES);
 }
 
 static void append_differences(const Report *report, size_t place, GString *text)

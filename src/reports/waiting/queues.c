@@ -72,8 +72,7 @@ static void append_ranks(const QueueReport *report, GString *text)
                  show_ticks(report->view, (double)use->stays.longest).text);
     }
     grid_append_section(grid, text, queues[report->queue].heading);
-    if (report->ranks.count > MOST_RANKS)
-        report_say(text, "and %s more", show_count(report->ranks.count - MOST_RANKS).text);
+    report_rest(text, report->ranks.count, MOST_RANKS);
 }
 
 static bool render(const Target *target, GString *text, GError **error)

@@ -94,8 +94,7 @@ static void append_paths(const Report *report, GString *text)
                  show_ticks(report->view, (double)row->waits.longest).text, path);
     }
     grid_append_section(grid, text, "By call path");
-    if (report->paths.count > MOST_PATHS)
-        report_say(text, "and %s more", show_count(report->paths.count - MOST_PATHS).text);
+    report_rest(text, report->paths.count, MOST_PATHS);
 }
 
 static void append_ranks(const Report *report, GString *text)
@@ -115,8 +114,7 @@ static void append_ranks(const Report *report, GString *text)
                  show_percent((double)rank->waited, (double)rank->time).text);
     }
     grid_append_section(grid, text, "By rank, from the one that is waited for most");
-    if (ranking.count > MOST_RANKS)
-        report_say(text, "and %s more", show_count(ranking.count - MOST_RANKS).text);
+    report_rest(text, ranking.count, MOST_RANKS);
 }
 
 static bool render(const Target *target, GString *text, GError **error)

@@ -1,41 +1,31 @@
 #include "steps/shrink/ends.h"
 
+#include "trace/effects.h"
+
 typedef struct {
     uint32_t slot;
     uint64_t start, number;
 } Frame;
 
-/*
- * Lists the calls that end, up to a task switch or a Leave that does not match the innermost call,
- * and gives that event. It branches on nothing else, since Enter and Leave cannot be predicted.
- */
+/* Lists the calls that end, up to the first unusual event, and gives that. */
 static const Event *follow_plain(Ends *ends, const Event *event, const Event *end)
 {
-    static const struct {
-        uint8_t enters, leaves, switches, unused;
-    } moves[EV_LIMIT] = {
-        [EV_ENTER].enters = 1,
-        [EV_CALLING_CONTEXT_ENTER].enters = 1,
-        [EV_LEAVE].leaves = 1,
-        [EV_CALLING_CONTEXT_LEAVE].leaves = 1,
-        [EV_OMP_TASK_SWITCH].switches = 1,
-        [EV_THREAD_TASK_SWITCH].switches = 1,
-    };
     Bytes *frames = &ends->stack.frames;
     Frame *top = (Frame *)vec_reserve(frames, (size_t)(end - event) * sizeof(Frame)) - 1;
     const Frame *own = (Frame *)(frames->at + ends->stack.base);
     Call *ended = ends->calls.at + ends->calls.count;
     uint64_t begun = ends->begun;
     for (; event < end; event++) {
-        uint32_t kind = event->kind, slot = event->slot;
-        uint64_t time = event->time, enters = moves[kind].enters, leaves = moves[kind].leaves;
-        if (G_UNLIKELY(moves[kind].switches | (leaves & ((top->slot != slot) | (top < own)))))
+        const CallEffect effect = call_effects[event->kind];
+        uint32_t slot = event->slot;
+        uint64_t time = event->time;
+        if (effect_is_unusual(effect, slot, top->slot, top < own))
             break;
         *ended = (Call){slot, false, time - top->start, top->number, begun};
         top[1] = (Frame){slot, time, begun};
-        ended += leaves;
-        begun += enters;
-        top += (ptrdiff_t)(enters - leaves);
+        ended += effect.direction < 0;
+        begun += effect.direction > 0;
+        top += effect.direction;
     }
     frames->count = (size_t)((uint8_t *)(top + 1) - frames->at);
     ends->calls.count = (size_t)(ended - ends->calls.at);
