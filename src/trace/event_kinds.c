@@ -178,3 +178,11 @@ int kind_find_field(EventKind kind, FieldType type, Space space)
             return i;
     return -1;
 }
+
+EventKind kind_named(const char *name)
+{
+    for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+        if (g_str_equal(event_kinds[kind].schema.name, name))
+            return kind;
+    return 0;
+}

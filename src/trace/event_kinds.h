@@ -131,3 +131,6 @@ enum { TASK_TEAM, TASK_CREATOR, TASK_GENERATION };
 
 /* The index of the kind's first field of this type that refers to `space` (or to none); or -1. */
 int kind_find_field(EventKind kind, FieldType type, Space space);
+
+/* The kind of this name, such as "MpiSend"; or 0. */
+EventKind kind_named(const char *name);

@@ -18,6 +18,7 @@ View *view_new(const ViewClass *class, View *input, const char *label)
                    .deferred = class->reads_events || (input && input->deferred),
                    .salvaging = input && input->salvaging,
                    .notes = g_string_new(NULL),
+                   .warnings = g_string_new(NULL),
                    .references = 1};
     return view;
 }
@@ -64,6 +65,7 @@ static void undefine(View *view)
         view_unref(*other);
     vec_free(&view->others);
     g_string_truncate(view->notes, 0);
+    g_string_truncate(view->warnings, 0);
 }
 
 void view_unref(View *view)
@@ -77,6 +79,7 @@ void view_unref(View *view)
     if (view->input)
         view_unref(view->input);
     g_string_free(view->notes, TRUE);
+    g_string_free(view->warnings, TRUE);
     g_free(view->identity);
     g_free(view->label);
     g_free(view);

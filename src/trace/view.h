@@ -88,6 +88,8 @@ struct View {
     VEC(View *) others;  /* further views that it draws on, whose references it holds */
     GString *notes;      /* lines of plain text for the README: what the step matched */
 
+    GString *warnings; /* those of the notes that a user should see unasked */
+
     /* Private. */
     atomic_int references;
     Once defined;
@@ -129,6 +131,14 @@ bool view_identity(const View *view, GString *text);
 
 /* Adds a line to the view's notes. Text from the trace is made plain. */
 void view_note(View *view, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for what is lawful but likely a mistake. It also goes to `errors` or standard error. */
+#define view_warn(view, ...)                                                                       \
+    ({                                                                                             \
+        size_t before_ = (view)->notes->len;                                                       \
+        view_note(view, __VA_ARGS__);                                                              \
+        g_string_append((view)->warnings, (view)->notes->str + before_);                           \
+    })
 
 /* Moves the start of a clock, and its date with it. */
 void timing_move_start(Timing *timing, uint64_t start, uint64_t resolution);
