@@ -15,4 +15,6 @@ libfroomfs_a_SOURCES += \
 	src/reports/pass.h \
 	src/reports/registry.c \
 	src/reports/registry.h \
-	src/reports/sum.h
+	src/reports/sum.h \
+	src/reports/tallies.c \
+	src/reports/tallies.h

@@ -1,10 +1,8 @@
 #include "reports/pass.h"
 
-#include "trace/cursor.h"
-
 static const Consumer *const consumers[] = {
-    &profile_consumer, &census_consumer, &tree_consumer,     &mpi_consumer,    &openmp_consumer,
-    &gpu_consumer,     &io_consumer,     &counters_consumer, &raster_consumer,
+    &profile_consumer, &tally_consumer, &census_consumer, &tree_consumer,     &mpi_consumer,
+    &openmp_consumer,  &gpu_consumer,   &io_consumer,     &counters_consumer, &raster_consumer,
 };
 enum { CONSUMERS = G_N_ELEMENTS(consumers) };
 
@@ -26,7 +24,7 @@ typedef struct {
     size_t number;
     const Routines *routines;
     void *results[CONSUMERS]; /* NULL for a consumer that takes no part */
-    size_t members, last;     /* how many do, and the place of the last */
+    size_t fed, last;         /* how many of the others have a `feed`, and the place of the last */
     Lock lock;
     GSList *idle; /* of Worker */
 } Pass;
@@ -64,36 +62,40 @@ static void free_worker(void *data)
     g_free(worker);
 }
 
-static bool feed_location(const Pass *pass, Worker *worker, Stretch stretch, GError **error)
+static void feed_batch(const Pass *pass, Worker *worker, Stretch stretch)
 {
-    g_autoptr(Cursor) cursor = cursor_open(pass->view, stretch.location, error);
-    while (cursor && !cursor->ended) {
-        if (!cursor_next(cursor, &worker->batch, WANT_ALL, error))
-            return false;
-        if (pass->members == 1 && consumers[pass->last]->feed_alone) {
-            consumers[pass->last]->feed_alone(worker->states[pass->last], &worker->follower,
-                                              &worker->batch, cursor->ended);
-            continue;
-        }
-        follower_feed(&worker->follower, &worker->batch, cursor->ended);
-        stretch.batch = &worker->batch;
-        stretch.first = worker->follower.moves.at + 1;
-        stretch.end = worker->follower.moves.at + worker->follower.moves.count;
-        for (size_t i = 0; i < CONSUMERS; i++)
-            if ((stretch.result = pass->results[i]))
-                consumers[i]->feed(worker->states[i], &stretch);
+    Follower *follower = &worker->follower;
+    for (size_t i = 0; i < CONSUMERS; i++)
+        if ((stretch.result = pass->results[i]) && consumers[i]->feed_events)
+            consumers[i]->feed_events(worker->states[i], &stretch);
+    if (pass->fed == 1 && consumers[pass->last]->feed_alone) {
+        consumers[pass->last]->feed_alone(worker->states[pass->last], follower, stretch.batch,
+                                          stretch.cursor->ended);
+        return;
     }
-    return cursor != NULL;
+    follower_feed(follower, stretch.batch, stretch.cursor->ended);
+    stretch.first = follower->moves.at + 1;
+    stretch.end = follower->moves.at + follower->moves.count;
+    for (size_t i = 0; i < CONSUMERS; i++)
+        if ((stretch.result = pass->results[i]) && consumers[i]->feed)
+            consumers[i]->feed(worker->states[i], &stretch);
 }
 
 static bool read_location(void *data, size_t location, GError **error)
 {
     Pass *pass = data;
-    Worker *worker = take_worker(pass);
-    Stretch stretch = {pass->view, pass->routines, .location = (Ref)location};
-    if (!feed_location(pass, worker, stretch, error)) {
-        free_worker(worker);
+    g_autoptr(Cursor) cursor = cursor_open(pass->view, (Ref)location, error);
+    if (!cursor)
         return false;
+    Worker *worker = take_worker(pass);
+    Stretch stretch = {pass->view, pass->routines, .location = (Ref)location, cursor,
+                       &worker->batch};
+    while (!cursor->ended) {
+        if (!cursor_next(cursor, &worker->batch, WANT_ALL, error)) {
+            free_worker(worker);
+            return false;
+        }
+        feed_batch(pass, worker, stretch);
     }
     HOLD(&pass->lock);
     for (size_t i = 0; i < CONSUMERS; i++)
@@ -105,8 +107,8 @@ static bool read_location(void *data, size_t location, GError **error)
 
 static size_t pass_of(Shared *shared, const Consumer *consumer)
 {
-    return consumer->needs_profile ||
-           (consumer != &profile_consumer && consumer != shared->asked_first);
+    return consumer->turn == TURN_AS_ASKED ? consumer != shared->asked_first
+                                           : consumer->turn == TURN_SECOND;
 }
 
 static bool begin_results(Pass *pass, GError **error)
@@ -116,8 +118,10 @@ static bool begin_results(Pass *pass, GError **error)
         if (pass_of(pass->shared, consumer) != pass->number ||
             (consumer->applies && !consumer->applies(pass->view)))
             continue;
-        pass->members++;
-        pass->last = i;
+        if (consumer->feed) {
+            pass->fed++;
+            pass->last = i;
+        }
         pass->results[i] = g_malloc0(consumer->result_size);
         if (consumer->begin && !consumer->begin(pass->results[i], pass->view, error))
             return false;

@@ -9,12 +9,14 @@
 
 #include "reports/moves.h"
 #include "reports/sum.h"
+#include "trace/cursor.h"
 
 typedef struct {
     View *view;
     const Routines *routines;
     const void *result; /* the consumer's; only what `begin` has set may be read */
     Ref location;
+    const Cursor *cursor;
     const Batch *batch;
     const Move *first, *end;
 } Stretch;
@@ -27,16 +29,25 @@ static inline const uint64_t *move_fields(const Stretch *stretch, const Move *mo
     return event_fields(stretch->batch, &stretch->batch->events.at[move->event]);
 }
 
+/* The pass that a consumer takes part in. */
+typedef enum {
+    TURN_AS_ASKED,
+    TURN_FIRST,  /* it is cheap, or nearly every report needs it */
+    TURN_SECOND, /* its `begin` asks for a result of the first */
+} Turn;
+
 /* A result and a state start zeroed. A state serves one location after another. */
 typedef struct {
     size_t result_size, state_size;
     VisitFunc *visit_result, *visit_state; /* for freeing; optional */
     bool (*applies)(View *view);           /* optional; if false, the result is never asked for */
-    bool needs_profile;                    /* `begin` asks for it */
+    Turn turn;
 
     bool (*begin)(void *result, View *view, GError **error); /* optional */
+    /* Optional, both: for each batch, with its moves or, more cheaply, without them. */
     void (*feed)(void *state, const Stretch *stretch);
-    /* Optional: instead, in a pass that has no other consumer. See follow.h. */
+    void (*feed_events)(void *state, const Stretch *stretch);
+    /* Optional: instead of `feed`, in a pass where nothing else has one. See follow.h. */
     void (*feed_alone)(void *state, Follower *follower, const Batch *batch, bool is_last);
     /* Optional: at the end of each location, one thread at a time. The stretch has no moves. */
     void (*flush)(void *result, void *state, const Stretch *stretch);
@@ -45,8 +56,8 @@ typedef struct {
     void (*finish)(void *result);
 } Consumer;
 
-extern const Consumer profile_consumer, census_consumer, tree_consumer, mpi_consumer,
-    openmp_consumer, gpu_consumer, io_consumer, counters_consumer, raster_consumer;
+extern const Consumer profile_consumer, tally_consumer, census_consumer, tree_consumer,
+    mpi_consumer, openmp_consumer, gpu_consumer, io_consumer, counters_consumer, raster_consumer;
 
 /* The result lives as long as the view. */
 const void *pass_result(View *view, const Consumer *consumer, GError **error);

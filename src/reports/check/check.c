@@ -3,6 +3,7 @@
 
 #include "engine/producer.h"
 #include "reports/grid.h"
+#include "reports/waiting/waiting.h"
 #include "sources/otf2.h"
 #include "steps/repair/repair.h"
 #include "steps/repair/strays.h"
@@ -58,6 +59,18 @@ static bool check_wholeness(View *lenient, Checkup *checkup, GError **error)
         ((Repair *)repaired->data)->cut_short.at[location] =
             checkup->damages->pdata[location] != NULL;
     return repair_findings(repaired, &checkup->findings, error);
+}
+
+/* Where nothing is damaged, the sweep is the one that waits.txt makes. */
+static bool check_clocks(View *lenient, Checkup *checkup, GError **error)
+{
+    bool damaged = checkup->findings.of[FAULT_DAMAGED_FILE].count;
+    const Waiting *waiting = view_waiting(damaged ? lenient : lenient->input, error);
+    if (!waiting)
+        return false;
+    findings_join(&checkup->findings, &waiting->early);
+    checkup->skew = waiting->skew;
+    return true;
 }
 
 static void append_place(GString *text, const View *view, const Checkup *checkup, Fault fault)
@@ -142,7 +155,7 @@ static bool render(const Target *target, GString *text, GError **error)
     check_definitions(target->view, &checkup.findings);
     if (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error) ||
         !check_times(lenient, &checkup, error) || !check_wholeness(lenient, &checkup, error) ||
-        !find_skew(lenient, &checkup.findings, &checkup.skew, error))
+        !check_clocks(lenient, &checkup, error))
         return false;
     append_checkup(text, target->view, &checkup);
     return true;

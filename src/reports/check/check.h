@@ -1,4 +1,4 @@
-/* The searches behind report/check.txt. Each adds to the findings, and reads all events. */
+/* Reading a view for report/check.txt, even if its files are damaged. */
 #pragma once
 
 #include "steps/repair/faults.h"
@@ -9,9 +9,6 @@ View *lenient_view_new(View *input);
 
 /*
  * Finds what only reading shows: damage, and references to nothing. `damages` gets an entry for
- * each location: its error's message, or NULL.
+ * each location: its error's message, or NULL. A sound view costs only the reports' first pass.
  */
 bool find_damage(View *lenient, Findings *findings, GPtrArray *damages, GError **error);
-
-/* Finds what is received before it is sent, and the longest such span in ticks. */
-bool find_skew(View *view, Findings *findings, uint64_t *largest, GError **error);

@@ -1,69 +1,23 @@
 /* report/steps.txt: what each step of the chain did. */
 #include "engine/producer.h"
 #include "reports/grid.h"
-#include "trace/cursor.h"
+#include "reports/tallies.h"
 
-/* One view of the chain. */
-typedef struct {
-    View *view;
-    Bytes counted; /* by location */
-    Tally total;
-} Stage;
+typedef VEC(Stage) Stages; /* the last step first */
 
-typedef struct {
-    VEC(Stage) stages; /* the last step first */
-    size_t current;
-    Lock lock;
-} Counting;
-
-static void add_tally(Stage *stage, const Cursor *cursor)
+/* One pass serves every earlier step whose cursors it has taken to their ends. */
+static bool count_stages(Stages *stages, View *view, GError **error)
 {
-    const Tally *tally = &cursor->tally;
-    stage->counted.at[cursor->location] = true;
-    stage->total.events += tally->events;
-    stage->total.added += tally->added;
-    stage->total.moved += tally->moved;
-    stage->total.unmatched += tally->unmatched;
-    stage->total.undefined += tally->undefined;
-    stage->total.left_out += tally->left_out;
-}
-
-/* One run serves every earlier step whose cursor it has taken to the end. */
-static void collect(Counting *counting, const Cursor *cursor)
-{
-    HOLD(&counting->lock);
-    Stage *stage = &counting->stages.at[counting->current];
-    for (; cursor && stage <= vec_last(&counting->stages) && cursor->view == stage->view;
-         cursor = cursor->input, stage++)
-        if (cursor->ended && !stage->counted.at[cursor->location])
-            add_tally(stage, cursor);
-}
-
-static bool count_location(void *data, size_t location, GError **error)
-{
-    Counting *counting = data;
-    const Stage *stage = &counting->stages.at[counting->current];
-    if (stage->counted.at[location])
-        return true;
-    g_autoptr(Cursor) cursor = cursor_open(stage->view, (Ref)location, error);
-    g_auto(Batch) batch = {0};
-    while (cursor && !cursor->ended)
-        if (!cursor_next(cursor, &batch, WANT_ALL, error))
-            return false;
-    collect(counting, cursor);
-    return cursor != NULL;
-}
-
-static bool count_stages(Counting *counting, View *view, GError **error)
-{
+    const Stage *stage = NULL;
     do {
-        vec_push(&counting->stages, {.view = view});
-        vec_pad(&vec_last(&counting->stages)->counted, view_location_count(view));
+        if (!stage || (++stage)->missing) {
+            const Tallies *tallies = view_tallies(view, error);
+            if (!tallies)
+                return false;
+            stage = tallies->stages.at;
+        }
+        vec_push(stages, *stage);
     } while (!view->conceals && (view = view->input));
-    for (; counting->current < counting->stages.count; counting->current++)
-        if (!pool_for("the steps of a chain", counting->stages.at[counting->current].counted.count,
-                      count_location, counting, error))
-            return false;
     return true;
 }
 
@@ -116,17 +70,17 @@ static bool append_remarks(GString *text, const Stage *stage, GError **error)
     return true;
 }
 
-static bool append_stages(GString *text, const Counting *counting, GError **error)
+static bool append_stages(GString *text, const Stages *stages, GError **error)
 {
-    const Stage *last = counting->stages.at, *first = vec_last(&counting->stages);
+    const Stage *last = stages->at, *first = vec_last(stages);
     report_say(text, "This view has %s event%s.", show_count(last->total.events).text,
                plural(last->total.events));
     g_string_append_c(text, '\n');
     g_autoptr(Grid) grid = grid_new("<step", "events", "removed", "added", "moved", "unmatched");
-    for (size_t i = counting->stages.count; i--;)
+    for (size_t i = stages->count; i--;)
         add_row(grid, last + i, last + i == first ? NULL : last + i + 1);
     grid_append(grid, text);
-    for (size_t i = counting->stages.count; i--;)
+    for (size_t i = stages->count; i--;)
         if (!append_remarks(text, last + i, error))
             return false;
     return true;
@@ -134,12 +88,8 @@ static bool append_stages(GString *text, const Counting *counting, GError **erro
 
 static bool render(const Target *target, GString *text, GError **error)
 {
-    Counting counting = {0};
-    bool ok = count_stages(&counting, target->view, error) && append_stages(text, &counting, error);
-    vec_each (stage, &counting.stages)
-        vec_free(&stage->counted);
-    vec_free(&counting.stages);
-    return ok;
+    auto_vec Stages stages = {0};
+    return count_stages(&stages, target->view, error) && append_stages(text, &stages, error);
 }
 
 const FileClass steps_report = {

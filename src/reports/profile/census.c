@@ -22,6 +22,6 @@ const Consumer census_consumer = {
     .visit_result = sizes_visit,
     .visit_state = size_count_visit,
     .begin = begin,
-    .feed = feed,
+    .feed_events = feed,
     .flush = flush,
 };

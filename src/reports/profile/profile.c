@@ -55,7 +55,8 @@ INLINED void book_move(void *data, Move move)
         vec_push(ledger->seen, move.routine);
     cost->calls += move_calls(&move);
     /* The start is taken away and the end added, modulo 2^64. */
-    cost->inclusive -= move.time * (uint64_t)(int64_t)(move.direction * move.outermost);
+    if (G_LIKELY(move.outermost))
+        cost->inclusive -= move.time * (uint64_t)(int64_t)move.direction;
     ledger->costs[move.running].exclusive += move.time - ledger->time;
     ledger->time = move.time;
 }
@@ -145,6 +146,7 @@ const Consumer profile_consumer = {
     .state_size = sizeof(ProfileState),
     .visit_result = visit_result,
     .visit_state = visit_profile_state,
+    .turn = TURN_FIRST,
     .begin = begin,
     .feed = feed,
     .feed_alone = feed_alone,

@@ -59,11 +59,20 @@ static void settle(void *sweep, const Call *call)
         charge(sweep, call, &delays[1], delays[1].ticks - delays[0].ticks);
 }
 
+static void check_order(Waiting *result, Fault fault, uint64_t cause, const Spot *effect)
+{
+    if (effect->time >= cause)
+        return;
+    findings_add(&result->early, fault, 1, effect->location, effect->time);
+    result->skew = MAX(result->skew, cause - effect->time);
+}
+
 static void judge_message(Sweep *sweep, const Operation *send, const Operation *receive)
 {
     const Exchange *exchange = &sweep->exchange;
     sweep->result->messages++;
     sweep->result->impossible += receive->done.time < send->post.time;
+    check_order(sweep->result, FAULT_EARLY_RECEIVE, send->post.time, &receive->done);
     uint64_t sent = exchange_call(exchange, &send->post)->start;
     note_wait(exchange_call(exchange, &receive->done), MIN(sent, receive->done.time),
               CAUSE_LATE_SENDER, send->post.location);
@@ -150,6 +159,30 @@ static void judge_collective(Sweep *sweep, const Meeting *meeting)
     sweep->result->impossible += impossible;
 }
 
+/* Can it end only when all members of its communicator have begun it? */
+static bool needs_all(const Defs *defs, const Operation *op)
+{
+    bool exchanges = op->collective_op == OTF2_COLLECTIVE_OP_ALLREDUCE ||
+                     op->collective_op == OTF2_COLLECTIVE_OP_ALLGATHER ||
+                     op->collective_op == OTF2_COLLECTIVE_OP_ALLTOALL;
+    return (op->collective_op == OTF2_COLLECTIVE_OP_BARRIER || (exchanges && op->bytes)) &&
+           defs_at(defs, SPACE_COMM, CHANNEL_COMM(op->channel))->kind == DEF_COMM;
+}
+
+static void check_collective(Sweep *sweep, const Meeting *meeting)
+{
+    uint64_t last_begin = 0;
+    const Spot *first_end = &meeting->at[0].done;
+    vec_each (op, meeting) {
+        if (!op->post.kind || !needs_all(sweep->layout->defs, op))
+            return;
+        last_begin = MAX(last_begin, op->post.time);
+        if (op->done.time < first_end->time)
+            first_end = &op->done;
+    }
+    check_order(sweep->result, FAULT_EARLY_COLLECTIVE, last_begin, first_end);
+}
+
 static size_t count_members(const Defs *defs, Ref comm)
 {
     const Def *def = defs_at(defs, SPACE_COMM, comm);
@@ -190,6 +223,7 @@ static bool join_meeting(Sweep *sweep, const Operation *op)
     sweep->exchange.held++;
     if (meeting->count == members) {
         judge_collective(sweep, meeting);
+        check_collective(sweep, meeting);
         end_meeting(sweep, meeting);
         table_set(&sweep->meeting_index, key, 0);
         vec_push(&sweep->unused, (uint32_t)place);

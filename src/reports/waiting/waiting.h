@@ -1,8 +1,10 @@
-/* What waits.txt and queues.txt say, from the one sweep that they share. */
+/* What waits.txt and queues.txt say, and check.txt of clocks, from the one sweep that they share.
+ */
 #pragma once
 
 #include "reports/pass.h"
 #include "reports/waiting/peaks.h"
+#include "steps/repair/faults.h"
 #include "survey/stay.h"
 
 typedef enum {
@@ -56,6 +58,8 @@ typedef struct {
     uint64_t lone_sends, lone_receives; /* that have no other end */
     uint64_t lone_collectives;          /* calls for which some member has no record */
     uint64_t impossible;                /* operations that end before their cause begins */
+    Findings early;                     /* of those, the ones that prove the clocks to disagree */
+    uint64_t skew;                      /* the most that one of them is early, in ticks */
 } Waiting;
 
 /* Runs the sweep at first. The result lives as long as the view. */
