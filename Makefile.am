@@ -19,7 +19,9 @@ TESTS =
 man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format NEWS
+EXTRA_DIST = .clang-format
+
+dist_doc_DATA = README NEWS
 
 include views/Makefile.inc
 include src/Makefile.inc

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_IDLE_DESCRIPTORS = 32 };
+enum { MAX_IDLE_DESCRIPTORS = 16 };
 
 static Lock lock;
 static GQueue idle; /* files that are open and not being read, the longest unused first */
@@ -92,15 +92,33 @@ static int join_readers(InputFile *file, int opened)
     return file->descriptor;
 }
 
+static bool close_an_idle_one(void)
+{
+    HOLD(&lock);
+    if (!idle.head)
+        return false;
+    close_idle(idle.head->data);
+    return true;
+}
+
+int open_sparingly(const char *path, int flags)
+{
+    int descriptor;
+    while ((descriptor = open(path, flags | O_CLOEXEC, 0666)) < 0 && errno == EMFILE &&
+           close_an_idle_one())
+        continue;
+    return descriptor;
+}
+
 static int acquire(InputFile *file)
 {
     int descriptor = join_readers(file, -1);
     if (descriptor >= 0)
         return descriptor;
     /* Outside the lock, as it can be slow; without blocking, as it may be a FIFO by now. */
-    int opened = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int opened = open_sparingly(file->path, O_RDONLY | O_NONBLOCK);
     if (opened < 0 && errno == EWOULDBLOCK) /* a file server holds a lease on it */
-        opened = open(file->path, O_RDONLY | O_CLOEXEC);
+        opened = open_sparingly(file->path, O_RDONLY);
     if (opened >= 0 && (descriptor = join_readers(file, opened)) != opened)
         close(opened);
     return descriptor;

@@ -38,5 +38,8 @@ bool file_read_all(InputFile *file, Bytes *content, GError **error);
 /* The bytes that this process has read through these functions. */
 uint64_t file_bytes_read(void);
 
+/* open(2), but where descriptors have run out, it frees those of the pool that are not in use. */
+int open_sparingly(const char *path, int flags);
+
 /* Writes all of `data` to a descriptor. On failure, errno says why. */
 bool write_fully(int descriptor, const void *data, size_t size);

@@ -36,6 +36,8 @@ static bool run_export(const Options *options, GError **error)
         tree ? options_find(tree, operand_from_end(options, 2), true, error) : NULL;
     bool ok = node && export_folder(node, operand_from_end(options, 1), error);
     watch_end();
+    if (ok)
+        report_warnings(node);
     return ok;
 }
 
@@ -44,7 +46,10 @@ static bool run_cat(const Options *options, GError **error)
     g_autoptr(Tree) tree = options_open_tree(options, 1, error);
     g_autoptr(Node) node =
         tree ? options_find(tree, operand_from_end(options, 1), false, error) : NULL;
-    return node && copy_file(node, STDOUT_FILENO, "standard output", error);
+    bool ok = node && copy_file(node, STDOUT_FILENO, "standard output", error);
+    if (ok)
+        report_warnings(node);
+    return ok;
 }
 
 static Tree *open_for_mount(const void *options, GError **error)
@@ -71,6 +76,7 @@ static const struct {
     bool (*run)(const Options *options, GError **error);
 } commands[] = {
     {"", "SOURCE and MOUNTPOINT", 2, run_mount},
+    {"mount", "SOURCE and MOUNTPOINT", 2, run_mount},
     {"export", "SOURCE, CHAIN and DEST", 3, run_export},
     {"cat", "SOURCE and PATH", 2, run_cat},
 };
@@ -101,7 +107,7 @@ static bool run(char **arguments, GError **error)
         g_ptr_array_remove_index(options.operands, 0);
     if (options.operands->len < commands[command].fewest)
         return fail(error, ERROR_USAGE, "give %s; see froomfs --help", commands[command].operands);
-    if (command && options.fuse->len)
+    if (commands[command].run != run_mount && options.fuse->len)
         return fail(error, ERROR_USAGE, "there is no option -o %s; see froomfs --help",
                     (const char *)options.fuse->pdata[0]);
     return commands[command].run(&options, error);

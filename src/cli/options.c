@@ -230,7 +230,11 @@ Node *options_find(Tree *tree, const char *path, bool folder, GError **error)
     tree_freeze(tree);
     g_autoptr(Node) root = tree_root(tree);
     g_autofree char *chain = g_strconcat("view/", path[strspn(path, "./")] ? path : "source", NULL);
-    g_autoptr(Node) node = node_walk(root, chain, error);
+    /* The path may begin as in a mount, with view/ or a group. */
+    g_auto(GStrv) parts = g_strsplit(path, "/", 3);
+    bool from_root = parts[0] && parts[1] && *parts[1] && !g_str_equal(parts[0], "schema");
+    g_autoptr(Node) top = from_root ? node_lookup(root, parts[0], NULL) : NULL;
+    g_autoptr(Node) node = node_walk(root, top ? path : chain, error);
     if (!node || node_is_folder(node) == folder)
         return g_steal_pointer(&node);
     (void)fail(error, ERROR_USAGE,
@@ -238,6 +242,25 @@ Node *options_find(Tree *tree, const char *path, bool folder, GError **error)
                       : "%s is a folder; name a file in it, or write it with froomfs export",
                path);
     return NULL;
+}
+
+static void print_warnings(const View *view)
+{
+    if (view->input)
+        print_warnings(view->input);
+    g_auto(GStrv) lines = g_strsplit(view->warnings->str, "\n", -1);
+    for (char **line = lines; *line && **line; line++) {
+        g_autofree char *label = text_plain(view->label);
+        (void)fprintf(stderr, "froomfs: warning: %s: %s\n", label, *line);
+    }
+}
+
+void report_warnings(const Node *node)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(View) view = node_kept_view(node, &error);
+    if (view)
+        print_warnings(view);
 }
 
 int report_failure(const GError *error)

@@ -29,5 +29,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
 /* The folder that a CHAIN names, or the file that a PATH does. The tree is frozen from then on. */
 Node *options_find(Tree *tree, const char *path, bool folder, GError **error);
 
+/* Prints what the steps of a node's view have warned of. Call it once the view has been read. */
+void report_warnings(const Node *node);
 /* Prints the error, and gives the exit status for it. */
 int report_failure(const GError *error);

@@ -42,23 +42,58 @@ static bool expand(Parser *parser, const NamedView *view, GError **error)
     return ok;
 }
 
+static bool is_known(const Parser *parser, const char *name)
+{
+    return parser->vocabulary->find_step(name) || catalog_find(parser->catalog, name);
+}
+
+/* A known name that differs in its case, or by one letter; or NULL. */
+static char *find_similar(const Parser *parser, const char *name)
+{
+    enum { SHORTEST = 4, LONGEST = 24 };
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    size_t length = strlen(lower);
+    if (is_known(parser, lower))
+        return g_steal_pointer(&lower);
+    for (size_t at = 0; length >= SHORTEST && length <= LONGEST && at <= length; at++) {
+        for (size_t removed = 0; removed <= (at < length); removed++) {
+            /* The letter before "a" stands for none. */
+            for (char letter = 'a' - 1; letter <= 'z'; letter++) {
+                char guess[LONGEST + 2], *next = mempcpy(guess, lower, at);
+                *next = letter;
+                g_strlcpy(next + (letter >= 'a'), lower + at + removed, length - at - removed + 1);
+                if (is_known(parser, guess))
+                    return g_strdup(guess);
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool parse_view(Parser *parser, const char *name, bool has_arguments, GError **error)
+{
+    if (!parser->catalog)
+        parser->catalog =
+            catalog_scan(parser->vocabulary->view_folders, parser->vocabulary->is_taken);
+    const NamedView *view = catalog_find(parser->catalog, name);
+    if (view && has_arguments)
+        return fail(error, ERROR_USAGE, "\"%s\" is a named view, and takes no arguments", name);
+    if (view)
+        return expand(parser, view, error);
+    g_autofree char *similar = find_similar(parser, name);
+    return fail(error, ERROR_NOT_FOUND, "there is no step or view \"%s\"; %s%s%s", name,
+                similar ? "did you mean " : "see froomfs-steps(7)", similar ? similar : "",
+                similar ? "?" : "");
+}
+
 static bool parse_part(Parser *parser, const char *part, GError **error)
 {
     const Vocabulary *vocabulary = parser->vocabulary;
     const char *equals = strchr(part, '=');
     g_autofree char *name = g_strndup(part, strcspn(part, "="));
     const StepClass *class = vocabulary->find_step(name);
-    if (!class) {
-        if (!parser->catalog)
-            parser->catalog = catalog_scan(vocabulary->view_folders, vocabulary->is_taken);
-        const NamedView *view = catalog_find(parser->catalog, name);
-        if (view && equals)
-            return fail(error, ERROR_USAGE, "%s: \"%s\" is a named view, and takes no arguments",
-                        part, name);
-        return view ? expand(parser, view, error)
-                    : fail(error, ERROR_NOT_FOUND,
-                           "there is no step or view \"%s\"; see froomfs-steps(7)", name);
-    }
+    if (!class)
+        return parse_view(parser, name, equals != NULL, error);
     if (parser->chain->steps.count == MAX_STEPS)
         return fail(error, ERROR_USAGE, "a chain has at most %d steps", MAX_STEPS);
     Step *step = step_parse(class, equals ? equals + 1 : NULL, vocabulary->inputs, error);

@@ -71,8 +71,10 @@ static bool check_input(void *data, size_t index, GError **error)
 {
     const Inputs *inputs = data;
     Input *input = index ? inputs->others.at[index - 1] : inputs->source;
-    if (access(input->path, R_OK) != 0)
-        return fail_errno(error, input->path);
+    if (access(input->path, R_OK) != 0) {
+        g_autofree char *what = g_strconcat(index ? "the input " : "", input->path, NULL);
+        return fail_errno(error, what);
+    }
     g_autoptr(View) view = input->is_trace ? input_view(input, false, error) : NULL;
     return view || !input->is_trace;
 }

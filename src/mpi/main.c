@@ -57,29 +57,6 @@ static bool write_share(const Team *team, const Export *export, const GPtrArray 
     return export_write(export, share, partial, error);
 }
 
-typedef struct {
-    View *view;
-    Words counts;
-} Counting;
-
-static bool count_location(void *data, size_t location, GError **error)
-{
-    Counting *counting = data;
-    return archive_count(counting->view, (Ref)location, &counting->counts.at[location], error);
-}
-
-static bool share_counts(View *view, GError **error)
-{
-    Counting counting = {.view = view};
-    vec_pad(&counting.counts, view_location_count(view));
-    LoopResults results = {counting.counts.at, counting.counts.count, sizeof(uint64_t), NULL};
-    bool ok = team_for("counts", "", &results, count_location, &counting, error);
-    for (Ref location = 0; ok && location < results.count; location++)
-        ok = archive_note_count(view, location, counting.counts.at[location], error);
-    vec_free(&counting.counts);
-    return ok;
-}
-
 static bool write_together(const Team *team, const Export *export, View *view, const char *partial,
                            GError **error)
 {
@@ -89,7 +66,8 @@ static bool write_together(const Team *team, const Export *export, View *view, c
     if (!world_meet(ok, error))
         return false;
     team_join(team);
-    ok = !export->per_location->len || share_counts(view, error);
+    auto_vec Words counts = {0};
+    ok = !export->per_location->len || archive_counts(view, &counts, error);
     team_join(NULL);
     return world_meet(ok && write_share(team, export, export->others, SIZE_MAX, partial, error),
                       error);

@@ -58,31 +58,20 @@ static bool padded_size(const Target *target, uint64_t *size, GError **error)
     return bound != NULL;
 }
 
-typedef struct {
-    View *view;
-    Words counts;
-} Counting;
-
-static bool count_location(void *data, size_t location, GError **error)
-{
-    Counting *counting = data;
-    return archive_count(counting->view, (Ref)location, &counting->counts.at[location], error);
-}
-
 static bool render_padded(const Target *target, GString *text, GError **error)
 {
     OTF2_FileType type = ((const Padded *)target->class->data)->type;
-    Counting counting = {.view = target->view};
-    vec_pad(&counting.counts, type == OTF2_FILETYPE_MARKER ? 0 : view_location_count(target->view));
-    ArchiveFacts facts = {target->view->defs, .counts = counting.counts.at};
+    auto_vec Words counts = {0};
+    if (type != OTF2_FILETYPE_MARKER && !archive_counts(target->view, &counts, error))
+        return false;
+    ArchiveFacts facts = {target->view->defs, .timing = view_timing(target->view, error),
+                          counts.at};
     uint64_t size;
-    bool ok = pool_for("event files", counting.counts.count, count_location, &counting, error) &&
-              (facts.timing = view_timing(target->view, error)) &&
-              padded_size(target, &size, error) && encode(facts, type, text, error);
-    while (ok && text->len < size)
+    if (!facts.timing || !padded_size(target, &size, error) || !encode(facts, type, text, error))
+        return false;
+    while (text->len < size)
         g_string_append_c(text, WIRE_PADDING);
-    vec_free(&counting.counts);
-    return ok;
+    return true;
 }
 
 static bool has_markers(View *view)

@@ -8,7 +8,5 @@ extern const Folder locations_folder; /* traces/ */
 
 extern const FileClass event_file, local_definitions_file, view_readme_file;
 
-/* A location's number of events. It runs the pass of its event file if nothing quicker tells. */
-bool archive_count(View *view, Ref location, uint64_t *count, GError **error);
-/* Says what a pass elsewhere has counted. */
-bool archive_note_count(View *view, Ref location, uint64_t count, GError **error);
+/* Each location's number of events. It runs the pass of an event file if nothing quicker tells. */
+bool archive_counts(View *view, Words *counts, GError **error);

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t written;
 } EventsState;
 
-/* What passes have counted, + 1. */
+/* Each location's count as it was first found, + 1. */
 typedef VEC(atomic_uint_fast64_t) Counts;
 
 static bool compute_counts(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
@@ -29,24 +29,43 @@ static bool compute_counts(View *view, const Memo *memo G_GNUC_UNUSED, void *res
 
 static const Memo counts_memo = {sizeof(Counts), compute_counts, vec_cleanup};
 
-bool archive_note_count(View *view, Ref location, uint64_t count, GError **error)
+/*
+ * A count from the source's chunk headers is too high if a chunk in the middle has a record that is
+ * left out. If traces.def has given such a count, the file cannot both be right and agree with it.
+ */
+static bool note_count(View *view, Ref location, uint64_t count, GError **error)
 {
     Counts *counts = view_memo(view, &counts_memo, error);
-    if (counts)
-        counts->at[location] = count + 1;
-    return counts != NULL;
-}
-
-bool archive_count(View *view, Ref location, uint64_t *count, GError **error)
-{
-    const Counts *counts = view_memo(view, &counts_memo, error);
+    uint_fast64_t known = 0;
     if (!counts)
         return false;
+    if (atomic_compare_exchange_strong(&counts->at[location], &known, count + 1) ||
+        known == count + 1)
+        return true;
+    return fail(
+        error, ERROR_DAMAGED,
+        "location %" PRIu64 ": of its %" PRIu64 " events, some refer to missing definitions; "
+        "the step \"repair\" keeps them all, and an export leaves them out",
+        defs_word(view->defs, SPACE_LOCATION, location, LOCATION_ID), MAX(known - 1, count));
+}
+
+typedef struct {
+    View *view;
+    uint64_t *counts;
+} Counting;
+
+static bool count_location(void *data, size_t location, GError **error)
+{
+    View *view = ((const Counting *)data)->view;
+    uint64_t *count = &((const Counting *)data)->counts[location];
+    Counts *counts = view_memo(view, &counts_memo, error);
+    uint_fast64_t unknown = 0;
+    *count = UNKNOWN_COUNT;
+    if (!counts || (!counts->at[location] && !view_quick_count(view, (Ref)location, count, error)))
+        return false;
+    if (*count != UNKNOWN_COUNT)
+        atomic_compare_exchange_strong(&counts->at[location], &unknown, *count + 1);
     if (!counts->at[location]) {
-        if (!view_quick_count(view, location, count, error))
-            return false;
-        if (*count != UNKNOWN_COUNT)
-            return true;
         Listing *listing = folder_list(&locations_folder, view, error);
         if (!listing || !stream_measure(&listing->files.at[location].stream, error))
             return false;
@@ -55,19 +74,16 @@ bool archive_count(View *view, Ref location, uint64_t *count, GError **error)
     return true;
 }
 
-/* traces.def may have been read already, with a count from the source's chunk headers. */
-static bool finish(const EventsState *state, GError **error)
+bool archive_counts(View *view, Words *counts, GError **error)
 {
-    uint64_t declared;
-    if (!view_quick_count(state->view, state->location, &declared, error))
-        return false;
-    if (declared != UNKNOWN_COUNT && declared != state->written)
-        return fail(error, ERROR_DAMAGED,
-                    "location %" PRIu64 ": its chunks count %" PRIu64 " events, of which %" PRIu64
-                    " can be kept; the step \"repair\" keeps every good record",
-                    defs_word(state->view->defs, SPACE_LOCATION, state->location, LOCATION_ID),
-                    declared, state->written);
-    return archive_note_count(state->view, state->location, state->written, error);
+    vec_pad(counts, view_location_count(view));
+    LoopResults results = {counts->at, counts->count, sizeof *counts->at, NULL};
+    bool ok = view_survey(view, "event files", &results, count_location,
+                          &(Counting){view, counts->at}, error);
+    /* Some may have come from other processes. */
+    for (Ref location = 0; ok && location < counts->count; location++)
+        ok = note_count(view, location, counts->at[location], error);
+    return ok;
 }
 
 /* Fills the chunk. What is left over must be saved in checkpoints, so the last batches are small.
@@ -109,7 +125,7 @@ static bool write_events(const Target *target, void *data, Bytes *out, bool *end
     state->written += encoder.events;
     *ended = !state->rest.events.count;
     out->count += encoder_end(&encoder, *ended);
-    return !*ended || finish(state, error);
+    return !*ended || note_count(state->view, state->location, state->written, error);
 }
 
 static void visit_events(Visitor *visitor, void *data)

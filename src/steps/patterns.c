@@ -29,7 +29,7 @@ static const struct {
 static bool parse_value(Pattern *pattern, const char *raw, GError **error)
 {
     const char *const *words = keys[pattern->key].words;
-    g_autofree char *text = item_decode(raw, false);
+    const char *text = pattern->text = item_decode(raw, false);
     if (!*raw)
         return fail(error, ERROR_USAGE, "a pattern is empty; a comma in a name is written %%2C");
     if (pattern->key == BY_REGEX)
@@ -46,6 +46,8 @@ static bool parse_value(Pattern *pattern, const char *raw, GError **error)
 
 static bool parse_pattern(const char *raw, Patterns *patterns, bool for_regions, GError **error)
 {
+    if (patterns->items.count)
+        raw += strspn(raw, " "); /* after a comma */
     if (!patterns->items.count && g_str_has_prefix(raw, "not:")) {
         patterns->inverted = true;
         raw += strlen("not:");
@@ -74,6 +76,7 @@ static void clear_patterns(void *value)
 {
     Patterns *patterns = value;
     vec_each (pattern, &patterns->items) {
+        g_free(pattern->text);
         g_free(pattern->glob);
         g_clear_pointer(&pattern->regex, g_regex_unref);
     }
@@ -84,10 +87,12 @@ const ParamType regions_param = {parse_regions, clear_patterns, .is_list = true}
 const ParamType region_param = {parse_regions, clear_patterns, .is_list = false};
 const ParamType locations_param = {parse_locations, clear_patterns, .is_list = true};
 
+/* A name that is pasted from a report matches itself, even with brackets in it. */
 static bool matches_text(const Pattern *pattern, const char *text)
 {
-    return pattern->regex ? g_regex_match(pattern->regex, text, 0, NULL)
-                          : fnmatch(pattern->glob, text, 0) == 0;
+    return pattern->regex
+               ? g_regex_match(pattern->regex, text, 0, NULL)
+               : fnmatch(pattern->glob, text, 0) == 0 || g_str_equal(pattern->text, text);
 }
 
 static bool matches_region(const Pattern *pattern, const Defs *defs, Ref region)
@@ -115,6 +120,24 @@ void regions_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen)
         vec_each (pattern, &patterns->items)
             matched = matched || matches_region(pattern, defs, region);
         vec_push(chosen, matched != patterns->inverted);
+    }
+}
+
+void warn_unmatched(View *view, const Patterns *patterns)
+{
+    /* A view such as noomp names a paradigm, and is right for a trace that has none of it. */
+    vec_each (pattern, &patterns->items)
+        if (pattern->key == BY_PARADIGM)
+            return;
+    vec_each (pattern, &patterns->items) {
+        Ref region = 0, count = defs_count(view->defs, SPACE_REGION);
+        while (region < count && !matches_region(pattern, view->defs, region))
+            region++;
+        if (region == count)
+            view_warn(
+                view,
+                "No region matches \"%s%s\"; see report/profile.txt, and write a comma as %%2C.",
+                keys[pattern->key].prefix, pattern->text);
     }
 }
 
@@ -165,6 +188,7 @@ void locations_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen)
 void note_definitions(View *view, const char *verb, Space space, const uint8_t *set)
 {
     const Defs *defs = view->input->defs;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     size_t count = 0, noted = 0;
     for (Ref ref = 0; ref < defs_count(defs, space); ref++)
         count += set[ref] != 0;
@@ -175,6 +199,10 @@ void note_definitions(View *view, const char *verb, Space space, const uint8_t *
             continue;
         uint64_t process =
             space == SPACE_LOCATION ? defs_word(defs, space, ref, LOCATION_PROCESS) : NO_REF;
+        if (space == SPACE_REGION && !g_hash_table_add(seen, (char *)defs_name(defs, space, ref))) {
+            count--; /* some producers define a name once for each rank */
+            continue;
+        }
         view_note(view, "  %s%s%s", defs_name(defs, SPACE_PROCESS, process),
                   process == NO_REF ? "" : ": ", defs_name(defs, space, ref));
         noted++;

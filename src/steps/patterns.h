@@ -6,7 +6,7 @@
 typedef struct {
     uint8_t key;
     int value; /* of a key that takes a word */
-    char *glob;
+    char *text, *glob;
     GRegex *regex;
 } Pattern;
 
@@ -22,7 +22,9 @@ extern const ParamType locations_param; /* Patterns */
 
 /* Fills `chosen`, which is empty, with 0 or 1 for each region slot (see Event.slot). */
 void regions_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen);
-/* The same for each location. */
+/* Warns of each pattern that matches no region. */
+void warn_unmatched(View *view, const Patterns *patterns);
+/* As regions_choose, for each location. */
 void locations_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen);
 
 /* Lists in the view's notes the regions whose slots are set, under a line like "Drops 3 regions:".

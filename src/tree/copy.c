@@ -198,7 +198,7 @@ static bool write_file(void *data, size_t index, GError **error)
     bool is_constant = open_file_target(file)->class->is_constant;
     if (is_constant && link_constant(writing, path))
         return true;
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int descriptor = open_sparingly(path, O_WRONLY | O_CREAT | O_EXCL);
     if (descriptor < 0)
         return fail_errno(error, relative);
     bool ok = copy_to(file, descriptor, relative, true, error);

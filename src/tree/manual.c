@@ -15,6 +15,7 @@ static const char INTRODUCTION[] =
     "If a path fails, the file \"errors\" says why. \"status\" shows the cache and running "
     "passes,\n"
     "and schema/ the fields of each kind of event. froomfs-steps(7) has the details.\n"
+    "A file is made to tell its size, so du, or ls -l in traces/ or report/, can take long.\n"
     "\n"
     "TIME     a number with ns, us, ms, s, min, h, or % of the view's length\n"
     "LIST     0-3,8,16-\n"
