@@ -14,6 +14,12 @@
 static const double NAME_SECONDS = 1;
 enum { PREFERRED_READ = 1 << 20 };
 
+/*
+ * sendfile and splice do not ask again: they stop at the size that the kernel last heard of, or at
+ * a short read. So a size that LOOKUP does not know must be too large, never too small.
+ */
+static const uint64_t UNKNOWN_SIZE = (uint64_t)1 << 60;
+
 typedef struct {
     fuse_req_t req;
     Server *server;
@@ -91,6 +97,8 @@ static void on_init(void *data, struct fuse_conn_info *connection)
 {
     /* Either would have the kernel ask for sizes that nobody wants. */
     connection->want &= ~(unsigned)(FUSE_CAP_READDIRPLUS | FUSE_CAP_AUTO_INVAL_DATA);
+    /* The first short read sets the size, and so must not be one from beyond the end. */
+    connection->want &= ~(unsigned)FUSE_CAP_ASYNC_READ;
     ((Server *)data)->on_ready();
 }
 
@@ -110,13 +118,16 @@ static void on_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
     Request request;
     request_begin(&request, req, parent);
     g_autoptr(Node) node = node_lookup(request.node, name, &request.error);
+    bool is_folder = !node || node_is_folder(node);
+    uint64_t size = is_folder ? 0 : UNKNOWN_SIZE;
+    if (!is_folder)
+        node_known_size(node, &size);
     if (!request_end(&request))
         return;
     Server *server = request.server;
-    bool is_folder = node_is_folder(node);
     fuse_ino_t inode = inodes_remember(server->inodes, parent, name, node);
     struct fuse_entry_param entry = {.ino = inode,
-                                     .attr = attributes(server, node, 0),
+                                     .attr = attributes(server, node, size),
                                      .attr_timeout = is_folder ? NAME_SECONDS : 0,
                                      .entry_timeout = NAME_SECONDS};
     if (fuse_reply_entry(req, &entry) != 0)

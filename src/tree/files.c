@@ -16,11 +16,15 @@ static GString *write_mount_file(const Node *node)
     return text;
 }
 
+static View *file_view(const Node *node, Version version, GError **error)
+{
+    return node_view(node, node->class->follows_anchor ? VERSION_KEPT : version, error);
+}
+
 /* Fills in the listing and the file, which live as long as the view that it gives. */
 static View *find_file(const Node *node, Version version, OpenFile *found, GError **error)
 {
-    g_autoptr(View) view =
-        node_view(node, node->class->follows_anchor ? VERSION_KEPT : version, error);
+    g_autoptr(View) view = file_view(node, version, error);
     if (!view || !(found->listing = folder_list(node->folder, view, error)))
         return NULL;
     if (!(found->listed = listing_find(found->listing, node->name)))
@@ -39,6 +43,17 @@ bool node_size(Node *node, uint64_t *size, GError **error)
     OpenFile found = {0};
     g_autoptr(View) view = find_file(node, VERSION_CURRENT, &found, error);
     return view && open_file_size(&found, size, error);
+}
+
+void node_known_size(Node *node, uint64_t *size)
+{
+    g_autoptr(GError) error = NULL; /* the reader will meet it itself */
+    g_autoptr(View) view = node->mount_file ? NULL : file_view(node, VERSION_CURRENT, &error);
+    const Listing *listing =
+        view && once_is_done(&view->defined) ? folder_list(node->folder, view, &error) : NULL;
+    const ListedFile *file = listing ? listing_find(listing, node->name) : NULL;
+    if (file && once_is_done(&file->stream.measured))
+        *size = *vec_last(&file->stream.ends);
 }
 
 OpenFile *node_open(Node *node, GError **error)

@@ -54,6 +54,8 @@ bool node_list(Node *folder, EntryFunc *add, void *data, GError **error);
 
 /* The size that the file would have if it were opened now. It may run a pass. */
 bool node_size(Node *file, uint64_t *size, GError **error);
+/* The same if the file's pass has run; otherwise `size` stays as it is. It never waits. */
+void node_known_size(Node *file, uint64_t *size);
 
 /* Checks that the inputs are unchanged. The open file keeps the version that it has now. */
 OpenFile *node_open(Node *file, GError **error);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,6 +45,37 @@ MOUNT_TEST(a_view_lists_no_further_step)
     assert_text(list_folder(format("%s/view/drop=a", marked)),
                 "README report traces traces.def traces.marker traces.otf2");
     assert_lacks(assert_succeeds(run("find", "mnt")), "drop");
+}
+
+/* Copies as busybox does, with no stat before. The kernel looks the name up again after `pause`. */
+static void send_file(const char *from, const char *to, unsigned pause)
+{
+    int in = open(from, O_RDONLY), out = creat(to, 0666);
+
+    ck_assert_int_gt(sendfile(out, in, NULL, 16), 0);
+    g_usleep(pause);
+    ck_assert_int_eq(access(from, F_OK), 0);
+    while (sendfile(out, in, NULL, 1 << 20) > 0)
+        continue;
+    close(in);
+    close(out);
+}
+
+MOUNT_TEST(sendfile_copies_whole_files)
+{
+    const char *source = random_trace((Shape){.seed = 1, .ranks = 2, .actions = 8000});
+    const char *exported = export_folder(source, "source");
+    unsigned pause = 1100000;
+
+    mount_here(source);
+    for (const char *const *name =
+             WORDS("traces/0.evt", "traces/1.evt", "traces.def", "traces.otf2");
+         *name; name++, pause = 0) {
+        send_file(format("mnt/view/source/%s", *name), "copy", pause);
+        assert_succeeds(run("cmp", "copy", format("%s/%s", exported, *name)));
+    }
+    send_file("mnt/README", "copy", 0);
+    assert_text(read_file("copy"), read_file("mnt/README"));
 }
 
 MOUNT_TEST(stat_tells_the_size_of_every_file)
