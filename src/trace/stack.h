@@ -24,6 +24,7 @@ typedef struct {
     Task task;
     VEC(ParkedTask) parked;
     Table parked_index;
+    size_t wasted; /* the frames that deep searches have gone through in vain */
 } CallStack;
 
 #define stack_depth(stack, Frame) ((stack)->frames.count / sizeof(Frame))
@@ -42,15 +43,24 @@ typedef struct {
 /*
  * How many frames a Leave of this region ends: 1 where calls are balanced, more where the calls
  * inside it were never left, and 0 if the running task has no such call open.
+ *
+ * Endless stray Leaves on an ever deeper stack would take quadratic time. So once they have wasted
+ * STACK_PATIENCE frames, a call that lies below STACK_REACH others that are open is not found.
  */
 #define stack_closes(stack, Frame, slot) stack_search(stack, sizeof(Frame), slot)
 
-static inline size_t stack_search(const CallStack *stack, size_t frame_size, uint32_t slot)
+enum { STACK_REACH = 256, STACK_PATIENCE = 1 << 22 };
+
+static inline size_t stack_search(CallStack *stack, size_t frame_size, uint32_t slot)
 {
     size_t closed = 1;
-    for (size_t end = stack->frames.count; end > stack->base; end -= frame_size, closed++)
+    for (size_t end = stack->frames.count; end > stack->base; end -= frame_size, closed++) {
         if (G_LIKELY(*(const uint32_t *)(stack->frames.at + end - frame_size) == slot))
             return closed;
+        if (closed == STACK_REACH && stack->wasted > STACK_PATIENCE)
+            return 0;
+    }
+    stack->wasted += closed > STACK_REACH ? closed : 0;
     return 0;
 }
 
