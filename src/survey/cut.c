@@ -3,13 +3,14 @@
 /* While a dropped operation is pending, whatever refers to its request goes too. */
 typedef struct {
     Key request;
-    uint64_t first, last;
+    Key first, last; /* see turn_of */
 } Silence;
 
 typedef struct {
     Words ordinals; /* while the party is being planned */
     Bytes gaps;     /* afterwards: the events between drops, as variable-length numbers */
     Batch supplies[2];
+    Words handovers;
     VEC(Silence) silences; /* these two at the party's own location only */
     Once planned;
 } LocationCut;
@@ -35,6 +36,7 @@ static void forget_plan(LocationCut *own)
     vec_free(&own->gaps);
     batch_clear(&own->supplies[EDGE_START]);
     batch_clear(&own->supplies[EDGE_END]);
+    vec_free(&own->handovers);
     vec_free(&own->silences);
 }
 
@@ -54,6 +56,16 @@ void cut_drop(Cut *cut, const Spot *spot)
         vec_push(&cut->locations.at[spot->location].ordinals, spot->ordinal);
 }
 
+static const Key NEVER = {UINT64_MAX, UINT64_MAX};
+
+/* Orders a party's records as a walk meets them, even those with equal times. */
+static Key turn_of(const Cut *cut, const Spot *spot)
+{
+    enum { ORDINAL_BITS = 40 };
+    return (Key){spot->time,
+                 (uint64_t)cut->places[spot->location].thread << ORDINAL_BITS | spot->ordinal};
+}
+
 void cut_drop_operation(Cut *cut, const Operation *op)
 {
     cut_drop(cut, &op->post);
@@ -61,7 +73,8 @@ void cut_drop_operation(Cut *cut, const Operation *op)
         cut_drop(cut, &op->done);
     if (op->followed || !op->finished)
         vec_push(&cut->locations.at[cut->places[op->post.location].party].silences,
-                 {op->request, op->post.time, op->done.kind ? op->done.time : UINT64_MAX});
+                 {op->request, turn_of(cut, &op->post),
+                  op->done.kind ? turn_of(cut, &op->done) : NEVER});
 }
 
 Batch *cut_supplies(Cut *cut, Ref location, Edge edge)
@@ -69,9 +82,15 @@ Batch *cut_supplies(Cut *cut, Ref location, Edge edge)
     return &cut->locations.at[location].supplies[edge];
 }
 
-static void pack_drops(LocationCut *own)
+Words *cut_handovers(Cut *cut, Ref location)
+{
+    return &cut->locations.at[location].handovers;
+}
+
+static void settle_plan(LocationCut *own)
 {
     uint64_t passed = 0;
+    vec_sort(&own->handovers, compare_words);
     vec_sort(&own->ordinals, compare_words);
     vec_each (ordinal, &own->ordinals) {
         if (*ordinal < passed)
@@ -89,7 +108,7 @@ static int compare_silences(const void *a, const void *b)
 {
     const Silence *x = a, *y = b;
     int order = key_compare(x->request, y->request);
-    return order ? order : key_compare((Key){x->first, x->last}, (Key){y->first, y->last});
+    return order ? order : key_compare(x->first, y->first);
 }
 
 typedef struct {
@@ -104,7 +123,7 @@ static bool plan_party(void *data, GError **error)
     bool ok = cut->plan(cut, cut->view, planning->party, error);
     vec_sort(&cut->locations.at[planning->party].silences, compare_silences);
     for (Ref location = planning->party; location != NO_REF; location = cut->places[location].next)
-        (ok ? pack_drops : forget_plan)(&cut->locations.at[location]);
+        (ok ? settle_plan : forget_plan)(&cut->locations.at[location]);
     return ok;
 }
 
@@ -128,17 +147,18 @@ static CutPosition next_drop(const LocationCut *own, CutPosition position)
     return position;
 }
 
-static bool is_silenced(const LocationCut *party, const Batch *batch, const Event *event,
-                        Ref location)
+static bool is_silenced(const Cut *cut, const Batch *batch, const Event *event, Ref location,
+                        uint64_t ordinal)
 {
-    const EventKindInfo *info = &event_kinds[event->kind];
-    bool may_join = event->kind >= EV_RMA_PUT && event->kind <= EV_RMA_ATOMIC;
-    if (info->role != ROLE_FOLLOW && !may_join)
+    if (event_kinds[event->kind].role != ROLE_FOLLOW && !kind_is_transfer(event->kind))
         return false;
-    Silence probe = {request_of(batch, event, location), event->time, UINT64_MAX};
+    const LocationCut *party = &cut->locations.at[cut->places[location].party];
+    Silence probe = {request_of(batch, event, location),
+                     turn_of(cut, &(Spot){event->time, ordinal, location, event->kind}), NEVER};
     size_t count = vec_bisect(&party->silences, silence, compare_silences(silence, &probe) <= 0);
     const Silence *latest = count ? &party->silences.at[count - 1] : NULL;
-    return latest && key_equal(latest->request, probe.request) && event->time <= latest->last;
+    return latest && key_equal(latest->request, probe.request) &&
+           key_compare(probe.first, latest->last) <= 0;
 }
 
 void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch, uint64_t first)
@@ -155,7 +175,8 @@ void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch
         if (first + i + 1 == ahead.passed) {
             *position = ahead;
             ahead = next_drop(own, ahead);
-        } else if (!party->silences.count || !is_silenced(party, batch, &events[i], location)) {
+        } else if (!party->silences.count ||
+                   !is_silenced(cut, batch, &events[i], location, first + i)) {
             *out++ = events[i];
         }
     }

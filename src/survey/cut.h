@@ -24,6 +24,8 @@ void cut_drop(Cut *cut, const Spot *spot);
 void cut_drop_operation(Cut *cut, const Operation *op);
 /* The records that the step is to add at one edge of a location. */
 Batch *cut_supplies(Cut *cut, Ref location, Edge edge);
+/* The ordinals of records whose scopes the plan sees to; ascending once it is complete. */
+Words *cut_handovers(Cut *cut, Ref location);
 
 /* Makes sure that the location's party has been planned. */
 bool cut_prepare(Cut *cut, Ref location, GError **error);

@@ -1,6 +1,7 @@
 #include "survey/index.h"
 
 #include "survey/store.h"
+#include "survey/walk.h"
 
 /*
  * Marks are at least this many events apart. They are further apart where they are large, so that
@@ -16,6 +17,7 @@ typedef struct {
     Pairing pairing;
     Key own_thread;
     uint64_t next_mark;
+    bool has_siblings; /* other threads in its party */
 } Indexing;
 
 static void visit_indexing(Visitor *visitor, void *state)
@@ -38,6 +40,26 @@ static void note_thread(LocationIndex *index, Indexing *indexing, const Batch *b
     vec_push(&index->threads, {thread, spot});
 }
 
+static void drain(LocationIndex *index, Indexing *indexing)
+{
+    for (const Operation *op; (op = pairing_next(&indexing->pairing));)
+        if (G_UNLIKELY(op->done.kind == EV_MPI_REQUEST_CANCELLED))
+            index->cancels |= indexing->has_siblings && op->post.kind != EV_MPI_IRECV_REQUEST;
+}
+
+/* Brings the opens up to and past the event at `place`, which closes a scope. */
+static void follow_closer(LocationIndex *index, Opens *opens, const Defs *defs, const Batch *batch,
+                          size_t place)
+{
+    opens_update(opens, defs, batch, opens->ordinal - index->events, place);
+    size_t open = opens->scopes.count;
+    opens_update(opens, defs, batch, place, place + 1);
+    if (opens->scopes.count == open) {
+        batch_add_copy(&index->strays, batch, &batch->events.at[place]);
+        vec_push(&index->stray_ordinals, index->events + place);
+    }
+}
+
 static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor *cursor,
                          const Layout *layout, const Batch *batch)
 {
@@ -47,18 +69,35 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
         uint64_t ordinal = index->events + (uint64_t)(event - batch->events.at);
         if (event_is_paired(event)) {
             pairing_feed(&indexing->pairing, layout, batch, event, cursor->location, ordinal, 0);
-            while (pairing_next(&indexing->pairing))
-                continue;
+            drain(index, indexing);
             index->talks = true;
         } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
             note_thread(index, indexing, batch, event,
                         (Spot){event->time, ordinal, cursor->location, event->kind});
+        } else if (indexing->has_siblings && closer_is_shared(event->kind)) {
+            follow_closer(index, &indexing->opens, layout->defs, batch, ordinal - index->events);
         }
     }
-    opens_update(&indexing->opens, layout->defs, batch, 0, batch->events.count);
+    opens_update(&indexing->opens, layout->defs, batch, indexing->opens.ordinal - index->events,
+                 batch->events.count);
+    /* Requests that other threads complete would pile up for ever. */
+    if (indexing->has_siblings && indexing->pairing.pending.count > PAIRING_PATIENCE) {
+        pairing_finish(&indexing->pairing);
+        drain(index, indexing);
+        index->forgets = true;
+    }
     index->events += batch->events.count;
     if (batch->events.count)
         index->last_time = vec_last(&batch->events)->time;
+}
+
+/* Operations that wait behind a pending one make a mark large, and leave when patience runs out. */
+static bool mark_is_due(const LocationIndex *index, const Indexing *indexing)
+{
+    size_t backlog = indexing->pairing.finished - MIN(indexing->pairing.finished, BATCH_EVENTS);
+    return index->events >= indexing->next_mark &&
+           index->events - indexing->next_mark >=
+               backlog * sizeof(Operation) * EVENTS_PER_SAVED_BYTE;
 }
 
 static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
@@ -84,8 +123,7 @@ static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
 static void take_totals(LocationIndex *index, Indexing *indexing)
 {
     pairing_finish(&indexing->pairing);
-    while (pairing_next(&indexing->pairing))
-        continue;
+    drain(index, indexing);
     memcpy(index->totals, indexing->pairing.counts, sizeof index->totals);
     memset(indexing->pairing.counts, 0, sizeof index->totals);
     index->final = indexing->opens;
@@ -104,16 +142,53 @@ static bool index_location(void *data, size_t location, GError **error)
     const Layout *layout = view_layout(building->view);
     g_autoptr(Cursor) cursor = cursor_open(building->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
-    Indexing indexing = {.next_mark = MARK_DISTANCE};
+    const Place *place = &layout->places.at[location];
+    Indexing indexing = {.next_mark = MARK_DISTANCE,
+                         .has_siblings = place->party != location || place->next != NO_REF};
     bool ok = cursor != NULL;
     while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error))) {
         follow_batch(index, &indexing, cursor, layout, &batch);
-        if (index->events >= indexing.next_mark && !cursor->ended)
+        if (mark_is_due(index, &indexing) && !cursor->ended)
             set_mark(index, &indexing, cursor);
     }
     take_totals(index, &indexing);
     state_clear(&indexing, sizeof indexing, visit_indexing);
     return ok;
+}
+
+static void replace_totals(void *data, const Table counts[2], bool at_end)
+{
+    Table *totals = data;
+    for (int side = 0; side < 2 && at_end; side++)
+        table_each (entry, &counts[side])
+            table_set(&totals[side], entry->key, entry->value);
+}
+
+/* No thread can tell alone which sends are cancelled, so such a party is counted as a whole. */
+static bool recount_party(void *data, size_t party, GError **error)
+{
+    const Building *building = data;
+    const Place *places = view_layout(building->view)->places.at;
+    LocationIndex *locations = building->index->locations.at;
+    size_t talkers = 0;
+    bool cancels = false;
+    for (Ref own = (Ref)party; own != NO_REF && places[party].party == party;
+         own = places[own].next) {
+        talkers += locations[own].talks;
+        cancels |= locations[own].cancels;
+    }
+    if (talkers < 2 || !cancels)
+        return true;
+    for (Ref own = (Ref)party; own != NO_REF; own = places[own].next)
+        for (int side = 0; side < 2; side++)
+            table_clear(&locations[own].totals[side]);
+    Walk walk = {building->view,
+                 building->index,
+                 (Ref)party,
+                 .last = UINT64_MAX,
+                 .data = locations[party].totals,
+                 .counts = replace_totals};
+    return walk_operations(&walk, error);
 }
 
 static void visit_location(Visitor *visitor, void *state)
@@ -125,6 +200,8 @@ static void visit_location(Visitor *visitor, void *state)
     table_visit(visitor, &index->totals[0]);
     table_visit(visitor, &index->totals[1]);
     visit_vec(visitor, &index->threads);
+    batch_visit(visitor, &index->strays);
+    visit_vec(visitor, &index->stray_ordinals);
 }
 
 static void visit_index(Visitor *visitor, void *state)
@@ -155,7 +232,8 @@ static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     vec_pad(&building.index->locations, view_location_count(view));
     LoopResults results = {building.index->locations.at, view_location_count(view),
                            sizeof(LocationIndex), visit_location};
-    if (!view_survey(view, "index", &results, index_location, &building, error))
+    if (!view_survey(view, "index", &results, index_location, &building, error) ||
+        !pool_for(NULL, results.count, recount_party, &building, error))
         return false;
     if (storable)
         store_index(result, identity->str);

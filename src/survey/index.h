@@ -23,10 +23,14 @@ typedef struct {
     VEC(Mark) marks;
     Bytes saved;
     Opens final;
-    Table totals[2]; /* as Pairing.counts */
+    Table totals[2]; /* as Pairing.counts; only their sum over a party is exact */
     VEC(ThreadRecord) threads;
+    Batch strays; /* in a party of several: records that close what it did not open */
+    Words stray_ordinals;
     uint64_t events, last_time;
-    bool talks; /* it has records of operations */
+    bool talks;   /* it has records of operations */
+    bool cancels; /* in a party of several: a request that is no receive of its own */
+    bool forgets; /* it left so many requests to other threads that its marks lack some */
 } LocationIndex;
 
 typedef struct {

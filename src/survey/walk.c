@@ -11,7 +11,8 @@ static bool start_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, G
     for (Ref location = walk->party; location != NO_REF; location = places[location].next)
         if (!walk->index || walk->index->locations.at[location].talks)
             timeline_add(timeline, location);
-    if (!walk->index || timeline->lanes.count != 1)
+    if (!walk->index || timeline->lanes.count != 1 ||
+        walk->index->locations.at[timeline->lanes.at->location].forgets)
         return true;
     Cursor *cursor =
         cursor_open(walk->view, timeline->lanes.at[--timeline->lanes.count].location, error);
@@ -20,11 +21,39 @@ static bool start_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, G
     return cursor && index_seek(walk->index, walk->first, cursor, NULL, pairing, error);
 }
 
+static uint64_t tag_for(const Walk *walk, const Layout *layout, const Moment *now)
+{
+    if (!walk->targets || !kind_is_transfer(now->event->kind))
+        return 0;
+    Ref target = transfer_target(layout, now->batch, now->event, now->location);
+    return target == NO_REF || walk->targets[target];
+}
+
+/* A collective that has lost its place has no number until it completes, and others need that. */
+static uint64_t extend_goal(const Walk *walk, const Pairing *pairing, uint64_t goal)
+{
+    for (size_t i = pairing->head; i < pairing->queue.count; i++) {
+        const Spot *post = &pairing->queue.at[i].post;
+        if (event_kinds[post->kind].classes & CLASS_COLLECTIVE && post->time <= walk->last)
+            goal = pairing->first_serial + i + 1;
+    }
+    return goal;
+}
+
+static void report(const Walk *walk, const Operation *op)
+{
+    OperationFunc *hear = operation_is_echo(op) ? walk->echo : walk->visit;
+    if (hear)
+        hear(walk->data, op);
+}
+
 static bool run_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, GError **error)
 {
     const Layout *layout = view_layout(walk->view);
     uint64_t goal = UINT64_MAX;
-    while (pairing_left(pairing) < goal) {
+    pairing->yields_echoes = walk->echo != NULL;
+    while (pairing_left(pairing) < goal ||
+           pairing_left(pairing) < (goal = extend_goal(walk, pairing, goal))) {
         Moment now;
         if (!timeline_next(timeline, &now, error))
             return false;
@@ -33,14 +62,15 @@ static bool run_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, GEr
         if (!now.event)
             pairing_finish(pairing);
         else if (event_is_paired(now.event))
-            pairing_feed(pairing, layout, now.batch, now.event, now.location, now.ordinal, 0);
+            pairing_feed(pairing, layout, now.batch, now.event, now.location, now.ordinal,
+                         tag_for(walk, layout, &now));
         for (const Operation *op; (op = pairing_next(pairing));)
-            walk->visit(walk->data, op);
+            report(walk, op);
     }
     /* Those that have lost their place are further back in the queue. */
     for (size_t i = pairing->head; i < pairing->queue.count; i++)
         if (pairing->queue.at[i].post.kind && pairing->queue.at[i].post.time <= walk->last)
-            walk->visit(walk->data, &pairing->queue.at[i]);
+            report(walk, &pairing->queue.at[i]);
     return true;
 }
 
@@ -58,14 +88,18 @@ bool walk_operations(const Walk *walk, GError **error)
     return ok;
 }
 
+static int compare_spots(const Spot *x, const Spot *y)
+{
+    int order = ORDER(x->time, y->time);
+    return order ? order
+                 : key_compare((Key){x->location, x->ordinal}, (Key){y->location, y->ordinal});
+}
+
 static int compare_records(const void *a, const void *b)
 {
     const ThreadRecord *x = a, *y = b;
     int order = key_compare(x->thread, y->thread);
-    order = order ? order : ORDER(x->spot.time, y->spot.time);
-    return order ? order
-                 : key_compare((Key){x->spot.location, x->spot.ordinal},
-                               (Key){y->spot.location, y->spot.ordinal});
+    return order ? order : compare_spots(&x->spot, &y->spot);
 }
 
 static Spot *spot_for(Lifetime *lifetime, EventKind kind)
@@ -92,6 +126,60 @@ void walk_threads(View *view, const Index *index, Ref party, LifetimeFunc *visit
              i++)
             *spot_for(&lifetime, records.at[i].spot.kind) = records.at[i].spot;
         visit(data, &lifetime);
+    }
+}
+
+static EventKind closer_of(const ScopeEnd *end)
+{
+    const EventKindInfo *info = &event_kinds[end->spot.kind];
+    return info->role == ROLE_OPEN ? info->closer : end->spot.kind;
+}
+
+static int compare_scopes(const ScopeEnd *x, const ScopeEnd *y)
+{
+    const EventKindInfo *a = &event_kinds[x->spot.kind], *b = &event_kinds[y->spot.kind];
+    int order = ORDER(closer_of(x), closer_of(y));
+    for (size_t i = 0; i < a->key_count && !order; i++)
+        order = ORDER(event_fields(x->batch, x->event)[a->key_first + i],
+                      event_fields(y->batch, y->event)[b->key_first + i]);
+    return order;
+}
+
+static int compare_ends(const void *a, const void *b)
+{
+    int order = compare_scopes(a, b);
+    return order ? order
+                 : compare_spots(&((const ScopeEnd *)a)->spot, &((const ScopeEnd *)b)->spot);
+}
+
+typedef VEC(ScopeEnd) ScopeEnds;
+
+static void add_end(ScopeEnds *ends, const Batch *batch, size_t place, Ref location,
+                    uint64_t ordinal)
+{
+    const Event *event = &batch->events.at[place];
+    vec_push(ends, {batch, event, {event->time, ordinal, location, event->kind}});
+}
+
+void walk_handovers(View *view, const Index *index, Ref party, HandoverFunc *visit, void *data)
+{
+    const Place *places = view_layout(view)->places.at;
+    auto_vec ScopeEnds openers = {0}, closers = {0};
+    for (Ref location = party; location != NO_REF; location = places[location].next) {
+        const LocationIndex *own = &index->locations.at[location];
+        vec_each (scope, &own->final.scopes)
+            add_end(&openers, &own->final.kept, scope->kept - 1, location, scope->ordinal);
+        for (size_t i = 0; i < own->stray_ordinals.count; i++)
+            add_end(&closers, &own->strays, i, location, own->stray_ordinals.at[i]);
+    }
+    vec_sort(&openers, compare_ends);
+    vec_sort(&closers, compare_ends);
+    for (size_t i = 0, j = 0; i < openers.count && j < closers.count;) {
+        int order = compare_scopes(&openers.at[i], &closers.at[j]);
+        if (!order)
+            visit(data, &openers.at[i], &closers.at[j]);
+        i += order <= 0;
+        j += order >= 0;
     }
 }
 

@@ -10,10 +10,14 @@ typedef struct {
     const Index *index; /* optional; lets the walk start near `first`, and skip silent threads */
     Ref party;
     uint64_t first, last;
-    OperationFunc *visit;
+    OperationFunc *visit; /* optional */
     void *data;
     /* Optional; hears of the operations that the walk has skipped, and then of all it numbered. */
     void (*counts)(void *data, const Table counts[2], bool at_end);
+    /* Optional; hears of each echo (see pairing.h), after the transfer that it belongs to. */
+    OperationFunc *echo;
+    /* Optional, by location; a transfer's tag is nonzero if this is for any of its targets. */
+    const uint8_t *targets;
 } Walk;
 
 /*
@@ -31,6 +35,21 @@ typedef struct {
 typedef void LifetimeFunc(void *data, const Lifetime *lifetime);
 
 void walk_threads(View *view, const Index *index, Ref party, LifetimeFunc *visit, void *data);
+
+/* A record that opens or closes a scope, and where it is. */
+typedef struct {
+    const Batch *batch;
+    const Event *event;
+    Spot spot;
+} ScopeEnd;
+
+typedef void HandoverFunc(void *data, const ScopeEnd *opener, const ScopeEnd *closer);
+
+/*
+ * Visits each scope that one thread opens and another closes. Where threads pass one id back and
+ * forth, the records that are left over can have the closer first.
+ */
+void walk_handovers(View *view, const Index *index, Ref party, HandoverFunc *visit, void *data);
 
 /* Adds up the totals of a party's locations. */
 void party_totals(View *view, const Index *index, Ref party, Table totals[2]);

@@ -55,8 +55,8 @@ static Opener *find_scope(const Opens *opens, EventKind closer, const uint64_t *
         const Event *record = record_of(opens, &opens->scopes.at[i]);
         const EventKindInfo *info = &event_kinds[record->kind];
         if (info->closer == closer &&
-            (!info->key_count || memcmp(event_fields(&opens->kept, record) + info->key_first, key,
-                                        info->key_count * sizeof *key) == 0))
+            (!key || memcmp(event_fields(&opens->kept, record) + info->key_first, key,
+                            info->key_count * sizeof *key) == 0))
             return &opens->scopes.at[i];
     }
     return NULL;
@@ -240,6 +240,17 @@ void opens_reopen(const Opens *opens, uint64_t time, Batch *out)
             batch_add(out, EV_ENTER, time, 0, 0)->slot = item->opener.slot;
     }
     emit_switch(opens, &running, opens->calls.task, time, out);
+}
+
+void opens_forget(Opens *opens, const Words *ordinals)
+{
+    size_t left = 0;
+    vec_each (scope, &opens->scopes) {
+        size_t index = vec_bisect(ordinals, ordinal, *ordinal < scope->ordinal);
+        if (index == ordinals->count || ordinals->at[index] != scope->ordinal)
+            opens->scopes.at[left++] = *scope;
+    }
+    opens->scopes.count = left;
 }
 
 static bool is_left_open(const Opens *opens, const Item *item, const Opens *final)

@@ -25,15 +25,25 @@ typedef struct {
     uint64_t own_task[3]; /* the fields of a switch to the thread's own code */
 } Opens;
 
+/* Can another thread of the process end such a scope? Handles, locks and the program are shared. */
+static inline bool closer_is_shared(EventKind kind)
+{
+    return event_kinds[kind].role == ROLE_CLOSE && kind != EV_OMP_JOIN && kind != EV_THREAD_JOIN &&
+           kind != EV_THREAD_TEAM_END && kind != EV_THREAD_END;
+}
+
 /* Follows the events of `batch` from `first` up to `end`. */
 void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end);
 
 /* Adds the records that open all of it at `time`, in their original order. */
 void opens_reopen(const Opens *opens, uint64_t time, Batch *out);
 
+/* Forgets the scopes that the records with these ascending ordinals have opened. */
+void opens_forget(Opens *opens, const Words *ordinals);
+
 /*
  * Adds the records that close all of it at `time`. A handle that is still open in `final`, the
- * state at the location's end, is left to the thread that closes it, if any does.
+ * state at the location's end, stays open.
  */
 void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *out);
 

@@ -25,6 +25,13 @@ Key request_of(const Batch *batch, const Event *event, Ref location)
     }
 }
 
+Ref transfer_target(const Layout *layout, const Batch *batch, const Event *event, Ref location)
+{
+    const uint64_t *fields = event_fields(batch, event);
+    uint64_t comm = defs_word(layout->defs, SPACE_WINDOW, fields[0], WINDOW_COMM);
+    return layout_peer(layout, comm, location, fields[1]);
+}
+
 static void describe_message(Operation *op, const Layout *layout, const uint64_t *fields,
                              Ref location, OperationType type)
 {
@@ -39,8 +46,12 @@ static void describe_message(Operation *op, const Layout *layout, const uint64_t
 }
 
 static void describe_collective(Operation *op, const Layout *layout, const uint64_t *fields,
-                                Ref location, bool on_window)
+                                Ref location, EventKind kind)
 {
+    bool on_window = kind == EV_RMA_COLLECTIVE_END;
+    uint64_t tag = on_window                       ? ON_WINDOW
+                   : kind == EV_MPI_COLLECTIVE_END ? ON_COMM
+                                                   : ON_COMM_BY_REQUEST;
     /* The record of a window has one more field after the operation. */
     const uint64_t *rest = fields + on_window;
     uint64_t comm = rest[COLLECTIVE_COMM];
@@ -53,7 +64,7 @@ static void describe_collective(Operation *op, const Layout *layout, const uint6
     Ref own = layout_is_self(layout, comm) ? layout->places.at[location].party : NO_REF;
     op->type = OP_COLLECTIVE;
     op->root = layout_peer(layout, comm, location, rest[COLLECTIVE_ROOT]);
-    op->channel = channel_of(own, NO_REF, rest[COLLECTIVE_COMM], on_window ? ON_WINDOW : ON_COMM);
+    op->channel = channel_of(own, NO_REF, rest[COLLECTIVE_COMM], tag);
 }
 
 /* Takes from a record whatever it says about its operation. False if it says nothing. */
@@ -72,17 +83,13 @@ static bool describe(Operation *op, const Layout *layout, const Batch *batch, co
     case EV_MPI_COLLECTIVE_END:
     case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
     case EV_RMA_COLLECTIVE_END:
-        describe_collective(op, layout, event_fields(batch, event), location,
-                            event->kind == EV_RMA_COLLECTIVE_END);
+        describe_collective(op, layout, event_fields(batch, event), location, event->kind);
         return true;
     case EV_RMA_PUT:
     case EV_RMA_GET:
-    case EV_RMA_ATOMIC: {
-        const uint64_t *fields = event_fields(batch, event);
-        uint64_t comm = defs_word(layout->defs, SPACE_WINDOW, fields[0], WINDOW_COMM);
-        op->root = layout_peer(layout, comm, location, fields[1]);
+    case EV_RMA_ATOMIC:
+        op->root = transfer_target(layout, batch, event, location);
         return true;
-    }
     case EV_MPI_REQUEST_CANCELLED:
         op->type = OP_LOCAL;
         return false;
@@ -91,7 +98,7 @@ static bool describe(Operation *op, const Layout *layout, const Batch *batch, co
     }
 }
 
-static Operation *by_serial(Pairing *pairing, uint64_t serial_plus_1)
+static Operation *by_serial(const Pairing *pairing, uint64_t serial_plus_1)
 {
     return serial_plus_1 ? &pairing->queue.at[serial_plus_1 - 1 - pairing->first_serial] : NULL;
 }
@@ -114,14 +121,35 @@ static void finish(Pairing *pairing, Operation *op)
     pairing->finished++;
 }
 
+/* Where a thread's own operation is pending if it stands apart. */
+static Key key_apart(Key request, Ref location)
+{
+    return (Key){request.a | (uint64_t)location << 8 | 0x80, request.b};
+}
+
+/* Producers give all blocking I/O one id, so threads that share a handle use it at the same time.
+ */
+static Key pending_key(const Pairing *pairing, Key request, Ref location, EventRole role)
+{
+    if (G_LIKELY((uint32_t)request.a != BY_HANDLE))
+        return request;
+    Key own = key_apart(request, location);
+    if (table_get(&pairing->pending, own))
+        return own;
+    const Operation *other =
+        role == ROLE_POST ? by_serial(pairing, table_get(&pairing->pending, request)) : NULL;
+    return other && other->post.location != location ? own : request;
+}
+
 /* NULL if the record joins an operation that is pending. */
-static Operation *post(Pairing *pairing, Key request)
+static Operation *post(Pairing *pairing, Key request, uint64_t tag)
 {
     uint64_t serial = pairing_posted(pairing) + 1;
     Operation *older = by_serial(pairing, table_set(&pairing->pending, request, serial));
     if (older && (uint32_t)request.a == BY_WINDOW) {
         /* One record completes all transfers that have its matching id. */
-        older->followed = older->joined = true;
+        older->followed = true;
+        older->tag |= tag;
         table_set(&pairing->pending, request,
                   pairing->first_serial + (uint64_t)(older - pairing->queue.at) + 1);
         return NULL;
@@ -155,21 +183,34 @@ static Operation *complete(Pairing *pairing, const Event *event, Key request)
     return op;
 }
 
+static void follow(Pairing *pairing, Key request, const Spot *spot)
+{
+    Operation *op = by_serial(pairing, table_get(&pairing->pending, request));
+    if (op) {
+        op->followed = true;
+    } else if (spot->kind == EV_RMA_OP_COMPLETE_REMOTE) {
+        /* Even if nobody wants it, since all must agree on when patience runs out. */
+        finish(pairing, op = enqueue(pairing, request));
+        op->done = *spot;
+    }
+}
+
 void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
                   Ref location, uint64_t ordinal, uint64_t tag)
 {
     EventRole role = event_kinds[event->kind].role;
     Key request = request_of(batch, event, location);
+    Key key = pending_key(pairing, request, location, role);
     Spot spot = {event->time, ordinal, location, event->kind};
     if (role == ROLE_FOLLOW) {
-        Operation *op = by_serial(pairing, table_get(&pairing->pending, request));
-        if (op)
-            op->followed = true;
+        follow(pairing, key, &spot);
         return;
     }
-    Operation *op = role == ROLE_POST ? post(pairing, request) : complete(pairing, event, request);
+    Operation *op = role == ROLE_POST ? post(pairing, key, tag) : complete(pairing, event, key);
     if (!op)
         return;
+    op->request = request;
+    op->apart = key.a != request.a;
     if (role != ROLE_DONE)
         op->post = spot;
     if (role != ROLE_POST)
@@ -196,11 +237,16 @@ const Operation *pairing_next(Pairing *pairing)
         pairing->head++;
         if (op->finished) {
             pairing->finished--;
+            if (operation_is_echo(op) && !pairing->yields_echoes)
+                continue;
             return op;
         }
         Operation overdue = *op;
         *enqueue(pairing, overdue.request) = overdue;
-        table_set(&pairing->pending, overdue.request, pairing_posted(pairing));
+        table_set(&pairing->pending,
+                  overdue.apart ? key_apart(overdue.request, overdue.post.location)
+                                : overdue.request,
+                  pairing_posted(pairing));
     }
     return NULL;
 }

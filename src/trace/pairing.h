@@ -13,7 +13,7 @@
 #include "trace/batch.h"
 #include "trace/layout.h"
 
-enum { PAIRING_PATIENCE = 1 << 16 };
+enum { PAIRING_PATIENCE = 1 << 14 };
 
 typedef enum {
     OP_SEND,
@@ -36,12 +36,13 @@ typedef struct {
     uint64_t index; /* within the channel; not for OP_LOCAL */
     Key request;    /* see request_of */
     uint64_t bytes;
-    uint64_t tag; /* the caller's, from pairing_feed on the record that names the channel */
+    /* The caller's, from the record that names the channel; of joined transfers, all their bits. */
+    uint64_t tag;
     Ref root;     /* the location of a collective's root or a transfer's target, or NO_REF */
     uint8_t type; /* OperationType */
     uint8_t collective_op;
     bool followed; /* other records refer to its request while it is pending */
-    bool joined;   /* some of those are further transfers, which it completes too */
+    bool apart;    /* another thread had an I/O operation with the same id pending */
     bool finished, numbered;
 } Operation;
 
@@ -56,8 +57,11 @@ static inline Key channel_of(Ref from, Ref to, uint64_t comm, uint64_t tag)
 #define CHANNEL_TO(channel) ((Ref)(channel).a)
 #define CHANNEL_COMM(channel) ((Ref)((channel).b >> 32))
 #define CHANNEL_TAG(channel) ((uint32_t)(channel).b)
-/* The tag of a collective's channel says whether CHANNEL_COMM is a communicator or a window. */
-enum { ON_COMM, ON_WINDOW };
+/*
+ * The tag of a collective's channel says whether CHANNEL_COMM is a communicator or a window.
+ * Non-blocking collectives count apart, so that one that loses its place displaces no blocking one.
+ */
+enum { ON_COMM, ON_WINDOW, ON_COMM_BY_REQUEST };
 
 /* A zeroed Pairing is right for the start of a party. */
 typedef struct {
@@ -67,10 +71,20 @@ typedef struct {
     size_t finished;       /* operations in the queue */
     Table pending;         /* request -> serial + 1 */
     Table counts[2];       /* channel -> operations numbered; [1] is for receives */
+    /* Also yield, as its `done`, each remote completion that comes after the local one. */
+    bool yields_echoes;
 } Pairing;
 
 /* What ties the records of one operation together, within a party. */
 Key request_of(const Batch *batch, const Event *event, Ref location);
+
+static inline bool kind_is_transfer(EventKind kind)
+{
+    return kind >= EV_RMA_PUT && kind <= EV_RMA_ATOMIC;
+}
+
+/* The location that a put, get or atomic operation is aimed at, or NO_REF. */
+Ref transfer_target(const Layout *layout, const Batch *batch, const Event *event, Ref location);
 
 /* Takes a record for which event_is_paired holds. A party's records must come in time order. */
 void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
@@ -94,6 +108,11 @@ static inline uint64_t pairing_posted(const Pairing *pairing)
 }
 
 void pairing_visit(Visitor *visitor, void *pairing);
+
+static inline bool operation_is_echo(const Operation *op)
+{
+    return op->done.kind == EV_RMA_OP_COMPLETE_REMOTE;
+}
 
 /* The records that count for when a message is sent or received. */
 static inline const Spot *operation_first(const Operation *op)

@@ -8,6 +8,7 @@ tests_core_test_SOURCES = \
 	tests/core/everything.c \
 	tests/core/everything.h \
 	tests/core/figures.c \
+	tests/core/hybrid.c \
 	tests/core/inputs.c \
 	tests/core/mount.c \
 	tests/core/named.c \

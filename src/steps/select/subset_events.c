@@ -7,6 +7,7 @@ typedef struct {
     const Subset *subset;
     const Index *index; /* only if the subset splits parties */
     Exclusion *lost;
+    Table *transfers; /* the ids whose latest transfer goes */
 } Survey;
 
 static bool is_lost(const Subset *subset, const Spot *spot)
@@ -42,14 +43,14 @@ static bool survey_party(const void *data, Ref party, Exclusion *own, GError **e
 
 static bool compute_lost(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Survey survey = {view, view->data, view_index(view->input, error), NULL};
+    Survey survey = {view, view->data, .index = view_index(view->input, error)};
     return survey.index && exclusion_survey(result, view, survey_party, &survey, error);
 }
 
 static bool loses_partner(const Subset *subset, const Operation *op)
 {
     if (op->type == OP_LOCAL)
-        return is_removed(subset, op->root) && !op->joined;
+        return kind_is_transfer(op->post.kind) && !op->tag;
     Space space = op->type == OP_COLLECTIVE && CHANNEL_TAG(op->channel) == ON_WINDOW ? SPACE_WINDOW
                                                                                      : SPACE_COMM;
     return is_removed(subset, CHANNEL_FROM(op->channel)) ||
@@ -61,9 +62,28 @@ static void plan_operation(void *data, const Operation *op)
 {
     const Survey *survey = data;
     const Subset *subset = survey->subset;
-    if (is_lost(subset, &op->post) || is_lost(subset, &op->done) || loses_partner(subset, op) ||
-        (survey->lost && exclusion_has(survey->lost, op)))
+    bool goes = is_lost(subset, &op->post) || is_lost(subset, &op->done) ||
+                loses_partner(subset, op) || (survey->lost && exclusion_has(survey->lost, op));
+    if (kind_is_transfer(op->post.kind))
+        table_set(survey->transfers, op->request, goes);
+    if (goes)
         cut_drop_operation(subset->cut, op);
+}
+
+static void plan_echo(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    if (table_get(survey->transfers, op->request))
+        cut_drop(survey->subset->cut, &op->done);
+}
+
+static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *closer)
+{
+    const Subset *subset = ((const Survey *)data)->subset;
+    if (is_lost(subset, &opener->spot) || is_lost(subset, &closer->spot)) {
+        cut_drop(subset->cut, &opener->spot);
+        cut_drop(subset->cut, &closer->spot);
+    }
 }
 
 static void plan_thread(void *data, const Lifetime *life)
@@ -81,7 +101,8 @@ bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
 {
     static const Memo lost = {sizeof(Exclusion), compute_lost, (GDestroyNotify)exclusion_clear};
     const Defs *defs = view->input->defs;
-    Survey survey = {.view = view, .subset = view->data};
+    g_auto(Table) transfers = {0};
+    Survey survey = {.view = view, .subset = view->data, .transfers = &transfers};
     if (!defs_count(defs, SPACE_COMM) && !defs_count(defs, SPACE_HANDLE))
         return true;
     if (survey.subset->splits_parties) {
@@ -89,8 +110,11 @@ bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
             !(survey.lost = view_memo(view, &lost, error)))
             return false;
         walk_threads(view->input, survey.index, party, plan_thread, &survey);
+        walk_handovers(view->input, survey.index, party, plan_handover, &survey);
     }
-    Walk walk = {view->input, survey.index, party, 0, UINT64_MAX, .visit = plan_operation, &survey};
+    Walk walk = {view->input, survey.index,      party,
+                 0,           UINT64_MAX,        .visit = plan_operation,
+                 &survey,     .echo = plan_echo, .targets = survey.subset->fates.at};
     return walk_operations(&walk, error);
 }
 

@@ -81,6 +81,7 @@ static void skip_early(Cursor *cursor, Batch *batch, Batch *opening)
     if (!batch->events.count && !cursor->input->ended)
         return;
     state->phase = WINDOW_INSIDE;
+    opens_forget(&state->opens, cut_handovers(cut, cursor->location));
     /* What a location left open when it ended is not brought into a later window. */
     if (batch->events.count)
         opens_reopen(&state->opens, window->first, opening);
@@ -89,12 +90,13 @@ static void skip_early(Cursor *cursor, Batch *batch, Batch *opening)
 
 static bool close_window(Cursor *cursor, bool goes_on, Batch *batch, GError **error)
 {
-    const WindowState *state = cursor->state;
+    WindowState *state = cursor->state;
     const Window *window = cursor->context;
     Cut *cut = ((Windowing *)cursor->view->data)->cut;
     const Index *index = view_index(cursor->view->input, error);
     size_t before = batch->events.count;
     batch_insert(batch, before, cut_supplies(cut, cursor->location, EDGE_END));
+    opens_forget(&state->opens, cut_handovers(cut, cursor->location));
     if (index && goes_on)
         opens_close(&state->opens, &index->locations.at[cursor->location].final, window->end,
                     batch);

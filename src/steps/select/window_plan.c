@@ -12,6 +12,7 @@ typedef struct {
     Exclusion *outside;
     Cut *cut;
     const Table *totals; /* of the party */
+    Table *transfers;    /* the ids whose latest transfer stays */
     Edge edge;
 } Survey;
 
@@ -48,8 +49,8 @@ static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
 static bool survey_edge(Survey *survey, Ref party, Edge edge, GError **error)
 {
     uint64_t time = edge == EDGE_START ? survey->window->first : survey->window->last;
-    Walk walk = {survey->input, survey->index,     party,  time,
-                 time,          exclude_operation, survey, exclude_unwalked};
+    Walk walk = {survey->input, survey->index,   party, time, time, .visit = exclude_operation,
+                 survey,        exclude_unwalked};
     survey->edge = edge;
     return walk_operations(&walk, error);
 }
@@ -122,7 +123,10 @@ static void plan_operation(void *data, const Operation *op)
     const Spot *post = &op->post, *done = &op->done;
     if (op->finished && MAX(post->time, done->time) < window->first)
         return;
-    if (is_early(window, op) || is_late(window, op) || exclusion_has(survey->outside, op))
+    bool goes = is_early(window, op) || is_late(window, op) || exclusion_has(survey->outside, op);
+    if (kind_is_transfer(post->kind))
+        table_set(survey->transfers, op->request, !goes);
+    if (goes)
         cut_drop_operation(survey->cut, op);
     else if (post->kind == EV_MPI_IRECV_REQUEST && post->time < window->first)
         batch_emit(cut_supplies(survey->cut, post->location, EDGE_START), EV_MPI_IRECV_REQUEST,
@@ -131,6 +135,34 @@ static void plan_operation(void *data, const Operation *op)
         batch_emit(
             cut_supplies(survey->cut, done->kind ? done->location : post->location, EDGE_END),
             EV_MPI_ISEND_COMPLETE, window->end, op->request.b);
+}
+
+static void plan_echo(void *data, const Operation *op)
+{
+    const Survey *survey = data;
+    if (survey->window->cuts_start && op->done.time >= survey->window->first &&
+        !table_get(survey->transfers, op->request))
+        cut_drop(survey->cut, &op->done);
+}
+
+/* Neither thread can tell alone whether the scope is open at an edge. */
+static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *closer)
+{
+    const Survey *survey = data;
+    const Window *window = survey->window;
+    vec_push(cut_handovers(survey->cut, opener->spot.location), opener->spot.ordinal);
+    if (opener->spot.time > window->last || closer->spot.time < window->first) {
+        cut_drop(survey->cut, &opener->spot);
+        cut_drop(survey->cut, &closer->spot);
+        return;
+    }
+    if (opener->spot.time < window->first)
+        batch_add_copy(cut_supplies(survey->cut, opener->spot.location, EDGE_START), opener->batch,
+                       opener->event)
+            ->time = window->first;
+    if (closer->spot.time > window->last)
+        batch_add_closer(cut_supplies(survey->cut, closer->spot.location, EDGE_END), opener->batch,
+                         opener->event, window->end);
 }
 
 /* A thread's own records are opened and closed with its location; its creator's follow them. */
@@ -160,7 +192,10 @@ bool window_plan(Cut *cut, View *view, Ref party, GError **error)
     Survey survey;
     if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
         return false;
+    g_auto(Table) transfers = {0};
     survey.cut = cut;
+    survey.transfers = &transfers;
+    walk_handovers(view->input, survey.index, party, plan_handover, &survey);
     walk_threads(view->input, survey.index, party, plan_thread, &survey);
     Walk walk = {view->input,
                  survey.index,
@@ -168,6 +203,7 @@ bool window_plan(Cut *cut, View *view, Ref party, GError **error)
                  survey.window->first,
                  survey.window->last,
                  .visit = plan_operation,
-                 &survey};
+                 &survey,
+                 .echo = plan_echo};
     return !(survey.window->cuts_start || survey.window->cuts_end) || walk_operations(&walk, error);
 }
