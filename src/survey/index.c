@@ -5,9 +5,9 @@
 
 /*
  * Marks are at least this many events apart. They are further apart where they are large, so that
- * they take under 0.2% of the trace, and in long locations, so that their number hardly grows.
+ * they take under 0.3% of the trace, and in long locations, so that their number hardly grows.
  */
-enum { MARK_DISTANCE = 1 << 15, EVENTS_PER_SAVED_BYTE = 48, MARKS_PER_DOUBLING = 1024 };
+enum { MARK_DISTANCE = 1 << 15, EVENTS_PER_SAVED_BYTE = 32, MARKS_PER_DOUBLING = 1024 };
 
 /* An index is worth storing if it is small, in itself or beside the trace. */
 enum { ALWAYS_STORED = 64 * 1024, EVENTS_PER_STORED_BYTE = 20 };
