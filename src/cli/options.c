@@ -4,7 +4,6 @@
 #include "plugin/load.h"
 #include "steps/params.h"
 #include "survey/store.h"
-#include "tree/nodes.h"
 
 #include <malloc.h>
 #include <sched.h>
@@ -222,7 +221,8 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     g_ptr_array_add(folders, shipped_views());
     g_ptr_array_add(folders, NULL);
     g_autoptr(Tree) tree = tree_new(inputs, (char **)folders->pdata);
-    return plugins_load(options->plugins, &tree->vocabulary, error) ? g_steal_pointer(&tree) : NULL;
+    return plugins_load(options->plugins, tree_vocabulary(tree), error) ? g_steal_pointer(&tree)
+                                                                        : NULL;
 }
 
 Node *options_find(Tree *tree, const char *path, bool folder, GError **error)

@@ -24,6 +24,7 @@ typedef struct {
     fuse_req_t req;
     Server *server;
     Node *node;
+    const char *name; /* that is being looked up */
     Job job;
     GError *error;
 } Request;
@@ -59,6 +60,16 @@ static int errno_for(const GError *error)
     return error_is(error, ERROR_CANCELLED) ? EINTR : EIO;
 }
 
+/* Shells and viewers try many names that are not there, so only what looks like a slip is logged.
+ */
+static bool is_worth_logging(const Request *request, int code)
+{
+    if (code != ENOENT)
+        return code != EINTR;
+    return (request->name && strchr(request->name, '=')) ||
+           strstr(request->error->message, "did you mean");
+}
+
 /* Replies if there was an error. True if it is for the caller to reply. */
 static bool request_end(Request *request)
 {
@@ -71,7 +82,7 @@ static bool request_end(Request *request)
     int code = errno_for(error);
     if (code == EINTR && !request->job.cancelled)
         code = EIO; /* the mount is ending, and a reader would try again after EINTR */
-    if (code != ENOENT && code != EINTR) {
+    if (is_worth_logging(request, code)) {
         g_autofree char *path = node_path(node);
         g_autofree char *line = g_strconcat(path, *path ? ": " : "", error->message, NULL);
         tree_log(request->server->tree, line);
@@ -117,6 +128,7 @@ static void on_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
         return;
     Request request;
     request_begin(&request, req, parent);
+    request.name = name;
     g_autoptr(Node) node = node_lookup(request.node, name, &request.error);
     bool is_folder = !node || node_is_folder(node);
     uint64_t size = is_folder ? 0 : UNKNOWN_SIZE;

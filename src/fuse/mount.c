@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,6 +50,19 @@ static void on_ready(void)
         close(ready_pipe);
 }
 
+static bool is_our_mount(const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    FILE *mounts = real ? setmntent("/proc/self/mounts", "re") : NULL;
+    if (!mounts)
+        return false;
+    bool found = false;
+    for (const struct mntent *entry; !found && (entry = getmntent(mounts));)
+        found = g_str_equal(entry->mnt_dir, real) && g_str_equal(entry->mnt_type, "fuse.froomfs");
+    endmntent(mounts);
+    return found;
+}
+
 /* Gives its absolute path. `created` says whether it had to be made. */
 static char *prepare_mountpoint(const char *path, bool *created, GError **error)
 {
@@ -67,10 +81,14 @@ static char *prepare_mountpoint(const char *path, bool *created, GError **error)
         return NULL;
     }
     g_autoptr(GDir) dir = g_dir_open(path, 0, error);
-    if (dir && g_dir_read_name(dir))
-        (void)fail(error, ERROR_INVALID, "%s: not empty; mount on an empty or new folder", path);
-    else if (dir)
+    bool is_empty = dir && !g_dir_read_name(dir);
+    if (is_empty)
         return realpath(path, NULL);
+    if (dir && is_our_mount(path))
+        (void)fail(error, ERROR_INVALID,
+                   "%s: a trace is already mounted here; run fusermount3 -u %s", path, path);
+    else if (dir)
+        (void)fail(error, ERROR_INVALID, "%s: not empty; mount on an empty or new folder", path);
     return NULL;
 }
 

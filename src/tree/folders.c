@@ -90,6 +90,20 @@ static Node *view_node_new(Node *parent, const char *name, char *chain)
     return node;
 }
 
+static void log_warnings(Tree *tree, const View *view)
+{
+    if (!view->input)
+        return;
+    log_warnings(tree, view->input);
+    if (!once_is_done(&view->defined) || !view->warnings->len)
+        return;
+    g_auto(GStrv) lines = g_strsplit(view->warnings->str, "\n", -1);
+    for (char **line = lines; *line && **line; line++) {
+        g_autofree char *message = g_strconcat(view->label ? view->label : "", ": ", *line, NULL);
+        tree_log(tree, message);
+    }
+}
+
 /* A step or a named view. What is wrong with it is found now, unless that takes a pass. */
 static Node *lookup_view(Node *parent, const char *name, GError **error)
 {
@@ -97,13 +111,29 @@ static Node *lookup_view(Node *parent, const char *name, GError **error)
     g_autoptr(Node) node = view_node_new(
         parent, name, follows ? g_strconcat(parent->chain, "/", name, NULL) : g_strdup(name));
     g_autoptr(View) view = node_view(node, VERSION_CURRENT, error);
-    return view && (view->deferred || view_define(view, error)) ? g_steal_pointer(&node) : NULL;
+    if (!view || (!view->deferred && !view_define(view, error)))
+        return NULL;
+    log_warnings(node->tree, view);
+    return g_steal_pointer(&node);
 }
 
 static View *listed_view(const Node *folder, GError **error)
 {
     bool follows_anchor = folder->folder == &locations_folder;
     return node_view(folder, follows_anchor ? VERSION_KEPT : VERSION_CURRENT, error);
+}
+
+static Node *not_listed(const Node *folder, const Listing *listing, const char *name,
+                        GError **error)
+{
+    enum { MOST_NAMED = 30 };
+    if (folder->type != NODE_FOLDER || !listing->files.count || listing->files.count >= MOST_NAMED)
+        return not_found(name, error);
+    g_autoptr(GString) names = g_string_new(NULL);
+    vec_each (file, &listing->files)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", file->name);
+    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s", name, names->str);
+    return NULL;
 }
 
 static Node *lookup_file(Node *parent, const char *name, GError **error)
@@ -114,7 +144,7 @@ static Node *lookup_file(Node *parent, const char *name, GError **error)
         const Listing *listing = view ? folder_list(parent->folder, view, error) : NULL;
         const ListedFile *file = listing ? listing_find(listing, name) : NULL;
         if (!file)
-            return listing ? not_found(name, error) : NULL;
+            return listing ? not_listed(parent, listing, name, error) : NULL;
         class = file->stream.target.class;
     }
     Node *node = child_new(parent, NODE_FILE, name);
@@ -197,8 +227,8 @@ Node *node_lookup(Node *folder, const char *name, GError **error)
     case NODE_ROOT:
         return lookup_in_root(folder, name, error);
     case NODE_SCHEMA:
-        return schema_find(name) ? mount_file_new(folder, name, &schema_file)
-                                 : not_found(name, error);
+        return kind_named(name) ? mount_file_new(folder, name, &schema_file)
+                                : not_found(name, error);
     case NODE_GROUP:
         return lookup_in_group(folder, name, error);
     case NODE_VIEW:

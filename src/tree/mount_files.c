@@ -39,18 +39,10 @@ const MountFile mount_files[] = {
     {0},
 };
 
-EventKind schema_find(const char *name)
-{
-    for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
-        if (g_str_equal(event_kinds[kind].schema.name, name))
-            return kind;
-    return 0;
-}
-
 static void write_schema(Tree *tree G_GNUC_UNUSED, const char *name, GString *text)
 {
-    const Schema *schema = &event_kinds[schema_find(name)].schema;
-    g_string_append_printf(text, "# %s, record %d\n# %-24s %-10s %s\n", name, schema_find(name),
+    const Schema *schema = &event_kinds[kind_named(name)].schema;
+    g_string_append_printf(text, "# %s, record %d\n# %-24s %-10s %s\n", name, kind_named(name),
                            "field", "type", "refers to");
     for (size_t i = 0; i < (size_t)schema->fixed + schema->repeated; i++) {
         const Field *field = &schema->fields[i];

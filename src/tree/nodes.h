@@ -59,8 +59,6 @@ Catalog *tree_catalog(Tree *tree);
 /* mount_files.c */
 extern const MountFile mount_files[]; /* ends with a zeroed one */
 extern const MountFile schema_file;
-/* The event kind of this name, or 0. */
-EventKind schema_find(const char *name);
 
 /* manual.c */
 void manual_write(Tree *tree, const char *name, GString *text);

@@ -43,6 +43,11 @@ void tree_free(Tree *tree)
     g_free(tree);
 }
 
+const Vocabulary *tree_vocabulary(const Tree *tree)
+{
+    return &tree->vocabulary;
+}
+
 void tree_freeze(Tree *tree)
 {
     tree->frozen = true;

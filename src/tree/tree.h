@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "engine/chain.h"
 #include "engine/folder.h"
 #include "engine/inputs.h"
 
@@ -16,6 +17,8 @@ typedef struct OpenFile OpenFile;
 Tree *tree_new(Inputs *inputs, char *const *view_folders);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+const Vocabulary *tree_vocabulary(const Tree *tree);
 
 /* From now on, each chain stays as it is when first used, so that an export has one version. */
 void tree_freeze(Tree *tree);

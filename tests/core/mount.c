@@ -34,6 +34,15 @@ MOUNT_TEST(the_top_explains_itself)
     ck_assert_uint_eq(g_strv_length((char **)list_files("mnt/schema")), EVENT_KIND_COUNT);
 }
 
+MOUNT_TEST(slips_are_explained)
+{
+    const char *source = make_trace(calls);
+
+    mount_here(source);
+    assert_fails(froomfs("cat", source, "report/profil.txt"), 1, "profile.txt");
+    assert_fails(froomfs(source, "mnt"), 1, "already mounted");
+}
+
 MOUNT_TEST(a_view_lists_no_further_step)
 {
     const char *marked = mount_trace(make_trace(format("%s; marker 1 note", calls)));
@@ -91,12 +100,14 @@ MOUNT_TEST(unknown_names_and_bad_arguments_differ)
 {
     mount_here(make_trace(calls));
     for (const char *const *name =
-             WORDS("nonesuch", "view/nonesuch", "view/nonesuch=1", "view/nompi/.git",
-                   "view/nompi/traces/2.evt", "view/nompi/traces/00.evt",
-                   "view/nompi/traces.marker", "view/nompi/report/nonesuch.txt");
+             WORDS("nonesuch", "view/nonesuch", "view/nompi/.git", "view/nompi/traces/2.evt",
+                   "view/nompi/traces/00.evt", "view/nompi/traces.marker",
+                   "view/nompi/report/nonesuch.txt");
          *name; name++)
         require(read_errno(format("mnt/%s", *name)) == ENOENT, "%s is not ENOENT", *name);
     assert_text(mount_errors("mnt"), "");
+    ck_assert_int_eq(read_errno("mnt/view/nonesuch=1"), ENOENT);
+    assert_contains(mount_errors("mnt"), "nonesuch");
     ck_assert_int_eq(read_errno("mnt/view/time=soon/README"), EINVAL);
     assert_contains(mount_errors("mnt"), "time=soon");
     ck_assert_int_eq(read_errno("mnt/view/ranks=7/traces.otf2"), EINVAL);

@@ -199,9 +199,14 @@ TEST_EACH(times_count_from_the_start_of_the_clock, G_N_ELEMENTS(spellings))
                               5000 + spellings[i].from, spellings[i].to - spellings[i].from));
 }
 
-TEST(a_window_beyond_the_clock_is_empty)
+TEST(a_window_must_begin_before_either_end)
 {
-    assert_view("0: 10 +main; 20 -main", "time=9h..10h", "0:");
+    const char *source = make_trace("0: 10 +main; 20 -main");
+
+    for (const char *const *step = WORDS("time=9h..10h", "time=11ns..", "time=5ns..40%"); *step;
+         step++)
+        assert_fails(froomfs("export", source, *step, "view"), 1, "the view lasts 10");
+    assert_view(source, "time=4ns..40%", "0:");
 }
 
 /* The serial number of a random trace's message or collective, or 0. A collective's begin is

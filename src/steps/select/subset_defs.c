@@ -1,5 +1,6 @@
 /* The definitions of a subset: what goes with the removed locations, and how the rest is numbered.
  */
+#include "base/text.h"
 #include "steps/patterns.h"
 #include "steps/select/subset.h"
 #include "trace/renumber.h"
@@ -252,8 +253,9 @@ bool subset_define(View *view, bool metrics_follow, GError **error)
     if (!subset->fates.count || !memchr(choice.fates, KEPT, subset->fates.count))
         return fail(
             error, ERROR_INVALID,
-            "this selects nothing; the view has %u ranks, counted from 0, and %zu locations",
-            layout_rank_count(choice.layout), subset->fates.count);
+            "this selects nothing; the view has %u rank%s, counted from 0, and %zu location%s",
+            layout_rank_count(choice.layout), plural(layout_rank_count(choice.layout)),
+            subset->fates.count, plural(subset->fates.count));
     decide(&choice, metrics_follow);
     note_definitions(view, "Keeps", SPACE_LOCATION, choice.fates);
     for (Ref group = 0; group < defs_count(view->defs, SPACE_GROUP); group++)

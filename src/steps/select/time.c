@@ -1,4 +1,5 @@
 /* time: a window given by two times on the view's clock. */
+#include "base/text.h"
 #include "steps/params.h"
 #include "steps/select/window.h"
 
@@ -9,8 +10,19 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
     if (!clock || !duration_ticks(&interval->from, view->input, from, error) ||
         !duration_ticks(&interval->to, view->input, to, error))
         return false;
+    uint64_t length = clock->end - clock->start;
+    if (!interval->to.given)
+        *to = length;
+    double tick = 1 / (double)view->defs->resolution;
+    if (*from > length || *from > *to)
+        return fail(error, ERROR_INVALID,
+                    "%s: the window would run from %s to %s, and the view lasts %s; a time without "
+                    "a unit is in seconds",
+                    view->label, show_seconds((double)*from * tick).text,
+                    show_seconds((double)*to * tick).text,
+                    show_seconds((double)length * tick).text);
     *from += clock->start;
-    *to = interval->to.given ? *to + clock->start : clock->end;
+    *to += clock->start;
     return true;
 }
 

@@ -6,7 +6,7 @@
 
 /* The data of a step's view. */
 typedef struct {
-    /* Gives the window in ticks, which may reach beyond the clock. `to` is not in it. */
+    /* Gives the window in ticks, whose end may lie beyond the clock. `to` is not in it. */
     bool (*locate)(View *view, __int128 *from, __int128 *to, GError **error);
     Cut *cut;
 } Windowing;
