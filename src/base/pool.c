@@ -44,11 +44,18 @@ bool spawn_detached(void *(*run)(void *))
     return started;
 }
 
+/*
+ * A helper that waits lends its place to another. Where all indexes wait for the same thing, that
+ * would start a thread for each, and they would then all run at once.
+ */
+enum { HELPERS_PER_THREAD = 4 };
+
 static Loop *find_open_loop(void)
 {
     for (GList *link = loops.tail; link; link = link->prev) {
         Loop *loop = link->data;
-        if (loop->next < loop->count && !loop->error)
+        if (loop->next < loop->count && !loop->error &&
+            loop->helpers < (size_t)HELPERS_PER_THREAD * allowed)
             return loop;
     }
     return NULL;

@@ -3,6 +3,20 @@
 #include "base/table.h"
 #include "trace/layout.h"
 
+#include <otf2/otf2.h>
+
+/*
+ * Messages of no paradigm, as a Chrome trace's flows are, may end on a stream. ViTE takes a peer's
+ * place for the id of a location and crashes if there is none, so such streams follow the ranks.
+ */
+static void number_peers(Defs *defs, const Layout *layout, uint64_t next_id)
+{
+    const Def *peers = layout->locations_of[OTF2_PARADIGM_NONE];
+    for (size_t i = GROUP_MEMBERS; peers && i < peers->count; i++)
+        if (layout->places.at[peers->words[i]].thread == NO_REF)
+            defs_edit(defs, SPACE_LOCATION, (Ref)peers->words[i])->words[LOCATION_ID] = next_id++;
+}
+
 void renumber_locations(Defs *defs)
 {
     Layout *layout = layout_new(defs);
@@ -24,5 +38,6 @@ void renumber_locations(Defs *defs)
             place->thread != NO_REF ? place->thread : table_add(&used, (Key){rank, 0}, 1);
         defs_edit(defs, SPACE_LOCATION, location)->words[LOCATION_ID] = thread << 32 | rank;
     }
+    number_peers(defs, layout, layout_rank_count(layout) + extra_ranks.count);
     layout_free(layout);
 }
