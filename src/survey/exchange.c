@@ -70,9 +70,13 @@ static uint32_t add_record(Exchange *exchange, Ref location, uint64_t time)
         vec_extend(&exchange->calls, 1);
     uint32_t path = find_path(exchange, &caller->stack);
     bool blocks = exchange->blocks.at[exchange->paths.at[path].routine];
-    exchange->calls.at[number] =
-        (Call){blocks ? caller->changed : time, blocks ? STILL_RUNNING : time, path, location,
-               .references = 1 + blocks};
+    exchange->calls.at[number] = (Call){blocks ? caller->changed : time,
+                                        blocks ? STILL_RUNNING : time,
+                                        path,
+                                        location,
+                                        .references = 1 + blocks,
+                                        blocks};
+    exchange->bare_records += !blocks;
     caller->call = blocks ? number + 1 : 0;
     return number;
 }

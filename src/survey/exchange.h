@@ -28,6 +28,7 @@ typedef struct {
     uint32_t path;
     Ref location;
     uint32_t references;
+    bool blocks;     /* it is one of a communication routine */
     Delay delays[2]; /* for the user, and zero at first */
 } Call;
 
@@ -55,6 +56,7 @@ typedef struct {
     void *data;
 
     uint64_t now;
+    uint64_t bare_records; /* that lie in no call of a communication routine */
     VEC(Call) calls;
     CallPaths paths;
     VEC(Caller) callers; /* by location */

@@ -112,7 +112,7 @@ TEST(counters_go_to_the_innermost_call)
         "   30 metric cycles 1700; 30 -f; 40 metric cycles 1750; 40 -main; 50 metric watts 2000\n"
         "1: 10 metric cycles 5; 10 +f; 20 metric cycles 255; 20 -f",
         "counters.txt");
-    assert_lines(text, "counter|unit|samples|total\ncycles|6|1,000");
+    assert_lines(text, "counter|unit|samples|total|highest\ncycles|6|1,000|1,750");
     assert_lines(text, "watts|W|2|0.5|1.25|2");
     assert_lines(text, "region|exclusive|share|per second\nf|850|85.0%|425\nmain|150|15.0%|75");
     assert_lacks(text, "watts by region");
@@ -130,7 +130,7 @@ TEST(an_accumulating_metric_is_a_running_total_whatever_its_timing)
     assert_lines(report_of("member energy mode=accumulated_last unit=J;"
                            "0: 10 metric energy 500; 20 metric energy 520; 30 metric energy 570",
                            "counters.txt"),
-                 "energy|J|3|70");
+                 "energy|J|3|70|570");
 }
 
 TEST(only_what_a_trace_defines_is_listed)

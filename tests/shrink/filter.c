@@ -108,6 +108,16 @@ TEST(some_regions_cannot_be_filtered)
                    "No filter can remove 12 of 14 regions");
 }
 
+TEST(rules_that_can_remove_nothing_get_a_warning)
+{
+    const char *source = make_trace("0: +main; +MPI_Test; -; -");
+
+    write_file("my.filt", NAMES("EXCLUDE MPI_*"));
+    assert_contains(cat_view(source, "my.filt", "filter=my/README"), "so nothing goes");
+    write_file("my.filt", NAMES("EXCLUDE *"));
+    assert_lacks(cat_view(source, "my.filt", "filter=my/README"), "so nothing goes");
+}
+
 static const struct {
     const char *file, *line, *cause;
 } faults[] = {

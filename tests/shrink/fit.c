@@ -99,6 +99,14 @@ TEST(size_adds_up_by_name)
                            "\\(records of no call\\) +19 +15.7%");
 }
 
+TEST(a_large_region_that_no_filter_removes_is_named)
+{
+    const char *source = make_trace("0: 10 +main; +MPI_Test; -; +MPI_Test; -; +MPI_Test; -; -");
+
+    assert_contains(cat_view(source, "report/size.txt"), "drop=MPI_Test");
+    assert_fails(froomfs("export", source, "fit=1", "out"), 1, "drop=MPI_Test");
+}
+
 TEST(the_filter_excludes_what_is_both_cheap_and_frequent)
 {
     static const struct {

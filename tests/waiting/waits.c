@@ -46,6 +46,10 @@ static const struct {
     {"0: 10 +MPI_Isend; 11 isend 1 request=4; 12 -; 20 +MPI_Wait; 50 isend_complete 4; 51 -\n"
      "1: 45 +MPI_Irecv; 46 irecv_request 1; 47 -; 60 +MPI_Wait; 61 irecv 0 request=1; 62 -",
      "late receiver|25 ns|1|25 ns|MPI_Wait", NULL},
+    /* Outside MPI's calls, neither a message nor a collective is charged. */
+    {"0: 10 +f; 11 collective_begin; 50 collective_end barrier; 70 recv 1; 71 -\n"
+     "1: 10 +f; 45 collective_begin; 50 collective_end barrier; 65 send 0; 71 -",
+     NULL, "6 records lie outside"},
     /* One call waits for two senders at once. */
     {"0: 1 irecv_request 1; 2 irecv_request 2; 10 +MPI_Waitall; 70 irecv 1 request=1\n"
      "71 irecv 2 request=2; 72 -; 1:" SEND(3, 0) "2:" SEND(6, 0),

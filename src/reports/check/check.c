@@ -7,6 +7,7 @@
 #include "sources/otf2.h"
 #include "steps/repair/repair.h"
 #include "steps/repair/strays.h"
+#include "steps/shrink/sizes.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,9 @@ typedef struct {
     Findings findings;
     GPtrArray *damages; /* see find_damage */
     uint64_t start, skew;
+    struct {
+        uint64_t before, lost;
+    } kinds[EV_LIMIT]; /* the records, and how many fewer `repair` leaves; see weigh_losses */
 } Checkup;
 
 static void check_definitions(const View *view, Findings *findings)
@@ -49,6 +53,22 @@ static bool check_times(View *lenient, Checkup *checkup, GError **error)
     return true;
 }
 
+/* Dropping half operations can take most of a trace's messages, which users should know first. */
+static bool weigh_losses(View *repaired, Checkup *checkup, GError **error)
+{
+    const Finding *of = checkup->findings.of;
+    if (!of[FAULT_LONE_SEND].count && !of[FAULT_LONE_RECEIVE].count && !of[FAULT_NO_PEER].count &&
+        !of[FAULT_LONE_REQUEST].count && !of[FAULT_PARTIAL_COLLECTIVE].count)
+        return true;
+    const Sizes *before = view_sizes(repaired->input, error);
+    const Sizes *after = before ? view_sizes(repaired, error) : NULL;
+    for (EventKind kind = 0; after && kind < EV_LIMIT; kind++) {
+        uint64_t events = checkup->kinds[kind].before = before->kinds[kind].events;
+        checkup->kinds[kind].lost = events - MIN(events, after->kinds[kind].events);
+    }
+    return after != NULL;
+}
+
 /* What is not whole is exactly what `repair` would mend, so it is run for its findings. */
 static bool check_wholeness(View *lenient, Checkup *checkup, GError **error)
 {
@@ -58,7 +78,8 @@ static bool check_wholeness(View *lenient, Checkup *checkup, GError **error)
     for (Ref location = 0; location < checkup->damages->len; location++)
         ((Repair *)repaired->data)->cut_short.at[location] =
             checkup->damages->pdata[location] != NULL;
-    return repair_findings(repaired, &checkup->findings, error);
+    return repair_findings(repaired, &checkup->findings, error) &&
+           weigh_losses(repaired, checkup, error);
 }
 
 /* Where nothing is damaged, the sweep is the one that waits.txt makes. */
@@ -73,13 +94,18 @@ static bool check_clocks(View *lenient, Checkup *checkup, GError **error)
     return true;
 }
 
-static void append_place(GString *text, const View *view, const Checkup *checkup, Fault fault)
+static void append_place(GString *text, View *view, const Checkup *checkup, Fault fault)
 {
     const Finding *finding = &checkup->findings.of[fault];
     if (finding->location == NO_REF)
         return;
-    g_string_append_printf(text, "location %" PRIu64,
-                           defs_word(view->defs, SPACE_LOCATION, finding->location, LOCATION_ID));
+    const Place *place = &view_layout(view)->places.at[finding->location];
+    if (place->rank != NO_REF && place->thread != NO_REF)
+        g_string_append_printf(text, "rank %u thread %u", place->rank, place->thread);
+    else
+        g_string_append_printf(
+            text, "location %" PRIu64,
+            defs_word(view->defs, SPACE_LOCATION, finding->location, LOCATION_ID));
     if (finding->time >= checkup->start)
         g_string_append_printf(
             text, ", %s",
@@ -88,7 +114,7 @@ static void append_place(GString *text, const View *view, const Checkup *checkup
 }
 
 /* False if nothing is broken. */
-static bool append_findings(GString *text, const View *view, const Checkup *checkup)
+static bool append_findings(GString *text, View *view, const Checkup *checkup)
 {
     g_autoptr(Grid) grid = grid_new("<fault", "count", "<first on", "<mended by");
     size_t kinds = 0;
@@ -106,6 +132,22 @@ static bool append_findings(GString *text, const View *view, const Checkup *chec
                                plural(kinds));
     grid_append(grid, text);
     return kinds > 0;
+}
+
+static void append_losses(GString *text, const Checkup *checkup)
+{
+    g_autoptr(Grid) grid = grid_new("<kind", "records", "removed", "share");
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
+        uint64_t before = checkup->kinds[kind].before, lost = checkup->kinds[kind].lost;
+        if (lost)
+            grid_row(grid, event_kinds[kind].schema.name, show_count(before).text,
+                     show_count(lost).text, show_percent((double)lost, (double)before).text);
+    }
+    grid_append_section(grid, text, "repair drops what lacks its other half, and so would remove:");
+    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->findings.of[FAULT_LONE_SEND].count)
+        report_say(text, "A receive request names its sender only when it completes. Where the "
+                         "producer leaves completions out, as EZTrace does, the sends go too; "
+                         "to study those, do without repair.");
 }
 
 static bool is_concealed(const View *view)
@@ -130,12 +172,13 @@ static void append_damages(GString *text, const View *view, const GPtrArray *dam
     }
 }
 
-static void append_checkup(GString *text, const View *view, const Checkup *checkup)
+static void append_checkup(GString *text, View *view, const Checkup *checkup)
 {
     if (!append_findings(text, view, checkup))
         report_say(text, "Nothing is broken. All events read, references are defined, calls are "
                          "balanced, messages, requests and collectives are whole, and the clocks "
                          "agree.");
+    append_losses(text, checkup);
     if (checkup->findings.of[FAULT_DAMAGED_FILE].count)
         append_damages(text, view, checkup->damages);
     if (!checkup->skew)

@@ -273,7 +273,8 @@ static void add_counter(const Sheet *sheet, const Reading *first, const Reading 
         accumulates(member->words[MEMBER_MODE]) && total.falls * RISES_PER_FALL < total.rises;
     if (counts)
         grid_row(sheet->totals, name, unit, show_count(total.samples).text,
-                 show_value(member, from_fixed(total.growth)).text);
+                 show_value(member, from_fixed(total.growth)).text,
+                 show_value(member, total.most).text);
     else
         grid_row(sheet->levels, name, unit, show_count(total.samples).text,
                  show_value(member, total.least).text, show_level(member, &total).text,
@@ -288,7 +289,7 @@ static bool render(const Target *target, GString *text, GError **error)
     const Profile *profile = counters ? view_profile(target->view, error) : NULL;
     if (!profile)
         return false;
-    g_autoptr(Grid) totals = grid_new("<counter", "<unit", "samples", "total");
+    g_autoptr(Grid) totals = grid_new("<counter", "<unit", "samples", "total", "highest");
     g_autoptr(Grid) levels = grid_new("<level", "<unit", "samples", "least", "mean", "most");
     g_autoptr(GString) details = g_string_new(NULL);
     Sheet sheet = {target->view, profile, totals, levels, details};

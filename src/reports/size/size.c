@@ -18,6 +18,9 @@ static void append_answer(const Advice *advice, GString *text)
     else
         report_say(text,
                    "No filterable region is cheap and frequent, so filter.txt excludes none.");
+    g_autofree char *drop = sizes_advise_drop(sizes);
+    if (drop)
+        report_say(text, "%s.", drop);
 }
 
 static const char *verdict(const Advice *advice, const RegionSize *region)

@@ -24,7 +24,7 @@ typedef struct {
 static void note_wait(Call *call, uint64_t until, Cause cause, Ref culprit)
 {
     Delay *delay = &call->delays[cause == CAUSE_LATE_RECEIVER];
-    if (until > call->start && until - call->start > delay->ticks)
+    if (call->blocks && until > call->start && until - call->start > delay->ticks)
         *delay = (Delay){until - call->start, cause, culprit};
 }
 
@@ -303,6 +303,7 @@ static void finish(Sweep *sweep)
             result->ranks.at[rank].time += caller->last - caller->first;
     }
     vec_sort(&result->by_path, compare_rows);
+    result->bare_records = exchange->bare_records;
     result->paths = exchange->paths;
     exchange->paths = (CallPaths){0};
     exchange_clear(exchange);

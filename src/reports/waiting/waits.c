@@ -65,6 +65,10 @@ static void append_answer(const Report *report, GString *text)
     if (waiting->lone_collectives)
         report_say(text, "Left out, as some member has no record of them: %s collective call%s.",
                    show_count(waiting->lone_collectives).text, plural(waiting->lone_collectives));
+    if (waiting->bare_records)
+        report_say(text, "Only MPI calls are charged with waiting, and %s record%s outside them.",
+                   show_count(waiting->bare_records).text,
+                   waiting->bare_records == 1 ? " lies" : "s lie");
     waiting_append_doubts(waiting, text);
 }
 

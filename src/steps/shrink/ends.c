@@ -13,7 +13,7 @@ static const Event *follow_plain(Ends *ends, const Event *event, const Event *en
     Bytes *frames = &ends->stack.frames;
     Frame *top = (Frame *)vec_reserve(frames, (size_t)(end - event) * sizeof(Frame)) - 1;
     const Frame *own = (Frame *)(frames->at + ends->stack.base);
-    Call *ended = ends->calls.at + ends->calls.count;
+    EndedCall *ended = ends->calls.at + ends->calls.count;
     uint64_t begun = ends->begun;
     for (; event < end; event++) {
         const CallEffect effect = call_effects[event->kind];
@@ -21,7 +21,7 @@ static const Event *follow_plain(Ends *ends, const Event *event, const Event *en
         uint64_t time = event->time;
         if (effect_is_unusual(effect, slot, top->slot, top < own))
             break;
-        *ended = (Call){slot, false, time - top->start, top->number, begun};
+        *ended = (EndedCall){slot, false, time - top->start, top->number, begun};
         top[1] = (Frame){slot, time, begun};
         ended += effect.direction < 0;
         begun += effect.direction > 0;

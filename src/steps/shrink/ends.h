@@ -13,13 +13,13 @@ typedef struct {
     uint64_t duration;
     uint64_t number; /* of calls that began before it began */
     uint64_t begun;  /* and before it ended */
-} Call;
+} EndedCall;
 
 /* A zeroed one is at the start of a location. */
 typedef struct {
     CallStack stack;
     uint64_t begun;
-    VEC(Call) calls; /* that have ended, in that order; for the user to empty */
+    VEC(EndedCall) calls; /* that have ended, in that order; for the user to empty */
 } Ends;
 
 /* Follows the events of a batch from `event` up to `end`. */

@@ -29,7 +29,7 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
     const Config *config = view->config;
     Bytes drops = {0};
     auto_vec Bytes spared = {0};
-    bool spares = false;
+    bool spares = false, removes = false;
     vec_push(&drops, 0);
     vec_push(&spared, 0);
     for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++) {
@@ -37,11 +37,15 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
         bool filterable = region_is_filterable(view->defs, region);
         vec_push(&drops, excluded && filterable);
         vec_push(&spared, excluded && !filterable);
+        removes |= *vec_last(&drops);
         spares |= *vec_last(&spared);
     }
     note_regions(view, "Drops", &drops);
     if (spares)
         note_regions(view, "No filter can remove", &spared);
+    if (spares && !removes)
+        view_warn(view, "The rules exclude only regions that no filter can remove, so nothing "
+                        "goes; the step drop can remove them.");
     prune_regions(view, &drops);
     return true;
 }

@@ -12,13 +12,18 @@ static bool compute_fit(View *view, const Memo *memo G_GNUC_UNUSED, void *result
 {
     uint64_t limit = *(const uint64_t *)view->config;
     const Fit *fit = result;
-    return fit_search(view->input, limit, result, error) &&
-           (fit->bytes <= limit ||
-            fail(error, ERROR_INVALID,
-                 "%s: without any filterable region the event files still take %s, so the least "
-                 "that can be reached is fit=%" PRIu64 "; to go below it, use nompi, dropevents, "
-                 "ranks or time first",
-                 view->label, show_bytes((double)fit->bytes).text, fit->bytes));
+    if (!fit_search(view->input, limit, result, error))
+        return false;
+    if (fit->bytes <= limit)
+        return true;
+    g_autofree char *drop = sizes_advise_drop(view_sizes(view->input, NULL));
+    return fail(error, ERROR_INVALID,
+                "%s: without any filterable region the event files still take %s, so the least "
+                "that can be reached is fit=%" PRIu64
+                "; to go below it, use drop, nompi, dropevents, "
+                "ranks or time first%s%s",
+                view->label, show_bytes((double)fit->bytes).text, fit->bytes, drop ? ". " : "",
+                drop ? drop : "");
 }
 
 static const Memo fit_memo = {sizeof(Fit), compute_fit, fit_clear};

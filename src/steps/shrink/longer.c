@@ -2,10 +2,10 @@
 #include "steps/params.h"
 #include "steps/shrink/prune.h"
 
-static void judge(void *data, Call *calls, size_t count)
+static void judge(void *data, EndedCall *calls, size_t count)
 {
     const __int128 shortest = *(const __int128 *)data;
-    for (Call *call = calls; call < calls + count; call++)
+    for (EndedCall *call = calls; call < calls + count; call++)
         call->goes = call->duration < shortest;
 }
 

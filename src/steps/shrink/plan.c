@@ -13,12 +13,12 @@ static bool plan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
     Ends *ends = &planning->ends;
     ends->calls.count = 0;
     ends_follow(ends, batch, batch->events.at, batch->events.at + batch->events.count);
-    Call *calls = ends->calls.at;
+    EndedCall *calls = ends->calls.at;
     size_t count = ends->calls.count;
     planning->judge(planning->data, calls, count);
     vec_pad(planning->plan, ends->begun / 8 + 2);
     uint8_t *bits = planning->plan->at;
-    for (const Call *call = calls; call < calls + count; call++)
+    for (const EndedCall *call = calls; call < calls + count; call++)
         bits[call->number / 8] |= call->goes << call->number % 8;
     return true;
 }

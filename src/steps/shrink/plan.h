@@ -8,7 +8,7 @@
 #include "trace/cursor.h"
 
 /* Hears of a location's calls in the order of their ends, some at a time. */
-typedef void JudgeFunc(void *data, Call *calls, size_t count);
+typedef void JudgeFunc(void *data, EndedCall *calls, size_t count);
 
 /* Fills the empty plan of one location of the view's input; for single calls, by plan_make. */
 typedef bool PlannerFunc(View *view, Ref location, Bytes *plan, GError **error);

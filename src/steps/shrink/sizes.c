@@ -1,5 +1,6 @@
 #include "steps/shrink/sizes.h"
 
+#include "base/text.h"
 #include "codec/encode.h"
 #include "steps/shrink/filterable.h"
 #include "trace/cursor.h"
@@ -204,6 +205,29 @@ const Sizes *view_sizes(View *view, GError **error)
 double size_mean(const RegionSize *region)
 {
     return region->ended ? (double)region->time / (double)region->ended : INFINITY;
+}
+
+char *sizes_advise_drop(const Sizes *sizes)
+{
+    enum { LARGE_SHARE = 5 /* one part in so many */ };
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint64_t bytes = 0;
+    bool typable = true;
+    for (size_t i = 1; i < sizes->regions.count; i++) {
+        const RegionSize *region = &sizes->regions.at[i];
+        if (region->filterable || region->bytes <= sizes->bytes / LARGE_SHARE)
+            continue;
+        g_string_append(names, bytes ? "," : "");
+        text_append_plain(names, region->name);
+        typable &= g_regex_match_simple("^[A-Za-z0-9_]+\\z", region->name, G_REGEX_RAW, 0);
+        bytes += region->bytes;
+    }
+    if (!bytes)
+        return NULL;
+    return g_strdup_printf(
+        "%s of the bytes belong to %s, which no filter can remove; the step drop%s%s can",
+        show_percent((double)bytes, (double)sizes->bytes).text, names->str, typable ? "=" : "",
+        typable ? names->str : "");
 }
 
 typedef struct {

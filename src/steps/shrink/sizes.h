@@ -59,5 +59,8 @@ void size_count_visit(Visitor *visitor, void *count);
 /* The mean duration of a call in ticks; infinite if none was left. */
 double size_mean(const RegionSize *region);
 
+/* Names the large regions that no filter can remove, and the step that does; NULL without any. */
+char *sizes_advise_drop(const Sizes *sizes);
+
 /* The exact size of the event files together. Takes one pass at every call. */
 bool view_measure(View *view, uint64_t *bytes, GError **error);

@@ -25,10 +25,10 @@ typedef struct {
     __int128 each;
 } Throttling;
 
-static void judge(void *data, Call *calls, size_t count)
+static void judge(void *data, EndedCall *calls, size_t count)
 {
     const Throttling rule = *(const Throttling *)data;
-    for (Call *call = calls; call < calls + count; call++) {
+    for (EndedCall *call = calls; call < calls + count; call++) {
         Account *account = &rule.accounts[call->slot];
         call->goes = call->number > account->last_kept - 1; /* 0 wraps round to "never" */
         account->calls++;
