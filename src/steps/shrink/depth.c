@@ -19,6 +19,7 @@ static bool define_collapse(View *view, GError **error G_GNUC_UNUSED)
 {
     Bytes closed = {0};
     regions_choose(view->config, view->defs, &closed);
+    warn_unmatched(view, view->config);
     note_regions(view, "Collapses", &closed);
     prune_below(view, UINT64_MAX, &closed);
     return true;

@@ -6,6 +6,7 @@ static bool choose(View *view, bool keep)
 {
     Bytes drops = {0};
     regions_choose(view->config, view->defs, &drops);
+    warn_unmatched(view, view->config);
     note_regions(view, keep ? "Keeps" : "Drops", &drops);
     vec_each (slot, &drops)
         *slot ^= keep;
