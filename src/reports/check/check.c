@@ -33,6 +33,15 @@ static void check_definitions(const View *view, Findings *findings)
 /* In a view that can be read, time never runs backwards: so a stray is a first or last event. */
 static bool check_times(View *lenient, Checkup *checkup, GError **error)
 {
+    const Timing *timing = view_timing(lenient, error);
+    if (!timing && !error_is(*error, ERROR_DAMAGED))
+        return false;
+    g_clear_error(error);
+    if (timing && !checkup->findings.of[FAULT_DAMAGED_FILE].count &&
+        !strays_can_lie_in(timing->start, timing->end)) {
+        checkup->start = timing->start;
+        return true;
+    }
     const StraysByLocation *locations = view_strays(lenient, error);
     if (!locations)
         return false;
@@ -44,10 +53,6 @@ static bool check_times(View *lenient, Checkup *checkup, GError **error)
         start = strays->has_events ? MIN(start, strays->first) : start;
     }
     /* Times count from the view's clock, unless damage hides that or a stray has set it. */
-    const Timing *timing = view_timing(lenient, error);
-    if (!timing && !error_is(*error, ERROR_DAMAGED))
-        return false;
-    g_clear_error(error);
     checkup->start =
         timing && !checkup->findings.of[FAULT_STRAY_TIME].count ? timing->start : start;
     return true;

@@ -157,12 +157,17 @@ static bool scan_below(View *view, Ref location, uint64_t limit, Strays *strays,
     return ok;
 }
 
+bool strays_can_lie_in(uint64_t first, uint64_t last)
+{
+    return last > WILD || last - first > LEAST_LEAP;
+}
+
 static bool scan_location(void *data, size_t location, GError **error)
 {
     const Scanning *scanning = data;
     Strays *strays = &scanning->locations->at[location];
     Salvaged seen = otf2_salvaged(scanning->view, (Ref)location);
-    if (seen.in_order && seen.last <= WILD && seen.last - seen.first <= LEAST_LEAP) {
+    if (seen.in_order && !strays_can_lie_in(seen.first, seen.last)) {
         *strays = (Strays){.first = seen.first, .last = seen.last, .has_events = true};
         return true;
     }

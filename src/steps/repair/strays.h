@@ -24,6 +24,9 @@ typedef struct {
 
 typedef VEC(Strays) StraysByLocation;
 
+/* Can times that never run backwards, and lie in [first, last], have strays among them? */
+bool strays_can_lie_in(uint64_t first, uint64_t last);
+
 /* Reads all events of a view, in which time may run backwards. */
 const StraysByLocation *view_strays(View *view, GError **error);
 
