@@ -1,5 +1,6 @@
 CHECKS += tests/chrome.test
 tests_chrome_test_SOURCES = \
+	tests/chrome/devices.c \
 	tests/chrome/events.c \
 	tests/chrome/files.c \
 	tests/chrome/json.h \

@@ -3,6 +3,7 @@ libfroomfs_a_SOURCES += \
 	src/sources/chrome/chrome.c \
 	src/sources/chrome/chrome.h \
 	src/sources/chrome/collect.c \
+	src/sources/chrome/devices.c \
 	src/sources/chrome/elements.c \
 	src/sources/chrome/elements.h \
 	src/sources/chrome/format.h \

@@ -97,6 +97,7 @@ static bool define(View *view, GError **error)
         !collect(view, &collection, error) || !threads_arrange(&collection, error))
         return false;
     links_resolve(&collection);
+    devices_find(&collection);
     locations_define(&collection, &chrome->tracks);
     measure(chrome);
     add_notes(view, &collection);

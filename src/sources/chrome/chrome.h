@@ -25,7 +25,7 @@ typedef VEC(Slice) Slices;
 typedef struct {
     int64_t time;
     uint64_t value; /* the message's bytes, or the bits of a double */
-    Ref other;      /* the peer's Process, or the metric */
+    Ref other;      /* the peer's Thread and then its place, or the metric */
     uint32_t tag : 31, receives : 1;
 } Point;
 
@@ -49,6 +49,8 @@ typedef struct {
 typedef struct {
     Naming naming;
     Ref process;
+    Ref place; /* in the communicator: its own if it is a stream, else that of its process */
+    bool is_stream;
     Slices marks;  /* "B" and "E" */
     Slices slices; /* in the end, those that nest, in the order of their Enters */
     Lanes overlapping;
@@ -58,8 +60,10 @@ typedef struct {
 
 typedef struct {
     Naming naming;
-    Ref detail; /* the string of its "process_labels", or NO_REF */
-    Ref rank;   /* NO_REF if it has no location */
+    Ref detail;     /* the string of its "process_labels", or NO_REF */
+    Ref group;      /* the location group of its CPU threads, or NO_REF */
+    Ref host;       /* for a device: the Process that drives it, or NO_REF */
+    bool is_device; /* it has streams, and no CPU thread */
     Lanes asynchronous;
     Points samples; /* whose `other` is a Series until the metrics are defined */
 } Process;
@@ -145,6 +149,9 @@ void lanes_clear(Lanes *lanes);
 
 /* links.c: turns the links into slices of their processes, and into messages of their threads. */
 void links_resolve(Collection *collection);
+
+/* devices.c: gives regions their GPU paradigm, and tells streams from threads. */
+void devices_find(Collection *collection);
 
 /* locations.c: moves the events to one track for each location that it defines. */
 void locations_define(Collection *collection, Tracks *tracks);

@@ -94,9 +94,10 @@ static Ref process_index(const Item *item)
     Key key = {label_key(item, item->record->process), 0};
     uint64_t known = table_get(&to->process_of, key);
     if (!known) {
-        vec_push(
-            &to->processes,
-            {.naming = naming_of(item, item->record->process), .detail = NO_REF, .rank = NO_REF});
+        vec_push(&to->processes, {.naming = naming_of(item, item->record->process),
+                                  .detail = NO_REF,
+                                  .group = NO_REF,
+                                  .host = NO_REF});
         table_set(&to->process_of, key, known = to->processes.count);
     }
     return (Ref)known - 1;

@@ -141,8 +141,8 @@ static void send_messages(Collection *collection, Arrows *arrows)
                                         before->to->time >= arrow->to->time);
         }
         uint64_t bytes = arrow->from->bytes;
-        vec_push(&sender->messages, {arrow->from->time, bytes, receiver->process, arrow->tag, 0});
-        vec_push(&receiver->messages, {arrow->to->time, bytes, sender->process, arrow->tag, 1});
+        vec_push(&sender->messages, {arrow->from->time, bytes, arrow->to->thread, arrow->tag, 0});
+        vec_push(&receiver->messages, {arrow->to->time, bytes, arrow->from->thread, arrow->tag, 1});
     }
 }
 

@@ -9,8 +9,10 @@ typedef struct {
     Defs *defs;
     Tracks *tracks;
     Ref node;
-    Words first_threads; /* by rank */
-    uint64_t next_id;    /* within the latest process */
+    Ref group;        /* the latest */
+    bool on_device;   /* that is an accelerator */
+    Words parties;    /* the first thread of each rank, and then each stream */
+    uint64_t next_id; /* within the latest party */
 } Builder;
 
 static int compare_namings(const Naming *x, const Naming *y)
@@ -25,9 +27,22 @@ typedef struct {
     Thread *thread;
 } Member;
 
+static bool is_on_device(const Member *member)
+{
+    return member->thread ? member->thread->is_stream : member->process->is_device;
+}
+
+static bool share_group(const Member *x, const Member *y)
+{
+    return x->process == y->process && is_on_device(x) == is_on_device(y);
+}
+
+/* Accelerators come last, as they name their creators. */
 static int compare_members(const void *a, const void *b)
 {
     const Member *x = a, *y = b;
+    if (is_on_device(x) != is_on_device(y))
+        return ORDER(is_on_device(x), is_on_device(y));
     if (x->process != y->process)
         return compare_namings(&x->process->naming, &y->process->naming);
     if (!x->thread || !y->thread)
@@ -47,15 +62,18 @@ static char *name_of_naming(const Defs *defs, const Naming *naming, const char *
                           : g_strdup_printf("%s %" PRId64, kind, (int64_t)naming->label);
 }
 
-static Ref add_location(Builder *builder, const char *name, Track track)
+/* ViTE takes a place in the communicator for the id of a location, so the two are made equal. */
+static void add_location(Builder *builder, const char *name, Track track)
 {
-    Ref rank = (Ref)builder->first_threads.count - 1;
+    if (!builder->next_id)
+        vec_push(&builder->parties, builder->tracks->count);
     vec_sort_stably(&track.points, compare_points);
     vec_push(builder->tracks, track);
-    uint64_t id = builder->next_id++ << 32 | rank;
-    return defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
-                    track.is_metric ? OTF2_LOCATION_TYPE_METRIC : OTF2_LOCATION_TYPE_CPU_THREAD,
-                    rank, id);
+    uint64_t id = builder->next_id++ << 32 | (builder->parties.count - 1);
+    unsigned type =
+        builder->on_device ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD;
+    defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
+             track.is_metric ? OTF2_LOCATION_TYPE_METRIC : type, builder->group, id);
 }
 
 static void add_lanes(Builder *builder, const char *stem, size_t first_number, Lanes *lanes)
@@ -66,7 +84,15 @@ static void add_lanes(Builder *builder, const char *stem, size_t first_number, L
     }
 }
 
-static void begin_process(Builder *builder, Process *process)
+/* A device that nobody is seen to drive goes with the first rank. */
+static Ref creator_of(const Collection *collection, const Process *process)
+{
+    if (!process->is_device)
+        return process->group;
+    return process->host == NO_REF ? 0 : collection->processes.at[process->host].group;
+}
+
+static void begin_process(Builder *builder, Process *process, bool on_device)
 {
     Defs *defs = builder->defs;
     g_autofree char *stem = name_of_naming(defs, &process->naming, "process");
@@ -74,19 +100,26 @@ static void begin_process(Builder *builder, Process *process)
         process->detail == NO_REF
             ? g_strdup(stem)
             : g_strdup_printf("%s (%s)", stem, defs_string(defs, process->detail));
-    process->rank = defs_add(defs, DEF_PROCESS, defs_intern(defs, name),
-                             OTF2_LOCATION_GROUP_TYPE_PROCESS, builder->node, NO_REF);
-    vec_push(&builder->first_threads, builder->tracks->count);
+    builder->on_device = on_device;
+    builder->group = defs_add(
+        defs, DEF_PROCESS, defs_intern(defs, name),
+        on_device ? OTF2_LOCATION_GROUP_TYPE_ACCELERATOR : OTF2_LOCATION_GROUP_TYPE_PROCESS,
+        builder->node, on_device ? creator_of(builder->collection, process) : NO_REF);
+    if (!on_device)
+        process->group = builder->group;
     builder->next_id = 0;
 }
 
 static void add_thread(Builder *builder, Thread *thread)
 {
     g_autofree char *own = name_of_naming(builder->defs, &thread->naming, "thread");
-    const char *process = defs_name(builder->defs, SPACE_PROCESS, builder->first_threads.count - 1);
+    const char *process = defs_name(builder->defs, SPACE_PROCESS, builder->group);
     /* ViTE gives up on a process and a location that agree in name and id. */
     g_autofree char *name = g_strconcat(own, g_str_equal(own, process) ? " thread" : "", NULL);
+    if (thread->is_stream)
+        builder->next_id = 0;
     add_location(builder, name, (Track){thread->slices, thread->messages, false});
+    thread->place = (Ref)builder->parties.count - 1;
     thread->slices = (Slices){0};
     thread->messages = (Points){0};
     add_lanes(builder, name, 2, &thread->overlapping);
@@ -102,7 +135,7 @@ static void add_counters(Builder *builder, Process *process)
         uint64_t instance = table_get(&instances, key);
         if (!instance) {
             instance = defs_add(builder->defs, DEF_METRIC_INSTANCE, sample->other, recorder,
-                                OTF2_SCOPE_LOCATION_GROUP, process->rank);
+                                OTF2_SCOPE_LOCATION_GROUP, builder->group);
             table_set(&instances, key, instance);
         }
         sample->other = (Ref)instance;
@@ -113,6 +146,8 @@ static void add_counters(Builder *builder, Process *process)
 
 static void end_process(Builder *builder, Process *process)
 {
+    if (builder->on_device != process->is_device)
+        return;
     add_lanes(builder, "asynchronous", 1, &process->asynchronous);
     /* OTF2 wants a CPU thread in every process. */
     if (!builder->next_id)
@@ -131,17 +166,20 @@ static void add_processes(Builder *builder)
     vec_each (process, &collection->processes)
         if (process->samples.count || process->asynchronous.all.count)
             vec_push(&members, {process, NULL});
-    /* Readers refuse an archive without locations. */
+    /* Readers refuse an archive without locations, and an accelerator needs a creator. */
     Process idle = {.naming = {.text = NO_REF, .name = NO_REF}, .detail = NO_REF};
-    if (!members.count)
+    bool has_rank = false;
+    vec_each (member, &members)
+        has_rank |= !is_on_device(member);
+    if (!has_rank)
         vec_push(&members, {&idle, NULL});
     vec_sort(&members, compare_members);
     vec_each (member, &members) {
-        if (member == members.at || member[-1].process != member->process)
-            begin_process(builder, member->process);
+        if (member == members.at || !share_group(member - 1, member))
+            begin_process(builder, member->process, is_on_device(member));
         if (member->thread)
             add_thread(builder, member->thread);
-        if (member == vec_last(&members) || member[1].process != member->process)
+        if (member == vec_last(&members) || !share_group(member, member + 1))
             end_process(builder, member->process);
     }
 }
@@ -171,24 +209,26 @@ static Ref add_group(Defs *defs, const char *name, unsigned type, unsigned parad
     return defs_append(defs, group);
 }
 
-/* Viewers draw messages only within an MPI communicator. */
+/* Viewers expect messages within MPI; but a stream that is among MPI's locations would be a rank.
+ */
 static void add_communicator(Builder *builder)
 {
     bool needed = false;
     vec_each (track, builder->tracks) {
         for (size_t i = 0; !track->is_metric && i < track->points.count; i++) {
             Point *end = &track->points.at[i];
-            end->other = builder->collection->processes.at[end->other].rank;
+            end->other = builder->collection->threads.at[end->other].place;
             needed = true;
         }
     }
     if (!needed)
         return;
-    Words *members = &builder->first_threads;
-    add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, members);
+    Words *members = &builder->parties;
+    unsigned paradigm = builder->on_device ? OTF2_PARADIGM_NONE : OTF2_PARADIGM_MPI;
+    add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm, members);
     for (size_t rank = 0; rank < members->count; rank++)
         members->at[rank] = rank;
-    Ref all = add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, members);
+    Ref all = add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_GROUP, paradigm, members);
     defs_add(builder->defs, DEF_COMM, defs_intern(builder->defs, "flows"), all, NO_REF, 0);
 }
 
@@ -232,5 +272,5 @@ void locations_define(Collection *collection, Tracks *tracks)
     add_processes(&builder);
     add_communicator(&builder);
     add_categories(collection);
-    vec_free(&builder.first_threads);
+    vec_free(&builder.parties);
 }
