@@ -171,7 +171,8 @@ TEST(every_kind_is_carried)
 {
     const char *source = make_trace(everything(false));
     const char *other = make_trace("clock resolution=1000; without mpi; io_paradigm MPI-IO\n"
-                                   "region z; attribute k; parameter j; member y; file f");
+                                   "region z; attribute k; parameter j; member y; file f\n"
+                                   "location 0 type=metric");
     const char *view = export_view(other, source, "merge=align:clock");
 
     assert_well_formed(view);

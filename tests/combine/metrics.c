@@ -55,6 +55,43 @@ TEST_EACH(series_go_to_their_nodes, G_N_ELEMENTS(places))
     assert_text(series_of(view_of(TWO_NODES, places[i].table, places[i].chain)), places[i].series);
 }
 
+static const struct {
+    const char *table, *series;
+} keys[] = {
+    {"time,rank,w\n1,0,5\n1.5,1,6\n2,0,7\n", "machine:w[0], machine:w[1]"},
+    {"time,GPU,w\n1,0,5\n1,3,6\n2,3,7\n2,0,7\n", "machine:w[0], machine:w[3]"},
+    {"time,host,device,w\n1,b,0,5\n1,b,1,6\n1,c,0,7\n1,c,1,7\n",
+     "node b:w[0], node b:w[1], c:w[0], c:w[1]"},
+    {"time,rank,gpu,w\n1,4,0,5\n1,4,1,6\n2,4,0,7\n2,4,1,7\n", "machine:w[4,0], machine:w[4,1]"},
+    {"time,socket,cpu,w\n1,0,0,5\n1,0,1,5\n1,1,0,5\n2,0,0,5\n2,0,1,5\n2,1,0,5\n",
+     "machine:w[0,0], machine:w[0,1], machine:w[1,0]"},
+    {"time,rank,cpu\n1,0,9\n1,1,50\n2,0,9\n2,1,50\n", "machine:cpu[0], machine:cpu[1]"},
+    /* Values under the same names. */
+    {"time,rank\n1,3\n2,4\n", "machine:rank"},
+    {"time,rank,w\n1,0.5,5\n2,1,6\n", "machine:rank, machine:w"},
+    {"time,cpu,w\n1,0,5\n2,1,6\n3,0,5\n4,1,6\n", "machine:cpu, machine:w"},
+    {"time,cpu,w\n1,37,5\n1,42,6\n2,37,5\n2,40,6\n", "machine:cpu, machine:w"},
+    {"time,cpu,w\n1,0,5\n1,0,6\n1,100,6\n2,0,5\n2,100,6\n", "machine:cpu, machine:w"},
+    {"time,gpu,w\n1,0,5\n2,0,6\n", "machine:gpu, machine:w"},
+    {"time,cpu [%],w\n1,0,5\n1,1,6\n2,0,5\n2,1,6\n", "machine:cpu, machine:w"},
+};
+
+TEST_EACH(keys_split_the_series_and_values_do_not, G_N_ELEMENTS(keys))
+{
+    test_note("%s", keys[i].table);
+    assert_text(series_of(view_of(TWO_NODES, keys[i].table, "metrics=table")), keys[i].series);
+}
+
+TEST(the_notes_say_where_series_go)
+{
+    const char *source = make_trace(TWO_NODES), *table = write_file("table.csv", PLAIN);
+
+    assert_contains(cat_view(source, table, "metrics=table/README"),
+                    "Adds 2 series for the whole machine.");
+    assert_contains(cat_view(source, table, "metrics=table,node:b/README"),
+                    "Adds 2 series on the node \"b\".");
+}
+
 TEST(nothing_else_changes)
 {
     const char *view = view_of(TWO_NODES "0.1: 2000 +g; 3000 -g", HOSTS, "metrics=table");

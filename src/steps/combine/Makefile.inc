@@ -4,6 +4,8 @@ libfroomfs_a_SOURCES += \
 	src/steps/combine/family.c \
 	src/steps/combine/header.c \
 	src/steps/combine/header.h \
+	src/steps/combine/keys.c \
+	src/steps/combine/keys.h \
 	src/steps/combine/match.c \
 	src/steps/combine/match.h \
 	src/steps/combine/match_pairs.c \

@@ -35,6 +35,23 @@ void header_clear(Header *header)
         g_free(column->unit);
     }
     vec_free(&header->columns);
+    vec_free(&header->keys);
+}
+
+bool header_splits_or_times(const Header *header, size_t column)
+{
+    vec_each (key, &header->keys)
+        if (*key == column)
+            return true;
+    return column == header->time || column == header->day || column == header->host;
+}
+
+bool header_repeats(const Header *header, const Rows *rows)
+{
+    for (size_t i = 0; i < header->columns.count; i++)
+        if (!g_str_equal(row_cell(rows, i), header->columns.at[i].cell))
+            return false;
+    return true;
 }
 
 /* "power [W]" and "power (W)" have a unit. */
@@ -69,7 +86,7 @@ static char *squeeze(const char *name, const char *end)
     return g_string_free(word, FALSE);
 }
 
-static size_t find_column(const Header *header, const char *const *names)
+size_t header_column(const Header *header, const char *const *names)
 {
     for (size_t i = 0; i < header->columns.count; i++) {
         g_autofree char *word = squeeze(header->columns.at[i].name, NULL);
@@ -112,7 +129,6 @@ static void find_day(Header *header, const Rows *first)
 static Evidence assign_columns(Header *header, const Rows *first)
 {
     static const char *const hosts[] = {"host", "node", "hostname", "nodename", NULL};
-    static const char *const indices[] = {"index", NULL};
     Evidence best = NOT_TIME;
     for (size_t i = 0; i < header->columns.count; i++) {
         Evidence evidence = judge_column(&header->columns.at[i], row_cell(first, i));
@@ -120,8 +136,7 @@ static Evidence assign_columns(Header *header, const Rows *first)
         best = MAX(best, evidence);
     }
     find_day(header, first);
-    header->host = find_column(header, hosts);
-    header->index = find_column(header, indices);
+    header->host = header_column(header, hosts);
     Heading *time = &header->columns.at[header->time];
     if (!*time->unit && trailing_unit(time->name)) {
         g_free(time->unit);

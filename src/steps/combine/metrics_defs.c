@@ -146,8 +146,11 @@ static void add_series(Placing *placing, Ref host, Ref node)
         Ref class = class_of(placing, sample);
         defs_add(placing->defs, DEF_METRIC_RECORDER, class, location);
     }
-    view_note(placing->view, "Adds %zu series on %s.", recorded.count,
-              defs_name(placing->defs, SPACE_NODE, node));
+    if (node == placing->machine)
+        view_note(placing->view, "Adds %zu series for the whole machine.", recorded.count);
+    else
+        view_note(placing->view, "Adds %zu series on the node \"%s\".", recorded.count,
+                  host_name(placing->defs, node));
 }
 
 static bool node_matches(const Defs *defs, Ref node, const char *glob)

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "steps/combine/cells.h"
+#include "steps/combine/keys.h"
 
 #include <math.h>
 
@@ -22,8 +23,8 @@ typedef struct {
     Header *header;
     VEC(Column) columns;
     Rows rows;
-    size_t row_count, timed_rows;
-    GString *joined; /* a day and a time */
+    size_t timed_rows;
+    GString *joined; /* a day and a time, or the keys */
     GTimeZone *zone;
 } Reader;
 
@@ -69,10 +70,9 @@ static void labels_clear(Labels *labels)
     vec_free(&labels->values);
 }
 
-static bool splits_or_times(const Header *header, size_t column)
+static const char *key_cells(Reader *reader)
 {
-    return column == header->time || column == header->day || column == header->host ||
-           column == header->index;
+    return keys_join(&reader->header->keys, &reader->rows, reader->joined);
 }
 
 static const char *time_cell(Reader *reader)
@@ -104,9 +104,8 @@ static bool survey_row(Reader *reader, GError **error)
     const Header *header = reader->header;
     Number number;
     Date date;
-    reader->row_count++;
     labels_add(&reader->readings->hosts, row_cell(&reader->rows, header->host));
-    labels_add(&reader->readings->indices, row_cell(&reader->rows, header->index));
+    labels_add(&reader->readings->indices, key_cells(reader));
     for (size_t i = 0; i < reader->columns.count; i++) {
         Column *column = &reader->columns.at[i];
         const char *cell = i == header->time ? time_cell(reader) : row_cell(&reader->rows, i);
@@ -132,8 +131,8 @@ static void settle_columns(Reader *reader)
     for (size_t i = 0; i < reader->columns.count; i++) {
         Column *column = &reader->columns.at[i];
         const Heading *heading = &header->columns.at[i];
-        bool ignored =
-            !splits_or_times(header, i) && (!*heading->name || column->texts > column->numbers);
+        bool ignored = !header_splits_or_times(header, i) &&
+                       (!*heading->name || i == header->counter || column->texts > column->numbers);
         vec_push(&reader->readings->ignored, ignored);
         column->unit_is_known = *heading->unit;
         common |= ignored ? 0 : column->habits & HABITS_OF_NUMBERS;
@@ -146,17 +145,8 @@ static void settle_columns(Reader *reader)
         column->habits |= column->habits & HABITS_OF_NUMBERS ? 0 : common;
 }
 
-/* Data frames number their rows in a column of the same name as the one that tells devices apart.
- */
-static void settle_labels(Reader *reader)
+static void settle_labels(Readings *readings)
 {
-    enum { MOST_DEVICES = 64 };
-    Readings *readings = reader->readings;
-    if (reader->row_count > MOST_DEVICES && readings->indices.values.count == reader->row_count) {
-        readings->ignored.at[reader->header->index] = true;
-        reader->header->index = NO_COLUMN;
-        labels_add(&readings->indices, "");
-    }
     labels_number(&readings->hosts);
     labels_number(&readings->indices);
     vec_pad(&readings->samples, readings->hosts.values.count);
@@ -270,12 +260,11 @@ static bool take_row(Reader *reader, GError **error)
     Samples *samples =
         &readings->samples.at[labels_find(&readings->hosts, row_cell(&reader->rows, header->host))];
     Sample sample = {.line = (uint32_t)reader->rows.line,
-                     .index =
-                         labels_find(&readings->indices, row_cell(&reader->rows, header->index))};
+                     .index = labels_find(&readings->indices, key_cells(reader))};
     if (!read_time(reader, &sample.time, error))
         return false;
     for (; sample.column < reader->columns.count; sample.column++) {
-        if (readings->ignored.at[sample.column] || splits_or_times(header, sample.column) ||
+        if (readings->ignored.at[sample.column] || header_splits_or_times(header, sample.column) ||
             cell_is_missing(row_cell(&reader->rows, sample.column)))
             continue;
         if (!read_value(reader, sample.column, &sample.value, error))
@@ -285,22 +274,14 @@ static bool take_row(Reader *reader, GError **error)
     return true;
 }
 
-/* A logger that is started again on the same file writes its header again. */
-static bool repeats_header(const Reader *reader)
-{
-    for (size_t i = 0; i < reader->columns.count; i++)
-        if (!g_str_equal(row_cell(&reader->rows, i), reader->header->columns.at[i].cell))
-            return false;
-    return true;
-}
-
 static bool each_row(Reader *reader, bool (*visit)(Reader *, GError **), const char *path,
                      GError **error)
 {
     bool ok;
     rows_begin(&reader->rows, reader->header->data, reader->header->separator, true);
     while ((ok = rows_next(&reader->rows, error)) && row_width(&reader->rows))
-        if (!(ok = job_continues(error) && (repeats_header(reader) || visit(reader, error))))
+        if (!(ok = job_continues(error) &&
+                   (header_repeats(reader->header, &reader->rows) || visit(reader, error))))
             break;
     if (!ok)
         g_prefix_error(error, "%s: line %zu: ", path, reader->rows.line);
@@ -323,7 +304,7 @@ static bool read_rows(Reader *reader, const char *path, GError **error)
     if (!each_row(reader, survey_row, path, error))
         return false;
     settle_columns(reader);
-    settle_labels(reader);
+    settle_labels(reader->readings);
     if (!each_row(reader, take_row, path, error))
         return false;
     size_t count = 0;
@@ -344,6 +325,7 @@ bool readings_parse(Readings *readings, const char *path, const char *text, GErr
                     "%s: line 1: no header with a column of times follows; write one like "
                     "\"time,power [W]\", with commas, semicolons or tabs",
                     path);
+    keys_find(&readings->header);
     g_autoptr(GString) joined = g_string_new(NULL);
     g_autoptr(GTimeZone) zone = g_time_zone_new_local();
     Reader reader = {readings, &readings->header, .joined = joined, .zone = zone};

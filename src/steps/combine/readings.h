@@ -12,7 +12,7 @@ typedef struct {
 
 typedef VEC(Sample) Samples;
 
-/* The different values of a column that splits the series, sorted. Without the column: "". */
+/* The different values of the columns that split the series, sorted. Without any: "". */
 typedef struct {
     VEC(char *) values;
     GHashTable *places;
