@@ -76,6 +76,27 @@ MOUNT_TEST(a_mounted_view_tells_no_secret)
     assert_no_file_has(format("%s/view/drop=secret_*/anonymous/mpionly", mount), "secret");
 }
 
+TEST(shift_zero_hides_a_date_in_the_timestamps)
+{
+    const char *source = make_trace("0: 1700000000000000000 +MPI_Init; 1700000000000000000 -\n"
+                                    "1: 1700000000000000000 +MPI_Init; 1700000000000000007 -");
+    const char *view = export_view(source, "shift=zero/anonymous");
+
+    assert_events(view, "0: 0 +MPI_Init; 0 -MPI_Init; 1: 0 +MPI_Init; 7 -MPI_Init");
+    assert_definitions(view, "clock", "clock start=0 length=7");
+    assert_well_formed(view);
+    assert_python_reads(view);
+    assert_no_file_has(export_folder(source, "shift=zero/anonymous/report"), "17000");
+}
+
+TEST(a_node_is_called_a_node_whatever_shares_its_name)
+{
+    const char *source =
+        make_trace("node app; process rank0 node=app; region f file=app; 0: +f; -");
+
+    assert_matches(definitions_of(export_view(source, "anonymize"), "process"), "node=node_\\d");
+}
+
 TEST(the_bytes_do_not_depend_on_the_secrets)
 {
     g_auto(GStrv) parts = g_strsplit(confidential, "secret", -1);

@@ -65,6 +65,14 @@ TEST(later_steps_see_the_new_names)
     assert_view("0: 1 +f1; 2 +g; 3 -; 4 -; 5 +f2; 6 -", "rename=^f,h/drop=h*", "0: 2 +g; 3 -g");
 }
 
+TEST(matching_nothing_is_pointed_out)
+{
+    const char *source = make_trace("0: +f; -");
+
+    assert_contains(froomfs("export", source, "rename=f,g,of:node", "a")->err, "name of no node");
+    assert_text(froomfs("export", source, "rename=f,g", "b")->err, "");
+}
+
 TEST(bad_arguments_are_explained)
 {
     const char *source = make_trace("0: +f; -");

@@ -15,6 +15,10 @@ static const struct {
      "0: 0 +main; 10 +init; 20 -init; 30 flush 35; 100 -main\n"
      "1: 5 +main; 40 +init; 50 -init; 90 -main",
      "clock start=0 length=100"},
+    {"shift=zero",
+     "0: 0 +main; 10 +init; 20 -init; 30 flush 35; 100 -main\n"
+     "1: 5 +main; 40 +init; 50 -init; 90 -main",
+     "clock start=0 length=100"},
     {"shift=10%",
      "0: 110 +main; 120 +init; 130 -init; 140 flush 145; 210 -main\n"
      "1: 115 +main; 150 +init; 160 -init; 200 -main",
@@ -57,6 +61,15 @@ TEST(the_date_follows_the_first_event)
     assert_contains(definitions_of(export_view(source, "scale=9"), "clock"), "date=5000");
     assert_contains(definitions_of(export_view(source, "shift=-125ns,ranks:1"), "clock"),
                     "date=4880");
+}
+
+TEST(zero_keeps_the_date_and_moves_everything)
+{
+    const char *source = make_trace(format("clock date=5000; %s", pair));
+
+    assert_definitions(export_view(source, "shift=zero"), "clock",
+                       "clock start=0 length=100 date=5000");
+    assert_fails(froomfs("export", source, "shift=zero,ranks:1", "out"), 2, "whole clock");
 }
 
 TEST(markers_move_with_their_scope)

@@ -74,6 +74,7 @@ TEST(the_report_says_what_sync_did)
 
     assert_matches(report, "^sync +4 +- +- +3 +-$");
     assert_contains(report, "Put 1 clock forward by up to 30");
+    assert_contains(report, "; every interval keeps its length.");
     assert_contains(cat_view(late, "sync/sync/report/steps.txt"), "Found no skew.");
     assert_contains(cat_view(make_trace("0: 10 recv 0; 20 send 0"), "sync/report/steps.txt"),
                     "Left 1 operation too late");

@@ -112,8 +112,11 @@ static size_t hide_strings(const Defs *source, Defs *defs)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         vec_each (def, &source->spaces[def_kinds[kinds[i]].space])
             g_hash_table_insert(pseudonyms, (char *)def_text(*def), NULL);
+    /* A text's first use chooses its noun, and a node is seen more than what shares its name. */
+    for (Ref node = 0; node < defs_count(source, SPACE_NODE); node++)
+        name_strings(&hiding, SPACE_NODE, node);
     for (Space space = 0; space < SPACE_COUNT; space++)
-        for (Ref ref = 0; ref < defs_count(source, space); ref++)
+        for (Ref ref = 0; space != SPACE_NODE && ref < defs_count(source, space); ref++)
             name_strings(&hiding, space, ref);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         Space space = def_kinds[kinds[i]].space;
@@ -164,8 +167,9 @@ const StepClass anonymize_step = {
     .name = "anonymize",
     .usage = "anonymize",
     .example = "anonymize",
-    .summary = "Replaces all text but the names of standard APIs, and hides the date, the source "
-               "and the steps before it. Timing and structure stay.",
+    .summary = "Replaces all text but the names of standard APIs, and hides the source and the "
+               "steps before it. Structure and timestamps stay; if those count from 1970 they tell "
+               "the date, which shift=zero/anonymize hides.",
     .conceals = true,
     .view = {.define = define, .keeps_counts = true, .retime = retime},
 };

@@ -65,6 +65,7 @@ static bool define(View *view, GError **error)
     const Config *config = view->config;
     Space space = kind_spaces[config->kind];
     auto_vec Bytes renamed = {0};
+    bool any = false;
     vec_pad(&renamed, defs_count(view->defs, space));
     for (Ref ref = 0; ref < renamed.count; ref++) {
         const char *old = defs_name(view->defs, space, ref);
@@ -78,6 +79,7 @@ static bool define(View *view, GError **error)
         renamed.at[ref] = !g_str_equal(name, old);
         if (!renamed.at[ref])
             continue;
+        any = true;
         uint64_t *words = defs_edit(view->defs, space, ref)->words;
         words[DEF_NAME] = defs_intern(view->defs, name);
         /* A mangled name stays, as filter files match it; a mere copy of the name follows. */
@@ -85,7 +87,11 @@ static bool define(View *view, GError **error)
             g_str_equal(defs_string(view->defs, words[REGION_CANONICAL_NAME]), old))
             words[REGION_CANONICAL_NAME] = words[DEF_NAME];
     }
-    note_definitions(view, "Renames", space, renamed.at);
+    if (any)
+        note_definitions(view, "Renames", space, renamed.at);
+    else
+        view_warn(view, "Changes the name of no %s; as=text/definitions.txt lists the names.",
+                  kind_names[config->kind]);
     return true;
 }
 

@@ -6,9 +6,33 @@
 
 typedef struct {
     Duration time;
+    bool to_zero;
+} Distance;
+
+typedef struct {
+    Distance distance;
     Patterns locations;
     NumberList ranks;
 } Config;
+
+static bool parse_distance(const Item *item, void *value, Parsing *parsing, GError **error)
+{
+    Distance *distance = value;
+    distance->to_zero = g_str_equal(item->text, "zero");
+    return distance->to_zero || signed_duration_param.parse(item, &distance->time, parsing, error);
+}
+
+static bool chooses(const Config *config)
+{
+    return config->locations.items.count || config->ranks.bounds.count;
+}
+
+static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
+{
+    const Config *config = data;
+    return !config->distance.to_zero || !chooses(config) ||
+           fail(error, ERROR_USAGE, "zero moves the whole clock; give a time to move a part of it");
+}
 
 /* Fills `chosen` with 0 or 1 for each location, and gives the number of ones. */
 static size_t choose(View *view, Bytes *chosen)
@@ -31,9 +55,11 @@ static size_t choose(View *view, Bytes *chosen)
 static bool plan(View *view, Retiming *retiming, GError **error)
 {
     const Timing *clock = view_timing(view->input, error);
-    __int128 ticks;
-    if (!clock ||
-        !duration_ticks(&((const Config *)view->config)->time, view->input, &ticks, error))
+    if (!clock)
+        return false;
+    const Distance *distance = &((const Config *)view->config)->distance;
+    __int128 ticks = -(__int128)clock->start;
+    if (!distance->to_zero && !duration_ticks(&distance->time, view->input, &ticks, error))
         return false;
     auto_vec Bytes chosen = {0};
     if (choose(view, &chosen) < chosen.count) {
@@ -43,11 +69,21 @@ static bool plan(View *view, Retiming *retiming, GError **error)
     } else if (-ticks > clock->start) {
         return fail(error, ERROR_INVALID,
                     "timestamps cannot be negative, and the clock starts %s after zero; shift by "
-                    "no more than that",
+                    "no more than that, or write shift=zero",
                     show_seconds((double)clock->start / (double)view->defs->resolution).text);
     }
     vec_push(&retiming->courses, {.line = timemap_shift(ticks)});
     return true;
+}
+
+/* Counting from zero changes what a tick means, and not when anything happened. */
+static bool retime(View *view, Timing *timing, GError **error)
+{
+    uint64_t date = timing->date;
+    bool ok = retime_timing(view, timing, error);
+    if (((const Config *)view->config)->distance.to_zero)
+        timing->date = date;
+    return ok;
 }
 
 static bool explain(View *view, GString *text, GError **error)
@@ -62,9 +98,8 @@ static bool explain(View *view, GString *text, GError **error)
 
 static bool define(View *view, GError **error)
 {
-    const Config *config = view->config;
     ((Retimer *)view->data)->plan = plan;
-    if (!config->locations.items.count && !config->ranks.bounds.count)
+    if (!chooses(view->config))
         return true;
     auto_vec Bytes chosen = {0};
     if (!choose(view, &chosen))
@@ -74,16 +109,27 @@ static bool define(View *view, GError **error)
     return true;
 }
 
+static const ParamType distance_param = {.parse = parse_distance};
+
 const StepClass shift_step = {
     .name = "shift",
-    .usage = "shift=TIME[,locations:GLOB][,ranks:LIST]",
+    .usage = "shift=TIME|zero[,locations:GLOB][,ranks:LIST]",
     .example = "shift=-2ms,ranks:1",
-    .summary = "Moves all locations, or the chosen ones, by a time, which may be negative.",
+    .summary = "Moves all locations, or the chosen ones, by a time, which may be negative. With "
+               "zero, the clock starts at 0.",
     .params =
-        (const Param[]){{NULL, &signed_duration_param, offsetof(Config, time), NULL},
+        (const Param[]){{NULL, &distance_param, offsetof(Config, distance), NULL},
                         {"locations", &locations_param, offsetof(Config, locations), OPTIONAL},
                         {"ranks", &list_param, offsetof(Config, ranks), OPTIONAL},
                         {0}},
     .config_size = sizeof(Config),
-    .view = RETIMING_VIEW(define, explain),
+    .check = check,
+    .view = {.data_size = sizeof(Retimer),
+             .define = define,
+             .keeps_counts = true,
+             .retime = retime,
+             .explain = explain,
+             .open = retime_open,
+             .apply = retime_apply,
+             .ends = retime_ends},
 };

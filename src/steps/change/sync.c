@@ -104,13 +104,17 @@ static bool explain(View *view, GString *text, GError **error)
     }
     double second = (double)view->defs->resolution;
     size_t moved = retiming->courses.count - 1;
-    if (findings->jumps)
-        g_string_append_printf(
-            text, "Put %s clock%s forward by up to %s; none gained more than %s over the run.\n",
-            show_count(moved).text, plural(moved), show_seconds((double)offset / second).text,
-            show_seconds((double)rise / second).text);
-    else if (!findings->unmet)
+    if (findings->jumps) {
+        g_string_append_printf(text, "Put %s clock%s forward by up to %s", show_count(moved).text,
+                               plural(moved), show_seconds((double)offset / second).text);
+        if (rise)
+            g_string_append_printf(text, ", and stretched none by more than %s.\n",
+                                   show_seconds((double)rise / second).text);
+        else
+            g_string_append(text, "; every interval keeps its length.\n");
+    } else if (!findings->unmet) {
         g_string_append(text, "Found no skew.\n");
+    }
     if (findings->unmet)
         g_string_append_printf(text,
                                "Left %s operation%s too late: each is part of a cycle of waiting, "
