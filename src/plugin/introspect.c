@@ -21,10 +21,8 @@ const char *froomfs_kind_name(FroomfsId kind)
 
 FroomfsId froomfs_kind_find(const char *name)
 {
-    for (FroomfsId kind = 0; kind < froomfs_kind_count(); kind++)
-        if (g_strcmp0(froomfs_kind_name(kind), name) == 0)
-            return kind;
-    return FROOMFS_NONE;
+    EventKind kind = name ? kind_named(name) : 0;
+    return kind ? (FroomfsId)(kind - EV_FIRST) : FROOMFS_NONE;
 }
 
 FroomfsId froomfs_field_count(FroomfsId kind)
