@@ -19,6 +19,7 @@ include src/reports/size/Makefile.inc
 include src/reports/similarity/Makefile.inc
 include src/reports/check/Makefile.inc
 include src/reports/picture/Makefile.inc
+include src/reports/tau/Makefile.inc
 include src/tree/Makefile.inc
 include src/sources/chrome/Makefile.inc
 include src/sources/calls/Makefile.inc

@@ -1,6 +1,8 @@
 libfroomfs_a_SOURCES += \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/escape.c \
+	src/base/escape.h \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/lock.h \

@@ -1,4 +1,11 @@
 libfroomfs_a_SOURCES += \
+	src/codec/call_model.c \
+	src/codec/call_model.h \
+	src/codec/call_names.c \
+	src/codec/call_names.h \
+	src/codec/call_stream.c \
+	src/codec/call_stream.h \
+	src/codec/coder.h \
 	src/codec/decode.c \
 	src/codec/decode.h \
 	src/codec/encode.c \
@@ -13,6 +20,8 @@ libfroomfs_a_SOURCES += \
 	src/codec/library_write.c \
 	src/codec/locals.c \
 	src/codec/locals.h \
+	src/codec/mixer.c \
+	src/codec/mixer.h \
 	src/codec/shuffle.c \
 	src/codec/shuffle.h \
 	src/codec/wire.h

@@ -2,6 +2,5 @@ libfroomfs_a_SOURCES += \
 	src/outputs/archive.c \
 	src/outputs/archive.h \
 	src/outputs/events.c \
-	src/outputs/formats.c \
 	src/outputs/formats.h \
 	src/outputs/readme.c

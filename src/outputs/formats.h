@@ -3,7 +3,4 @@
 
 #include "engine/folder.h"
 
-extern const Folder text_output, csv_output, chrome_output, tau_output;
-
-/* Ends with NULL. */
-extern const Folder *const output_formats[];
+extern const Folder text_output, csv_output, chrome_output;

@@ -1,10 +1,4 @@
 libfroomfs_a_SOURCES += \
-	src/base/escape.c \
-	src/base/escape.h \
-	src/trace/effects.c \
-	src/trace/effects.h \
-	src/trace/routines.c \
-	src/trace/routines.h \
 	src/reports/follow.h \
 	src/reports/grid.c \
 	src/reports/grid.h \

@@ -1,10 +1,16 @@
 libfroomfs_a_SOURCES += \
 	src/survey/cut.c \
 	src/survey/cut.h \
+	src/survey/exchange.c \
+	src/survey/exchange.h \
 	src/survey/exclusion.c \
 	src/survey/exclusion.h \
 	src/survey/index.c \
 	src/survey/index.h \
+	src/survey/likeness.c \
+	src/survey/likeness.h \
+	src/survey/stay.c \
+	src/survey/stay.h \
 	src/survey/store.c \
 	src/survey/store.h \
 	src/survey/traffic.c \

@@ -7,6 +7,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/def_kinds.h \
 	src/trace/defs.c \
 	src/trace/defs.h \
+	src/trace/effects.c \
+	src/trace/effects.h \
 	src/trace/event_kinds.c \
 	src/trace/event_kinds.h \
 	src/trace/layout.c \
@@ -23,6 +25,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/remap.h \
 	src/trace/renumber.c \
 	src/trace/renumber.h \
+	src/trace/routines.c \
+	src/trace/routines.h \
 	src/trace/schema.c \
 	src/trace/schema.h \
 	src/trace/stack.c \

@@ -106,6 +106,15 @@ Def *defs_make(Defs *defs, DefKind kind, const uint64_t *words, size_t count)
     return def;
 }
 
+Def *group_make(Defs *defs, const uint64_t head[GROUP_MEMBERS], const Words *members)
+{
+    Def *group = defs_make(defs, DEF_GROUP, NULL, GROUP_MEMBERS + members->count);
+    memcpy(group->words, head, GROUP_MEMBERS * sizeof *head);
+    for (size_t i = 0; i < members->count; i++)
+        group->words[GROUP_MEMBERS + i] = members->at[i];
+    return group;
+}
+
 Def *defs_make_text(Defs *defs, DefKind kind, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -84,6 +84,8 @@ unsigned defs_metric_occurrence(const Defs *defs, uint64_t metric);
 
 /* Makes a record that lives as long as `defs` and is in no table yet. `words` may be NULL. */
 Def *defs_make(Defs *defs, DefKind kind, const uint64_t *words, size_t count);
+/* The same for a group. */
+Def *group_make(Defs *defs, const uint64_t head[GROUP_MEMBERS], const Words *members);
 /* The same for a DEF_STRING or DEF_TEXT. Invalid UTF-8 is replaced. */
 Def *defs_make_text(Defs *defs, DefKind kind, const char *text);
 /* A copy of `text` that is valid UTF-8 and lives as long as `defs`. */

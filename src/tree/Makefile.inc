@@ -3,6 +3,8 @@ libfroomfs_a_SOURCES += \
 	src/tree/copy.h \
 	src/tree/files.c \
 	src/tree/folders.c \
+	src/tree/formats.c \
+	src/tree/formats.h \
 	src/tree/manual.c \
 	src/tree/mount_files.c \
 	src/tree/nodes.h \

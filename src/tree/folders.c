@@ -1,7 +1,7 @@
 /* Looking up and listing names. */
 #include "outputs/archive.h"
-#include "outputs/formats.h"
 #include "reports/registry.h"
+#include "tree/formats.h"
 #include "tree/nodes.h"
 
 static const Folder *const view_folders[] = {&locations_folder, &report_folder, NULL};

@@ -1,8 +1,8 @@
 /* The mount's README, written from the registries so that it cannot fall behind them. */
 #include "base/text.h"
-#include "outputs/formats.h"
 #include "reports/registry.h"
 #include "steps/registry.h"
+#include "tree/formats.h"
 #include "tree/nodes.h"
 
 static const char INTRODUCTION[] =

@@ -18,9 +18,10 @@ struct FuzzTarget {
 
 static const FuzzTarget targets[] = {
     {"events",
-     "otf2/traces/0.evt",
-     "otf2",
+     "mapped/traces/0.evt",
+     "mapped",
      {"", "time=25%..75%/keep=*1*", "ranks=0", "repair", "report/check.txt", "report/profile.txt"}},
+    {"codec", "otf2/traces/0.evt", "otf2", {""}},
     {"locals", "mapped/traces/0.def", "mapped", {"", "repair"}},
     {"paths", NULL, "mapped", {0}},
     {"views", "views/group/fuzzed.view", "mapped", {"fuzzed"}},

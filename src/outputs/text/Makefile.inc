@@ -13,5 +13,4 @@ libfroomfs_a_SOURCES += \
 	src/outputs/text/seats.h \
 	src/outputs/text/text.c \
 	src/outputs/text/tour.c \
-	src/outputs/text/tour.h \
-	src/reports/tau/tau.c
+	src/outputs/text/tour.h

@@ -1,6 +1,6 @@
 /* as=tau: a file in TAU's profile format for each location, for ParaProf and pprof. */
 #include "base/escape.h"
-#include "outputs/formats.h"
+#include "engine/folder.h"
 #include "outputs/text/put.h"
 #include "outputs/text/seats.h"
 #include "reports/profile/profile.h"

@@ -200,13 +200,8 @@ static void add_metric_classes(Collection *collection)
 static Ref add_group(Defs *defs, const char *name, unsigned type, unsigned paradigm,
                      const Words *members)
 {
-    Def *group = defs_make(defs, DEF_GROUP, NULL, GROUP_MEMBERS + members->count);
-    group->words[DEF_NAME] = defs_intern(defs, name);
-    group->words[GROUP_TYPE] = type;
-    group->words[GROUP_PARADIGM] = paradigm;
-    for (size_t i = 0; i < members->count; i++)
-        group->words[GROUP_MEMBERS + i] = members->at[i];
-    return defs_append(defs, group);
+    const uint64_t head[GROUP_MEMBERS] = {defs_intern(defs, name), type, paradigm};
+    return defs_append(defs, group_make(defs, head, members));
 }
 
 /* Viewers expect messages within MPI; but a stream that is among MPI's locations would be a rank.

@@ -17,8 +17,4 @@ libfroomfs_a_SOURCES += \
 	src/steps/change/taut.c \
 	src/steps/change/taut.h \
 	src/steps/change/vocabulary.c \
-	src/steps/change/vocabulary.h \
-	src/steps/landmark.c \
-	src/steps/landmark.h \
-	src/steps/retime.c \
-	src/steps/retime.h
+	src/steps/change/vocabulary.h

@@ -13,12 +13,3 @@ void world_list(const Layout *layout, Words *members)
     for (Ref rank = listed; rank < layout_rank_count(layout); rank++)
         vec_push(members, layout->first_threads.at[rank]);
 }
-
-Def *group_make(Defs *defs, const uint64_t head[GROUP_MEMBERS], const Words *members)
-{
-    Def *group = defs_make(defs, DEF_GROUP, NULL, GROUP_MEMBERS + members->count);
-    memcpy(group->words, head, GROUP_MEMBERS * sizeof *head);
-    for (size_t i = 0; i < members->count; i++)
-        group->words[GROUP_MEMBERS + i] = members->at[i];
-    return group;
-}

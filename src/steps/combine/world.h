@@ -8,6 +8,3 @@
  * group of these members leaves every rank as it is.
  */
 void world_list(const Layout *layout, Words *members);
-
-/* A group that lives as long as `defs` and is in no table yet. */
-Def *group_make(Defs *defs, const uint64_t head[GROUP_MEMBERS], const Words *members);

@@ -1,0 +1,2 @@
+libfroomfs_a_SOURCES += \
+	src/reports/tau/tau.c
