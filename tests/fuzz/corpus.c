@@ -60,10 +60,11 @@ static void make_fixture(void)
     write_file("views/base.view", "dropevents=metric\n");
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
         write_file(format("seeds/%s/%zu", seeds[i].target, i), seeds[i].text);
-    assert_succeeds(run_shell(
-        "cd seeds && mkdir events locals calls names && cp ../otf2/traces/0.evt events && "
-        "cp ../mapped/traces/0.def locals && cp ../calls/0.calls calls && "
-        "cp ../calls/regions.txt names"));
+    assert_succeeds(
+        run_shell("cd seeds && mkdir codec events locals calls names && "
+                  "cp ../otf2/traces/0.evt codec && cp ../mapped/traces/0.evt events && "
+                  "cp ../mapped/traces/0.def locals && cp ../calls/0.calls calls && "
+                  "cp ../calls/regions.txt names"));
     write_file("in.filt", read_file(format("seeds/filters/%s", list_files("seeds/filters")[0])));
     write_file("in.csv", read_file(format("seeds/csv/%s", list_files("seeds/csv")[0])));
     write_file("views/group/fuzzed.view", "");
@@ -92,8 +93,8 @@ static void mutate(GRand *random, GByteArray *input)
     }
 }
 
-static const char *const targets[] = {"events", "locals", "paths", "views", "filters",
-                                      "chrome", "csv",    "calls", "names"};
+static const char *const targets[] = {"codec",   "events", "locals", "paths", "views",
+                                      "filters", "chrome", "csv",    "calls", "names"};
 
 TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets))
 {
