@@ -42,7 +42,9 @@ froomfs_SOURCES += \
 	src/fuse/handlers.h \
 	src/fuse/inodes.c \
 	src/fuse/inodes.h \
-	src/fuse/mount.c
+	src/fuse/mount.c \
+	src/fuse/signals.c \
+	src/fuse/signals.h
 else
 froomfs_SOURCES += src/fuse/absent.c
 endif

@@ -6,6 +6,7 @@
 #include "fuse/handlers.h"
 
 #include "fuse/access.h"
+#include "fuse/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,12 +27,13 @@ typedef struct {
     Node *node;
     const char *name; /* that is being looked up */
     Job job;
+    Waiter waiter;
     GError *error;
 } Request;
 
-static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *job)
+static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *waiter)
 {
-    job_cancel(job);
+    waiter_signalled(waiter);
 }
 
 /* Replies if the user has no right to what the mount shows. */
@@ -48,7 +50,8 @@ static void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
     Server *server = fuse_req_userdata(req);
     *request = (Request){req, server, .node = inodes_get(server->inodes, inode)};
     job_enter(&request->job);
-    fuse_req_interrupt_func(req, on_interrupt, &request->job);
+    request->waiter = (Waiter){.pid = fuse_req_ctx(req)->pid, .job = &request->job};
+    fuse_req_interrupt_func(req, on_interrupt, &request->waiter);
 }
 
 static int errno_for(const GError *error)
@@ -74,6 +77,7 @@ static bool is_worth_logging(const Request *request, int code)
 static bool request_end(Request *request)
 {
     fuse_req_interrupt_func(request->req, NULL, NULL);
+    waiter_leave(&request->waiter);
     job_leave();
     g_autoptr(GError) error = request->error;
     g_autoptr(Node) node = request->node;

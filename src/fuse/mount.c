@@ -2,6 +2,7 @@
 #include "fuse/mount.h"
 
 #include "fuse/handlers.h"
+#include "fuse/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -128,10 +129,12 @@ static int run_loop(struct fuse_session *session)
 static struct fuse_session *watched_session;
 
 /* The loop waits for its handlers before it returns, so their passes must be ended from outside. */
-static void *cancel_at_exit(void *unused G_GNUC_UNUSED)
+static void *keep_watch(void *unused G_GNUC_UNUSED)
 {
-    while (!fuse_session_exited(watched_session))
+    while (!fuse_session_exited(watched_session)) {
         g_usleep(G_USEC_PER_SEC / 5);
+        waiters_check();
+    }
     job_cancel(NULL);
     return NULL;
 }
@@ -149,7 +152,7 @@ static bool serve(Server *server, const char *mountpoint, GError **error)
             "%s: FUSE refuses to mount here; \"froomfs export\" and \"froomfs cat\" need no FUSE",
             mountpoint);
     watched_session = server->session;
-    spawn_detached(cancel_at_exit);
+    spawn_detached(keep_watch);
     job_leave(); /* this thread only waits now */
     int status = run_loop(server->session);
     fuse_session_unmount(server->session);

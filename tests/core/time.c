@@ -199,13 +199,13 @@ TEST_EACH(times_count_from_the_start_of_the_clock, G_N_ELEMENTS(spellings))
                               5000 + spellings[i].from, spellings[i].to - spellings[i].from));
 }
 
-TEST(a_window_must_begin_before_either_end)
+TEST(a_window_is_clipped_but_must_not_end_before_it_begins)
 {
     const char *source = make_trace("0: 10 +main; 20 -main");
 
-    for (const char *const *step = WORDS("time=9h..10h", "time=11ns..", "time=5ns..40%"); *step;
-         step++)
-        assert_fails(froomfs("export", source, *step, "view"), 1, "the view lasts 10");
+    assert_fails(froomfs("export", source, "time=5ns..40%", "view"), 1, "the view lasts 10");
+    assert_view(source, "time=9h..10h", "0:");
+    assert_view(source, "time=11ns..", "0:");
     assert_view(source, "time=4ns..40%", "0:");
 }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Whoever opens the file waits until the lease is closed. */
@@ -130,6 +131,29 @@ MOUNT_TEST(a_killed_reader_leaves_the_pass_to_the_next)
     run_wait(first);
     assert_succeeds(run_wait(second));
     assert_text(mount_errors(top), "");
+}
+
+static void ignore(int number G_GNUC_UNUSED)
+{
+}
+
+MOUNT_TEST(only_a_signal_that_means_stop_ends_a_wait)
+{
+    const char *path = format("%s/view/nompi/traces.def", mount_trace(demo_trace(40000)));
+    int lease = stall("demo/traces/0.evt"), status;
+    pid_t reader = fork();
+    if (!reader) {
+        char byte;
+        close(lease);
+        sigaction(SIGWINCH, &(struct sigaction){.sa_handler = ignore}, NULL);
+        _exit(read(open(path, O_RDONLY), &byte, 1) == 1 ? 0 : errno);
+    }
+    wait_until_wanted(lease);
+    kill(reader, SIGWINCH);
+    g_usleep(50000);
+    close(lease);
+    waitpid(reader, &status, 0);
+    ck_assert_int_eq(status, 0);
 }
 
 TEST_EACH(a_mount_can_end_during_a_pass, can_mount() * 2)

@@ -12,9 +12,9 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
         return false;
     uint64_t length = clock->end - clock->start;
     if (!interval->to.given)
-        *to = length;
+        *to = MAX(length, *from);
     double tick = 1 / (double)view->defs->resolution;
-    if (*from > length || *from > *to)
+    if (*from > *to)
         return fail(error, ERROR_INVALID,
                     "%s: the window would run from %s to %s, and the view lasts %s; a time without "
                     "a unit is in seconds",
