@@ -3,6 +3,7 @@
 #include "base/lock.h"
 
 #include <signal.h>
+#include <stdint.h>
 #include <string.h>
 
 static Lock lock;
