@@ -23,7 +23,7 @@ static bool compute_window(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     window->cuts_start = window->first > clock->start;
     window->cuts_end = window->end < clock->end;
     window->last = window->end - window->cuts_end;
-    if (window->cuts_end && window->end == window->first)
+    if (from > clock->end || (window->cuts_end && window->end == window->first))
         *window = (Window){.first = 1, .last = 0, .end = window->first};
     return true;
 }
