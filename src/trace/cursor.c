@@ -38,7 +38,6 @@ static bool pull(Cursor *cursor, Batch *batch, GError **error)
 bool cursor_next(Cursor *cursor, Batch *batch, size_t wanted, GError **error)
 {
     batch_reset(batch);
-    vec_reserve(&batch->events, 1); /* so that even an empty batch has a beginning and an end */
     cursor->wanted = wanted;
     if (!cursor->ended && !pull(cursor, batch, error))
         return false;
