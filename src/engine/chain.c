@@ -58,9 +58,9 @@ static char *find_similar(const Parser *parser, const char *name)
     for (size_t at = 0; length >= SHORTEST && length <= LONGEST && at <= length; at++) {
         for (size_t removed = 0; removed <= (at < length); removed++) {
             /* The letter before "a" stands for none. */
-            for (char letter = 'a' - 1; letter <= 'z'; letter++) {
+            for (int letter = 'a' - 1; letter <= 'z'; letter++) {
                 char guess[LONGEST + 2], *next = mempcpy(guess, lower, at);
-                *next = letter;
+                *next = (char)letter;
                 g_strlcpy(next + (letter >= 'a'), lower + at + removed, length - at - removed + 1);
                 if (is_known(parser, guess))
                     return g_strdup(guess);
