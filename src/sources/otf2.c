@@ -178,9 +178,17 @@ static bool count(View *view, Ref location, uint64_t *count, GError **error)
 
 static bool verify(View *view, Ref location, GError **error)
 {
+    enum { MANY_LOCATIONS = 1024, REST_PER_CHECK = 20 };
     Archive *archive = view->data;
+    int64_t start = g_get_monotonic_time();
     /* Once one file is known to have changed, none is served, until all are as they were. */
-    archive->changed = !verify_files(archive, archive->changed ? ALL_LOCATIONS : location, error);
+    if (archive->changed)
+        location = ALL_LOCATIONS;
+    else if (location == ALL_LOCATIONS && start < archive->next_full_check)
+        location = 0; /* each rank of a parallel reader opens the anchor */
+    archive->changed = !verify_files(archive, location, error);
+    if (location == ALL_LOCATIONS && archive->locations.count > MANY_LOCATIONS)
+        archive->next_full_check = start + (g_get_monotonic_time() - start) * REST_PER_CHECK;
     return !archive->changed;
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     VEC(Salvaged) salvaged; /* by location */
     atomic_size_t locals_kept;
     atomic_bool changed;
+    _Atomic int64_t next_full_check; /* on GLib's monotonic clock */
 } Archive;
 
 /* otf2.c: the archive behind a source view, or NULL if that has another format. */

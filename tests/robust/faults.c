@@ -58,6 +58,19 @@ TEST_EACH(a_file_that_changes_while_it_is_read_serves_no_other_byte,
     assert_contains(mount_errors(top), "demo/traces");
 }
 
+MOUNT_TEST(a_change_among_many_locations_is_seen_at_once)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=1100", "--events=110000", "demo"));
+    const char *view = format("%s/view/nompi", mount_trace("demo"));
+    ck_assert_int_eq(read_errno(format("%s/traces/700.evt", view)), 0);
+    ck_assert_int_eq(read_errno(format("%s/traces.otf2", view)), 0);
+    ck_assert_int_eq(truncate("demo/traces/700.evt", 100), 0);
+
+    ck_assert_int_eq(read_errno(format("%s/traces/700.evt", view)), EIO);
+    ck_assert_int_eq(read_errno(format("%s/traces.otf2", view)), EIO);
+}
+
 MOUNT_TEST(a_read_error_is_named)
 {
     /* The source lies on a file system that dies: another mount. */
