@@ -5,7 +5,7 @@ static void follow_one(Calls *calls, const Batch *batch, const Event *event)
     if (event_enters(event)) {
         *stack_push(&calls->stack, Frame) = (Frame){event->slot, .entered = event->time};
     } else if (event_switches_task(event)) {
-        stack_switch(&calls->stack, event_task(batch, event));
+        stack_switch(&calls->stack, batch, event);
     } else if (event_leaves(event)) {
         size_t closed = stack_closes(&calls->stack, Frame, event->slot);
         calls->stack.frames.count -= closed * sizeof(Frame);
@@ -27,6 +27,8 @@ static const Event *follow_plain(CallStack *stack, const Event *event, const Eve
         [EV_CALLING_CONTEXT_LEAVE] = -1,
         [EV_OMP_TASK_SWITCH] = IRREGULAR,
         [EV_THREAD_TASK_SWITCH] = IRREGULAR,
+        [EV_OMP_TASK_COMPLETE] = IRREGULAR,
+        [EV_THREAD_TASK_COMPLETE] = IRREGULAR,
     };
     Frame *next = (Frame *)vec_reserve(&stack->frames, (size_t)(end - event) * sizeof(Frame));
     const Frame *base = (const Frame *)(stack->frames.at + stack->base);

@@ -22,12 +22,13 @@ static void leave_frames(Follower *follower, size_t floor, uint64_t time)
         add_move(follower, time, frames[depth - 1], frames[depth - 1], -1);
 }
 
-static void switch_task(Follower *follower, Task task, uint64_t time)
+static void switch_task(Follower *follower, const Batch *batch, const Event *event)
 {
+    uint64_t time = event->time;
     CallStack *stack = &follower->stack;
     size_t floor = stack->task.b ? stack->base / sizeof(uint32_t) : stack_depth(stack, uint32_t);
     leave_frames(follower, floor, time);
-    stack_switch(stack, task);
+    stack_switch(stack, batch, event);
     const uint32_t *frames = stack_at(stack, uint32_t, 0);
     for (size_t depth = floor; depth < stack_depth(stack, uint32_t); depth++)
         add_move(follower, time, frames[depth - 1], frames[depth], 1);
@@ -49,7 +50,7 @@ static void follow_event(Follower *follower, const Batch *batch, const Event *ev
     vec_last(&follower->unusual)->event = (uint32_t)(event - batch->events.at);
     vec_last(&follower->unusual)->kind = event->kind;
     if (event_switches_task(event))
-        switch_task(follower, event_task(batch, event), event->time);
+        switch_task(follower, batch, event);
 }
 
 void follow_unusual(Follower *follower, const Batch *batch, const Event *event)

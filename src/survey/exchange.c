@@ -130,7 +130,7 @@ static void follow_one(Exchange *exchange, Caller *caller, const Batch *batch, c
     else if (event_leaves(event))
         stack->frames.count -= stack_closes(stack, Frame, event->slot) * sizeof(Frame);
     else
-        stack_switch(stack, event_task(batch, event));
+        stack_switch(stack, batch, event);
 }
 
 static void sift(void *data, const Cursor *cursor, Batch *batch)

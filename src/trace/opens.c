@@ -99,12 +99,13 @@ static void note_sample(Opens *opens, const Defs *defs, const Batch *batch, cons
 static void note_switch(Opens *opens, const Batch *batch, const Event *event)
 {
     Task task = event_task(batch, event);
-    opens->switch_kind = event->kind;
+    if (!event_completes_task(event))
+        opens->switch_kind = event->kind;
     /* Until a switch back is seen, the creator of the task is the best guess for this thread. */
     if (event->kind == EV_THREAD_TASK_SWITCH &&
         (!task.b || opens->own_task[TASK_TEAM] != event_fields(batch, event)[TASK_TEAM]))
         memcpy(opens->own_task, event_fields(batch, event), TASK_GENERATION * sizeof(uint64_t));
-    stack_switch(&opens->calls, task);
+    stack_switch(&opens->calls, batch, event);
 }
 
 static void update_other(Opens *opens, const Defs *defs, const Batch *batch, const Event *event,

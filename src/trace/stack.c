@@ -15,7 +15,7 @@ static void park(CallStack *stack)
 {
     if (!stack->task.b || stack->frames.count == stack->base)
         return;
-    ParkedTask parked = {.task = stack->task};
+    ParkedTask parked = {.task = stack->task, .interrupted = stack->interrupted};
     vec_append(&parked.frames, stack->frames.at + stack->base, stack->frames.count - stack->base);
     stack->frames.count = stack->base;
     vec_push(&stack->parked, parked);
@@ -28,6 +28,7 @@ static void resume(CallStack *stack)
     if (!found)
         return;
     ParkedTask *parked = &stack->parked.at[found - 1];
+    stack->interrupted = parked->interrupted;
     vec_append(&stack->frames, parked->frames.at, parked->frames.count);
     vec_free(&parked->frames);
     *parked = stack->parked.at[--stack->parked.count];
@@ -35,9 +36,21 @@ static void resume(CallStack *stack)
         table_set(&stack->parked_index, parked->task, found);
 }
 
-void stack_switch(CallStack *stack, Task task)
+Task stack_next_task(const CallStack *stack, const Batch *batch, const Event *event)
 {
+    Task task = event_task(batch, event);
+    if (!event_completes_task(event))
+        return task;
+    return task.b && key_equal(task, stack->task) ? stack->interrupted : stack->task;
+}
+
+void stack_switch(CallStack *stack, const Batch *batch, const Event *event)
+{
+    Task task = stack_next_task(stack, batch, event);
+    if (key_equal(task, stack->task))
+        return;
     park(stack);
+    stack->interrupted = event_completes_task(event) ? (Task){0} : stack->task;
     stack->task = task;
     stack->base = task.b ? stack->frames.count : 0;
     resume(stack);

@@ -9,12 +9,13 @@
 
 #include "base/table.h"
 #include "trace/batch.h"
+#include "trace/effects.h"
 
 /* The team and creator of a task, then its generation; all zero for the thread's own code. */
 typedef Key Task;
 
 typedef struct {
-    Task task;
+    Task task, interrupted;
     Bytes frames;
 } ParkedTask;
 
@@ -22,6 +23,7 @@ typedef struct {
     Bytes frames;
     size_t base; /* the bytes of `frames` that lie below the running task's own */
     Task task;
+    Task interrupted; /* what ran when that task began, and goes on when it completes */
     VEC(ParkedTask) parked;
     Table parked_index;
     size_t wasted; /* the frames that deep searches have gone through in vain */
@@ -64,16 +66,25 @@ static inline size_t stack_search(CallStack *stack, size_t frame_size, uint32_t 
     return 0;
 }
 
+/* Can another task run after it? Some producers write no switch after a task has completed. */
 static inline bool event_switches_task(const Event *event)
 {
-    return event->kind == EV_THREAD_TASK_SWITCH || event->kind == EV_OMP_TASK_SWITCH;
+    return call_effects[event->kind].switches;
+}
+
+static inline bool event_completes_task(const Event *event)
+{
+    return event->kind == EV_THREAD_TASK_COMPLETE || event->kind == EV_OMP_TASK_COMPLETE;
 }
 
 /* The task that a task record speaks of. */
 Task event_task(const Batch *batch, const Event *event);
 
-/* Parks the running task's frames, and brings back those of `task`. */
-void stack_switch(CallStack *stack, Task task);
+/* The task that runs after a record for which event_switches_task holds. */
+Task stack_next_task(const CallStack *stack, const Batch *batch, const Event *event);
+
+/* Follows such a record: parks the running task's frames, and brings back those of the next. */
+void stack_switch(CallStack *stack, const Batch *batch, const Event *event);
 
 void stack_visit(Visitor *visitor, CallStack *stack);
 void stack_clear(CallStack *stack);

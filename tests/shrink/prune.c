@@ -177,3 +177,16 @@ TEST(wrong_arguments_say_what_is_right)
     assert_fails(froomfs("cat", source, "throttle=1000/README"), 2, "calls:N");
     assert_fails(froomfs("cat", source, "fit=small/README"), 2, "500M");
 }
+
+/* Older Score-P writes no switch back, so the completion itself resumes what was interrupted. */
+TEST(a_completed_task_gives_way_to_what_it_interrupted)
+{
+    const char *trace = make_trace(
+        "0: 10 +main; 11 omp_task_switch 1; 12 +outer; 13 omp_task_switch 2; 14 +inner; 15 -inner;"
+        "15 omp_task_complete 2; 16 -outer; 16 omp_task_complete 1; 17 +after; 18 -after; 20 -main");
+    assert_whole(assert_view(trace, "depth=1",
+                             "0: 10 +main; 11 omp_task_switch 1; 13 omp_task_switch 2;"
+                             "15 omp_task_complete 2; 16 omp_task_complete 1; 20 -main"));
+    assert_whole(export_view(trace, "time=5ns..8ns"));
+    assert_contains(cat_view(trace, "source/report/check.txt"), "Nothing is broken");
+}

@@ -14,12 +14,14 @@ static size_t own_calls(const CallStack *stack)
     return stack_depth(stack, Call) - (stack->task.b ? stack_task_depth(stack, Call) : 0);
 }
 
-static void switch_task(Tour *tour, const Guide *guide, void *data, Task task)
+static void switch_task(Tour *tour, const Guide *guide, void *data, const Event *event)
 {
     CallStack *stack = &tour->stack;
+    if (key_equal(stack_next_task(stack, &tour->batch, event), stack->task))
+        return;
     for (size_t depth = stack_depth(stack, Call); depth > own_calls(stack); depth--)
         guide->call(data, stack_at(stack, Call, depth - 1), CALL_PAUSES, NULL);
-    stack_switch(stack, task);
+    stack_switch(stack, &tour->batch, event);
     for (size_t depth = own_calls(stack); depth < stack_depth(stack, Call); depth++)
         guide->call(data, stack_at(stack, Call, depth), CALL_RESUMES, NULL);
 }
@@ -35,7 +37,9 @@ static inline void follow(Tour *tour, const Guide *guide, void *data, const Even
     } else if (guide->call && event_leaves(event)) {
         end_calls(tour, guide, data, stack_closes(stack, Call, event->slot), event);
     } else if (guide->call && event_switches_task(event)) {
-        switch_task(tour, guide, data, event_task(&tour->batch, event));
+        if (event_completes_task(event) && guide->event)
+            guide->event(data, event);
+        switch_task(tour, guide, data, event);
     } else if (guide->event) {
         guide->event(data, event);
     }

@@ -165,7 +165,7 @@ static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
         else if (event_kinds[event->kind].classes & CLASS_PARAMETER)
             take_parameter(scan, batch, event);
         else if (event_switches_task(event))
-            stack_switch(&scan->stack, event_task(batch, event));
+            stack_switch(&scan->stack, batch, event);
         scan->ordinal++;
     }
     return true;

@@ -6,7 +6,7 @@
 #include "trace/timeline.h"
 
 typedef struct {
-    Task task;
+    Task task, interrupted; /* as in a CallStack */
     Batch enters; /* of its open calls */
     Spot stop;    /* the switch that has suspended it */
 } TaskCalls;
@@ -89,12 +89,16 @@ static void migrate(const Following *following, const TaskCalls *calls, const Sp
 
 static void switch_task(Following *following, Thread *thread, const Moment *now)
 {
-    Task task = event_task(now->batch, now->event);
+    Task before = thread->running.task;
+    Task task = stack_next_task(&(CallStack){.task = before, thread->running.interrupted},
+                                now->batch, now->event);
     Spot spot = {now->event->time, now->ordinal, now->location, now->event->kind};
-    if (key_equal(task, thread->running.task))
+    if (key_equal(task, before))
         return;
     suspend(following, &thread->running, spot);
     thread->running = take(following, task);
+    if (!thread->running.stop.kind && !event_completes_task(now->event))
+        thread->running.interrupted = before;
     if (thread->running.stop.kind && thread->running.stop.location != now->location)
         migrate(following, &thread->running, &spot);
 }

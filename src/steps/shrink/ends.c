@@ -45,7 +45,7 @@ void ends_follow(Ends *ends, const Batch *batch, const Event *event, const Event
         if (closed)
             stack->frames.count -= (closed - 1) * sizeof(Frame);
         else if (event_switches_task(event))
-            stack_switch(stack, event_task(batch, event));
+            stack_switch(stack, batch, event);
         event += !closed;
     }
 }

@@ -64,7 +64,7 @@ static void follow(const Search *search, Finding *finding, const Batch *batch)
         else if (event_leaves(event))
             leave(finding, batch, event);
         else if (event_switches_task(event))
-            stack_switch(&finding->stack, event_task(batch, event));
+            stack_switch(&finding->stack, batch, event);
         finding->time = event->time;
     }
 }

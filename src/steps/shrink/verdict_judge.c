@@ -41,6 +41,7 @@ static bool leave_goes(Cursor *cursor, const Batch *batch, const Event *event)
 /* The kinds that bear on calls, other than Enter and Leave. */
 static const bool is_special[EV_LIMIT] = {
     [EV_OMP_TASK_SWITCH] = true,        [EV_THREAD_TASK_SWITCH] = true,
+    [EV_OMP_TASK_COMPLETE] = true, [EV_THREAD_TASK_COMPLETE] = true,
     [EV_PARAMETER_STRING] = true,       [EV_PARAMETER_INT] = true,
     [EV_PARAMETER_UNSIGNED_INT] = true, [EV_CALLING_CONTEXT_ENTER] = true,
     [EV_CALLING_CONTEXT_LEAVE] = true,  [EV_CALLING_CONTEXT_SAMPLE] = true,
@@ -53,7 +54,7 @@ static uint8_t judge_special(Cursor *cursor, Batch *batch, const Event *event)
     PruneState *state = cursor->state;
     CallStack *stack = &state->stack;
     if (event_switches_task(event)) {
-        stack_switch(stack, event_task(batch, event));
+        stack_switch(stack, batch, event);
         return STAYS;
     }
     if (event_kinds[event->kind].classes & CLASS_PARAMETER)
