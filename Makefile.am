@@ -4,7 +4,8 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(OTF2_CFLAGS) $(
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 # Without errno, llrint() is one instruction; without contraction, every machine rounds alike.
 # Packing the two words of a key or event into a vector stalls on the stores that made them.
-AM_CFLAGS = -std=gnu11 -Wall -Wextra -pthread -fno-math-errno -ffp-contract=off -fno-tree-slp-vectorize
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -pthread \
+	-fno-math-errno -ffp-contract=off -fno-tree-slp-vectorize
 LDADD = libfroomfs.a $(DEPS_LIBS) $(OTF2_LIBS)
 ARFLAGS = cr
 

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     GDestroyNotify run;
     void *data;
-} Task;
+} BackgroundTask;
 
 enum { ONCE_IDLE, ONCE_RUNNING, ONCE_DONE, ONCE_FAILED };
 
@@ -110,7 +110,7 @@ static void help(Loop *loop)
         pthread_cond_broadcast(&work_ended);
 }
 
-static void run_task(Task *task)
+static void run_task(BackgroundTask *task)
 {
     current_job = &background_job;
     tasks_running++;
@@ -224,8 +224,8 @@ bool pool_for(const char *label, size_t count, LoopFunc *body, void *data, GErro
 
 void pool_background(GDestroyNotify task, void *data)
 {
-    Task *entry = g_new(Task, 1);
-    *entry = (Task){task, data};
+    BackgroundTask *entry = g_new(BackgroundTask, 1);
+    *entry = (BackgroundTask){task, data};
     pthread_mutex_lock(&lock);
     g_queue_push_tail(&tasks, entry);
     recruit();

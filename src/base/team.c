@@ -17,11 +17,11 @@ typedef struct {
     const Team *team;
     LoopFunc *body;
     void *data;
-} Share;
+} TeamShare;
 
 static bool run_if_own(void *data, size_t index, GError **error)
 {
-    const Share *share = data;
+    const TeamShare *share = data;
     return team_owner(share->team, index) != share->team->member ||
            share->body(share->data, index, error);
 }
@@ -63,7 +63,7 @@ bool team_for(const char *label, const char *topic, const LoopResults *results, 
     if (!agreed)
         return pool_for(label, results->count, body, data, error);
     current = NULL; /* what only this member's share needs is its own affair */
-    bool ok = pool_for(label, results->count, run_if_own, &(Share){team, body, data}, error);
+    bool ok = pool_for(label, results->count, run_if_own, &(TeamShare){team, body, data}, error);
     current = team;
     return exchange(team, ok, results, error);
 }

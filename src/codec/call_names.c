@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "codec/call_stream.h"
-#include "trace/mend.h"
+#include "trace/normalize_defs.h"
 
 #include <inttypes.h>
 #include <otf2/otf2.h>
@@ -119,9 +119,9 @@ typedef struct {
     Defs *defs;
     Words world; /* the words of the group of MPI's locations */
     Table location_ids;
-} Reading;
+} NamesReader;
 
-static bool read_record(Reading *reading, const LineKind *line, char *cells)
+static bool read_record(NamesReader *reading, const LineKind *line, char *cells)
 {
     Defs *defs = reading->defs;
     uint64_t words[MAX_FIELDS] = {[REGION_DESCRIPTION] = NO_REF};
@@ -138,7 +138,7 @@ static bool read_record(Reading *reading, const LineKind *line, char *cells)
     return !cells;
 }
 
-static bool read_line(Reading *reading, char *cells)
+static bool read_line(NamesReader *reading, char *cells)
 {
     const char *word = strsep(&cells, "\t");
     for (size_t i = 0; i < G_N_ELEMENTS(line_kinds); i++)
@@ -158,7 +158,7 @@ static char *next_line(char **text)
     return line ? strsep(&line, "\r") : NULL;
 }
 
-static bool read_lines(Reading *reading, char *text, GError **error)
+static bool read_lines(NamesReader *reading, char *text, GError **error)
 {
     const char *title = next_line(&text);
     uint64_t version;
@@ -182,7 +182,7 @@ static bool read_lines(Reading *reading, char *text, GError **error)
 
 bool call_names_read(Defs *defs, char *text, GError **error)
 {
-    Reading reading = {.defs = defs};
+    NamesReader reading = {.defs = defs};
     const uint64_t group[GROUP_MEMBERS] = {defs_intern(defs, ""), OTF2_GROUP_TYPE_COMM_LOCATIONS,
                                            OTF2_PARADIGM_MPI};
     vec_append(&reading.world, group, GROUP_MEMBERS);
@@ -192,7 +192,7 @@ bool call_names_read(Defs *defs, char *text, GError **error)
     /* Events refer only to regions, whose ids mending never changes. */
     g_auto(Remap) remap = {0};
     if (ok)
-        defs_mend(defs, &remap);
+        defs_normalize(defs, &remap);
     vec_free(&reading.world);
     table_clear(&reading.location_ids);
     return ok;

@@ -11,5 +11,5 @@
 /* `order` lists the regions in the order of their numbers in the streams. */
 void call_names_write(const Defs *defs, const Indices *order, GString *text);
 
-/* Adds the definitions to an empty Defs, and mends them. `text` is taken apart. */
+/* Adds the definitions to an empty Defs, and normalizes them. `text` is taken apart. */
 bool call_names_read(Defs *defs, char *text, GError **error);

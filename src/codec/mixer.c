@@ -11,7 +11,7 @@ static const int32_t context_weights[MIXER_CLASSES] = {WEIGHT_ONE * 5 / 32, WEIG
 typedef struct {
     Log odds;
     int32_t initial, *learnt;
-} Input;
+} MixerInput;
 
 /* A table that doubles holds each counter twice; the copy that no context finds is soon taken. */
 static void grow(Mixer *mixer)
@@ -57,23 +57,23 @@ bool mixer_code(Mixer *mixer, Coder *coder, Question *question, bool answer)
 {
     if (mixer->counters.count < MOST_COUNTERS && 8 * mixer->claimed >= mixer->counters.count)
         grow(mixer);
-    Input inputs[MIXER_HINTS + MIXER_CONTEXTS], *end = inputs;
+    MixerInput inputs[MIXER_HINTS + MIXER_CONTEXTS], *end = inputs;
     Counter *counters[MIXER_CONTEXTS];
     int32_t *weights = mixer->weights[question->kind];
     for (unsigned i = 0; i < MIXER_HINTS; i++)
-        *end++ = (Input){question->hints[i], HINT_WEIGHT, weights++};
+        *end++ = (MixerInput){question->hints[i], HINT_WEIGHT, weights++};
     uint64_t subject = hash_pair(question->subject, question->kind);
     unsigned contexts = question->context_count;
     for (unsigned i = 0; i < contexts; i++, weights += MIXER_CLASSES) {
         counters[i] = find_counter(mixer, hash_pair(question->contexts[i], subject + i));
         const uint8_t *answers = counters[i]->answers;
         unsigned class = class_of(counters[i]);
-        *end++ = (Input){log_of(4 * answers[1] + 1) - log_of(4 * answers[0] + 1),
-                         context_weights[class], weights + class};
+        *end++ = (MixerInput){log_of(4 * answers[1] + 1) - log_of(4 * answers[0] + 1),
+                              context_weights[class], weights + class};
     }
 
     int64_t sum = 0;
-    for (const Input *input = inputs; input < end; input++)
+    for (const MixerInput *input = inputs; input < end; input++)
         sum += (int64_t)input->odds * (input->initial + *input->learnt);
     Chance of_yes = chance_of(sum / WEIGHT_ONE);
     answer = coder_bit(coder, of_yes, answer);
@@ -81,7 +81,7 @@ bool mixer_code(Mixer *mixer, Coder *coder, Question *question, bool answer)
     Chance of_other = answer ? -of_yes : of_yes;
     int64_t error = answer ? (int64_t)of_other : -(int64_t)of_other;
     question->cost = 32 * LOG_ONE - log_of((Chance)-of_other);
-    for (const Input *input = inputs; input < end; input++) {
+    for (const MixerInput *input = inputs; input < end; input++) {
         int64_t weight = *input->learnt + error * input->odds * 3 / ((int64_t)1 << 31);
         *input->learnt = (int32_t)CLAMP(weight, -HEAVIEST, HEAVIEST);
     }

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t first_time;
     uint32_t size, records; /* in bytes: of the chunk, and of what remains of its records */
     uint32_t counts[SERIES], planes[SERIES];
-} Header;
+} ShuffleHeader;
 
 /* A walk through a chunk in either direction. */
 typedef struct {
@@ -18,9 +18,9 @@ typedef struct {
     uint64_t *numbers[SERIES];
     uint64_t time;
     uint64_t values[UINT8_MAX]; /* the latest of each member, whatever its metric */
-} Walk;
+} ChunkScan;
 
-static inline void copy_bytes(Walk *walk, size_t size)
+static inline void copy_bytes(ChunkScan *walk, size_t size)
 {
     if (G_LIKELY(size <= 16))
         memcpy(walk->to, walk->from, 16);
@@ -30,7 +30,7 @@ static inline void copy_bytes(Walk *walk, size_t size)
     walk->to += size;
 }
 
-static inline void move_time(Walk *walk, bool undo)
+static inline void move_time(ChunkScan *walk, bool undo)
 {
     *walk->to++ = *walk->from++;
     if (undo) {
@@ -44,7 +44,7 @@ static inline void move_time(Walk *walk, bool undo)
 }
 
 /* Differences are stored with their sign in the lowest bit, so that small ones are small. */
-static inline void move_value(Walk *walk, uint64_t *latest, unsigned size, bool undo)
+static inline void move_value(ChunkScan *walk, uint64_t *latest, unsigned size, bool undo)
 {
     if (undo) {
         uint64_t folded = *walk->numbers[VALUES]++;
@@ -58,7 +58,7 @@ static inline void move_value(Walk *walk, uint64_t *latest, unsigned size, bool 
     }
 }
 
-static inline void move_sample(Walk *walk, bool undo)
+static inline void move_sample(ChunkScan *walk, bool undo)
 {
     size_t id = walk->from[2] == WIRE_ALL_ONES ? 0 : walk->from[2], count = walk->from[3 + id];
     copy_bytes(walk, 4 + id);
@@ -70,7 +70,7 @@ static inline void move_sample(Walk *walk, bool undo)
     }
 }
 
-static inline void move_records(Walk *walk, bool undo)
+static inline void move_records(ChunkScan *walk, bool undo)
 {
     copy_bytes(walk, WIRE_HEADER_SIZE);
     while (*walk->from >= WIRE_TIMESTAMP) {
@@ -114,12 +114,13 @@ __attribute__((flatten)) void chunk_shuffle(const uint8_t *chunk, size_t size, B
     g_autofree uint64_t *times = g_new(uint64_t, size / 9 + size / 3);
     uint64_t *series[SERIES] = {times, times + size / 9};
     size_t start = out->count;
-    uint8_t *records = vec_reserve(out, sizeof(Header) + size + WIRE_SLACK) + sizeof(Header);
-    Walk walk = {chunk,
-                 records,
-                 {series[TIMES], series[VALUES]},
-                 .time = load64(chunk + WIRE_HEADER_SIZE + 1)};
-    Header header = {.first_time = walk.time, .size = (uint32_t)size};
+    uint8_t *records =
+        vec_reserve(out, sizeof(ShuffleHeader) + size + WIRE_SLACK) + sizeof(ShuffleHeader);
+    ChunkScan walk = {chunk,
+                      records,
+                      {series[TIMES], series[VALUES]},
+                      .time = load64(chunk + WIRE_HEADER_SIZE + 1)};
+    ShuffleHeader header = {.first_time = walk.time, .size = (uint32_t)size};
     move_records(&walk, false);
     header.records = (uint32_t)(walk.to - records);
     out->count += sizeof header + header.records;
@@ -132,14 +133,14 @@ __attribute__((flatten)) void chunk_shuffle(const uint8_t *chunk, size_t size, B
 
 __attribute__((flatten)) void chunk_unshuffle(const uint8_t *shuffled, Bytes *out)
 {
-    Header header;
+    ShuffleHeader header;
     memcpy(&header, shuffled, sizeof header);
     g_autofree uint64_t *times = g_new0(uint64_t, header.counts[TIMES] + header.counts[VALUES] + 1);
     uint8_t *chunk = vec_reserve(out, header.size + WIRE_SLACK);
-    Walk walk = {shuffled + sizeof header,
-                 chunk,
-                 {times, times + header.counts[TIMES]},
-                 .time = header.first_time};
+    ChunkScan walk = {shuffled + sizeof header,
+                      chunk,
+                      {times, times + header.counts[TIMES]},
+                      .time = header.first_time};
     const uint8_t *planes = walk.from + header.records;
     for (int i = 0; i < SERIES; i++) {
         join_planes(planes, header.planes[i], walk.numbers[i], header.counts[i]);

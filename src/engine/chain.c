@@ -9,11 +9,11 @@ typedef struct {
     Catalog *catalog; /* scanned when it is first needed */
     const NamedView *open[MAX_NESTING];
     size_t depth, expansions;
-} Parser;
+} ChainParser;
 
-static bool parse_path(Parser *parser, const char *path, GError **error);
+static bool parse_path(ChainParser *parser, const char *path, GError **error);
 
-static bool parse_lines(Parser *parser, const NamedView *view, GError **error)
+static bool parse_lines(ChainParser *parser, const NamedView *view, GError **error)
 {
     g_auto(GStrv) lines = named_view_lines(view, error);
     for (size_t i = 0; lines && lines[i]; i++) {
@@ -28,7 +28,7 @@ static bool parse_lines(Parser *parser, const NamedView *view, GError **error)
     return lines != NULL;
 }
 
-static bool expand(Parser *parser, const NamedView *view, GError **error)
+static bool expand(ChainParser *parser, const NamedView *view, GError **error)
 {
     for (size_t i = 0; i < parser->depth; i++)
         if (parser->open[i] == view)
@@ -42,13 +42,13 @@ static bool expand(Parser *parser, const NamedView *view, GError **error)
     return ok;
 }
 
-static bool is_known(const Parser *parser, const char *name)
+static bool is_known(const ChainParser *parser, const char *name)
 {
     return parser->vocabulary->find_step(name) || catalog_find(parser->catalog, name);
 }
 
 /* A known name that differs in its case, or by one letter; or NULL. */
-static char *find_similar(const Parser *parser, const char *name)
+static char *find_similar(const ChainParser *parser, const char *name)
 {
     enum { SHORTEST = 4, LONGEST = 24 };
     g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -70,7 +70,7 @@ static char *find_similar(const Parser *parser, const char *name)
     return NULL;
 }
 
-static bool parse_view(Parser *parser, const char *name, bool has_arguments, GError **error)
+static bool parse_view(ChainParser *parser, const char *name, bool has_arguments, GError **error)
 {
     if (!parser->catalog)
         parser->catalog =
@@ -86,7 +86,7 @@ static bool parse_view(Parser *parser, const char *name, bool has_arguments, GEr
                 similar ? "?" : "");
 }
 
-static bool parse_part(Parser *parser, const char *part, GError **error)
+static bool parse_part(ChainParser *parser, const char *part, GError **error)
 {
     const Vocabulary *vocabulary = parser->vocabulary;
     const char *equals = strchr(part, '=');
@@ -104,7 +104,7 @@ static bool parse_part(Parser *parser, const char *part, GError **error)
     return step != NULL;
 }
 
-static bool parse_path(Parser *parser, const char *path, GError **error)
+static bool parse_path(ChainParser *parser, const char *path, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
     for (char **part = parts; *part; part++)
@@ -115,7 +115,7 @@ static bool parse_path(Parser *parser, const char *path, GError **error)
 
 Chain *chain_parse(const Vocabulary *vocabulary, const char *path, GError **error)
 {
-    Parser parser = {vocabulary, .chain = chain_ref(g_new0(Chain, 1))};
+    ChainParser parser = {vocabulary, .chain = chain_ref(g_new0(Chain, 1))};
     if (!parse_path(&parser, path, error))
         g_clear_pointer(&parser.chain, chain_unref);
     g_clear_pointer(&parser.catalog, catalog_free);

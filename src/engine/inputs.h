@@ -16,7 +16,7 @@ typedef struct {
     VEC(Input *) others;
 } Inputs;
 
-/* Opens the source and each `[NAME=]PATH` of `words`, which ends with NULL. */
+/* OpenScopes the source and each `[NAME=]PATH` of `words`, which ends with NULL. */
 Inputs *inputs_open(const char *source, char *const *words, GError **error);
 void inputs_free(Inputs *inputs);
 

@@ -28,9 +28,10 @@ typedef struct {
     Parsing parsing;
     size_t count;      /* of parameters */
     GString **spelled; /* for each one: its canonical items, or NULL if it has not been given */
-} Arguments;
+} StepArguments;
 
-static bool parse_item(Arguments *arguments, const Param *param, const char *raw, GError **error)
+static bool parse_item(StepArguments *arguments, const Param *param, const char *raw,
+                       GError **error)
 {
     if (strstr(raw, "%00"))
         return fail(error, ERROR_USAGE, "no name can hold %%00");
@@ -41,7 +42,7 @@ static bool parse_item(Arguments *arguments, const Param *param, const char *raw
 }
 
 /* The parameter that an item is for; moves `raw` past its key. */
-static const Param *choose_param(const Arguments *arguments, const char **raw)
+static const Param *choose_param(const StepArguments *arguments, const char **raw)
 {
     const Param *params = arguments->step->class->params;
     for (size_t i = 0; i < arguments->count; i++) {
@@ -57,7 +58,7 @@ static const Param *choose_param(const Arguments *arguments, const char **raw)
     return NULL;
 }
 
-static bool take_item(Arguments *arguments, const char *raw, GError **error)
+static bool take_item(StepArguments *arguments, const char *raw, GError **error)
 {
     const StepClass *class = arguments->step->class;
     const Param *param = choose_param(arguments, &raw);
@@ -76,7 +77,7 @@ static bool take_item(Arguments *arguments, const char *raw, GError **error)
     return true;
 }
 
-static bool take_all(Arguments *arguments, const char *text, GError **error)
+static bool take_all(StepArguments *arguments, const char *text, GError **error)
 {
     const StepClass *class = arguments->step->class;
     g_auto(GStrv) items = g_strsplit(text ? text : "", ",", -1);
@@ -96,7 +97,7 @@ static bool take_all(Arguments *arguments, const char *text, GError **error)
 }
 
 /* Frees the parts, too. */
-static char *spell(Arguments *arguments)
+static char *spell(StepArguments *arguments)
 {
     const char *name = arguments->step->class->name;
     GString *text = g_string_new(name);
@@ -121,7 +122,7 @@ Step *step_parse(const StepClass *class, const char *text, const Inputs *inputs,
     while (class->params && class->params[count].type)
         count++;
     g_autofree GString **spelled = g_new0(GString *, count);
-    Arguments arguments = {step, {inputs, canonical, version}, count, spelled};
+    StepArguments arguments = {step, {inputs, canonical, version}, count, spelled};
     bool ok = take_all(&arguments, text, error);
     step->text = spell(&arguments);
     step->identity = g_strdup_printf("%zu:%s%s", strlen(step->text), step->text, version->str);

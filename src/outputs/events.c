@@ -52,12 +52,12 @@ static bool note_count(View *view, Ref location, uint64_t count, GError **error)
 typedef struct {
     View *view;
     uint64_t *counts;
-} Counting;
+} EventCounting;
 
 static bool count_location(void *data, size_t location, GError **error)
 {
-    View *view = ((const Counting *)data)->view;
-    uint64_t *count = &((const Counting *)data)->counts[location];
+    View *view = ((const EventCounting *)data)->view;
+    uint64_t *count = &((const EventCounting *)data)->counts[location];
     Counts *counts = view_memo(view, &counts_memo, error);
     uint_fast64_t unknown = 0;
     *count = UNKNOWN_COUNT;
@@ -79,7 +79,7 @@ bool archive_counts(View *view, Words *counts, GError **error)
     vec_pad(counts, view_location_count(view));
     LoopResults results = {counts->at, counts->count, sizeof *counts->at, NULL};
     bool ok = view_survey(view, "event files", &results, count_location,
-                          &(Counting){view, counts->at}, error);
+                          &(EventCounting){view, counts->at}, error);
     /* Some may have come from other processes. */
     for (Ref location = 0; ok && location < counts->count; location++)
         ok = note_count(view, location, counts->at[location], error);

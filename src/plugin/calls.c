@@ -3,12 +3,12 @@
 static void follow_one(Calls *calls, const Batch *batch, const Event *event)
 {
     if (event_enters(event)) {
-        *stack_push(&calls->stack, Frame) = (Frame){event->slot, .entered = event->time};
+        *stack_push(&calls->stack, PluginCall) = (PluginCall){event->slot, .entered = event->time};
     } else if (event_switches_task(event)) {
         stack_switch(&calls->stack, batch, event);
     } else if (event_leaves(event)) {
-        size_t closed = stack_closes(&calls->stack, Frame, event->slot);
-        calls->stack.frames.count -= closed * sizeof(Frame);
+        size_t closed = stack_closes(&calls->stack, PluginCall, event->slot);
+        calls->stack.frames.count -= closed * sizeof(PluginCall);
         if (closed != 1 && !calls->mismatched) {
             calls->mismatched = true;
             calls->mismatch = *event;
@@ -30,14 +30,15 @@ static const Event *follow_plain(CallStack *stack, const Event *event, const Eve
         [EV_OMP_TASK_COMPLETE] = IRREGULAR,
         [EV_THREAD_TASK_COMPLETE] = IRREGULAR,
     };
-    Frame *next = (Frame *)vec_reserve(&stack->frames, (size_t)(end - event) * sizeof(Frame));
-    const Frame *base = (const Frame *)(stack->frames.at + stack->base);
+    PluginCall *next =
+        (PluginCall *)vec_reserve(&stack->frames, (size_t)(end - event) * sizeof(PluginCall));
+    const PluginCall *base = (const PluginCall *)(stack->frames.at + stack->base);
     for (; event < end && next > base; event++) {
         int change = changes[event->kind];
         uint32_t slot = event->slot;
         if (G_UNLIKELY((change == IRREGULAR) | ((change < 0) & (next[-1].slot != slot))))
             break;
-        *next = (Frame){slot, .entered = event->time};
+        *next = (PluginCall){slot, .entered = event->time};
         next += change;
     }
     stack->frames.count = (size_t)((uint8_t *)next - stack->frames.at);

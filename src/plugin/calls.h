@@ -8,7 +8,7 @@ typedef struct {
     uint32_t slot;
     bool dropped;
     uint64_t entered;
-} Frame;
+} PluginCall;
 
 /* Zeroed at the start of a location. */
 typedef struct {

@@ -196,7 +196,7 @@ static inline uint8_t touches_of(const Event *event)
 }
 
 /* Moves the events to the track, as an edit at the input's event of this ordinal. */
-static inline void add_edit(Track *track, uint64_t ordinal, Batch *events, Action action)
+static inline void add_edit(PluginTrack *track, uint64_t ordinal, Batch *events, Action action)
 {
     if (action == EDIT_INSERT && !events->events.count)
         return;
@@ -232,7 +232,7 @@ static __attribute__((noinline)) Action check_changes(Froomfs *fs, Action action
 
 __attribute__((flatten)) void change_commit(Froomfs *fs, FroomfsVerdict verdict)
 {
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     Action action = verdict == FROOMFS_KEEP ? EDIT_INSERT : EDIT_DROP;
     if (action == EDIT_DROP && !fs->script->is_step)
         froomfs_fail(fs, "a report cannot drop an event");

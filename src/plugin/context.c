@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-void store_release(Store *store)
+void store_release(PluginStore *store)
 {
     while (store->deferred.count) {
         Deferred last = store->deferred.at[--store->deferred.count];
@@ -100,7 +100,7 @@ void context_shelve_text(Froomfs *fs)
     if (!fs->text || !fs->text->len)
         return;
     GError *error = NULL;
-    Piece piece;
+    SpoolPiece piece;
     if (spool_put(&fs->recording->spool, fs->text->str, fs->text->len, &piece, &error))
         vec_push(&fs->recording->shelves.at[fs->shelf], piece);
     else
@@ -150,13 +150,13 @@ const char *froomfs_plain(Froomfs *fs, const char *name)
     return context_keep(fs, text_plain(name));
 }
 
-static __attribute__((noinline)) void *grow(Store *store, size_t size)
+static __attribute__((noinline)) void *grow(PluginStore *store, size_t size)
 {
     vec_pad(&store->bytes, size);
     return store->bytes.at;
 }
 
-static inline void *memory_of(Store *store, size_t size)
+static inline void *memory_of(PluginStore *store, size_t size)
 {
     return G_LIKELY(size && size <= store->bytes.count) ? store->bytes.at : grow(store, size);
 }
@@ -173,7 +173,7 @@ static __attribute__((noinline)) void *refuse(Froomfs *fs, size_t size, const ch
 
 void *froomfs_settings(Froomfs *fs, size_t size)
 {
-    Store *settings = &fs->script->settings;
+    PluginStore *settings = &fs->script->settings;
     if (G_UNLIKELY(fs->phase == IN_SETUP))
         return grow(settings, size);
     return G_LIKELY(size <= settings->bytes.count)
@@ -202,9 +202,9 @@ void *froomfs_shared(Froomfs *fs, size_t size)
 
 void froomfs_defer(Froomfs *fs, void (*release)(void *data), void *data)
 {
-    Store *store = fs->phase == IN_SETUP ? &fs->script->settings
-                   : is_parallel(fs)     ? &fs->track->local
-                                         : &fs->shared;
+    PluginStore *store = fs->phase == IN_SETUP ? &fs->script->settings
+                         : is_parallel(fs)     ? &fs->track->local
+                                               : &fs->shared;
     if (DEMAND(fs, release, "needs a function"))
         vec_push(&store->deferred, {release, data});
 }

@@ -7,7 +7,7 @@ enum { MAX_TICKS = 1000000 };
 
 void track_visit(Visitor *visitor, void *state)
 {
-    Track *track = state;
+    PluginTrack *track = state;
     stack_visit(visitor, &track->calls.stack);
     edits_visit(visitor, &track->edits);
     /* Such state may hold pointers, so it is made again from the location's start. */
@@ -36,7 +36,7 @@ static void plan_ticks(Froomfs *fs)
         context_take_error(fs, error);
         return;
     }
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     track->follows_calls = true;
     track->ticks_left = length ? (uint64_t)((timing->end - timing->start) / length) : 0;
     track->tick_length = (uint64_t)length;
@@ -57,7 +57,7 @@ void dispatch_begin(Froomfs *fs)
 
 void dispatch_tick(Froomfs *fs)
 {
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     trigger(fs, fs->script->on_interval, track->next_tick);
     track->next_tick += track->tick_length;
     track->ticks_left--;
@@ -72,7 +72,7 @@ void dispatch_end(Froomfs *fs)
 /* Takes the track's calls up to this index of the batch. */
 static void follow_calls(Froomfs *fs, size_t end)
 {
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     if (!track->follows_calls || !fs->batch)
         return;
     calls_follow(&track->calls, fs->batch, track->followed - MIN(track->followed, track->first),
@@ -82,7 +82,7 @@ static void follow_calls(Froomfs *fs, size_t end)
 
 const CallStack *dispatch_stack(Froomfs *fs)
 {
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     GError *error = NULL;
     if (!track->follows_calls && (fs->batch || track->first)) {
         track->follows_calls = true;
@@ -99,7 +99,7 @@ const CallStack *dispatch_stack(Froomfs *fs)
 static uint32_t innermost_slot(Froomfs *fs)
 {
     const CallStack *stack = dispatch_stack(fs);
-    return stack->frames.count ? stack_top(stack, Frame)->slot : 0;
+    return stack->frames.count ? stack_top(stack, PluginCall)->slot : 0;
 }
 
 static FroomfsVerdict run_hooks(Froomfs *fs, FroomfsEvent *handle)
@@ -209,7 +209,7 @@ static void tick_until(Froomfs *fs, uint64_t time)
 
 void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last)
 {
-    const Track *track = fs->track;
+    const PluginTrack *track = fs->track;
     if (!track->begun)
         dispatch_begin(fs);
     fs->batch = batch;

@@ -77,9 +77,9 @@ static void follow_taken(const Editing *editing, size_t count)
 }
 
 /* Of a stack that has one. */
-static Frame *innermost(const CallStack *stack)
+static PluginCall *innermost(const CallStack *stack)
 {
-    return stack_at(stack, Frame, stack_depth(stack, Frame) - 1);
+    return stack_at(stack, PluginCall, stack_depth(stack, PluginCall) - 1);
 }
 
 static void keep_but_orphans(const Editing *editing, size_t count)
@@ -92,7 +92,7 @@ static void keep_but_orphans(const Editing *editing, size_t count)
         if (event_kinds[event->kind].classes & CLASS_PARAMETER) {
             follow_taken(editing, unfollowed);
             unfollowed = 0;
-            if (stack_task_depth(stack, Frame) && innermost(stack)->dropped)
+            if (stack_task_depth(stack, PluginCall) && innermost(stack)->dropped)
                 continue;
         }
         vec_push(&editing->batch->events, *event);
@@ -179,10 +179,10 @@ static char *check_time(const Editor *editor, const Batch *batch)
 }
 
 /* The innermost call that is still open, on the thread or in a suspended task; or NULL. */
-static const Frame *open_call(const CallStack *stack)
+static const PluginCall *open_call(const CallStack *stack)
 {
-    return stack->parked.count ? (const Frame *)stack->parked.at[0].frames.at
-                               : stack_top(stack, Frame);
+    return stack->parked.count ? (const PluginCall *)stack->parked.at[0].frames.at
+                               : stack_top(stack, PluginCall);
 }
 
 static char *compare_balance(const Calls *input, const Calls *output, const Defs *defs)
@@ -194,7 +194,7 @@ static char *compare_balance(const Calls *input, const Calls *output, const Defs
                                ", where it is not the innermost call",
                                defs_name(defs, SPACE_REGION, event_region(&output->mismatch)),
                                output->mismatch.time);
-    const Frame *call = open_call(&output->stack);
+    const PluginCall *call = open_call(&output->stack);
     if (!call || open_call(&input->stack))
         return NULL;
     return g_strdup_printf("it unbalances calls: %s is entered at tick %" PRIu64 " and never left",

@@ -28,9 +28,9 @@ typedef struct {
 typedef struct {
     Bytes bytes;
     VEC(Deferred) deferred;
-} Store;
+} PluginStore;
 
-void store_release(Store *store);
+void store_release(PluginStore *store);
 
 typedef struct {
     FroomfsEventFunc *on_event; /* either this */
@@ -53,7 +53,7 @@ typedef struct {
     const char *name;
     View *view;  /* that has the definitions */
     View *input; /* that has the events */
-    Store settings;
+    PluginStore settings;
     VEC(Hook) hooks[EV_LIMIT];
     Route routes[EV_LIMIT];
     FroomfsFunc *on_begin, *on_end, *on_interval, *on_finish;
@@ -79,18 +79,18 @@ typedef struct {
     Calls calls;
     uint64_t followed; /* the events that `calls` has behind it */
     uint64_t next_tick, ticks_left, tick_length;
-    Store local;
+    PluginStore local;
     uint64_t first;  /* the ordinal of the present batch's first event */
     uint64_t edited; /* where the latest edit leaves the input */
     Edits edits;
     uint8_t touches;
-} Track;
+} PluginTrack;
 
 /* It refuses to be saved once the plugin has state on it. */
 void track_visit(Visitor *visitor, void *track);
 
 /* A list of pieces in a spool: the edits of a location, or a part of a report. */
-typedef VEC(Piece) Shelf;
+typedef VEC(SpoolPiece) Shelf;
 
 typedef struct {
     Spool spool;
@@ -122,7 +122,7 @@ struct Froomfs {
     GError *error;
     GStringChunk *texts;
     const Timing *timing; /* once it has been needed */
-    Store shared;
+    PluginStore shared;
 
     /* In a setup. */
     const char *const *keys;
@@ -138,7 +138,7 @@ struct Froomfs {
     GString *text; /* not on the shelf yet */
 
     /* In a callback. */
-    Track *track;
+    PluginTrack *track;
     const Batch *batch; /* of the input; NULL between batches */
     size_t index;       /* in it, of the callback's event or else of the next one */
     bool has_event;

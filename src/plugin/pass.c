@@ -24,7 +24,7 @@ void recording_clear(void *data)
 /* Shelves the track's edits if they number at least `least`, which is not 0. */
 static void shelve_edits(Froomfs *fs, size_t least)
 {
-    Track *track = fs->track;
+    PluginTrack *track = fs->track;
     Edits *edits = &track->edits;
     if (edits->list.count + edits->added.events.count < least)
         return;
@@ -32,7 +32,7 @@ static void shelve_edits(Froomfs *fs, size_t least)
     auto_vec Bytes saved = {0};
     state_save(edits, sizeof *edits, edits_visit, &saved);
     GError *error = NULL;
-    Piece piece;
+    SpoolPiece piece;
     if (spool_put(&fs->recording->spool, saved.at, saved.count, &piece, &error))
         vec_push(&fs->recording->shelves.at[track->location + 1], piece);
     else
@@ -54,7 +54,7 @@ static void feed(Froomfs *fs, const Batch *batch, bool is_last)
     shelve_edits(fs, is_last ? 1 : LARGEST_PIECE);
 }
 
-static bool run_location(Froomfs *fs, Track *track, GError **error)
+static bool run_location(Froomfs *fs, PluginTrack *track, GError **error)
 {
     g_autoptr(Cursor) cursor = cursor_open(fs->script->input, track->location, error);
     g_auto(Batch) batch = {0};
@@ -72,7 +72,7 @@ static bool run_alone(void *data, size_t location, GError **error)
     const Froomfs *whole = data;
     g_auto(Froomfs)
         fs = {whole->script, IN_CALLBACK, .recording = whole->recording, .shelf = location + 1};
-    Track track = {.location = (Ref)location};
+    PluginTrack track = {.location = (Ref)location};
     bool ok = run_location(&fs, &track, error);
     context_shelve_text(&fs);
     state_clear(&track, sizeof track, track_visit);
@@ -80,9 +80,9 @@ static bool run_alone(void *data, size_t location, GError **error)
 }
 
 /* All stay to the end of the pass, since shared state may point into the local. */
-typedef VEC(Track) Tracks;
+typedef VEC(PluginTrack) PassTracks;
 
-static bool run_in_turn(Froomfs *fs, Tracks *tracks, GError **error)
+static bool run_in_turn(Froomfs *fs, PassTracks *tracks, GError **error)
 {
     vec_each (track, tracks) {
         if (!fs->error && !run_location(fs, track, error))
@@ -92,12 +92,12 @@ static bool run_in_turn(Froomfs *fs, Tracks *tracks, GError **error)
     return true;
 }
 
-static size_t piece_size(const Tracks *tracks)
+static size_t piece_size(const PassTracks *tracks)
 {
     return CLAMP(WAITING_EDITS / tracks->count, SMALLEST_PIECE, LARGEST_PIECE);
 }
 
-static void on_every_track(Froomfs *fs, Tracks *tracks, FroomfsFunc *dispatch, size_t least)
+static void on_every_track(Froomfs *fs, PassTracks *tracks, FroomfsFunc *dispatch, size_t least)
 {
     HOLD(&fs->script->plugin->lock);
     vec_each (track, tracks) {
@@ -108,7 +108,7 @@ static void on_every_track(Froomfs *fs, Tracks *tracks, FroomfsFunc *dispatch, s
 }
 
 /* The tracks tick together, so the first stands for all. */
-static bool tick_until(Froomfs *fs, Tracks *tracks, uint64_t time, GError **error)
+static bool tick_until(Froomfs *fs, PassTracks *tracks, uint64_t time, GError **error)
 {
     while (tracks->at->ticks_left && tracks->at->next_tick <= time && !fs->error) {
         if (!job_continues(error))
@@ -118,7 +118,7 @@ static bool tick_until(Froomfs *fs, Tracks *tracks, uint64_t time, GError **erro
     return true;
 }
 
-static void take_moment(Froomfs *fs, Track *track, const Moment *now)
+static void take_merged(Froomfs *fs, PluginTrack *track, const MergedEvent *now)
 {
     HOLD(&fs->script->plugin->lock);
     fs->track = track;
@@ -133,7 +133,7 @@ static void stop_skipping_calls(Timeline *timeline)
         timeline->skips[kind] &= !event_moves_calls(&(Event){.kind = kind});
 }
 
-static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
+static bool run_by_time(Froomfs *fs, PassTracks *tracks, GError **error)
 {
     const Script *script = fs->script;
     g_auto(Timeline) timeline = {.view = script->input};
@@ -143,7 +143,7 @@ static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
         timeline.skips[kind] = !sees_all && !script->hooks[kind].count;
     timeline_add_all(&timeline);
     /* This opens all cursors, which may run an earlier step of the same plugin, before its lock. */
-    Moment now;
+    MergedEvent now;
     if (!timeline_next(&timeline, &now, error))
         return false;
     size_t least = piece_size(tracks);
@@ -151,9 +151,9 @@ static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
     while (now.event && !fs->error) {
         if (!tick_until(fs, tracks, now.event->time, error))
             return false;
-        Track *track = &tracks->at[now.location];
+        PluginTrack *track = &tracks->at[now.location];
         bool followed = track->follows_calls;
-        take_moment(fs, track, &now);
+        take_merged(fs, track, &now);
         if (track->follows_calls != followed)
             stop_skipping_calls(&timeline);
         shelve_edits(fs, least);
@@ -169,7 +169,7 @@ static bool run_by_time(Froomfs *fs, Tracks *tracks, GError **error)
 static bool run_together(void *data, size_t index G_GNUC_UNUSED, GError **error)
 {
     Froomfs *fs = data;
-    Tracks tracks = {0};
+    PassTracks tracks = {0};
     for (Ref location = 0; location < view_location_count(fs->script->input); location++)
         vec_push(&tracks, {.location = location});
     fs->phase = IN_CALLBACK;

@@ -20,15 +20,15 @@ uint64_t froomfs_now(Froomfs *fs)
 
 size_t froomfs_depth(Froomfs *fs)
 {
-    return IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), Frame) : 0;
+    return IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), PluginCall) : 0;
 }
 
 FroomfsCall froomfs_call(Froomfs *fs, size_t level)
 {
-    size_t depth = IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), Frame) : 0;
+    size_t depth = IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), PluginCall) : 0;
     if (level >= depth)
         return (FroomfsCall){FROOMFS_NONE, 0};
-    const Frame *frame = stack_at(&fs->track->calls.stack, Frame, depth - 1 - level);
+    const PluginCall *frame = stack_at(&fs->track->calls.stack, PluginCall, depth - 1 - level);
     return (FroomfsCall){frame->slot - 1, frame->entered};
 }
 
@@ -43,7 +43,7 @@ FroomfsLocation froomfs_location(Froomfs *fs, FroomfsId location)
         return (FroomfsLocation){"", "", 0, FROOMFS_NONE, FROOMFS_NONE};
     const Defs *defs = fs->script->view->defs;
     const uint64_t *words = defs_at(defs, SPACE_LOCATION, location)->words;
-    const Place *place = &view_layout(fs->script->input)->places.at[location];
+    const LocationInfo *place = &view_layout(fs->script->input)->places.at[location];
     return (FroomfsLocation){defs_string(defs, words[DEF_NAME]),
                              defs_name(defs, SPACE_PROCESS, words[LOCATION_PROCESS]),
                              words[LOCATION_ID], place->rank, place->thread};

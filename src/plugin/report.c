@@ -31,7 +31,7 @@ FroomfsReader *froomfs_open(Froomfs *fs, FroomfsId location, const char *kinds)
 const FroomfsEvent *froomfs_next(FroomfsReader *reader)
 {
     Froomfs *fs = reader->event.fs;
-    Moment now = {0};
+    MergedEvent now = {0};
     GError *error = NULL;
     if (!fs->error && !timeline_next(&reader->timeline, &now, &error))
         context_take_error(fs, error);
@@ -70,21 +70,21 @@ static bool record(View *view, const Memo *memo, void *recording, GError **error
 
 typedef struct {
     size_t shelf, piece;
-} Position;
+} ReportPosition;
 
 static bool write_report(const Target *target, void *state, Bytes *out, bool *ended, GError **error)
 {
     const Recording *recording = view_memo(target->view, target->class->data, error);
     if (!recording)
         return false;
-    Position *at = state;
+    ReportPosition *at = state;
     const Shelf *shelf = &recording->shelves.at[at->shelf];
     if (at->piece < shelf->count &&
         !spool_get(&recording->spool, &shelf->at[at->piece++], out, error))
         return false;
     while (at->shelf < recording->shelves.count &&
            at->piece == recording->shelves.at[at->shelf].count)
-        *at = (Position){at->shelf + 1, 0};
+        *at = (ReportPosition){at->shelf + 1, 0};
     *ended = at->shelf == recording->shelves.count;
     return true;
 }
@@ -94,7 +94,7 @@ const FileClass *plugin_report_new(Plugin *plugin, const FroomfsReport *report)
     PluginReport *own = g_new(PluginReport, 1);
     *own = (PluginReport){{sizeof(Recording), record, recording_clear},
                           {report->name, report->summary, .write = write_report,
-                           .state_size = sizeof(Position), .data = &own->memo},
+                           .state_size = sizeof(ReportPosition), .data = &own->memo},
                           plugin,
                           report};
     return &own->class;

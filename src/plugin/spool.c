@@ -22,7 +22,7 @@ static bool open_file(Spool *spool)
     return spool->has_file && unlink(path) == 0;
 }
 
-bool spool_put(Spool *spool, const void *data, size_t size, Piece *piece, GError **error)
+bool spool_put(Spool *spool, const void *data, size_t size, SpoolPiece *piece, GError **error)
 {
     if (size > LZ4_MAX_INPUT_SIZE)
         return fail(error, ERROR_DAMAGED, "a plugin has made more than 2 GB in one callback");
@@ -31,7 +31,7 @@ bool spool_put(Spool *spool, const void *data, size_t size, Piece *piece, GError
     size_t length = (size_t)LZ4_compress_default(data, packed, (int)size, room);
 
     HOLD(&spool->lock);
-    *piece = (Piece){spool->size, (uint32_t)length, (uint32_t)size};
+    *piece = (SpoolPiece){spool->size, (uint32_t)length, (uint32_t)size};
     if (spool->size + length <= IN_MEMORY)
         vec_append(&spool->memory, packed, length);
     else if (!(spool->has_file || open_file(spool)) || !write_fully(spool->file, packed, length))
@@ -40,7 +40,7 @@ bool spool_put(Spool *spool, const void *data, size_t size, Piece *piece, GError
     return true;
 }
 
-bool spool_get(const Spool *spool, const Piece *piece, Bytes *out, GError **error)
+bool spool_get(const Spool *spool, const SpoolPiece *piece, Bytes *out, GError **error)
 {
     bool in_file = piece->offset >= spool->memory.count;
     g_autofree char *copy = in_file ? g_malloc(piece->packed) : NULL;

@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t offset;
     uint32_t packed, size;
-} Piece;
+} SpoolPiece;
 
 /* A zeroed Spool is empty. Any number of threads may put, and afterwards any number may get. */
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     int file;
 } Spool;
 
-bool spool_put(Spool *spool, const void *data, size_t size, Piece *piece, GError **error);
+bool spool_put(Spool *spool, const void *data, size_t size, SpoolPiece *piece, GError **error);
 /* Appends the piece to `out`. */
-bool spool_get(const Spool *spool, const Piece *piece, Bytes *out, GError **error);
+bool spool_get(const Spool *spool, const SpoolPiece *piece, Bytes *out, GError **error);
 void spool_clear(Spool *spool);

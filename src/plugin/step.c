@@ -11,8 +11,8 @@ typedef struct {
 
 typedef struct {
     Editor editor;
-    Track track;  /* where the script runs in the cursor */
-    size_t piece; /* where a recording is replayed */
+    PluginTrack track; /* where the script runs in the cursor */
+    size_t piece;      /* where a recording is replayed */
     EditPlace place;
     bool audited;
 } State;
@@ -50,7 +50,7 @@ static bool open_script(Cursor *cursor, Script *script, GError **error)
 {
     static const Memo memo = {sizeof(Recording), record, recording_clear};
     Workspace *work = cursor->context = g_new0(Workspace, 1);
-    Track *track = &((State *)cursor->state)->track;
+    PluginTrack *track = &((State *)cursor->state)->track;
     track->location = cursor->location;
     work->fs = (Froomfs){script, IN_CALLBACK, .track = track};
     return script->order == FROOMFS_PARALLEL ||

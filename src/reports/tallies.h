@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     VEC(Stage) stages; /* the view itself, which has none missing, then its input, and so on */
-    bool mended;       /* a source has met references to nothing */
+    bool mended;       /* a source has met undefined references */
 } Tallies;
 
 static inline const Tallies *view_tallies(View *view, GError **error)

@@ -118,17 +118,17 @@ static bool ends(View *view, Ref location, uint64_t *first, uint64_t *last, GErr
 
 typedef struct {
     uint64_t first, last;
-} Ends;
+} TimeBounds;
 
 typedef struct {
     View *view;
-    VEC(Ends) locations;
+    VEC(TimeBounds) locations;
 } Measures;
 
 static bool measure_location(void *data, size_t location, GError **error)
 {
     const Measures *measures = data;
-    Ends *own = &measures->locations.at[location];
+    TimeBounds *own = &measures->locations.at[location];
     return ends(measures->view, (Ref)location, &own->first, &own->last, error);
 }
 
@@ -136,7 +136,8 @@ static bool find_span(View *view, uint64_t *first, uint64_t *last, GError **erro
 {
     Measures measures = {.view = view};
     vec_pad(&measures.locations, view_location_count(view));
-    LoopResults results = {measures.locations.at, measures.locations.count, sizeof(Ends), NULL};
+    LoopResults results = {measures.locations.at, measures.locations.count, sizeof(TimeBounds),
+                           NULL};
     bool ok =
         view_survey(view, "first and last events", &results, measure_location, &measures, error);
     vec_each (own, &measures.locations) {

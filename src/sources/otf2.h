@@ -33,7 +33,7 @@ typedef struct {
     GlobalIds ids;
     uint64_t event_chunk, def_chunk;
     uint64_t claimed_start, claimed_date;
-    uint64_t dangling;      /* references to nothing in the definitions */
+    uint64_t dangling;      /* undefined references in the definitions */
     VEC(Salvaged) salvaged; /* by location */
     atomic_size_t locals_kept;
     atomic_bool changed;
@@ -57,10 +57,10 @@ typedef struct {
 Ref placeholders_add(Placeholders *placeholders, Space space, uint64_t id, const Bytes *types);
 void placeholders_note(const Placeholders *placeholders, View *view, const char *users);
 
-/* otf2_defs.c: turns raw definitions into the view's, which are dense and mended. */
+/* otf2_defs.c: turns raw definitions into the view's, which are dense and normalized. */
 void otf2_settle(View *view, RawDefs *raw);
 /* Mends the view's definitions, and makes the archive's ids follow. */
-void otf2_mend(View *view);
+void otf2_normalize(View *view);
 
 /* otf2_salvage.c: reads all events, defines what they miss, and notes the damage. */
 bool otf2_salvage(View *view, GError **error);

@@ -1,6 +1,6 @@
 /* From an archive's ids, which may be sparse, unordered, repeated or undefined, to dense ones. */
 #include "sources/otf2.h"
-#include "trace/mend.h"
+#include "trace/normalize_defs.h"
 
 typedef struct {
     uint64_t id;
@@ -72,10 +72,10 @@ static void follow(IdMap *map, const Remap *remap, Space space)
         entry->value = (uint64_t)remap_ref(remap, space, entry->value - 1) + 1;
 }
 
-void otf2_mend(View *view)
+void otf2_normalize(View *view)
 {
     g_auto(Remap) remap = {0};
-    defs_mend(view->defs, &remap);
+    defs_normalize(view->defs, &remap);
     for (Space space = 0; space < SPACE_COUNT; space++)
         follow(&((Archive *)view->data)->ids.spaces[space], &remap, space);
 }
@@ -94,5 +94,5 @@ void otf2_settle(View *view, RawDefs *raw)
         for (Ref ref = 0; ref < counts[space]; ref++)
             resolve_references(view, &placeholders, (Def *)defs_at(view->defs, space, ref));
     placeholders_note(&placeholders, view, "definitions");
-    otf2_mend(view);
+    otf2_normalize(view);
 }

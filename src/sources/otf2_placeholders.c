@@ -1,7 +1,7 @@
 /* Definitions for the ids that a salvaged archive uses and does not define. */
 #include "base/text.h"
 #include "sources/otf2.h"
-#include "trace/mend.h"
+#include "trace/normalize_defs.h"
 
 #include <inttypes.h>
 

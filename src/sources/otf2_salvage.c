@@ -133,7 +133,7 @@ static void define_missing(const Salvage *salvage)
     }
     placeholders_note(&placeholders, view, "events");
     if (any)
-        otf2_mend(view);
+        otf2_normalize(view);
 }
 
 static void clear_finds(Finds *finds)

@@ -103,7 +103,7 @@ static TimeMap piece_after(const Knots *knots, size_t passed)
 }
 
 /* Where several knots share the time, `last` chooses between the first and the last of them. */
-static __int128 course_at(const Course *course, uint64_t time, bool last)
+static __int128 course_at(const ClockMap *course, uint64_t time, bool last)
 {
     const Knots *knots = &course->knots;
     size_t passed = vec_bisect(knots, knot, knot->time < time || (last && knot->time == time));
@@ -136,7 +136,7 @@ static Seen bend_events(const Knots *knots, Ref location, uint64_t first, Batch 
     return seen;
 }
 
-static void course_batch(const Course *course, Cursor *cursor, Batch *batch)
+static void course_batch(const ClockMap *course, Cursor *cursor, Batch *batch)
 {
     Seen seen = course->knots.count
                     ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
@@ -151,7 +151,7 @@ static void course_batch(const Course *course, Cursor *cursor, Batch *batch)
     }
 }
 
-static void course_marker(const Course *course, MarkerTime *marker)
+static void course_marker(const ClockMap *course, MarkerTime *marker)
 {
     uint64_t end = marker->time + MIN(marker->duration, UINT64_MAX - marker->time);
     marker->time = nearest_tick(course_at(course, marker->time, true));
@@ -160,45 +160,45 @@ static void course_marker(const Course *course, MarkerTime *marker)
 
 void timemap_batch(const TimeMap *map, Cursor *cursor, Batch *batch)
 {
-    course_batch(&(Course){.line = *map}, cursor, batch);
+    course_batch(&(ClockMap){.line = *map}, cursor, batch);
 }
 
 void timemap_marker(const TimeMap *map, MarkerTime *marker)
 {
-    course_marker(&(Course){.line = *map}, marker);
+    course_marker(&(ClockMap){.line = *map}, marker);
 }
 
 /* The clock. */
 
 typedef struct {
     __int128 start, end;
-} Extent;
+} RetimedExtent;
 
-static const Extent NO_EXTENT = {(__int128)1 << 126, -((__int128)1 << 126)};
+static const RetimedExtent NO_EXTENT = {(__int128)1 << 126, -((__int128)1 << 126)};
 
-static void cover(Extent *extent, __int128 start, __int128 end)
+static void cover(RetimedExtent *extent, __int128 start, __int128 end)
 {
-    *extent = (Extent){MIN(extent->start, start), MAX(extent->end, end)};
+    *extent = (RetimedExtent){MIN(extent->start, start), MAX(extent->end, end)};
 }
 
-static const Course *course_of(const Retiming *retiming, Ref location)
+static const ClockMap *clock_of(const Retiming *retiming, Ref location)
 {
-    return &retiming->courses.at[location == NO_REF ? 0 : retiming->course_of.at[location]];
+    return &retiming->clocks.at[location == NO_REF ? 0 : retiming->clock_of.at[location]];
 }
 
 /* What the whole clock becomes on any course. It takes no pass, and may be far too wide. */
-static Extent rough_extent(const Retiming *retiming, const Timing *clock)
+static RetimedExtent rough_extent(const Retiming *retiming, const Timing *clock)
 {
-    Extent extent = NO_EXTENT;
-    vec_each (course, &retiming->courses)
+    RetimedExtent extent = NO_EXTENT;
+    vec_each (course, &retiming->clocks)
         cover(&extent, course_at(course, clock->start, false), course_at(course, clock->end, true));
     return extent;
 }
 
 typedef struct {
     View *view;
-    VEC(Extent) at; /* by location; one without events ends before it starts */
-} Spans;
+    VEC(RetimedExtent) at; /* by location; one without events ends before it starts */
+} TimeSpans;
 
 static bool read_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
 {
@@ -225,30 +225,30 @@ static bool find_ends(View *view, Ref location, uint64_t *first, uint64_t *last,
 
 static bool find_span(void *data, size_t location, GError **error)
 {
-    Spans *spans = data;
+    TimeSpans *spans = data;
     uint64_t first, last;
     if (!find_ends(spans->view, (Ref)location, &first, &last, error))
         return false;
-    spans->at.at[location] = (Extent){first, last};
+    spans->at.at[location] = (RetimedExtent){first, last};
     return true;
 }
 
 /* The new clock leaves as much room before the first event and after the last as the old one. */
-static bool exact_extent(View *input, const Retiming *retiming, const Timing *clock, Extent *extent,
-                         GError **error)
+static bool exact_extent(View *input, const Retiming *retiming, const Timing *clock,
+                         RetimedExtent *extent, GError **error)
 {
     *extent = rough_extent(retiming, clock);
-    if (retiming->courses.count == 1)
+    if (retiming->clocks.count == 1)
         return true;
-    Spans spans = {.view = input};
+    TimeSpans spans = {.view = input};
     vec_pad(&spans.at, view_location_count(input));
     /* The first one goes alone, so that a pass that it starts has all workers. */
     bool ok = (!spans.at.count || find_span(&spans, 0, error)) &&
               pool_for("first and last events", spans.at.count, find_span, &spans, error);
-    Extent before = NO_EXTENT, after = NO_EXTENT;
+    RetimedExtent before = NO_EXTENT, after = NO_EXTENT;
     for (Ref location = 0; ok && location < spans.at.count; location++) {
-        const Course *course = course_of(retiming, location);
-        Extent span = spans.at.at[location];
+        const ClockMap *course = clock_of(retiming, location);
+        RetimedExtent span = spans.at.at[location];
         if (span.start > span.end)
             continue;
         cover(&before, span.start, span.end);
@@ -256,8 +256,8 @@ static bool exact_extent(View *input, const Retiming *retiming, const Timing *cl
               course_at(course, (uint64_t)span.end, true));
     }
     if (before.start <= before.end)
-        *extent = (Extent){after.start - (before.start - clock->start),
-                           after.end + (clock->end - before.end)};
+        *extent = (RetimedExtent){after.start - (before.start - clock->start),
+                                  after.end + (clock->end - before.end)};
     vec_free(&spans.at);
     return ok;
 }
@@ -267,7 +267,7 @@ static bool keep_in_range(View *input, Retiming *retiming, GError **error)
     const Timing *clock = view_timing(input, error);
     if (!clock)
         return false;
-    Extent extent = rough_extent(retiming, clock);
+    RetimedExtent extent = rough_extent(retiming, clock);
     __int128 last = MAX(LAST_TICK, clock->end);
     if ((extent.start < 0 || extent.end > last) &&
         !exact_extent(input, retiming, clock, &extent, error))
@@ -278,7 +278,7 @@ static bool keep_in_range(View *input, Retiming *retiming, GError **error)
                     "the times would not fit the 64 bits of a timestamp; move them less, or put "
                     "repair first if a stray timestamp has stretched the clock");
     retiming->lift = (uint64_t)lift;
-    vec_each (course, &retiming->courses)
+    vec_each (course, &retiming->clocks)
         course->line.target += lift;
     return true;
 }
@@ -287,7 +287,7 @@ static bool compute_retiming(View *view, const Memo *memo G_GNUC_UNUSED, void *r
                              GError **error)
 {
     Retiming *retiming = result;
-    vec_pad(&retiming->course_of, view_location_count(view));
+    vec_pad(&retiming->clock_of, view_location_count(view));
     g_autoptr(GError) failure = NULL;
     if (((const Retimer *)view->data)->plan(view, retiming, &failure) &&
         keep_in_range(view->input, retiming, &failure))
@@ -301,10 +301,10 @@ static bool compute_retiming(View *view, const Memo *memo G_GNUC_UNUSED, void *r
 static void clear_retiming(void *result)
 {
     Retiming *retiming = result;
-    vec_each (course, &retiming->courses)
+    vec_each (course, &retiming->clocks)
         vec_free(&course->knots);
-    vec_free(&retiming->courses);
-    vec_free(&retiming->course_of);
+    vec_free(&retiming->clocks);
+    vec_free(&retiming->clock_of);
     g_free(retiming->findings);
 }
 
@@ -361,7 +361,7 @@ static void move_markers(View *view, const Retiming *retiming, Timing *timing)
         find_first_locations(view->defs, &firsts);
     for (Ref ref = 0; ref < timing->markers.count; ref++) {
         Ref location = marker_location(view, &firsts, defs_at(view->defs, SPACE_MARKER, ref));
-        course_marker(course_of(retiming, location), &timing->markers.at[ref]);
+        course_marker(clock_of(retiming, location), &timing->markers.at[ref]);
     }
 }
 
@@ -370,7 +370,7 @@ static void move_markers(View *view, const Retiming *retiming, Timing *timing)
 bool retime_timing(View *view, Timing *timing, GError **error)
 {
     const Retiming *retiming = view_retiming(view, error);
-    Extent extent;
+    RetimedExtent extent;
     if (!retiming || !exact_extent(view->input, retiming, timing, &extent, error))
         return false;
     /* The lift changes what a tick means, and not when anything happened. */
@@ -387,8 +387,8 @@ bool retime_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GErr
     if (!retiming || !find_ends(view->input, location, first, last, error))
         return false;
     if (*first <= *last) {
-        *first = nearest_tick(course_at(course_of(retiming, location), *first, false));
-        *last = nearest_tick(course_at(course_of(retiming, location), *last, true));
+        *first = nearest_tick(course_at(clock_of(retiming, location), *first, false));
+        *last = nearest_tick(course_at(clock_of(retiming, location), *last, true));
     }
     return true;
 }
@@ -396,7 +396,7 @@ bool retime_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GErr
 bool retime_open(Cursor *cursor, GError **error)
 {
     const Retiming *retiming = view_retiming(cursor->view, error);
-    cursor->context = retiming ? (void *)course_of(retiming, cursor->location) : NULL;
+    cursor->context = retiming ? (void *)clock_of(retiming, cursor->location) : NULL;
     return retiming != NULL;
 }
 

@@ -44,13 +44,13 @@ typedef VEC(Knot) Knots;
 typedef struct {
     TimeMap line;
     Knots knots; /* neither times nor offsets fall */
-} Course;
+} ClockMap;
 
 typedef struct {
-    VEC(Course) courses; /* the first is also for markers that belong to no location */
-    Indices course_of;   /* by location; it starts as zeros */
-    uint64_t lift;       /* what has been added to all lines so that no time is negative */
-    void *findings;      /* for the step's `explain`; freed with g_free */
+    VEC(ClockMap) clocks; /* the first is also for markers that belong to no location */
+    Indices clock_of;     /* by location; it starts as zeros */
+    uint64_t lift;        /* what has been added to all lines so that no time is negative */
+    void *findings;       /* for the step's `explain`; freed with g_free */
 } Retiming;
 
 /* Adds at least one course. It may read events, and runs when times are first needed. */

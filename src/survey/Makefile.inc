@@ -7,13 +7,13 @@ libfroomfs_a_SOURCES += \
 	src/survey/exclusion.h \
 	src/survey/index.c \
 	src/survey/index.h \
-	src/survey/likeness.c \
-	src/survey/likeness.h \
+	src/survey/clustering.c \
+	src/survey/clustering.h \
 	src/survey/stay.c \
 	src/survey/stay.h \
 	src/survey/store.c \
 	src/survey/store.h \
-	src/survey/traffic.c \
-	src/survey/traffic.h \
-	src/survey/walk.c \
-	src/survey/walk.h
+	src/survey/matcher.c \
+	src/survey/matcher.h \
+	src/survey/operations.c \
+	src/survey/operations.h

@@ -4,21 +4,21 @@
 typedef struct {
     Key request;
     Key first, last; /* see turn_of */
-} Silence;
+} DroppedRequest;
 
 typedef struct {
-    Words ordinals; /* while the party is being planned */
+    Words ordinals; /* while the process is being planned */
     Bytes gaps;     /* afterwards: the events between drops, as variable-length numbers */
     Batch supplies[2];
     Words handovers;
-    VEC(Silence) silences; /* these two at the party's own location only */
+    VEC(DroppedRequest) silences; /* these two at the process's own location only */
     Once planned;
 } LocationCut;
 
 struct Cut {
     View *view;
     PlanFunc *plan;
-    const Place *places;
+    const LocationInfo *places;
     VEC(LocationCut) locations;
 };
 
@@ -50,20 +50,20 @@ void cut_free(Cut *cut)
     g_free(cut);
 }
 
-void cut_drop(Cut *cut, const Spot *spot)
+void cut_drop(Cut *cut, const EventRef *where)
 {
-    if (spot->kind)
-        vec_push(&cut->locations.at[spot->location].ordinals, spot->ordinal);
+    if (where->kind)
+        vec_push(&cut->locations.at[where->location].ordinals, where->ordinal);
 }
 
 static const Key NEVER = {UINT64_MAX, UINT64_MAX};
 
-/* Orders a party's records as a walk meets them, even those with equal times. */
-static Key turn_of(const Cut *cut, const Spot *spot)
+/* Orders a process's records as a walk meets them, even those with equal times. */
+static Key turn_of(const Cut *cut, const EventRef *where)
 {
     enum { ORDINAL_BITS = 40 };
-    return (Key){spot->time,
-                 (uint64_t)cut->places[spot->location].thread << ORDINAL_BITS | spot->ordinal};
+    return (Key){where->time,
+                 (uint64_t)cut->places[where->location].thread << ORDINAL_BITS | where->ordinal};
 }
 
 void cut_drop_operation(Cut *cut, const Operation *op)
@@ -72,7 +72,7 @@ void cut_drop_operation(Cut *cut, const Operation *op)
     if (op->done.kind != op->post.kind)
         cut_drop(cut, &op->done);
     if (op->followed || !op->finished)
-        vec_push(&cut->locations.at[cut->places[op->post.location].party].silences,
+        vec_push(&cut->locations.at[cut->places[op->post.location].process].silences,
                  {op->request, turn_of(cut, &op->post),
                   op->done.kind ? turn_of(cut, &op->done) : NEVER});
 }
@@ -106,31 +106,32 @@ static void settle_plan(LocationCut *own)
 
 static int compare_silences(const void *a, const void *b)
 {
-    const Silence *x = a, *y = b;
+    const DroppedRequest *x = a, *y = b;
     int order = key_compare(x->request, y->request);
     return order ? order : key_compare(x->first, y->first);
 }
 
 typedef struct {
     Cut *cut;
-    Ref party;
-} Planning;
+    Ref process;
+} CutPlanning;
 
-static bool plan_party(void *data, GError **error)
+static bool plan_process(void *data, GError **error)
 {
-    const Planning *planning = data;
+    const CutPlanning *planning = data;
     Cut *cut = planning->cut;
-    bool ok = cut->plan(cut, cut->view, planning->party, error);
-    vec_sort(&cut->locations.at[planning->party].silences, compare_silences);
-    for (Ref location = planning->party; location != NO_REF; location = cut->places[location].next)
+    bool ok = cut->plan(cut, cut->view, planning->process, error);
+    vec_sort(&cut->locations.at[planning->process].silences, compare_silences);
+    for (Ref location = planning->process; location != NO_REF;
+         location = cut->places[location].next)
         (ok ? settle_plan : forget_plan)(&cut->locations.at[location]);
     return ok;
 }
 
 bool cut_prepare(Cut *cut, Ref location, GError **error)
 {
-    Planning planning = {cut, cut->places[location].party};
-    return once_run(&cut->locations.at[planning.party].planned, plan_party, &planning, error);
+    CutPlanning planning = {cut, cut->places[location].process};
+    return once_run(&cut->locations.at[planning.process].planned, plan_process, &planning, error);
 }
 
 /* The position after the next drop; its `passed` is UINT64_MAX if there is none. */
@@ -152,11 +153,12 @@ static bool is_silenced(const Cut *cut, const Batch *batch, const Event *event, 
 {
     if (event_kinds[event->kind].role != ROLE_FOLLOW && !kind_is_transfer(event->kind))
         return false;
-    const LocationCut *party = &cut->locations.at[cut->places[location].party];
-    Silence probe = {request_of(batch, event, location),
-                     turn_of(cut, &(Spot){event->time, ordinal, location, event->kind}), NEVER};
-    size_t count = vec_bisect(&party->silences, silence, compare_silences(silence, &probe) <= 0);
-    const Silence *latest = count ? &party->silences.at[count - 1] : NULL;
+    const LocationCut *process = &cut->locations.at[cut->places[location].process];
+    DroppedRequest probe = {request_of(batch, event, location),
+                            turn_of(cut, &(EventRef){event->time, ordinal, location, event->kind}),
+                            NEVER};
+    size_t count = vec_bisect(&process->silences, silence, compare_silences(silence, &probe) <= 0);
+    const DroppedRequest *latest = count ? &process->silences.at[count - 1] : NULL;
     return latest && key_equal(latest->request, probe.request) &&
            key_compare(probe.first, latest->last) <= 0;
 }
@@ -164,18 +166,18 @@ static bool is_silenced(const Cut *cut, const Batch *batch, const Event *event, 
 void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch, uint64_t first)
 {
     const LocationCut *own = &cut->locations.at[location];
-    const LocationCut *party = &cut->locations.at[cut->places[location].party];
+    const LocationCut *process = &cut->locations.at[cut->places[location].process];
     CutPosition ahead = next_drop(own, *position);
     for (; ahead.passed <= first; ahead = next_drop(own, ahead))
         *position = ahead;
-    if (ahead.passed > first + batch->events.count && !party->silences.count)
+    if (ahead.passed > first + batch->events.count && !process->silences.count)
         return;
     Event *events = batch->events.at, *out = events;
     for (size_t i = 0; i < batch->events.count; i++) {
         if (first + i + 1 == ahead.passed) {
             *position = ahead;
             ahead = next_drop(own, ahead);
-        } else if (!party->silences.count ||
+        } else if (!process->silences.count ||
                    !is_silenced(cut, batch, &events[i], location, first + i)) {
             *out++ = events[i];
         }

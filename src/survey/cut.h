@@ -1,25 +1,25 @@
 /*
  * The records that a step must drop or supply to keep operations whole. Whether a record stays can
- * depend on later ones and on other threads, so a plan is made for each party before its first
+ * depend on later ones and on other threads, so a plan is made for each process before its first
  * cursor opens; the cursors then only follow lists.
  */
 #pragma once
 
-#include "survey/walk.h"
+#include "survey/operations.h"
 
 typedef struct Cut Cut;
 
 typedef enum { EDGE_START, EDGE_END } Edge;
 
-/* Plans one party, with cut_drop and its kin. It may be cancelled and then called again. */
-typedef bool PlanFunc(Cut *cut, View *view, Ref party, GError **error);
+/* Plans one process, with cut_drop and its kin. It may be cancelled and then called again. */
+typedef bool PlanFunc(Cut *cut, View *view, Ref process, GError **error);
 
 /* For a step's `view`; locations and ordinals are those of its input. */
 Cut *cut_new(View *view, PlanFunc *plan);
 void cut_free(Cut *cut);
 
 /* These two ignore records that are missing. */
-void cut_drop(Cut *cut, const Spot *spot);
+void cut_drop(Cut *cut, const EventRef *where);
 /* Its post, its completion, and the records in between that refer to it. */
 void cut_drop_operation(Cut *cut, const Operation *op);
 /* The records that the step is to add at one edge of a location. */
@@ -27,7 +27,7 @@ Batch *cut_supplies(Cut *cut, Ref location, Edge edge);
 /* The ordinals of records whose scopes the plan sees to; ascending once it is complete. */
 Words *cut_handovers(Cut *cut, Ref location);
 
-/* Makes sure that the location's party has been planned. */
+/* Makes sure that the location's process has been planned. */
 bool cut_prepare(Cut *cut, Ref location, GError **error);
 
 /* How far a cursor is in its list. Plain data; zeroed at the start. */

@@ -1,6 +1,6 @@
 #include "survey/exchange.h"
 
-#include "survey/walk.h"
+#include "survey/operations.h"
 #include "trace/effects.h"
 
 #include <otf2/otf2.h>
@@ -59,7 +59,7 @@ static uint32_t find_path(Exchange *exchange, const CallStack *stack)
 static uint32_t add_record(Exchange *exchange, Ref location, uint64_t time)
 {
     Caller *caller = &exchange->callers.at[location];
-    caller->talks = true;
+    caller->has_comm = true;
     if (caller->call) {
         exchange->calls.at[caller->call - 1].references++;
         return caller->call - 1;
@@ -81,7 +81,7 @@ static uint32_t add_record(Exchange *exchange, Ref location, uint64_t time)
     return number;
 }
 
-static const bool talks[EV_LIMIT] = {
+static const bool has_comm[EV_LIMIT] = {
     [EV_MPI_SEND] = true,
     [EV_MPI_ISEND] = true,
     [EV_MPI_ISEND_COMPLETE] = true,
@@ -105,7 +105,7 @@ static const Event *follow_nested(Caller *caller, const Event *event, const Even
     for (; event < end; event++) {
         const CallEffect effect = call_effects[event->kind];
         uint32_t slot = event->slot;
-        if (talks[event->kind] || effect_is_unusual(effect, slot, top->slot, top < base))
+        if (has_comm[event->kind] || effect_is_unusual(effect, slot, top->slot, top < base))
             break;
         top[1] = (Frame){slot, 0};
         top += effect.direction;
@@ -148,7 +148,7 @@ static void sift(void *data, const Cursor *cursor, Batch *batch)
     for (; event < end; event++) {
         if (!caller->call && (event = follow_nested(caller, event, end)) == end)
             break;
-        if (talks[event->kind]) {
+        if (has_comm[event->kind]) {
             vec_push(&caller->calls, add_record(exchange, cursor->location, event->time));
             *kept++ = *event;
         } else if (call_effects[event->kind].direction || event_switches_task(event)) {
@@ -170,9 +170,9 @@ static bool begin(Exchange *exchange, GError **error)
                  routine->work == WORK_MPI || routine->role == OTF2_REGION_ROLE_POINT2POINT);
     vec_push(&exchange->paths, {0, OUTSIDE});
     vec_pad(&exchange->callers, view_location_count(exchange->view));
-    exchange->traffic.timeline =
+    exchange->matcher.timeline =
         (Timeline){.view = exchange->view, .sift = sift, .sift_data = exchange};
-    traffic_begin(&exchange->traffic);
+    matcher_begin(&exchange->matcher);
     return true;
 }
 
@@ -194,43 +194,43 @@ static void add_totals(Exchange *exchange, const Table own[2])
 static bool count_channels(Exchange *exchange, GError **error)
 {
     const Index *index = view_index(exchange->view, error);
-    const Place *places = view_layout(exchange->view)->places.at;
-    for (Ref party = 0; index && party < exchange->callers.count; party++) {
+    const LocationInfo *places = view_layout(exchange->view)->places.at;
+    for (Ref process = 0; index && process < exchange->callers.count; process++) {
         Table own[2] = {0};
-        if (places[party].party == party)
-            party_totals(exchange->view, index, party, own);
+        if (places[process].process == process)
+            process_totals(exchange->view, index, process, own);
         add_totals(exchange, own);
         table_clear(&own[0]);
         table_clear(&own[1]);
     }
-    exchange->traffic.totals = exchange->totals;
+    exchange->matcher.totals = exchange->totals;
     return index != NULL;
 }
 
 bool exchange_lacks_members(const Exchange *exchange, const Operation *op, size_t members)
 {
-    return exchange->traffic.totals &&
+    return exchange->matcher.totals &&
            (table_get(&exchange->attendance[0], op->channel) < members ||
             table_get(&exchange->attendance[1], op->channel) <= op->index);
 }
 
 bool exchange_next(Exchange *exchange, Transfer *transfer, bool *more, GError **error)
 {
-    Traffic *traffic = &exchange->traffic;
+    MessageMatcher *matcher = &exchange->matcher;
     if (!exchange->routines && !begin(exchange, error))
         return false;
-    if (!traffic->totals && traffic->in_flight.count + exchange->held > MANY_WAITING &&
+    if (!matcher->totals && matcher->in_flight.count + exchange->held > MANY_WAITING &&
         !count_channels(exchange, error))
         return false;
-    while (!(*more = traffic_take(traffic, transfer)) && !traffic->ended) {
-        Moment now;
-        if (!traffic_step(traffic, &now, error))
+    while (!(*more = matcher_take(matcher, transfer)) && !matcher->ended) {
+        MergedEvent now;
+        if (!matcher_step(matcher, &now, error))
             return false;
         if (!now.event)
             continue;
         exchange->now = now.event->time;
         now.ordinal = exchange->callers.at[now.location].calls.at[now.event - now.batch->events.at];
-        traffic_feed(traffic, &now, 0);
+        matcher_feed(matcher, &now, 0);
     }
     return true;
 }
@@ -249,7 +249,7 @@ static void add_open_time(const Exchange *exchange, uint64_t time, Words *times)
         vec_push(times, time);
 }
 
-static void add_open_spots(const Exchange *exchange, const Operation *op, Words *times)
+static void add_open_refs(const Exchange *exchange, const Operation *op, Words *times)
 {
     add_open_time(exchange, op->post.time, times);
     add_open_time(exchange, op->done.time, times);
@@ -260,12 +260,12 @@ void exchange_open_times(const Exchange *exchange, Words *times)
     vec_each (call, &exchange->calls)
         if (call->references)
             add_open_time(exchange, call->start, times);
-    vec_each (pairing, &exchange->traffic.pairings)
+    vec_each (pairing, &exchange->matcher.pairings)
         for (size_t i = pairing->head; i < pairing->queue.count; i++)
-            add_open_spots(exchange, &pairing->queue.at[i], times);
-    vec_each (op, &exchange->traffic.waiting)
+            add_open_refs(exchange, &pairing->queue.at[i], times);
+    vec_each (op, &exchange->matcher.waiting)
         if (op->numbered)
-            add_open_spots(exchange, op, times);
+            add_open_refs(exchange, op, times);
     vec_sort(times, compare_words);
 }
 
@@ -280,7 +280,7 @@ void exchange_clear(Exchange *exchange)
     vec_free(&exchange->paths);
     vec_free(&exchange->blocks);
     vec_free(&exchange->unused);
-    traffic_clear(&exchange->traffic);
+    matcher_clear(&exchange->matcher);
     table_clear(&exchange->path_index);
     for (int i = 0; i < 2; i++) {
         table_clear(&exchange->totals[i]);

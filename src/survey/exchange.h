@@ -2,11 +2,11 @@
  * The messages and collectives of a view in one sweep, each record with the call that made it.
  *
  * Calls are followed batch by batch, so only the records of operations are merged by time. In the
- * operations that come out, the `ordinal` of a Spot is the number of its Call.
+ * operations that come out, the `ordinal` of a EventRef is the number of its Call.
  */
 #pragma once
 
-#include "survey/traffic.h"
+#include "survey/matcher.h"
 #include "trace/routines.h"
 #include "trace/stack.h"
 
@@ -45,7 +45,7 @@ typedef struct {
     uint64_t changed;     /* the time of its last Enter or Leave */
     uint32_t call;        /* the number + 1 of the Call that is still running */
     Indices calls;        /* for each record that is left in its batch */
-    bool talks;
+    bool has_comm;
 } Caller;
 
 /* Set `view` in a zeroed Exchange, which must not move afterwards. */
@@ -61,13 +61,13 @@ typedef struct {
     CallPaths paths;
     VEC(Caller) callers; /* by location */
 
-    Traffic traffic;
+    MessageMatcher matcher;
     const Routines *routines;
     Bytes blocks; /* by routine: does it communicate? */
     Table path_index;
     Indices unused; /* places in `calls` */
     Table totals[2];
-    Table attendance[2]; /* by collective channel: the parties that use it; their least total */
+    Table attendance[2]; /* by collective channel: the processes that use it; their least total */
     size_t held;         /* by the user: operations that wait for their partners */
 } Exchange;
 
@@ -78,15 +78,15 @@ bool exchange_applies(View *view);
 bool exchange_next(Exchange *exchange, Transfer *transfer, bool *more, GError **error);
 void exchange_release(Exchange *exchange, const Operation *op);
 
-/* Is it known that fewer than `members` parties take part in this collective? */
+/* Is it known that fewer than `members` processes take part in this collective? */
 bool exchange_lacks_members(const Exchange *exchange, const Operation *op, size_t members);
 
 /* The sorted times before `now` that transfers which are still to come may refer to. */
 void exchange_open_times(const Exchange *exchange, Words *times);
 
-static inline Call *exchange_call(const Exchange *exchange, const Spot *spot)
+static inline Call *exchange_call(const Exchange *exchange, const EventRef *where)
 {
-    return &exchange->calls.at[spot->ordinal];
+    return &exchange->calls.at[where->ordinal];
 }
 
 /* When a receive was posted: by its request, or else at the start of its call. */

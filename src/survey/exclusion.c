@@ -28,28 +28,28 @@ static void visit_set(Visitor *visitor, void *state)
 
 typedef struct {
     const Layout *layout;
-    PartyFunc *survey;
+    ProcessFunc *survey;
     const void *data;
     VEC(Exclusion) parts;
 } Surveying;
 
-static bool survey_party(void *data, size_t party, GError **error)
+static bool survey_process(void *data, size_t process, GError **error)
 {
     Surveying *surveying = data;
-    Exclusion *own = &surveying->parts.at[party];
-    bool ok = surveying->layout->places.at[party].party != party ||
-              surveying->survey(surveying->data, (Ref)party, own, error);
+    Exclusion *own = &surveying->parts.at[process];
+    bool ok = surveying->layout->places.at[process].process != process ||
+              surveying->survey(surveying->data, (Ref)process, own, error);
     table_clear(&own->latest);
     return ok;
 }
 
-bool exclusion_survey(Exclusion *set, View *view, PartyFunc *survey, const void *data,
+bool exclusion_survey(Exclusion *set, View *view, ProcessFunc *survey, const void *data,
                       GError **error)
 {
     Surveying surveying = {view_layout(view->input), survey, data, {0}};
     vec_pad(&surveying.parts, view_location_count(view->input));
     LoopResults results = {surveying.parts.at, surveying.parts.count, sizeof *set, visit_set};
-    bool ok = view_survey(view, "messages", &results, survey_party, &surveying, error);
+    bool ok = view_survey(view, "messages", &results, survey_process, &surveying, error);
     auto_vec VEC(Range) ranges = {0};
     vec_each (part, &surveying.parts) {
         vec_append(&ranges, part->ranges.at, part->ranges.count);

@@ -1,5 +1,5 @@
 /*
- * A set of operations, as ranges of their numbers in each channel. The parties of a survey each
+ * A set of operations, as ranges of their numbers in each channel. The processes of a survey each
  * add what they cannot keep, and then all of them drop the union: so no half of anything stays.
  */
 #pragma once
@@ -21,11 +21,12 @@ typedef struct {
 /* Ascending, adjacent ranges take no more memory. */
 void exclusion_add(Exclusion *set, Key channel, uint64_t first, uint64_t end);
 
-typedef bool PartyFunc(const void *data, Ref party, Exclusion *own, GError **error);
+typedef bool ProcessFunc(const void *data, Ref process, Exclusion *own, GError **error);
 
-/* Fills `set` with the union of what `survey` finds in each party of the input of a step's `view`.
+/* Fills `set` with the union of what `survey` finds in each process of the input of a step's
+ * `view`.
  */
-bool exclusion_survey(Exclusion *set, View *view, PartyFunc *survey, const void *data,
+bool exclusion_survey(Exclusion *set, View *view, ProcessFunc *survey, const void *data,
                       GError **error);
 
 /* Takes a channel out of a set that has been surveyed. */

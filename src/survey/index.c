@@ -1,7 +1,7 @@
 #include "survey/index.h"
 
+#include "survey/operations.h"
 #include "survey/store.h"
-#include "survey/walk.h"
 
 /*
  * Marks are at least this many events apart. They are further apart where they are large, so that
@@ -13,22 +13,22 @@ enum { MARK_DISTANCE = 1 << 15, EVENTS_PER_SAVED_BYTE = 32, MARKS_PER_DOUBLING =
 enum { ALWAYS_STORED = 64 * 1024, EVENTS_PER_STORED_BYTE = 20 };
 
 typedef struct {
-    Opens opens;
+    OpenScopes opens;
     Pairing pairing;
     Key own_thread;
     uint64_t next_mark;
-    bool has_siblings; /* other threads in its party */
+    bool has_siblings; /* other threads in its process */
 } Indexing;
 
 static void visit_indexing(Visitor *visitor, void *state)
 {
     Indexing *indexing = state;
-    opens_visit(visitor, &indexing->opens);
+    open_scopes_visit(visitor, &indexing->opens);
     pairing_visit(visitor, &indexing->pairing);
 }
 
 static void note_thread(LocationIndex *index, Indexing *indexing, const Batch *batch,
-                        const Event *event, Spot spot)
+                        const Event *event, EventRef where)
 {
     const uint64_t *fields = event_fields(batch, event);
     Key thread = {fields[0], fields[1]};
@@ -37,7 +37,7 @@ static void note_thread(LocationIndex *index, Indexing *indexing, const Batch *b
         indexing->own_thread = thread;
     else if (event->kind == EV_THREAD_END && thread.b == UINT64_MAX)
         thread = indexing->own_thread;
-    vec_push(&index->threads, {thread, spot});
+    vec_push(&index->threads, {thread, where});
 }
 
 static void drain(LocationIndex *index, Indexing *indexing)
@@ -48,12 +48,12 @@ static void drain(LocationIndex *index, Indexing *indexing)
 }
 
 /* Brings the opens up to and past the event at `place`, which closes a scope. */
-static void follow_closer(LocationIndex *index, Opens *opens, const Defs *defs, const Batch *batch,
-                          size_t place)
+static void follow_closer(LocationIndex *index, OpenScopes *opens, const Defs *defs,
+                          const Batch *batch, size_t place)
 {
-    opens_update(opens, defs, batch, opens->ordinal - index->events, place);
+    open_scopes_update(opens, defs, batch, opens->ordinal - index->events, place);
     size_t open = opens->scopes.count;
-    opens_update(opens, defs, batch, place, place + 1);
+    open_scopes_update(opens, defs, batch, place, place + 1);
     if (opens->scopes.count == open) {
         batch_add_copy(&index->strays, batch, &batch->events.at[place]);
         vec_push(&index->stray_ordinals, index->events + place);
@@ -70,16 +70,16 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
         if (event_is_paired(event)) {
             pairing_feed(&indexing->pairing, layout, batch, event, cursor->location, ordinal, 0);
             drain(index, indexing);
-            index->talks = true;
+            index->has_comm = true;
         } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
             note_thread(index, indexing, batch, event,
-                        (Spot){event->time, ordinal, cursor->location, event->kind});
+                        (EventRef){event->time, ordinal, cursor->location, event->kind});
         } else if (indexing->has_siblings && closer_is_shared(event->kind)) {
             follow_closer(index, &indexing->opens, layout->defs, batch, ordinal - index->events);
         }
     }
-    opens_update(&indexing->opens, layout->defs, batch, indexing->opens.ordinal - index->events,
-                 batch->events.count);
+    open_scopes_update(&indexing->opens, layout->defs, batch,
+                       indexing->opens.ordinal - index->events, batch->events.count);
     /* Requests that other threads complete would pile up for ever. */
     if (indexing->has_siblings && indexing->pairing.pending.count > PAIRING_PATIENCE) {
         pairing_finish(&indexing->pairing);
@@ -108,7 +108,7 @@ static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
         return;
     }
     mark.opens = index->saved.count;
-    state_save(&indexing->opens, sizeof(Opens), opens_visit, &index->saved);
+    state_save(&indexing->opens, sizeof(OpenScopes), open_scopes_visit, &index->saved);
     mark.pairing = index->saved.count;
     state_save(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
     uint64_t distance = (index->saved.count - mark.cursor) * EVENTS_PER_SAVED_BYTE;
@@ -127,7 +127,7 @@ static void take_totals(LocationIndex *index, Indexing *indexing)
     memcpy(index->totals, indexing->pairing.counts, sizeof index->totals);
     memset(indexing->pairing.counts, 0, sizeof index->totals);
     index->final = indexing->opens;
-    indexing->opens = (Opens){0};
+    indexing->opens = (OpenScopes){0};
 }
 
 typedef struct {
@@ -142,9 +142,9 @@ static bool index_location(void *data, size_t location, GError **error)
     const Layout *layout = view_layout(building->view);
     g_autoptr(Cursor) cursor = cursor_open(building->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
-    const Place *place = &layout->places.at[location];
+    const LocationInfo *place = &layout->places.at[location];
     Indexing indexing = {.next_mark = MARK_DISTANCE,
-                         .has_siblings = place->party != location || place->next != NO_REF};
+                         .has_siblings = place->process != location || place->next != NO_REF};
     bool ok = cursor != NULL;
     while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error))) {
         follow_batch(index, &indexing, cursor, layout, &batch);
@@ -164,31 +164,31 @@ static void replace_totals(void *data, const Table counts[2], bool at_end)
             table_set(&totals[side], entry->key, entry->value);
 }
 
-/* No thread can tell alone which sends are cancelled, so such a party is counted as a whole. */
-static bool recount_party(void *data, size_t party, GError **error)
+/* No thread can tell alone which sends are cancelled, so such a process is counted as a whole. */
+static bool recount_process(void *data, size_t process, GError **error)
 {
     const Building *building = data;
-    const Place *places = view_layout(building->view)->places.at;
+    const LocationInfo *places = view_layout(building->view)->places.at;
     LocationIndex *locations = building->index->locations.at;
     size_t talkers = 0;
     bool cancels = false;
-    for (Ref own = (Ref)party; own != NO_REF && places[party].party == party;
+    for (Ref own = (Ref)process; own != NO_REF && places[process].process == process;
          own = places[own].next) {
-        talkers += locations[own].talks;
+        talkers += locations[own].has_comm;
         cancels |= locations[own].cancels;
     }
     if (talkers < 2 || !cancels)
         return true;
-    for (Ref own = (Ref)party; own != NO_REF; own = places[own].next)
+    for (Ref own = (Ref)process; own != NO_REF; own = places[own].next)
         for (int side = 0; side < 2; side++)
             table_clear(&locations[own].totals[side]);
-    Walk walk = {building->view,
-                 building->index,
-                 (Ref)party,
-                 .last = UINT64_MAX,
-                 .data = locations[party].totals,
-                 .counts = replace_totals};
-    return walk_operations(&walk, error);
+    OperationScan walk = {building->view,
+                          building->index,
+                          (Ref)process,
+                          .last = UINT64_MAX,
+                          .data = locations[process].totals,
+                          .counts = replace_totals};
+    return scan_operations(&walk, error);
 }
 
 static void visit_location(Visitor *visitor, void *state)
@@ -196,7 +196,7 @@ static void visit_location(Visitor *visitor, void *state)
     LocationIndex *index = state;
     visit_vec(visitor, &index->marks);
     visit_vec(visitor, &index->saved);
-    opens_visit(visitor, &index->final);
+    open_scopes_visit(visitor, &index->final);
     table_visit(visitor, &index->totals[0]);
     table_visit(visitor, &index->totals[1]);
     visit_vec(visitor, &index->threads);
@@ -233,7 +233,7 @@ static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     LoopResults results = {building.index->locations.at, view_location_count(view),
                            sizeof(LocationIndex), visit_location};
     if (!view_survey(view, "index", &results, index_location, &building, error) ||
-        !pool_for(NULL, results.count, recount_party, &building, error))
+        !pool_for(NULL, results.count, recount_process, &building, error))
         return false;
     if (storable)
         store_index(result, identity->str);
@@ -251,8 +251,8 @@ const Index *view_index(View *view, GError **error)
     return view_memo(view, &memo, error);
 }
 
-bool index_seek(const Index *index, uint64_t time, Cursor *cursor, Opens *opens, Pairing *pairing,
-                GError **error)
+bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
+                Pairing *pairing, GError **error)
 {
     const LocationIndex *own = &index->locations.at[cursor->location];
     size_t before = vec_bisect(&own->marks, mark, mark->time < time);
@@ -261,7 +261,8 @@ bool index_seek(const Index *index, uint64_t time, Cursor *cursor, Opens *opens,
     const Mark *mark = &own->marks.at[before - 1];
     const uint8_t *saved = own->saved.at;
     return cursor_restore(cursor, saved + mark->cursor, error) &&
-           (!opens || state_load(opens, sizeof *opens, opens_visit, saved + mark->opens, error)) &&
+           (!opens ||
+            state_load(opens, sizeof *opens, open_scopes_visit, saved + mark->opens, error)) &&
            (!pairing ||
             state_load(pairing, sizeof *pairing, pairing_visit, saved + mark->pairing, error));
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "trace/cursor.h"
-#include "trace/opens.h"
+#include "trace/open_scopes.h"
 #include "trace/pairing.h"
 
 typedef struct {
@@ -16,21 +16,21 @@ typedef struct {
 /* A ThreadCreate, ThreadBegin, ThreadEnd or ThreadWait record. */
 typedef struct {
     Key thread; /* its contingent and sequence number */
-    Spot spot;
+    EventRef where;
 } ThreadRecord;
 
 typedef struct {
     VEC(Mark) marks;
     Bytes saved;
-    Opens final;
-    Table totals[2]; /* as Pairing.counts; only their sum over a party is exact */
+    OpenScopes final;
+    Table totals[2]; /* as Pairing.counts; only their sum over a process is exact */
     VEC(ThreadRecord) threads;
-    Batch strays; /* in a party of several: records that close what it did not open */
+    Batch strays; /* in a process of several: records that close what it did not open */
     Words stray_ordinals;
     uint64_t events, last_time;
-    bool talks;   /* it has records of operations */
-    bool cancels; /* in a party of several: a request that is no receive of its own */
-    bool forgets; /* it left so many requests to other threads that its marks lack some */
+    bool has_comm; /* it has records of operations */
+    bool cancels;  /* in a process of several: a request that is no receive of its own */
+    bool forgets;  /* it left so many requests to other threads that its marks lack some */
 } LocationIndex;
 
 typedef struct {
@@ -44,5 +44,5 @@ const Index *view_index(View *view, GError **error);
  * Takes a new cursor, and zeroed `opens` and `pairing` unless they are NULL, to the last mark that
  * has only events before `time` behind it. The pairing is that of this location alone.
  */
-bool index_seek(const Index *index, uint64_t time, Cursor *cursor, Opens *opens, Pairing *pairing,
-                GError **error);
+bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
+                Pairing *pairing, GError **error);

@@ -3,7 +3,7 @@
 bool stay_of(const Exchange *exchange, const Transfer *transfer, Stay *stay)
 {
     const Operation *send = &transfer->send, *receive = &transfer->receive;
-    const Place *places = view_layout(exchange->view)->places.at;
+    const LocationInfo *places = view_layout(exchange->view)->places.at;
     if (send->post.kind == EV_MPI_IRECV_REQUEST && send->done.kind == EV_MPI_REQUEST_CANCELLED) {
         *stay = (Stay){QUEUE_POSTED, places[send->post.location].rank, send->post.time,
                        send->done.time};

@@ -13,12 +13,12 @@ libfroomfs_a_SOURCES += \
 	src/trace/event_kinds.h \
 	src/trace/layout.c \
 	src/trace/layout.h \
-	src/trace/mend.c \
-	src/trace/mend.h \
+	src/trace/normalize_defs.c \
+	src/trace/normalize_defs.h \
 	src/trace/names.c \
 	src/trace/names.h \
-	src/trace/opens.c \
-	src/trace/opens.h \
+	src/trace/open_scopes.c \
+	src/trace/open_scopes.h \
 	src/trace/pairing.c \
 	src/trace/pairing.h \
 	src/trace/remap.c \
@@ -31,6 +31,7 @@ libfroomfs_a_SOURCES += \
 	src/trace/schema.h \
 	src/trace/stack.c \
 	src/trace/stack.h \
+	src/trace/ticks.h \
 	src/trace/timeline.c \
 	src/trace/timeline.h \
 	src/trace/view.c \

@@ -7,7 +7,7 @@
 typedef struct {
     uint64_t events; /* passed on; so also the ordinal of the next event */
     uint64_t added, moved, unmatched;
-    uint64_t undefined; /* a source's references to nothing */
+    uint64_t undefined; /* a source's undefined references */
     uint64_t left_out;  /* records and attributes that a source could not keep because of those */
 } Tally;
 

@@ -3,21 +3,21 @@
 #include <otf2/otf2.h>
 
 typedef struct {
-    uint64_t process, id;
+    uint64_t location_group, id;
     Ref location;
-} Thread;
+} ThreadKey;
 
 static int compare_threads(const void *a, const void *b)
 {
-    const Thread *x = a, *y = b;
-    return key_compare((Key){x->process, x->id}, (Key){y->process, y->id});
+    const ThreadKey *x = a, *y = b;
+    return key_compare((Key){x->location_group, x->id}, (Key){y->location_group, y->id});
 }
 
 /* Numbers the CPU threads, and notes the first one of each process in `firsts`. */
 static void number_threads(Layout *layout, Ref *firsts)
 {
     const Defs *defs = layout->defs;
-    auto_vec VEC(Thread) threads = {0};
+    auto_vec VEC(ThreadKey) threads = {0};
     for (Ref ref = 0; ref < defs_count(defs, SPACE_LOCATION); ref++) {
         const uint64_t *words = defs_at(defs, SPACE_LOCATION, ref)->words;
         vec_push(&layout->places, {NO_REF, NO_REF, ref, NO_REF});
@@ -26,29 +26,30 @@ static void number_threads(Layout *layout, Ref *firsts)
     }
     vec_sort(&threads, compare_threads);
     vec_each (thread, &threads) {
-        Place *place = &layout->places.at[thread->location];
+        LocationInfo *place = &layout->places.at[thread->location];
         place->thread = 0;
-        if (thread->process == NO_REF)
+        if (thread->location_group == NO_REF)
             continue;
-        if (thread == threads.at || thread[-1].process != thread->process) {
-            firsts[thread->process] = thread->location;
+        if (thread == threads.at || thread[-1].location_group != thread->location_group) {
+            firsts[thread->location_group] = thread->location;
         } else {
-            Place *before = &layout->places.at[thread[-1].location];
-            *place = (Place){NO_REF, before->thread + 1, before->party, NO_REF};
+            LocationInfo *before = &layout->places.at[thread[-1].location];
+            *place = (LocationInfo){NO_REF, before->thread + 1, before->process, NO_REF};
             before->next = thread->location;
         }
     }
 }
 
-/* Gives the location's process the next rank, unless it has one. Without a process, it is one. */
+/* Gives the location's process the next rank, unless it has one. Without a location_group, it is
+ * one. */
 static void add_rank(Layout *layout, Ref location)
 {
-    uint64_t process = defs_word(layout->defs, SPACE_LOCATION, location, LOCATION_PROCESS);
-    Ref *rank =
-        process == NO_REF ? &layout->places.at[location].rank : &layout->process_ranks.at[process];
+    uint64_t location_group = defs_word(layout->defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+    Ref *rank = location_group == NO_REF ? &layout->places.at[location].rank
+                                         : &layout->process_ranks.at[location_group];
     if (*rank == NO_REF) {
         *rank = layout_rank_count(layout);
-        vec_push(&layout->first_threads, layout->places.at[location].party);
+        vec_push(&layout->first_threads, layout->places.at[location].process);
     }
 }
 
@@ -59,17 +60,17 @@ static void number_ranks(Layout *layout, const Ref *firsts)
     Ref *ranks = layout->process_ranks.at;
     for (size_t i = GROUP_MEMBERS; world && i < world->count; i++)
         add_rank(layout, (Ref)world->words[i]);
-    for (Ref process = 0; process < layout->process_ranks.count; process++) {
-        uint64_t creator = defs_word(defs, SPACE_PROCESS, process, PROCESS_CREATOR);
-        if (firsts[process] != NO_REF)
-            add_rank(layout, firsts[process]);
-        else if (ranks[process] == NO_REF && creator != NO_REF)
-            ranks[process] = ranks[creator];
+    for (Ref location_group = 0; location_group < layout->process_ranks.count; location_group++) {
+        uint64_t creator = defs_word(defs, SPACE_PROCESS, location_group, PROCESS_CREATOR);
+        if (firsts[location_group] != NO_REF)
+            add_rank(layout, firsts[location_group]);
+        else if (ranks[location_group] == NO_REF && creator != NO_REF)
+            ranks[location_group] = ranks[creator];
     }
     for (Ref location = 0; location < layout->places.count; location++) {
-        uint64_t process = defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
-        if (process != NO_REF)
-            layout->places.at[location].rank = ranks[process];
+        uint64_t location_group = defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+        if (location_group != NO_REF)
+            layout->places.at[location].rank = ranks[location_group];
         else if (layout->places.at[location].thread != NO_REF)
             add_rank(layout, location);
     }
@@ -83,8 +84,8 @@ static void note_sides(Layout *layout)
             continue;
         const Def *group = defs_at(layout->defs, SPACE_GROUP, def->words[COMM_OTHER_GROUP]);
         for (size_t i = 0; i < group->count - GROUP_MEMBERS; i++) {
-            Ref party = layout->places.at[layout_member(layout, group, i)].party;
-            table_set(&layout->on_side_b, (Key){comm, party}, 1);
+            Ref process = layout->places.at[layout_member(layout, group, i)].process;
+            table_set(&layout->on_side_b, (Key){comm, process}, 1);
         }
     }
 }
@@ -102,7 +103,8 @@ Layout *layout_new(const Defs *defs)
     vec_reserve(&firsts, defs_count(defs, SPACE_PROCESS));
     vec_reserve(&layout->process_ranks, defs_count(defs, SPACE_PROCESS));
     vec_reserve(&layout->places, defs_count(defs, SPACE_LOCATION));
-    for (Ref process = 0; process < defs_count(defs, SPACE_PROCESS); process++) {
+    for (Ref location_group = 0; location_group < defs_count(defs, SPACE_PROCESS);
+         location_group++) {
         vec_push(&firsts, NO_REF);
         vec_push(&layout->process_ranks, NO_REF);
     }
@@ -127,7 +129,7 @@ const Def *layout_peer_group(const Layout *layout, uint64_t comm, Ref location)
     if (!def)
         return NULL;
     bool other = def->kind == DEF_INTER_COMM &&
-                 !table_get(&layout->on_side_b, (Key){comm, layout->places.at[location].party});
+                 !table_get(&layout->on_side_b, (Key){comm, layout->places.at[location].process});
     return defs_at(layout->defs, SPACE_GROUP, def->words[other ? COMM_OTHER_GROUP : COMM_GROUP]);
 }
 

@@ -11,20 +11,20 @@ typedef struct {
      * The location that stands for all that share requests and channels with this one: the first
      * CPU thread of the same process, or itself if it is no CPU thread.
      */
-    Ref party;
-    Ref next; /* the party's next location, or NO_REF */
-} Place;
+    Ref process;
+    Ref next; /* the process's next location, or NO_REF */
+} LocationInfo;
 
 typedef struct {
     const Defs *defs;
-    VEC(Place) places;     /* by location */
+    VEC(LocationInfo) places; /* by location */
     Indices first_threads; /* by rank: its first CPU thread, or its MPI location if it has none */
     Indices process_ranks; /* by location group; NO_REF for one that only holds metrics */
     const Def *locations_of[256]; /* by paradigm: its COMM_LOCATIONS group */
-    Table on_side_b; /* the pairs (inter-communicator, party) that are in its second group */
+    Table on_side_b; /* the pairs (inter-communicator, process) that are in its second group */
 } Layout;
 
-/* `defs` must be mended, and outlive the layout. */
+/* `defs` must be normalized, and outlive the layout. */
 Layout *layout_new(const Defs *defs);
 void layout_free(Layout *layout);
 

@@ -39,7 +39,7 @@ static void describe_message(Operation *op, const Layout *layout, const uint64_t
     op->bytes = fields[MESSAGE_BYTES];
     if (peer == NO_REF)
         return;
-    Ref here = layout->places.at[location].party, there = layout->places.at[peer].party;
+    Ref here = layout->places.at[location].process, there = layout->places.at[peer].process;
     op->type = type;
     op->channel = channel_of(type == OP_SEND ? here : there, type == OP_SEND ? there : here,
                              fields[MESSAGE_COMM], fields[MESSAGE_TAG]);
@@ -61,7 +61,7 @@ static void describe_collective(Operation *op, const Layout *layout, const uint6
     op->bytes = rest[COLLECTIVE_SENT] + rest[COLLECTIVE_RECEIVED];
     if (comm == NO_REF)
         return;
-    Ref own = layout_is_self(layout, comm) ? layout->places.at[location].party : NO_REF;
+    Ref own = layout_is_self(layout, comm) ? layout->places.at[location].process : NO_REF;
     op->type = OP_COLLECTIVE;
     op->root = layout_peer(layout, comm, location, rest[COLLECTIVE_ROOT]);
     op->channel = channel_of(own, NO_REF, rest[COLLECTIVE_COMM], tag);
@@ -183,15 +183,15 @@ static Operation *complete(Pairing *pairing, const Event *event, Key request)
     return op;
 }
 
-static void follow(Pairing *pairing, Key request, const Spot *spot)
+static void follow(Pairing *pairing, Key request, const EventRef *where)
 {
     Operation *op = by_serial(pairing, table_get(&pairing->pending, request));
     if (op) {
         op->followed = true;
-    } else if (spot->kind == EV_RMA_OP_COMPLETE_REMOTE) {
+    } else if (where->kind == EV_RMA_OP_COMPLETE_REMOTE) {
         /* Even if nobody wants it, since all must agree on when patience runs out. */
         finish(pairing, op = enqueue(pairing, request));
-        op->done = *spot;
+        op->done = *where;
     }
 }
 
@@ -201,9 +201,9 @@ void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, co
     EventRole role = event_kinds[event->kind].role;
     Key request = request_of(batch, event, location);
     Key key = pending_key(pairing, request, location, role);
-    Spot spot = {event->time, ordinal, location, event->kind};
+    EventRef where = {event->time, ordinal, location, event->kind};
     if (role == ROLE_FOLLOW) {
-        follow(pairing, key, &spot);
+        follow(pairing, key, &where);
         return;
     }
     Operation *op = role == ROLE_POST ? post(pairing, key, tag) : complete(pairing, event, key);
@@ -212,9 +212,9 @@ void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, co
     op->request = request;
     op->apart = key.a != request.a;
     if (role != ROLE_DONE)
-        op->post = spot;
+        op->post = where;
     if (role != ROLE_POST)
-        op->done = spot;
+        op->done = where;
     if (describe(op, layout, batch, event, location))
         op->tag = tag;
 }
@@ -237,7 +237,7 @@ const Operation *pairing_next(Pairing *pairing)
         pairing->head++;
         if (op->finished) {
             pairing->finished--;
-            if (operation_is_echo(op) && !pairing->yields_echoes)
+            if (operation_is_remote_completion(op) && !pairing->yields_remote_completions)
                 continue;
             return op;
         }

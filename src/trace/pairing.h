@@ -1,5 +1,6 @@
 /*
- * Turning the records of one party (see layout.h) into operations, numbered within their channels.
+ * Turning the records of one process (see layout.h) into operations, numbered within their
+ * channels.
  *
  * The k-th send of a channel belongs to its k-th posted receive, and the k-th collective of a
  * communicator is the same one on every member. A receive request names its channel only when it
@@ -27,11 +28,11 @@ typedef struct {
     uint64_t time, ordinal;
     Ref location;
     uint32_t kind; /* 0 if there is no such record */
-} Spot;
+} EventRef;
 
 typedef struct {
     /* An operation of one record has it as both. Either may be missing in a broken trace. */
-    Spot post, done;
+    EventRef post, done;
     Key channel;    /* see channel_of */
     uint64_t index; /* within the channel; not for OP_LOCAL */
     Key request;    /* see request_of */
@@ -46,7 +47,8 @@ typedef struct {
     bool finished, numbered;
 } Operation;
 
-/* A message goes from one party to another. A collective has neither, unless it is a party's own.
+/* A message goes from one process to another. A collective has neither, unless it is a process's
+ * own.
  */
 static inline Key channel_of(Ref from, Ref to, uint64_t comm, uint64_t tag)
 {
@@ -63,7 +65,7 @@ static inline Key channel_of(Ref from, Ref to, uint64_t comm, uint64_t tag)
  */
 enum { ON_COMM, ON_WINDOW, ON_COMM_BY_REQUEST };
 
-/* A zeroed Pairing is right for the start of a party. */
+/* A zeroed Pairing is right for the start of a process. */
 typedef struct {
     VEC(Operation) queue;
     size_t head;
@@ -72,10 +74,10 @@ typedef struct {
     Table pending;         /* request -> serial + 1 */
     Table counts[2];       /* channel -> operations numbered; [1] is for receives */
     /* Also yield, as its `done`, each remote completion that comes after the local one. */
-    bool yields_echoes;
+    bool yields_remote_completions;
 } Pairing;
 
-/* What ties the records of one operation together, within a party. */
+/* What ties the records of one operation together, within a process. */
 Key request_of(const Batch *batch, const Event *event, Ref location);
 
 static inline bool kind_is_transfer(EventKind kind)
@@ -86,7 +88,7 @@ static inline bool kind_is_transfer(EventKind kind)
 /* The location that a put, get or atomic operation is aimed at, or NO_REF. */
 Ref transfer_target(const Layout *layout, const Batch *batch, const Event *event, Ref location);
 
-/* Takes a record for which event_is_paired holds. A party's records must come in time order. */
+/* Takes a record for which event_is_paired holds. A process's records must come in time order. */
 void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
                   Ref location, uint64_t ordinal, uint64_t tag);
 
@@ -109,18 +111,18 @@ static inline uint64_t pairing_posted(const Pairing *pairing)
 
 void pairing_visit(Visitor *visitor, void *pairing);
 
-static inline bool operation_is_echo(const Operation *op)
+static inline bool operation_is_remote_completion(const Operation *op)
 {
     return op->done.kind == EV_RMA_OP_COMPLETE_REMOTE;
 }
 
 /* The records that count for when a message is sent or received. */
-static inline const Spot *operation_first(const Operation *op)
+static inline const EventRef *operation_first(const Operation *op)
 {
     return (op->type == OP_RECEIVE || !op->post.kind) && op->done.kind ? &op->done : &op->post;
 }
 
-static inline const Spot *operation_last(const Operation *op)
+static inline const EventRef *operation_last(const Operation *op)
 {
     return op->type == OP_SEND || !op->done.kind ? &op->post : &op->done;
 }

@@ -26,7 +26,7 @@ void renumber_locations(Defs *defs)
         if (place->thread != NO_REF)
             table_add(&used, (Key){place->rank, 0}, 1);
     for (Ref location = 0; location < layout->places.count; location++) {
-        const Place *place = &layout->places.at[location];
+        const LocationInfo *place = &layout->places.at[location];
         uint64_t rank = place->rank;
         if (rank == NO_REF) {
             Key process = {defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS), 0};

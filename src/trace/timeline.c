@@ -20,7 +20,7 @@ void timeline_add_all(Timeline *timeline)
 }
 
 /* Moves a lane on to an event that is wanted. At the end, it is left without a cursor. */
-static bool seek_wanted(const Timeline *timeline, Lane *lane, GError **error)
+static bool seek_wanted(const Timeline *timeline, MergeInput *lane, GError **error)
 {
     for (;;) {
         size_t next = lane->next, count = lane->batch.events.count;
@@ -45,23 +45,23 @@ static bool seek_wanted(const Timeline *timeline, Lane *lane, GError **error)
 }
 
 /* In the tree, lanes count from 1: a zeroed node precedes them all, and this one follows all. */
-static const LaneOrder ENDED = {UINT64_MAX, SIZE_MAX};
+static const MergeKey ENDED = {UINT64_MAX, SIZE_MAX};
 
 /* Lets a lane's next event play its way up the tree. Who wins is unpredictable, so nothing
  * branches. */
 static inline void replay(Timeline *timeline, size_t index)
 {
-    const Lane *lane = &timeline->lanes.at[index];
-    LaneOrder *tree = timeline->tree.at;
-    LaneOrder best =
-        lane->cursor ? (LaneOrder){lane->batch.events.at[lane->next].time, index + 1} : ENDED;
+    const MergeInput *lane = &timeline->lanes.at[index];
+    MergeKey *tree = timeline->tree.at;
+    MergeKey best =
+        lane->cursor ? (MergeKey){lane->batch.events.at[lane->next].time, index + 1} : ENDED;
     for (size_t node = (timeline->tree.count + index) / 2; node; node /= 2) {
-        LaneOrder other = tree[node];
+        MergeKey other = tree[node];
         uint64_t loses = -(uint64_t)(((unsigned __int128)other.time << 64 | other.lane) <
                                      ((unsigned __int128)best.time << 64 | best.lane));
-        LaneOrder swap = {(other.time ^ best.time) & loses, (other.lane ^ best.lane) & loses};
-        tree[node] = (LaneOrder){other.time ^ swap.time, other.lane ^ swap.lane};
-        best = (LaneOrder){best.time ^ swap.time, best.lane ^ swap.lane};
+        MergeKey swap = {(other.time ^ best.time) & loses, (other.lane ^ best.lane) & loses};
+        tree[node] = (MergeKey){other.time ^ swap.time, other.lane ^ swap.lane};
+        best = (MergeKey){best.time ^ swap.time, best.lane ^ swap.lane};
     }
     tree[0] = best;
 }
@@ -70,7 +70,7 @@ static __attribute__((noinline)) bool start(Timeline *timeline, GError **error)
 {
     vec_pad(&timeline->tree, timeline->lanes.count);
     for (; timeline->started < timeline->lanes.count; timeline->started++) {
-        Lane *lane = &timeline->lanes.at[timeline->started];
+        MergeInput *lane = &timeline->lanes.at[timeline->started];
         if (!lane->cursor)
             lane->cursor = cursor_open(timeline->view, lane->location, error);
         if (!lane->cursor || !seek_wanted(timeline, lane, error))
@@ -83,7 +83,7 @@ static __attribute__((noinline)) bool start(Timeline *timeline, GError **error)
 static bool advance(Timeline *timeline, GError **error)
 {
     size_t index = timeline->tree.at[0].lane - 1;
-    Lane *lane = &timeline->lanes.at[index];
+    MergeInput *lane = &timeline->lanes.at[index];
     bool ready = ++lane->next < lane->batch.events.count &&
                  !timeline->skips[lane->batch.events.at[lane->next].kind];
     if (!ready && !seek_wanted(timeline, lane, error))
@@ -92,18 +92,18 @@ static bool advance(Timeline *timeline, GError **error)
     return true;
 }
 
-bool timeline_next(Timeline *timeline, Moment *moment, GError **error)
+bool timeline_next(Timeline *timeline, MergedEvent *merged, GError **error)
 {
     if (timeline->started < timeline->lanes.count && !start(timeline, error))
         return false;
     if (timeline->yielded && !advance(timeline, error))
         return false;
     timeline->yielded = timeline->tree.count && timeline->tree.at[0].lane != ENDED.lane;
-    *moment = (Moment){0};
+    *merged = (MergedEvent){0};
     if (timeline->yielded) {
-        const Lane *lane = &timeline->lanes.at[timeline->tree.at[0].lane - 1];
-        *moment = (Moment){&lane->batch.events.at[lane->next], &lane->batch, lane->location,
-                           lane->first + lane->next};
+        const MergeInput *lane = &timeline->lanes.at[timeline->tree.at[0].lane - 1];
+        *merged = (MergedEvent){&lane->batch.events.at[lane->next], &lane->batch, lane->location,
+                                lane->first + lane->next};
     }
     return true;
 }

@@ -9,12 +9,12 @@ typedef struct {
     size_t next;    /* in the batch */
     uint64_t first; /* the ordinal of the batch's first event */
     Ref location;
-} Lane;
+} MergeInput;
 
 typedef struct {
     uint64_t time;
     size_t lane;
-} LaneOrder;
+} MergeKey;
 
 /* Set `view` in a zeroed Timeline, add locations, and optionally choose kinds. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct {
     /* Optional: sees each batch before its events are merged, and may remove some of them. */
     void (*sift)(void *data, const Cursor *cursor, Batch *batch);
     void *sift_data;
-    VEC(Lane) lanes;
-    VEC(LaneOrder) tree; /* a tournament: the earliest lane, then the loser of each match */
+    VEC(MergeInput) lanes;
+    VEC(MergeKey) tree; /* a tournament: the earliest lane, then the loser of each match */
     size_t started;
     bool yielded;
 } Timeline;
@@ -37,13 +37,13 @@ typedef struct {
     const Batch *batch;
     Ref location;
     uint64_t ordinal; /* of no use if `sift` removes events */
-} Moment;
+} MergedEvent;
 
 void timeline_add(Timeline *timeline, Ref location);
 /* Takes a cursor of the view, and goes on from where it is. */
 void timeline_add_cursor(Timeline *timeline, Cursor *cursor);
 void timeline_add_all(Timeline *timeline);
-bool timeline_next(Timeline *timeline, Moment *moment, GError **error);
+bool timeline_next(Timeline *timeline, MergedEvent *merged, GError **error);
 
 /* A saved timeline holds the view's address, so it is good for this process only. */
 void timeline_visit(Visitor *visitor, void *timeline);

@@ -99,11 +99,11 @@ bool copy_file(Node *node, int descriptor, const char *name, GError **error)
 typedef struct {
     Export *export;
     const char *prefix;
-} Planning;
+} CopyPlanning;
 
 static void plan_entry(void *data, const char *name, bool is_folder)
 {
-    const Planning *planning = data;
+    const CopyPlanning *planning = data;
     Export *export = planning->export;
     if (is_folder && g_str_equal(name, locations_folder.name))
         g_ptr_array_add(export->folders, g_strdup(name));
@@ -117,13 +117,13 @@ bool export_plan(Export *export, Node *folder, GError **error)
     *export =
         (Export){node_ref(folder), g_ptr_array_new_with_free_func(g_free),
                  g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
-    if (!node_list(folder, plan_entry, &(Planning){export, ""}, error))
+    if (!node_list(folder, plan_entry, &(CopyPlanning){export, ""}, error))
         return false;
     if (!node_is_view(folder))
         return true;
     g_autoptr(Node) locations = node_lookup(folder, locations_folder.name, error);
     g_autofree char *prefix = g_strconcat(locations_folder.name, "/", NULL);
-    return locations && node_list(locations, plan_entry, &(Planning){export, prefix}, error);
+    return locations && node_list(locations, plan_entry, &(CopyPlanning){export, prefix}, error);
 }
 
 void export_clear(Export *export)
@@ -175,10 +175,10 @@ typedef struct {
     const GPtrArray *paths;
     const char *partial;
     _Atomic(const char *) constant; /* the path of the latest such file */
-} Writing;
+} FileWriting;
 
 /* Making files is most of the work with many locations, and a link is much cheaper. */
-static bool link_constant(Writing *writing, const char *path)
+static bool link_constant(FileWriting *writing, const char *path)
 {
     const char *relative = writing->paths->len >= FEWEST_LINKED ? writing->constant : NULL;
     g_autofree char *original =
@@ -188,7 +188,7 @@ static bool link_constant(Writing *writing, const char *path)
 
 static bool write_file(void *data, size_t index, GError **error)
 {
-    Writing *writing = data;
+    FileWriting *writing = data;
     const char *relative = writing->paths->pdata[index];
     g_autofree char *path = g_build_filename(writing->partial, relative, NULL);
     g_autoptr(Node) node = node_walk(writing->export->folder, relative, error);
@@ -210,7 +210,7 @@ static bool write_file(void *data, size_t index, GError **error)
 
 bool export_write(const Export *export, const GPtrArray *paths, const char *partial, GError **error)
 {
-    return pool_for("files", paths->len, write_file, &(Writing){export, paths, partial, NULL},
+    return pool_for("files", paths->len, write_file, &(FileWriting){export, paths, partial, NULL},
                     error);
 }
 

@@ -12,7 +12,7 @@ enum { CALL, RETURN, NO_RETURN, STRAY_RETURN, LOOP, LOOP_END, TOKEN_KINDS = 8 };
 typedef struct {
     uint32_t slot; /* holds the routine */
     uint64_t start;
-} Frame;
+} FoldedCall;
 
 static uint64_t position(const Folding *folding)
 {
@@ -53,7 +53,7 @@ static void make_loop(Folding *folding, FoldItem *first, uint32_t length)
 /* Folds the last items of the running call once, if they can be. */
 static bool fold_once(Folding *folding)
 {
-    const Frame *top = stack_top(&folding->stack, Frame);
+    const FoldedCall *top = stack_top(&folding->stack, FoldedCall);
     uint64_t floor = top ? top->start + 1 : 0;
     size_t count = folding->items.count;
     FoldItem *end = folding->items.at + count;
@@ -92,12 +92,12 @@ static void end_item(Folding *folding, uint64_t start, uint64_t last_token)
 
 static void end_call(Folding *folding, uint64_t token)
 {
-    end_item(folding, stack_pop(&folding->stack, Frame)->start, token);
+    end_item(folding, stack_pop(&folding->stack, FoldedCall)->start, token);
 }
 
 static void add_return(Folding *folding, uint32_t routine)
 {
-    size_t closed = stack_closes(&folding->stack, Frame, routine);
+    size_t closed = stack_closes(&folding->stack, FoldedCall, routine);
     if (!closed)
         end_item(folding, position(folding), STRAY_RETURN + (uint64_t)routine * TOKEN_KINDS);
     for (; closed; closed--)
@@ -151,7 +151,7 @@ void folding_feed(Folding *folding, const Routines *routines, const Batch *batch
     batch_each (event, batch) {
         uint32_t routine = routines->of_slot.at[event->slot];
         if (event_enters(event)) {
-            *stack_push(&folding->stack, Frame) = (Frame){routine, position(folding)};
+            *stack_push(&folding->stack, FoldedCall) = (FoldedCall){routine, position(folding)};
             vec_push(&folding->tokens, CALL + (uint64_t)routine * TOKEN_KINDS);
         } else if (event_leaves(event)) {
             add_return(folding, routine);
@@ -161,7 +161,7 @@ void folding_feed(Folding *folding, const Routines *routines, const Batch *batch
     }
     if (!is_last)
         return;
-    while (stack_depth(&folding->stack, Frame))
+    while (stack_depth(&folding->stack, FoldedCall))
         end_call(folding, NO_RETURN);
     print(folding, routines, folding->tokens.count, out);
 }

@@ -8,9 +8,8 @@ libfroomfs_a_SOURCES += \
 	src/outputs/text/messages.h \
 	src/outputs/text/put.c \
 	src/outputs/text/put.h \
-	src/outputs/text/ruler.h \
-	src/outputs/text/seats.c \
-	src/outputs/text/seats.h \
+	src/outputs/text/thread_ids.c \
+	src/outputs/text/thread_ids.h \
 	src/outputs/text/text.c \
 	src/outputs/text/tour.c \
 	src/outputs/text/tour.h

@@ -11,12 +11,12 @@ typedef struct {
     Space space;
     const char *header;
     const Guide *guide; /* NULL for the messages */
-} Sheet;
+} CsvTable;
 
 typedef struct {
     bool begun;
     Tour tour;
-    Traffic traffic;
+    MessageMatcher matcher;
     Bytes whose; /* the first cells of the tour's location */
 } CsvState;
 
@@ -24,14 +24,14 @@ typedef struct {
     View *view;
     const Layout *layout;
     const Phrases *names;
-    Ruler ruler;
+    TickConverter converter;
     CsvState *state;
     Bytes *out;
-} Writer;
+} CsvWriter;
 
 static bool compute_names(View *view, const Memo *memo, void *result, GError **error G_GNUC_UNUSED)
 {
-    phrases_add_names(result, view->defs, ((const Sheet *)memo)->space, escape_append_csv);
+    phrases_add_names(result, view->defs, ((const CsvTable *)memo)->space, escape_append_csv);
     return true;
 }
 
@@ -48,7 +48,7 @@ static void put_optional(Bytes *out, bool known, uint64_t number, char separator
     put_char(out, separator);
 }
 
-static void add_location_cell(Writer *writer, Ref location)
+static void add_location_cell(CsvWriter *writer, Ref location)
 {
     put_cell(&writer->state->whose,
              defs_word(writer->view->defs, SPACE_LOCATION, location, LOCATION_ID), ',');
@@ -56,8 +56,8 @@ static void add_location_cell(Writer *writer, Ref location)
 
 static void arrive_for_calls(void *data, Ref location)
 {
-    Writer *writer = data;
-    const Place *place = &writer->layout->places.at[location];
+    CsvWriter *writer = data;
+    const LocationInfo *place = &writer->layout->places.at[location];
     writer->state->whose.count = 0;
     put_optional(&writer->state->whose, place->rank != NO_REF, place->rank, ',');
     put_optional(&writer->state->whose, place->thread != NO_REF, place->thread, ',');
@@ -69,30 +69,30 @@ static void write_call(void *data, const Call *call, CallChange change,
 {
     if (change != CALL_ENDS && change != CALL_ABANDONED)
         return;
-    const Writer *writer = data;
+    const CsvWriter *writer = data;
     const Bytes *whose = &writer->state->whose;
     char *pen = pen_down(writer->out, whose->count + writer->names->room + 3 * (NUMBER_ROOM + 2));
     pen = spell_phrase(mempcpy(pen, whose->at, whose->count), writer->names, call->slot);
     *pen++ = ',';
     pen = spell_unsigned(pen, call->depth);
     *pen++ = ',';
-    pen = spell_unsigned(pen, ruler_nanoseconds(&writer->ruler, call->start));
+    pen = spell_unsigned(pen, ticks_to_nanoseconds(&writer->converter, call->start));
     *pen++ = ',';
-    pen = spell_unsigned(pen, ruler_nanoseconds(&writer->ruler, writer->state->tour.time));
+    pen = spell_unsigned(pen, ticks_to_nanoseconds(&writer->converter, writer->state->tour.time));
     *pen++ = '\n';
     pen_lift(writer->out, pen);
 }
 
 static void arrive_for_metrics(void *data, Ref location)
 {
-    Writer *writer = data;
+    CsvWriter *writer = data;
     writer->state->whose.count = 0;
     add_location_cell(writer, location);
 }
 
 static void write_samples(void *data, const Event *event)
 {
-    const Writer *writer = data;
+    const CsvWriter *writer = data;
     const Batch *batch = &writer->state->tour.batch;
     Bytes *out = writer->out;
     Sample sample;
@@ -102,21 +102,21 @@ static void write_samples(void *data, const Event *event)
         put_bytes(out, writer->state->whose.at, writer->state->whose.count);
         put_phrase(out, writer->names, sample.member + 1);
         put_char(out, ',');
-        put_cell(out, ruler_nanoseconds(&writer->ruler, event->time), ',');
+        put_cell(out, ticks_to_nanoseconds(&writer->converter, event->time), ',');
         put_value(out, sample.type, sample.bits);
         put_char(out, '\n');
     }
 }
 
-static void put_rank(const Writer *writer, Ref party)
+static void put_rank(const CsvWriter *writer, Ref process)
 {
-    Ref rank = party == NO_REF ? NO_REF : writer->layout->places.at[party].rank;
+    Ref rank = process == NO_REF ? NO_REF : writer->layout->places.at[process].rank;
     put_optional(writer->out, rank != NO_REF, rank, ',');
 }
 
 static void write_message(void *data, const Transfer *message)
 {
-    const Writer *writer = data;
+    const CsvWriter *writer = data;
     Bytes *out = writer->out;
     bool sent = message_was_sent(message), received = message_was_received(message);
     const Operation *known = sent ? &message->send : &message->receive;
@@ -128,31 +128,33 @@ static void write_message(void *data, const Transfer *message)
     put_cell(out, CHANNEL_TAG(known->channel), ',');
     put_cell(out, known->bytes, ',');
     put_optional(out, sent,
-                 ruler_nanoseconds(&writer->ruler, operation_first(&message->send)->time), ',');
+                 ticks_to_nanoseconds(&writer->converter, operation_first(&message->send)->time),
+                 ',');
     put_optional(out, received,
-                 ruler_nanoseconds(&writer->ruler, operation_last(&message->receive)->time), '\n');
+                 ticks_to_nanoseconds(&writer->converter, operation_last(&message->receive)->time),
+                 '\n');
 }
 
 static bool write_sheet(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
 {
-    const Sheet *sheet = target->class->data;
+    const CsvTable *table = target->class->data;
     View *view = target->view;
     CsvState *state = data;
     if (!state->begun) {
-        put_text(out, sheet->header);
+        put_text(out, table->header);
         state->begun = true;
         state->tour.view = view;
         /* Every Metric record has a definition, so without one there is nothing to look for. */
-        *ended = sheet->space == SPACE_MEMBER && !defs_count(view->defs, SPACE_METRIC);
+        *ended = table->space == SPACE_MEMBER && !defs_count(view->defs, SPACE_METRIC);
         return true;
     }
-    Writer writer = {view, view_layout(view), view_memo(view, &sheet->names, error), .state = state,
-                     .out = out};
-    if (!writer.names || !ruler_init(&writer.ruler, view, error))
+    CsvWriter writer = {view, view_layout(view), view_memo(view, &table->names, error),
+                        .state = state, .out = out};
+    if (!writer.names || !tick_converter_init(&writer.converter, view, error))
         return false;
-    if (!sheet->guide)
-        return messages_continue(&state->traffic, view, write_message, &writer, out, ended, error);
-    bool ok = tour_continue(&state->tour, sheet->guide, &writer, out, error);
+    if (!table->guide)
+        return messages_continue(&state->matcher, view, write_message, &writer, out, ended, error);
+    bool ok = tour_continue(&state->tour, table->guide, &writer, out, error);
     *ended = tour_is_over(&state->tour);
     return ok;
 }
@@ -161,14 +163,14 @@ static void visit(Visitor *visitor, void *data)
 {
     CsvState *state = data;
     tour_visit(visitor, &state->tour);
-    traffic_visit(visitor, &state->traffic);
+    matcher_visit(visitor, &state->matcher);
     visit_vec(visitor, &state->whose);
 }
 
 #define SHEET(file, ...)                                                                           \
     {                                                                                              \
         .name = file, .write = write_sheet, .state_size = sizeof(CsvState), .visit = visit,        \
-        .data = &(const Sheet){{sizeof(Phrases), compute_names, phrases_clear}, __VA_ARGS__},      \
+        .data = &(const CsvTable){{sizeof(Phrases), compute_names, phrases_clear}, __VA_ARGS__},   \
     }
 
 static const Guide call_guide = {.arrive = arrive_for_calls, .call = write_call};

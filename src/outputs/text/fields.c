@@ -81,7 +81,7 @@ static bool compute(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GE
                                (*location)->words[LOCATION_ID]);
         phrases_end(&lexicon->locations);
     }
-    return ruler_init(&lexicon->ruler, view, error);
+    return tick_converter_init(&lexicon->converter, view, error);
 }
 
 static void clear(void *result)
@@ -131,7 +131,7 @@ static void put_field(Bytes *out, const Lexicon *lexicon, const Schema *schema,
     else if (field->type == FIELD_VALUE || field->type == FIELD_METRIC)
         put_value(out, words[index - 1], word);
     else if (field->type == FIELD_TIME)
-        put_seconds(out, ruler_nanoseconds(&lexicon->ruler, word));
+        put_seconds(out, ticks_to_nanoseconds(&lexicon->converter, word));
     else if (field->type == FIELD_I64)
         put_signed(out, (int64_t)word);
     else if (field->type == FIELD_U8)
@@ -185,7 +185,7 @@ void put_event(Bytes *out, const Lexicon *lexicon, Ref location, const Batch *ba
     const Phrases *regions = &lexicon->names[SPACE_REGION];
     char *pen = pen_down(out, NUMBER_ROOM + lexicon->locations.room + lexicon->kinds.room +
                                   regions->room + 2);
-    pen = spell_seconds(pen, ruler_nanoseconds(&lexicon->ruler, event->time));
+    pen = spell_seconds(pen, ticks_to_nanoseconds(&lexicon->converter, event->time));
     pen = spell_phrase(pen, &lexicon->locations, location);
     pen = spell_phrase(pen, &lexicon->kinds, (size_t)event->kind * (1 + MAX_FIELDS));
     if (event->kind == EV_ENTER || event->kind == EV_LEAVE) {

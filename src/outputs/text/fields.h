@@ -6,7 +6,7 @@
 /* The phrases of one view. */
 typedef struct {
     const Defs *defs;
-    Ruler ruler;
+    TickConverter converter;
     Phrases names[SPACE_COUNT]; /* by slot, in quotes; or else the number, as in #7 */
     Phrases locations;          /* each id, between spaces */
     /* For each kind of event, its name; then " NAME=" for each of MAX_FIELDS. */

@@ -6,7 +6,7 @@
 #include "outputs/formats.h"
 #include "outputs/text/messages.h"
 #include "outputs/text/put.h"
-#include "outputs/text/seats.h"
+#include "outputs/text/thread_ids.h"
 #include "outputs/text/tour.h"
 #include "trace/names.h"
 
@@ -16,25 +16,25 @@
 typedef struct {
     Phrases openings; /* of an "E" event, then of a "B" for each region slot */
     Phrases names[MAPPED_SPACES], members;
-    Phrases seats; /* by location: its pid and tid, and the key of the time */
-} Vocabulary;
+    Phrases thread_ids; /* by location: its pid and tid, and the key of the time */
+} JsonFragments;
 
 typedef struct {
     bool begun;
     Tour tour;
-    Traffic traffic;
+    MessageMatcher matcher;
     uint64_t flows;
 } ChromeState;
 
 typedef struct {
     View *view;
     const Defs *defs;
-    const Vocabulary *words;
-    const Seat *seats;
-    Ruler ruler;
+    const JsonFragments *words;
+    const ThreadId *thread_ids;
+    TickConverter converter;
     ChromeState *state;
     Bytes *out;
-} Writer;
+} JsonWriter;
 
 static void add_openings(Phrases *openings, const Defs *defs)
 {
@@ -53,37 +53,39 @@ static void add_openings(Phrases *openings, const Defs *defs)
 static bool compute_vocabulary(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                                GError **error)
 {
-    Vocabulary *words = result;
-    const Seat *seats = view_seats(view, error);
-    if (!seats)
+    JsonFragments *words = result;
+    const ThreadId *thread_ids = view_thread_ids(view, error);
+    if (!thread_ids)
         return false;
     add_openings(&words->openings, view->defs);
     phrases_add_names(&words->members, view->defs, SPACE_MEMBER, escape_append_json);
     /* Only attributes refer to other names. */
     for (Space space = 0; defs_count(view->defs, SPACE_ATTRIBUTE) && space < MAPPED_SPACES; space++)
         phrases_add_names(&words->names[space], view->defs, space, escape_append_json);
-    for (const Seat *seat = seats; seat < seats + view_location_count(view); seat++) {
-        g_string_append_printf(phrases_begin(&words->seats),
-                               ",\"pid\":%u,\"tid\":%u,\"ts\":", seat->process, seat->thread);
-        phrases_end(&words->seats);
+    for (const ThreadId *thread_id = thread_ids; thread_id < thread_ids + view_location_count(view);
+         thread_id++) {
+        g_string_append_printf(phrases_begin(&words->thread_ids),
+                               ",\"pid\":%u,\"tid\":%u,\"ts\":", thread_id->process,
+                               thread_id->thread);
+        phrases_end(&words->thread_ids);
     }
     return true;
 }
 
 static void clear_vocabulary(void *result)
 {
-    Vocabulary *words = result;
+    JsonFragments *words = result;
     phrases_clear(&words->openings);
     phrases_clear(&words->members);
-    phrases_clear(&words->seats);
+    phrases_clear(&words->thread_ids);
     for (Space space = 0; space < MAPPED_SPACES; space++)
         phrases_clear(&words->names[space]);
 }
 
-static inline void put_place(const Writer *writer, Ref location, uint64_t time)
+static inline void put_place(const JsonWriter *writer, Ref location, uint64_t time)
 {
-    put_phrase(writer->out, &writer->words->seats, location);
-    put_microseconds(writer->out, ruler_nanoseconds(&writer->ruler, time));
+    put_phrase(writer->out, &writer->words->thread_ids, location);
+    put_microseconds(writer->out, ticks_to_nanoseconds(&writer->converter, time));
 }
 
 static void put_string(Bytes *out, const char *raw)
@@ -93,7 +95,7 @@ static void put_string(Bytes *out, const char *raw)
     put_bytes(out, text->str, text->len);
 }
 
-static void write_name(const Writer *writer, const char *whose, Ref location, const char *name)
+static void write_name(const JsonWriter *writer, const char *whose, Ref location, const char *name)
 {
     put_text(writer->out, "\n{\"ph\":\"M\",\"name\":\"");
     put_text(writer->out, whose);
@@ -104,7 +106,7 @@ static void write_name(const Writer *writer, const char *whose, Ref location, co
     put_text(writer->out, "}}");
 }
 
-static void write_process_name(const Writer *writer, Ref location)
+static void write_process_name(const JsonWriter *writer, Ref location)
 {
     uint64_t process = defs_word(writer->defs, SPACE_LOCATION, location, LOCATION_PROCESS);
     write_name(writer, "process", location, defs_name(writer->defs, SPACE_PROCESS, process));
@@ -112,9 +114,9 @@ static void write_process_name(const Writer *writer, Ref location)
 
 static void arrive(void *data, Ref location)
 {
-    const Writer *writer = data;
-    const Seat *seat = &writer->seats[location];
-    if (!seat->thread && seat->process != writer->seats[0].process) {
+    const JsonWriter *writer = data;
+    const ThreadId *thread_id = &writer->thread_ids[location];
+    if (!thread_id->thread && thread_id->process != writer->thread_ids[0].process) {
         put_char(writer->out, ',');
         write_process_name(writer, location);
     }
@@ -125,7 +127,7 @@ static void arrive(void *data, Ref location)
     }
 }
 
-static void put_arguments(const Writer *writer, const Event *event)
+static void put_arguments(const JsonWriter *writer, const Event *event)
 {
     const Batch *batch = &writer->state->tour.batch;
     const Phrases *names = writer->words->names;
@@ -150,16 +152,17 @@ static void put_arguments(const Writer *writer, const Event *event)
 
 static void write_call(void *data, const Call *call, CallChange change, const Event *cause)
 {
-    const Writer *writer = data;
+    const JsonWriter *writer = data;
     if (change == CALL_ABANDONED)
         return;
-    const Vocabulary *words = writer->words;
+    const JsonFragments *words = writer->words;
     const Tour *tour = &writer->state->tour;
     bool begins = change == CALL_BEGINS || change == CALL_RESUMES;
-    char *pen = pen_down(writer->out, words->openings.room + words->seats.room + NUMBER_ROOM + 1);
+    char *pen =
+        pen_down(writer->out, words->openings.room + words->thread_ids.room + NUMBER_ROOM + 1);
     pen = spell_phrase(pen, &words->openings, begins ? call->slot + 1 : 0);
-    pen = spell_phrase(pen, &words->seats, tour->location);
-    pen = spell_microseconds(pen, ruler_nanoseconds(&writer->ruler, tour->time));
+    pen = spell_phrase(pen, &words->thread_ids, tour->location);
+    pen = spell_microseconds(pen, ticks_to_nanoseconds(&writer->converter, tour->time));
     if (cause && cause->payload) {
         pen_lift(writer->out, pen);
         put_arguments(writer, cause);
@@ -170,7 +173,7 @@ static void write_call(void *data, const Call *call, CallChange change, const Ev
 }
 
 /* Counters belong to a process, so an id keeps apart those of its parts and of other scopes. */
-static void put_counter_id(const Writer *writer, Ref location, uint64_t metric)
+static void put_counter_id(const JsonWriter *writer, Ref location, uint64_t metric)
 {
     const Def *def = defs_at(writer->defs, SPACE_METRIC, metric);
     Space space = SPACE_LOCATION;
@@ -181,11 +184,11 @@ static void put_counter_id(const Writer *writer, Ref location, uint64_t metric)
     }
     uint64_t own = defs_word(writer->defs, SPACE_LOCATION, location, LOCATION_PROCESS);
     if (space == SPACE_NONE || (space == SPACE_PROCESS && scope == own) ||
-        (space == SPACE_LOCATION && scope == location && !writer->seats[location].thread))
+        (space == SPACE_LOCATION && scope == location && !writer->thread_ids[location].thread))
         return;
     put_text(writer->out, ",\"id\":");
     if (space == SPACE_LOCATION && scope == location) {
-        put_unsigned(writer->out, writer->seats[location].thread);
+        put_unsigned(writer->out, writer->thread_ids[location].thread);
     } else {
         g_autofree char *id =
             g_strdup_printf("%s #%u", defs_name(writer->defs, space, scope), (Ref)scope);
@@ -195,7 +198,7 @@ static void put_counter_id(const Writer *writer, Ref location, uint64_t metric)
 
 static void write_counters(void *data, const Event *event)
 {
-    const Writer *writer = data;
+    const JsonWriter *writer = data;
     const Tour *tour = &writer->state->tour;
     Bytes *out = writer->out;
     Sample sample;
@@ -215,16 +218,16 @@ static void write_counters(void *data, const Event *event)
     }
 }
 
-static void put_flow_end(const Writer *writer, const Spot *spot)
+static void put_flow_end(const JsonWriter *writer, const EventRef *where)
 {
     put_text(writer->out, ",\"name\":\"message\",\"cat\":\"mpi\",\"id\":");
     put_unsigned(writer->out, writer->state->flows);
-    put_place(writer, spot->location, spot->time);
+    put_place(writer, where->location, where->time);
 }
 
 static void write_flow(void *data, const Transfer *message)
 {
-    const Writer *writer = data;
+    const JsonWriter *writer = data;
     Bytes *out = writer->out;
     if (!message_was_sent(message) || !message_was_received(message))
         return;
@@ -241,7 +244,7 @@ static void write_flow(void *data, const Transfer *message)
 }
 
 /* Up to the end of a first event, so that every other can begin with a comma. */
-static void write_head(const Writer *writer, const Timing *timing)
+static void write_head(const JsonWriter *writer, const Timing *timing)
 {
     Bytes *out = writer->out;
     put_text(out, "{\"displayTimeUnit\":\"ns\",");
@@ -257,13 +260,14 @@ static void write_head(const Writer *writer, const Timing *timing)
 
 static bool write_trace(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
 {
-    static const Memo vocabulary = {sizeof(Vocabulary), compute_vocabulary, clear_vocabulary};
+    static const Memo vocabulary = {sizeof(JsonFragments), compute_vocabulary, clear_vocabulary};
     static const Guide guide = {arrive, write_call, write_counters};
     View *view = target->view;
     ChromeState *state = data;
-    Writer writer = {view, view->defs, .state = state, .out = out};
+    JsonWriter writer = {view, view->defs, .state = state, .out = out};
     if (!(writer.words = view_memo(view, &vocabulary, error)) ||
-        !(writer.seats = view_seats(view, error)) || !ruler_init(&writer.ruler, view, error))
+        !(writer.thread_ids = view_thread_ids(view, error)) ||
+        !tick_converter_init(&writer.converter, view, error))
         return false;
     if (!state->begun) {
         write_head(&writer, view_timing(view, NULL));
@@ -274,7 +278,7 @@ static bool write_trace(const Target *target, void *data, Bytes *out, bool *ende
         return tour_continue(&state->tour, &guide, &writer, out, error);
     *ended = !defs_count(view->defs, SPACE_COMM);
     if (!*ended &&
-        !messages_continue(&state->traffic, view, write_flow, &writer, out, ended, error))
+        !messages_continue(&state->matcher, view, write_flow, &writer, out, ended, error))
         return false;
     if (*ended)
         put_text(out, "\n]}\n");
@@ -285,7 +289,7 @@ static void visit(Visitor *visitor, void *data)
 {
     ChromeState *state = data;
     tour_visit(visitor, &state->tour);
-    traffic_visit(visitor, &state->traffic);
+    matcher_visit(visitor, &state->matcher);
 }
 
 static const FileClass *const *classes(void)

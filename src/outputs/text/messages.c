@@ -2,23 +2,23 @@
 
 #include "engine/producer.h"
 
-bool messages_continue(Traffic *traffic, View *view, MessageFunc *write, void *data,
+bool messages_continue(MessageMatcher *matcher, View *view, MessageFunc *write, void *data,
                        const Bytes *out, bool *ended, GError **error)
 {
-    if (!traffic->timeline.view) {
-        traffic->timeline.view = view;
-        traffic_begin(traffic);
+    if (!matcher->timeline.view) {
+        matcher->timeline.view = view;
+        matcher_begin(matcher);
     }
     while (out->count < BLOCK_SIZE && !*ended) {
         Transfer transfer;
-        Moment now;
-        if (traffic_take(traffic, &transfer)) {
+        MergedEvent now;
+        if (matcher_take(matcher, &transfer)) {
             if (transfer.send.type == OP_SEND)
                 write(data, &transfer);
-        } else if (traffic->ended) {
+        } else if (matcher->ended) {
             *ended = true;
-        } else if (traffic_step(traffic, &now, error)) {
-            traffic_feed(traffic, &now, 0);
+        } else if (matcher_step(matcher, &now, error)) {
+            matcher_feed(matcher, &now, 0);
         } else {
             return false;
         }

@@ -1,13 +1,13 @@
 /* The messages of a view, one after another, for a file that is made in blocks. */
 #pragma once
 
-#include "survey/traffic.h"
+#include "survey/matcher.h"
 
 /* One of a message's two ends may be missing: see Transfer. */
 typedef void MessageFunc(void *data, const Transfer *message);
 
-/* Goes on until `out`, which `write` fills, has a block. `traffic` starts zeroed. */
-bool messages_continue(Traffic *traffic, View *view, MessageFunc *write, void *data,
+/* Goes on until `out`, which `write` fills, has a block. `matcher` starts zeroed. */
+bool messages_continue(MessageMatcher *matcher, View *view, MessageFunc *write, void *data,
                        const Bytes *out, bool *ended, GError **error);
 
 static inline bool message_was_sent(const Transfer *message)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "outputs/text/digits.h"
-#include "outputs/text/ruler.h"
+#include "trace/ticks.h"
 
 /* For whole lines: makes room for `most` bytes, and gives the place to write them. */
 static inline char *pen_down(Bytes *out, size_t most)

@@ -17,7 +17,7 @@ static bool write_events(const Target *target, void *state, Bytes *out, bool *en
             timeline_add(timeline, target->location);
     }
     while (out->count < BLOCK_SIZE && !*ended) {
-        Moment now;
+        MergedEvent now;
         if (!timeline_next(timeline, &now, error))
             return false;
         *ended = !now.event;
@@ -49,7 +49,7 @@ static void put_anchor(Bytes *out, const Lexicon *lexicon, const Timing *timing)
     put_text(out, " startTick=");
     put_unsigned(out, timing->start);
     put_text(out, " seconds=");
-    put_seconds(out, ruler_nanoseconds(&lexicon->ruler, timing->end));
+    put_seconds(out, ticks_to_nanoseconds(&lexicon->converter, timing->end));
     if (timing->date != NO_DATE) {
         put_text(out, " unixTime=");
         put_seconds(out, timing->date);

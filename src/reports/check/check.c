@@ -14,7 +14,7 @@
 enum { DAMAGES_SHOWN = 10 };
 
 typedef struct {
-    Findings findings;
+    FaultCounts findings;
     GPtrArray *damages; /* see find_damage */
     uint64_t start, skew;
     struct {
@@ -22,12 +22,12 @@ typedef struct {
     } kinds[EV_LIMIT]; /* the records, and how many fewer `repair` leaves; see weigh_losses */
 } Checkup;
 
-static void check_definitions(const View *view, Findings *findings)
+static void check_definitions(const View *view, FaultCounts *findings)
 {
     while (view->input)
         view = view->input;
     if (otf2_archive(view))
-        findings_add(findings, FAULT_DANGLING, otf2_archive(view)->dangling, NO_REF, 0);
+        faults_add(findings, FAULT_DANGLING, otf2_archive(view)->dangling, NO_REF, 0);
 }
 
 /* In a view that can be read, time never runs backwards: so a stray is a first or last event. */
@@ -48,8 +48,8 @@ static bool check_times(View *lenient, Checkup *checkup, GError **error)
     uint64_t start = UINT64_MAX;
     for (Ref location = 0; location < locations->count; location++) {
         const Strays *strays = &locations->at[location];
-        findings_add(&checkup->findings, FAULT_STRAY_TIME, strays->has_strays, location,
-                     strays->near);
+        faults_add(&checkup->findings, FAULT_STRAY_TIME, strays->has_strays, location,
+                   strays->near);
         start = strays->has_events ? MIN(start, strays->first) : start;
     }
     /* Times count from the view's clock, unless damage hides that or a stray has set it. */
@@ -61,7 +61,7 @@ static bool check_times(View *lenient, Checkup *checkup, GError **error)
 /* Dropping half operations can take most of a trace's messages, which users should know first. */
 static bool weigh_losses(View *repaired, Checkup *checkup, GError **error)
 {
-    const Finding *of = checkup->findings.of;
+    const FaultCount *of = checkup->findings.of;
     if (!of[FAULT_LONE_SEND].count && !of[FAULT_LONE_RECEIVE].count && !of[FAULT_NO_PEER].count &&
         !of[FAULT_LONE_REQUEST].count && !of[FAULT_PARTIAL_COLLECTIVE].count)
         return true;
@@ -94,17 +94,17 @@ static bool check_clocks(View *lenient, Checkup *checkup, GError **error)
     const Waiting *waiting = view_waiting(damaged ? lenient : lenient->input, error);
     if (!waiting)
         return false;
-    findings_join(&checkup->findings, &waiting->early);
+    faults_join(&checkup->findings, &waiting->early);
     checkup->skew = waiting->skew;
     return true;
 }
 
 static void append_place(GString *text, View *view, const Checkup *checkup, Fault fault)
 {
-    const Finding *finding = &checkup->findings.of[fault];
+    const FaultCount *finding = &checkup->findings.of[fault];
     if (finding->location == NO_REF)
         return;
-    const Place *place = &view_layout(view)->places.at[finding->location];
+    const LocationInfo *place = &view_layout(view)->places.at[finding->location];
     if (place->rank != NO_REF && place->thread != NO_REF)
         g_string_append_printf(text, "rank %u thread %u", place->rank, place->thread);
     else

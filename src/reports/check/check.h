@@ -8,7 +8,7 @@
 View *lenient_view_new(View *input);
 
 /*
- * Finds what only reading shows: damage, and references to nothing. `damages` gets an entry for
+ * Finds what only reading shows: damage, and undefined references. `damages` gets an entry for
  * each location: its error's message, or NULL. A sound view costs only the reports' first pass.
  */
-bool find_damage(View *lenient, Findings *findings, GPtrArray *damages, GError **error);
+bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error);

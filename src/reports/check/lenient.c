@@ -6,7 +6,7 @@
 typedef struct {
     Cursor *input;
     GError *damage;
-} Reading;
+} LenientReader;
 
 static bool define(View *view, GError **error G_GNUC_UNUSED)
 {
@@ -16,13 +16,13 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
 
 static bool open_cursor(Cursor *cursor, GError **error G_GNUC_UNUSED)
 {
-    cursor->context = g_new0(Reading, 1);
+    cursor->context = g_new0(LenientReader, 1);
     return true;
 }
 
 static void close_cursor(Cursor *cursor)
 {
-    Reading *reading = cursor->context;
+    LenientReader *reading = cursor->context;
     g_clear_pointer(&reading->input, cursor_free);
     g_clear_error(&reading->damage);
     g_free(reading);
@@ -30,7 +30,7 @@ static void close_cursor(Cursor *cursor)
 
 static bool fill(Cursor *cursor, Batch *batch, GError **error)
 {
-    Reading *reading = cursor->context;
+    LenientReader *reading = cursor->context;
     View *input = cursor->view->input;
     if (!reading->input)
         reading->input = cursor_open(input, cursor->location, &reading->damage);
@@ -57,7 +57,7 @@ View *lenient_view_new(View *input)
 /* One of the two tallies of the source behind a lenient cursor. */
 static uint64_t source_tally(const Cursor *cursor, Fault fault)
 {
-    const Cursor *source = ((const Reading *)cursor->context)->input;
+    const Cursor *source = ((const LenientReader *)cursor->context)->input;
     while (source && source->input)
         source = source->input;
     if (!source || source->view->salvaging)
@@ -83,14 +83,14 @@ static bool locate(View *view, Ref location, Fault fault, uint64_t clean, uint64
 
 typedef struct {
     View *view;
-    Findings *findings;
+    FaultCounts *findings;
     GPtrArray *damages;
     Lock lock;
-} Search;
+} DamageSearch;
 
 static bool search_location(void *data, size_t location, GError **error)
 {
-    Search *search = data;
+    DamageSearch *search = data;
     g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
     uint64_t time = 0, clean[FAULT_COUNT] = {0};
@@ -103,24 +103,24 @@ static bool search_location(void *data, size_t location, GError **error)
         for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_LEFT_OUT; fault++)
             clean[fault] += !source_tally(cursor, fault);
     }
-    Findings own = {0};
-    const GError *damage = ((const Reading *)cursor->context)->damage;
-    findings_add(&own, FAULT_DAMAGED_FILE, damage != NULL, (Ref)location, time);
+    FaultCounts own = {0};
+    const GError *damage = ((const LenientReader *)cursor->context)->damage;
+    faults_add(&own, FAULT_DAMAGED_FILE, damage != NULL, (Ref)location, time);
     search->damages->pdata[location] = damage ? g_strdup(damage->message) : NULL;
     for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_LEFT_OUT; fault++) {
         uint64_t count = source_tally(cursor, fault);
         if (count && !locate(search->view, (Ref)location, fault, clean[fault], &time, error))
             return false;
-        findings_add(&own, fault, count, (Ref)location, time);
+        faults_add(&own, fault, count, (Ref)location, time);
     }
     HOLD(&search->lock);
-    findings_join(search->findings, &own);
+    faults_join(search->findings, &own);
     return true;
 }
 
-bool find_damage(View *lenient, Findings *findings, GPtrArray *damages, GError **error)
+bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error)
 {
-    Search search = {lenient, findings, .damages = damages};
+    DamageSearch search = {lenient, findings, .damages = damages};
     g_ptr_array_set_size(damages, (int)view_location_count(lenient));
     const Tallies *tallies = view_tallies(lenient->input, error);
     if (tallies ? !tallies->mended : !error_is(*error, ERROR_DAMAGED))

@@ -52,7 +52,7 @@ static bool append_remarks(GString *text, const Stage *stage, GError **error)
     if (view->class->explain && !view->class->explain(view, remarks, error))
         return false;
     if (stage->total.undefined)
-        g_string_append_printf(remarks, "references to nothing: %s made undefined\n",
+        g_string_append_printf(remarks, "undefined references: %s made undefined\n",
                                show_count(stage->total.undefined).text);
     if (stage->total.left_out)
         g_string_append_printf(remarks,

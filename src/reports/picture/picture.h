@@ -7,7 +7,7 @@ bool picture_append_timeline(View *view, GString *text, GError **error);
 /* Appends nothing if there are no messages. */
 void picture_append_matrix(View *view, const Messages *messages, GString *text);
 
-/* Opens an <svg> element of so many pixels, with a white ground. */
+/* OpenScopes an <svg> element of so many pixels, with a white ground. */
 void svg_open(GString *text, unsigned width, unsigned height, const char *description);
 
 typedef enum { ALIGN_START, ALIGN_MIDDLE, ALIGN_END } Align;

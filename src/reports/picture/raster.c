@@ -54,7 +54,7 @@ static void assign_rows(Raster *raster, const Layout *layout, const Profile *pro
 {
     auto_vec VEC(Seat) seats = {0};
     for (Ref location = 0; location < profile->locations.count; location++) {
-        const Place *place = &layout->places.at[location];
+        const LocationInfo *place = &layout->places.at[location];
         vec_push(&raster->row_of, NO_REF);
         if (profile->locations.at[location].has_calls)
             vec_push(&seats, {{place->rank, place->thread}, location});

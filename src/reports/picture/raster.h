@@ -8,7 +8,7 @@
 
 enum { COLUMNS = 1000, MOST_ROWS = 128, MOST_COLOURS = 24 };
 
-/* One of the dearest routines, or all others that do the same kind of work. */
+/* One of the most expensive routines, or all others that do the same kind of work. */
 typedef struct {
     const char *name, *rgb;
     Sum ticks;

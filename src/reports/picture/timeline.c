@@ -6,7 +6,7 @@
 #include "reports/picture/picture.h"
 #include "reports/picture/raster.h"
 #include "reports/profile/census.h"
-#include "survey/traffic.h"
+#include "survey/matcher.h"
 
 #include <math.h>
 
@@ -196,23 +196,24 @@ static void draw_legend(const Canvas *canvas, unsigned top, unsigned lines, bool
     }
 }
 
-static void append_point(const Canvas *canvas, const Spot *spot, GString *path)
+static void append_point(const Canvas *canvas, const EventRef *where, GString *path)
 {
     const Raster *raster = canvas->raster;
-    Sum x = (Sum)(spot->time - raster->start) * COLUMNS / MAX(raster->length, 1);
+    Sum x = (Sum)(where->time - raster->start) * COLUMNS / MAX(raster->length, 1);
     g_string_append_printf(path, " %u %u", canvas->left + (unsigned)x,
-                           ROWS_TOP + raster->row_of.at[spot->location] * canvas->pitch +
+                           ROWS_TOP + raster->row_of.at[where->location] * canvas->pitch +
                                canvas->bands * canvas->band / 2);
 }
 
-static bool has_row(const Raster *raster, const Spot *spot)
+static bool has_row(const Raster *raster, const EventRef *where)
 {
-    return spot->kind && raster->row_of.at[spot->location] != NO_REF;
+    return where->kind && raster->row_of.at[where->location] != NO_REF;
 }
 
 static void add_arrow(const Canvas *canvas, const Transfer *transfer, GString *lines, GString *dots)
 {
-    const Spot *from = operation_first(&transfer->send), *to = operation_last(&transfer->receive);
+    const EventRef *from = operation_first(&transfer->send),
+                   *to = operation_last(&transfer->receive);
     if (!has_row(canvas->raster, from) || !has_row(canvas->raster, to))
         return;
     g_string_append_c(lines, 'M');
@@ -236,12 +237,12 @@ static bool find_arrows(const Canvas *canvas, GString *lines, GString *dots, GEr
     const Sizes *census = view_census(canvas->view, error);
     if (!census || !wants_arrows(canvas, census))
         return census != NULL;
-    g_auto(Traffic) traffic = {.timeline.view = canvas->view};
-    traffic_begin(&traffic);
-    for (Moment now; traffic_step(&traffic, &now, error);) {
+    g_auto(MessageMatcher) matcher = {.timeline.view = canvas->view};
+    matcher_begin(&matcher);
+    for (MergedEvent now; matcher_step(&matcher, &now, error);) {
         if (now.event)
-            traffic_feed(&traffic, &now, 0);
-        for (Transfer transfer; traffic_take(&traffic, &transfer);)
+            matcher_feed(&matcher, &now, 0);
+        for (Transfer transfer; matcher_take(&matcher, &transfer);)
             add_arrow(canvas, &transfer, lines, dots);
         if (!now.event)
             return true;

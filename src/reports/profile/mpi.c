@@ -33,7 +33,7 @@ static void gather_ranks(Sheet *sheet)
     vec_pad(&sheet->ranks, layout_rank_count(layout));
     for (Ref location = 0; location < view_location_count(sheet->view); location++) {
         const LocationCost *cost = &sheet->profile->locations.at[location];
-        const Place *place = &layout->places.at[location];
+        const LocationInfo *place = &layout->places.at[location];
         if (place->rank != NO_REF && (cost->communicating || place->thread == 0)) {
             sheet->ranks.at[place->rank].communicating += cost->communicating;
             sheet->ranks.at[place->rank].span += cost->span;

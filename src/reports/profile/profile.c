@@ -161,7 +161,7 @@ const Profile *view_profile(View *view, GError **error)
 
 char *location_label(View *view, Ref location)
 {
-    const Place *place = &view_layout(view)->places.at[location];
+    const LocationInfo *place = &view_layout(view)->places.at[location];
     const char *name = defs_name(view->defs, SPACE_LOCATION, location);
     if (place->rank == NO_REF)
         return g_strdup(name);

@@ -16,7 +16,8 @@ typedef struct {
 } Branch;
 
 typedef struct {
-    /* Depth first from the root, which is no call; the dearest child first, minor calls last. */
+    /* Depth first from the root, which is no call; the most expensive child first, minor calls
+     * last. */
     VEC(Branch) branches;
     size_t paths; /* with the minor ones, and without the root */
     uint32_t deepest;

@@ -1,21 +1,21 @@
 /* similar.txt: processes in classes of similar calls, and how the classes differ. */
 #include "engine/producer.h"
 #include "reports/grid.h"
-#include "survey/likeness.h"
+#include "survey/clustering.h"
 
 enum { MOST_CLASSES = 40, MOST_COMPARED = 10, MOST_DIFFERENCES = 6, LIST_WIDTH = 56 };
 /* A class is one of outliers if the largest has this many times its members. */
 enum { OUTLIER_FACTOR = 10 };
 
 typedef struct {
-    const Likeness *likeness;
+    const Clustering *clustering;
     const Routines *routines;
     Ranking order; /* of the classes, by size */
 } Report;
 
-static const LikenessClass *class_at(const Report *report, size_t place)
+static const Cluster *class_at(const Report *report, size_t place)
 {
-    return &report->likeness->classes.at[report->order.at[place].index];
+    return &report->clustering->classes.at[report->order.at[place].index];
 }
 
 /* In the form that the step "ranks" takes, as far as there is room. */
@@ -67,11 +67,11 @@ static void append_classes(const Report *report, GString *text)
 {
     g_autoptr(Grid) grid = grid_new("class", "processes", "regions", "calls", "<ranks");
     for (size_t i = 0; i < MIN(report->order.count, MOST_CLASSES); i++) {
-        const LikenessClass *class = class_at(report, i);
+        const Cluster *class = class_at(report, i);
         g_autofree char *list = spell_ranks(&class->ranks);
         grid_row(grid, show_count(i + 1).text, show_count(class->ranks.count).text,
-                 show_count(class->habits.counts.count).text, show_count(class->habits.total).text,
-                 list);
+                 show_count(class->call_counts.counts.count).text,
+                 show_count(class->call_counts.total).text, list);
     }
     grid_append_section(
         grid, text,
@@ -81,11 +81,11 @@ static void append_classes(const Report *report, GString *text)
 
 static void append_differences(const Report *report, size_t place, GString *text)
 {
-    const LikenessClass *class = class_at(report, place), *largest = class_at(report, 0);
+    const Cluster *class = class_at(report, place), *largest = class_at(report, 0);
     auto_vec VEC(Comparison) differences = {0};
     auto_vec Ranking ranking = {0};
     vec_reserve(&differences, 1);
-    for (Comparison each = {.habits = {&class->habits, &largest->habits}};
+    for (Comparison each = {.call_counts = {&class->call_counts, &largest->call_counts}};
          comparison_next(&each);) {
         if (each.agree)
             continue;
@@ -110,11 +110,11 @@ static void append_differences(const Report *report, size_t place, GString *text
 
 static bool render(const Target *target, GString *text, GError **error)
 {
-    Report report = {.likeness = view_likeness(target->view, error)};
-    report.routines = report.likeness ? view_routines(target->view, error) : NULL;
+    Report report = {.clustering = view_clustering(target->view, error)};
+    report.routines = report.clustering ? view_routines(target->view, error) : NULL;
     if (!report.routines)
         return false;
-    vec_each (class, &report.likeness->classes)
+    vec_each (class, &report.clustering->classes)
         vec_push(&report.order, {class->ranks.count, report.order.count});
     ranking_sort(&report.order);
     append_answer(&report, layout_rank_count(view_layout(target->view)), text);

@@ -2,7 +2,7 @@
 #include "base/escape.h"
 #include "engine/folder.h"
 #include "outputs/text/put.h"
-#include "outputs/text/seats.h"
+#include "outputs/text/thread_ids.h"
 #include "reports/profile/profile.h"
 #include "trace/cursor.h"
 #include "trace/names.h"
@@ -127,7 +127,8 @@ static void put_head(Bytes *out, const Target *target, size_t functions)
     put_text(out, "</metadata>\n");
 }
 
-static void put_function(Bytes *out, const Cost *cost, uint64_t children, const Ruler *ruler)
+static void put_function(Bytes *out, const Cost *cost, uint64_t children,
+                         const TickConverter *converter)
 {
     unsigned paradigm = cost->routine->paradigm;
     g_autofree char *group = g_ascii_strup(name_of(paradigm_names, paradigm), -1);
@@ -137,9 +138,9 @@ static void put_function(Bytes *out, const Cost *cost, uint64_t children, const 
     put_char(out, ' ');
     put_unsigned(out, children);
     put_char(out, ' ');
-    put_microseconds(out, ruler_nanoseconds(ruler, (uint64_t)cost->exclusive.sum));
+    put_microseconds(out, ticks_to_nanoseconds(converter, (uint64_t)cost->exclusive.sum));
     put_char(out, ' ');
-    put_microseconds(out, ruler_nanoseconds(ruler, (uint64_t)cost->inclusive));
+    put_microseconds(out, ticks_to_nanoseconds(converter, (uint64_t)cost->inclusive));
     put_text(out, " 0 GROUP=");
     put_name(out, paradigm <= OTF2_PARADIGM_COMPILER ? "TAU_DEFAULT" : group);
     put_text(out, " \n");
@@ -172,10 +173,10 @@ static bool write_profile(const Target *target, void *state G_GNUC_UNUSED, Bytes
     if (!measure(&figures, target, error))
         return false;
     const Profile *profile = &figures.profile;
-    Ruler ruler = ruler_new(0, target->view->defs->resolution);
+    TickConverter converter = tick_converter_new(0, target->view->defs->resolution);
     put_head(out, target, profile->order.count);
     vec_each (cost, &profile->order)
-        put_function(out, *cost, figures.children.at[*cost - profile->costs.at], &ruler);
+        put_function(out, *cost, figures.children.at[*cost - profile->costs.at], &converter);
     put_text(out, "0 aggregates\n");
     if (figures.sampled)
         put_user_events(out, target->view->defs, &figures);
@@ -185,14 +186,14 @@ static bool write_profile(const Target *target, void *state G_GNUC_UNUSED, Bytes
 
 static char *name_for(View *view, Ref location)
 {
-    const Seat *seat = &view_seats(view, NULL)[location];
-    return g_strdup_printf("profile.%u.0.%u", seat->process, seat->thread);
+    const ThreadId *thread_id = &view_thread_ids(view, NULL)[location];
+    return g_strdup_printf("profile.%u.0.%u", thread_id->process, thread_id->thread);
 }
 
-/* Naming a file cannot fail, so the seats are found before. */
+/* Naming a file cannot fail, so the ids are found before. */
 static bool list(View *view, const Memo *memo, void *listing, GError **error)
 {
-    return view_seats(view, error) && listing_compute(view, memo, listing, error);
+    return view_thread_ids(view, error) && listing_compute(view, memo, listing, error);
 }
 
 static const FileClass *const *classes(void)

@@ -59,11 +59,11 @@ static void settle(void *sweep, const Call *call)
         charge(sweep, call, &delays[1], delays[1].ticks - delays[0].ticks);
 }
 
-static void check_order(Waiting *result, Fault fault, uint64_t cause, const Spot *effect)
+static void check_order(Waiting *result, Fault fault, uint64_t cause, const EventRef *effect)
 {
     if (effect->time >= cause)
         return;
-    findings_add(&result->early, fault, 1, effect->location, effect->time);
+    faults_add(&result->early, fault, 1, effect->location, effect->time);
     result->skew = MAX(result->skew, cause - effect->time);
 }
 
@@ -80,7 +80,7 @@ static void judge_message(Sweep *sweep, const Operation *send, const Operation *
         return;
     /* A send that ends before its receive is posted was buffered, and did not wait. */
     Call *call = exchange_call(exchange, &send->done);
-    const Spot *post = receive->post.kind ? &receive->post : &receive->done;
+    const EventRef *post = receive->post.kind ? &receive->post : &receive->done;
     uint64_t posted = exchange_call(exchange, post)->start;
     if (posted < (send->done.kind == EV_MPI_SEND ? call->end : send->done.time))
         note_wait(call, posted, CAUSE_LATE_RECEIVER, post->location);
@@ -120,13 +120,13 @@ static Call *arrival_of(const Sweep *sweep, const Operation *op)
 
 static const Operation *find_root(const Sweep *sweep, const Meeting *meeting)
 {
-    const Place *places = sweep->layout->places.at;
+    const LocationInfo *places = sweep->layout->places.at;
     /* On an inter-communicator, only the other group names the root. */
     Ref root = NO_REF;
     for (size_t i = 0; i < meeting->count && root == NO_REF; i++)
         root = meeting->at[i].root;
     vec_each (op, meeting)
-        if (root != NO_REF && places[op->done.location].party == places[root].party)
+        if (root != NO_REF && places[op->done.location].process == places[root].process)
             return op;
     return NULL;
 }
@@ -172,7 +172,7 @@ static bool needs_all(const Defs *defs, const Operation *op)
 static void check_collective(Sweep *sweep, const Meeting *meeting)
 {
     uint64_t last_begin = 0;
-    const Spot *first_end = &meeting->at[0].done;
+    const EventRef *first_end = &meeting->at[0].done;
     vec_each (op, meeting) {
         if (!op->post.kind || !needs_all(sweep->layout->defs, op))
             return;
@@ -299,7 +299,7 @@ static void finish(Sweep *sweep)
     for (size_t location = 0; location < exchange->callers.count; location++) {
         const Caller *caller = &exchange->callers.at[location];
         Ref rank = sweep->layout->places.at[location].rank;
-        if (caller->talks && rank != NO_REF)
+        if (caller->has_comm && rank != NO_REF)
             result->ranks.at[rank].time += caller->last - caller->first;
     }
     vec_sort(&result->by_path, compare_rows);

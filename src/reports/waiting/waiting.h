@@ -59,7 +59,7 @@ typedef struct {
     uint64_t lone_collectives;          /* calls for which some member has no record */
     uint64_t bare_records;              /* that lie in no MPI call */
     uint64_t impossible;                /* operations that end before their cause begins */
-    Findings early;                     /* of those, the ones that prove the clocks to disagree */
+    FaultCounts early;                  /* of those, the ones that prove the clocks to disagree */
     uint64_t skew;                      /* the most that one of them is early, in ticks */
 } Waiting;
 

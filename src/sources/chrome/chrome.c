@@ -137,11 +137,11 @@ static bool retime(View *view, Timing *timing, GError **error G_GNUC_UNUSED)
 typedef struct {
     size_t slice, point; /* the next ones */
     Words open;          /* the slices that have been entered */
-} Position;
+} ChromePosition;
 
 static void visit_position(Visitor *visitor, void *position)
 {
-    visit_vec(visitor, &((Position *)position)->open);
+    visit_vec(visitor, &((ChromePosition *)position)->open);
 }
 
 static void emit_point(const Chrome *chrome, const Track *track, const Point *point, Batch *batch)
@@ -165,7 +165,7 @@ static bool leaves_first(const Track *track, const Words *open, const Slice *nex
 }
 
 /* A message lies in the slices that start at its time, or else in those that end then. */
-static bool emit_next(const View *view, const Track *track, Position *at, Batch *batch)
+static bool emit_next(const View *view, const Track *track, ChromePosition *at, Batch *batch)
 {
     const Chrome *chrome = view->data;
     const Slice *next = at->slice < track->slices.count ? &track->slices.at[at->slice] : NULL;
@@ -215,7 +215,7 @@ static const ViewClass chrome_class = {
     .define = define,
     .reads_events = true,
     .retime = retime,
-    .state_size = sizeof(Position),
+    .state_size = sizeof(ChromePosition),
     .visit = visit_position,
     .fill = fill,
     .count = count,

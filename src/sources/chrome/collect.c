@@ -12,7 +12,7 @@ typedef struct {
     Collection *to;
     const Records *from;
     const Record *record;
-} Item;
+} ChromeEvent;
 
 void collection_begin(Collection *collection)
 {
@@ -48,23 +48,23 @@ void collection_clear(Collection *collection)
     table_clear(&collection->kind_of);
 }
 
-static const char *text(const Item *item, uint64_t at)
+static const char *text(const ChromeEvent *item, uint64_t at)
 {
     return records_text(item->from, at);
 }
 
-static Ref string(const Item *item, uint64_t at)
+static Ref string(const ChromeEvent *item, uint64_t at)
 {
     return defs_intern(item->to->defs, text(item, at));
 }
 
-static const Argument *argument_at(const Item *item, size_t index)
+static const Argument *argument_at(const ChromeEvent *item, size_t index)
 {
     return &item->from->arguments.at[item->record->first_argument + index];
 }
 
 /* A number for each text; 0 for the empty one. */
-static uint64_t word(const Item *item, TextAt at)
+static uint64_t word(const ChromeEvent *item, TextAt at)
 {
     GHashTable *words = item->to->words;
     guint number = at ? GPOINTER_TO_UINT(g_hash_table_lookup(words, text(item, at))) : 0;
@@ -76,19 +76,19 @@ static uint64_t word(const Item *item, TextAt at)
 }
 
 /* Texts stand above any number in use as a pid or tid, in the order in which they were met. */
-static uint64_t label_key(const Item *item, Label label)
+static uint64_t label_key(const ChromeEvent *item, Label label)
 {
     return label.text ? INT64_MAX - UINT32_MAX + word(item, label.text) : label.number;
 }
 
-static Naming naming_of(const Item *item, Label label)
+static Naming naming_of(const ChromeEvent *item, Label label)
 {
     if (label.text)
         return (Naming){label_key(item, label), INT64_MAX, string(item, label.text), NO_REF};
     return (Naming){label.number, 0, NO_REF, NO_REF};
 }
 
-static Ref process_index(const Item *item)
+static Ref process_index(const ChromeEvent *item)
 {
     Collection *to = item->to;
     Key key = {label_key(item, item->record->process), 0};
@@ -103,7 +103,7 @@ static Ref process_index(const Item *item)
     return (Ref)known - 1;
 }
 
-static Ref thread_index(const Item *item)
+static Ref thread_index(const ChromeEvent *item)
 {
     Collection *to = item->to;
     Key key = {label_key(item, item->record->process), label_key(item, item->record->thread)};
@@ -116,19 +116,19 @@ static Ref thread_index(const Item *item)
     return (Ref)known - 1;
 }
 
-static Process *process_of(const Item *item)
+static Process *process_of(const ChromeEvent *item)
 {
     Ref index = process_index(item);
     return &item->to->processes.at[index];
 }
 
-static Thread *thread_of(const Item *item)
+static Thread *thread_of(const ChromeEvent *item)
 {
     Ref index = thread_index(item);
     return &item->to->threads.at[index];
 }
 
-static uint32_t slot_of(const Item *item)
+static uint32_t slot_of(const ChromeEvent *item)
 {
     Collection *to = item->to;
     const Record *record = item->record;
@@ -147,7 +147,7 @@ static uint32_t slot_of(const Item *item)
     return (uint32_t)slot;
 }
 
-static uint32_t attributes_of(const Item *item)
+static uint32_t attributes_of(const ChromeEvent *item)
 {
     Collection *to = item->to;
     Attribute list[MAX_ATTRIBUTES];
@@ -168,7 +168,7 @@ static uint32_t attributes_of(const Item *item)
     return attributes_append(to->attributes, list, count);
 }
 
-static const Argument *find_argument(const Item *item, const char *name)
+static const Argument *find_argument(const ChromeEvent *item, const char *name)
 {
     for (size_t i = 0; i < item->record->argument_count; i++)
         if (g_str_equal(text(item, argument_at(item, i)->name), name))
@@ -177,7 +177,7 @@ static const Argument *find_argument(const Item *item, const char *name)
 }
 
 /* Some producers put numbers in quotes. */
-static bool read_number(const Item *item, const Argument *argument, double *number)
+static bool read_number(const ChromeEvent *item, const Argument *argument, double *number)
 {
     if (!argument)
         return false;
@@ -196,7 +196,7 @@ static bool read_number(const Item *item, const Argument *argument, double *numb
 }
 
 /* An id holds within a kind of event, and if `local`, within a process. */
-static Link link_of(const Item *item, char phase, TextAt name, TextAt category, bool local)
+static Link link_of(const ChromeEvent *item, char phase, TextAt name, TextAt category, bool local)
 {
     Ref thread = thread_index(item);
     Key kind = {word(item, name) << 32 | word(item, category),
@@ -211,7 +211,7 @@ static Link link_of(const Item *item, char phase, TextAt name, TextAt category, 
                   .phase = phase};
 }
 
-static void add_flow(const Item *item)
+static void add_flow(const ChromeEvent *item)
 {
     const Record *record = item->record;
     Link link = link_of(item, record->phase, record->name, record->category, record->local_id);
@@ -221,7 +221,7 @@ static void add_flow(const Item *item)
     vec_push(&item->to->flows, link);
 }
 
-static void add_asynchronous(const Item *item, char phase)
+static void add_asynchronous(const ChromeEvent *item, char phase)
 {
     const Record *record = item->record;
     Link link = link_of(item, phase, 0, record->category, !record->global_id);
@@ -230,7 +230,7 @@ static void add_asynchronous(const Item *item, char phase)
     vec_push(&item->to->asynchronous, link);
 }
 
-static void add_slice(const Item *item)
+static void add_slice(const ChromeEvent *item)
 {
     const Record *record = item->record;
     Slice slice = {record->start, record->end, record->phase == 'E' ? 0 : slot_of(item), 0,
@@ -244,7 +244,7 @@ static void add_slice(const Item *item)
     }
 }
 
-static Ref series_of(const Item *item, const Argument *argument)
+static Ref series_of(const ChromeEvent *item, const Argument *argument)
 {
     Collection *to = item->to;
     const Record *record = item->record;
@@ -266,7 +266,7 @@ static Ref series_of(const Item *item, const Argument *argument)
     return (Ref)to->series.count - 1;
 }
 
-static void add_counters(const Item *item)
+static void add_counters(const ChromeEvent *item)
 {
     item->to->remarks[REMARK_NO_NUMBER] += !item->record->argument_count;
     for (size_t i = 0; i < item->record->argument_count; i++) {
@@ -282,7 +282,7 @@ static void add_counters(const Item *item)
     }
 }
 
-static bool add_metadata(const Item *item)
+static bool add_metadata(const ChromeEvent *item)
 {
     const char *what = text(item, item->record->name);
     bool of_thread = g_str_has_prefix(what, "thread_");
@@ -308,7 +308,7 @@ static bool add_metadata(const Item *item)
     return true;
 }
 
-static void add_timed(const Item *item)
+static void add_timed(const ChromeEvent *item)
 {
     Collection *to = item->to;
     const Record *record = item->record;
@@ -347,7 +347,7 @@ bool collection_add(void *data, const Records *records, GError **error)
 {
     Collection *collection = data;
     vec_each (record, &records->records) {
-        Item item = {collection, records, record};
+        ChromeEvent item = {collection, records, record};
         if (!record->phase)
             collection->remarks[REMARK_NO_PHASE]++;
         else if (record->phase == 'M')

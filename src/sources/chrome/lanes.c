@@ -1,11 +1,11 @@
 /* Making calls that nest out of slices that need not. No time is ever changed for it. */
 #include "sources/chrome/chrome.h"
 
-typedef VEC(int64_t) Ends;
+typedef VEC(int64_t) SliceEnds;
 
 struct Lane {
     Slices slices;
-    Ends open;          /* of the slices around the latest start, the outermost first */
+    SliceEnds open;     /* of the slices around the latest start, the outermost first */
     int64_t busy_until; /* the end of the outermost */
     size_t number;
 };
@@ -22,7 +22,7 @@ void sort_stably(void *elements, size_t count, size_t size, GCompareDataFunc com
 }
 
 /* Forgets the slices that are over when this one starts, and opens it if it fits in the rest. */
-static bool nest(Ends *open, const Slice *slice, bool may_be_outermost)
+static bool nest(SliceEnds *open, const Slice *slice, bool may_be_outermost)
 {
     while (open->count && *vec_last(open) <= slice->start)
         open->count--;
@@ -152,7 +152,7 @@ static void find_ends(Thread *thread, Collection *collection, Lock *lock)
 /* Keeps what only the order of the marks tells: where a call of no length lies in a tie. */
 static void drop_ends(Slices *marks)
 {
-    auto_vec Ends open = {0};
+    auto_vec SliceEnds open = {0};
     size_t kept = 0;
     vec_each (mark, marks) {
         if (!mark->slot) {
@@ -191,7 +191,7 @@ static void merge_marks(Thread *thread)
 
 static void spread(Thread *thread)
 {
-    auto_vec Ends open = {0};
+    auto_vec SliceEnds open = {0};
     Lane *latest = NULL;
     size_t kept = 0;
     vec_each (slice, &thread->slices) {
@@ -206,11 +206,11 @@ static void spread(Thread *thread)
 typedef struct {
     Collection *collection;
     Lock lock; /* of its attributes */
-} Arranging;
+} LaneAssignment;
 
 static bool arrange_thread(void *data, size_t index, GError **error)
 {
-    Arranging *arranging = data;
+    LaneAssignment *arranging = data;
     Thread *thread = &arranging->collection->threads.at[index];
     vec_each (slice, &thread->slices) {
         thread->unended += slice->end == UNFINISHED;
@@ -227,7 +227,7 @@ static bool arrange_thread(void *data, size_t index, GError **error)
 
 bool threads_arrange(Collection *collection, GError **error)
 {
-    Arranging arranging = {.collection = collection};
+    LaneAssignment arranging = {.collection = collection};
     if (!pool_for(NULL, collection->threads.count, arrange_thread, &arranging, error))
         return false;
     vec_each (thread, &collection->threads) {

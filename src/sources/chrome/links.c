@@ -10,9 +10,9 @@ typedef struct {
     Ref process;
     uint32_t parent; /* the innermost one of its id that was open at its start, + 1 */
     uint32_t below;  /* the same among those that are open still */
-} Span;
+} SliceSpan;
 
-typedef VEC(Span) Spans;
+typedef VEC(SliceSpan) SliceSpans;
 
 static int compare_times(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
@@ -20,7 +20,7 @@ static int compare_times(const void *a, const void *b, void *unused G_GNUC_UNUSE
 }
 
 /* Ends the innermost open span of the link's name, or else of any name. Gives the new `top`. */
-static uint32_t end_span(Collection *collection, Spans *spans, uint32_t top, const Link *link)
+static uint32_t end_span(Collection *collection, SliceSpans *spans, uint32_t top, const Link *link)
 {
     uint32_t *place = &top;
     uint32_t *next = &top;
@@ -31,7 +31,7 @@ static uint32_t end_span(Collection *collection, Spans *spans, uint32_t top, con
         }
         next = &spans->at[*next - 1].below;
     }
-    Span *span = &spans->at[*place - 1];
+    SliceSpan *span = &spans->at[*place - 1];
     span->slice.end = link->time;
     span->slice.attributes =
         attributes_join(collection->attributes, span->slice.attributes, link->attributes);
@@ -39,7 +39,7 @@ static uint32_t end_span(Collection *collection, Spans *spans, uint32_t top, con
     return top;
 }
 
-static void pair_spans(Collection *collection, Spans *spans)
+static void pair_spans(Collection *collection, SliceSpans *spans)
 {
     g_auto(Table) innermost = {0};
     vec_sort_stably(&collection->asynchronous, compare_times);
@@ -64,12 +64,12 @@ static void pair_spans(Collection *collection, Spans *spans)
     vec_free(&collection->asynchronous);
 }
 
-static void place_spans(Collection *collection, Spans *spans)
+static void place_spans(Collection *collection, SliceSpans *spans)
 {
     vec_each (span, spans) {
         collection->remarks[REMARK_UNENDED] += span->slice.end == UNFINISHED;
         span->slice.end = MIN(span->slice.end, collection->last);
-        const Span *parent = span->parent ? &spans->at[span->parent - 1] : NULL;
+        const SliceSpan *parent = span->parent ? &spans->at[span->parent - 1] : NULL;
         span->lane = lanes_place(&collection->processes.at[span->process].asynchronous,
                                  parent && parent->process == span->process ? parent->lane : NULL,
                                  &span->slice);
@@ -162,7 +162,7 @@ static void resolve_flows(Collection *collection)
 
 void links_resolve(Collection *collection)
 {
-    Spans spans = {0};
+    SliceSpans spans = {0};
     pair_spans(collection, &spans);
     place_spans(collection, &spans);
     vec_free(&spans);

@@ -11,8 +11,8 @@ typedef struct {
     Ref node;
     Ref group;        /* the latest */
     bool on_device;   /* that is an accelerator */
-    Words parties;    /* the first thread of each rank, and then each stream */
-    uint64_t next_id; /* within the latest party */
+    Words processes;  /* the first thread of each rank, and then each stream */
+    uint64_t next_id; /* within the latest process */
 } Builder;
 
 static int compare_namings(const Naming *x, const Naming *y)
@@ -66,10 +66,10 @@ static char *name_of_naming(const Defs *defs, const Naming *naming, const char *
 static void add_location(Builder *builder, const char *name, Track track)
 {
     if (!builder->next_id)
-        vec_push(&builder->parties, builder->tracks->count);
+        vec_push(&builder->processes, builder->tracks->count);
     vec_sort_stably(&track.points, compare_points);
     vec_push(builder->tracks, track);
-    uint64_t id = builder->next_id++ << 32 | (builder->parties.count - 1);
+    uint64_t id = builder->next_id++ << 32 | (builder->processes.count - 1);
     unsigned type =
         builder->on_device ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD;
     defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
@@ -119,7 +119,7 @@ static void add_thread(Builder *builder, Thread *thread)
     if (thread->is_stream)
         builder->next_id = 0;
     add_location(builder, name, (Track){thread->slices, thread->messages, false});
-    thread->place = (Ref)builder->parties.count - 1;
+    thread->place = (Ref)builder->processes.count - 1;
     thread->slices = (Slices){0};
     thread->messages = (Points){0};
     add_lanes(builder, name, 2, &thread->overlapping);
@@ -218,7 +218,7 @@ static void add_communicator(Builder *builder)
     }
     if (!needed)
         return;
-    Words *members = &builder->parties;
+    Words *members = &builder->processes;
     unsigned paradigm = builder->on_device ? OTF2_PARADIGM_NONE : OTF2_PARADIGM_MPI;
     add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm, members);
     for (size_t rank = 0; rank < members->count; rank++)
@@ -267,5 +267,5 @@ void locations_define(Collection *collection, Tracks *tracks)
     add_processes(&builder);
     add_communicator(&builder);
     add_categories(collection);
-    vec_free(&builder.parties);
+    vec_free(&builder.processes);
 }

@@ -13,10 +13,10 @@ typedef struct {
     VEC(Element) elements; /* whose `text` is set as they are parsed */
     Records records;
     GError *error; /* met after the last of the records */
-} Piece;
+} InputPiece;
 
 typedef struct {
-    Piece pieces[MAX_PIECES];
+    InputPiece pieces[MAX_PIECES];
     size_t count;
 } Round;
 
@@ -29,7 +29,7 @@ typedef struct {
     void *data;
 } Pipeline;
 
-static void cut_piece(Pipeline *pipeline, Piece *piece)
+static void cut_piece(Pipeline *pipeline, InputPiece *piece)
 {
     piece->text.count = piece->elements.count = 0;
     while (piece->text.count < PIECE_SIZE) {
@@ -43,7 +43,7 @@ static void cut_piece(Pipeline *pipeline, Piece *piece)
     }
 }
 
-static void parse_piece(Piece *piece, InputFile *file)
+static void parse_piece(InputPiece *piece, InputFile *file)
 {
     g_autoptr(json_tokener) tokener = element_tokener_new();
     const char *text = (const char *)piece->text.at;
@@ -62,7 +62,7 @@ static void parse_piece(Piece *piece, InputFile *file)
 
 static bool consume_round(Pipeline *pipeline, Round *round, GError **error)
 {
-    for (Piece *piece = round->pieces; piece < round->pieces + round->count; piece++) {
+    for (InputPiece *piece = round->pieces; piece < round->pieces + round->count; piece++) {
         if (!pipeline->consume(pipeline->data, &piece->records, error))
             return false;
         if (piece->error) {
@@ -92,7 +92,7 @@ static bool run_task(void *data, size_t task, GError **error)
 static void pipeline_free(Pipeline *pipeline)
 {
     for (size_t i = 0; i < (size_t)STAGES * MAX_PIECES; i++) {
-        Piece *piece = &pipeline->rounds[i / MAX_PIECES].pieces[i % MAX_PIECES];
+        InputPiece *piece = &pipeline->rounds[i / MAX_PIECES].pieces[i % MAX_PIECES];
         vec_free(&piece->text);
         vec_free(&piece->elements);
         records_clear(&piece->records);

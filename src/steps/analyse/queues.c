@@ -44,10 +44,10 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
     queues->metric = defs_add(defs, DEF_METRIC_CLASS, OTF2_METRIC_ASYNCHRONOUS,
                               OTF2_RECORDER_KIND_CPU, posted, unexpected);
     for (size_t i = GROUP_MEMBERS; i < world->count; i++) {
-        const Place *place = &layout->places.at[world->words[i]];
-        if (queues->ranks.at[place->party] == NO_REF)
-            defs_add(defs, DEF_METRIC_RECORDER, queues->metric, place->party);
-        queues->ranks.at[place->party] = place->rank;
+        const LocationInfo *place = &layout->places.at[world->words[i]];
+        if (queues->ranks.at[place->process] == NO_REF)
+            defs_add(defs, DEF_METRIC_RECORDER, queues->metric, place->process);
+        queues->ranks.at[place->process] = place->rank;
     }
     view_note(view, "Adds the metrics posted_receive_queue and unexpected_message_queue. They are "
                     "reconstructed from the messages, not measured.");

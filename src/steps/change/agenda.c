@@ -14,10 +14,11 @@ static bool refill(void *data, size_t place, GError **error)
 {
     const Agendas *agendas = data;
     Agenda *agenda = &agendas->all.at[agendas->low.at[place]];
-    Ref party = agendas->circles->parties.at[agendas->low.at[place]];
+    Ref process = agendas->circles->processes.at[agendas->low.at[place]];
     if (!agenda->contacts) {
         agenda->contacts = g_new0(Contacts, 1);
-        contacts_begin(agenda->contacts, agendas->view, agendas->index, party, agendas->all.count);
+        contacts_begin(agenda->contacts, agendas->view, agendas->index, process,
+                       agendas->all.count);
     }
     vec_remove(&agenda->ahead, 0, agenda->head);
     agenda->head = 0;
@@ -27,9 +28,9 @@ static bool refill(void *data, size_t place, GError **error)
         if (!contacts_next(agenda->contacts, &contact, error))
             return false;
         agenda->is_read = !contact;
-        Part part = contact ? circles_part(agendas->circles, party, contact) : NO_PART;
+        Part part = contact ? circles_part(agendas->circles, process, contact) : NO_PART;
         if (part.circle != NO_REF)
-            vec_push(&agenda->ahead, {contact->spot, contact->index, part});
+            vec_push(&agenda->ahead, {contact->where, contact->index, part});
     }
     if (agenda->is_read)
         close_contacts(agenda);
@@ -47,21 +48,21 @@ bool agendas_begin(Agendas *agendas, View *view, const Index *index, const Circl
                    GError **error)
 {
     *agendas = (Agendas){view, index, circles, .length = LONGEST};
-    vec_pad(&agendas->all, circles->parties.count);
+    vec_pad(&agendas->all, circles->processes.count);
     while (agendas->length > SHORTEST && agendas->length * agendas->all.count > IN_MEMORY)
         agendas->length /= 2;
-    for (uint32_t party = 0; party < agendas->all.count; party++)
-        vec_push(&agendas->low, party);
+    for (uint32_t process = 0; process < agendas->all.count; process++)
+        vec_push(&agendas->low, process);
     return refill_low(agendas, error);
 }
 
-bool agendas_advance(Agendas *agendas, size_t party, GError **error)
+bool agendas_advance(Agendas *agendas, size_t process, GError **error)
 {
-    Agenda *agenda = &agendas->all.at[party];
+    Agenda *agenda = &agendas->all.at[process];
     if (++agenda->head < agendas->length / 2 || agenda->is_read)
         return true;
     if (!agenda->is_low)
-        vec_push(&agendas->low, (uint32_t)party);
+        vec_push(&agendas->low, (uint32_t)process);
     agenda->is_low = true;
     return agenda->head < agenda->ahead.count || refill_low(agendas, error);
 }

@@ -1,6 +1,6 @@
 /*
- * What each party does next, read ahead. Reading and pairing take most of a replay's time and need
- * no order among the parties, so all that run low are refilled together, in parallel.
+ * What each process does next, read ahead. Reading and pairing take most of a replay's time and
+ * need no order among the processes, so all that run low are refilled together, in parallel.
  */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 /* A contact that has a partner. */
 typedef struct {
-    Spot spot;
+    EventRef where;
     uint64_t index;
     Part part;
 } Appointment;
@@ -24,7 +24,7 @@ typedef struct {
     View *view;
     const Index *index;
     const Circles *circles;
-    VEC(Agenda) all; /* in the order of Circles.parties */
+    VEC(Agenda) all; /* in the order of Circles.processes */
     Indices low;
     size_t length; /* of a full agenda */
 } Agendas;
@@ -34,11 +34,11 @@ bool agendas_begin(Agendas *agendas, View *view, const Index *index, const Circl
 /* Also after a failure. */
 void agendas_clear(Agendas *agendas);
 
-/* NULL at the party's end. It is valid until the next agendas_advance, of any party. */
-static inline const Appointment *agendas_peek(const Agendas *agendas, size_t party)
+/* NULL at the process's end. It is valid until the next agendas_advance, of any process. */
+static inline const Appointment *agendas_peek(const Agendas *agendas, size_t process)
 {
-    const Agenda *agenda = &agendas->all.at[party];
+    const Agenda *agenda = &agendas->all.at[process];
     return agenda->head < agenda->ahead.count ? &agenda->ahead.at[agenda->head] : NULL;
 }
 
-bool agendas_advance(Agendas *agendas, size_t party, GError **error);
+bool agendas_advance(Agendas *agendas, size_t process, GError **error);

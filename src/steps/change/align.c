@@ -9,11 +9,11 @@ typedef struct {
     Bytes chosen;
     VEC(Landmark) calls;        /* by location */
     _Atomic uint64_t *earliest; /* by rank: a call that starts after this is not the first */
-} Search;
+} FirstCallSearch;
 
 static bool find_call(void *data, size_t location, GError **error)
 {
-    Search *search = data;
+    FirstCallSearch *search = data;
     Ref rank = view_layout(search->view)->places.at[location].rank;
     if (rank == NO_REF)
         return true;
@@ -29,7 +29,8 @@ static bool find_call(void *data, size_t location, GError **error)
 static bool find_first_calls(View *view, Landmark *firsts, GError **error)
 {
     const Layout *layout = view_layout(view->input);
-    Search search = {view->input, .earliest = g_new(_Atomic uint64_t, layout_rank_count(layout))};
+    FirstCallSearch search = {view->input,
+                              .earliest = g_new(_Atomic uint64_t, layout_rank_count(layout))};
     for (Ref rank = 0; rank < layout_rank_count(layout); rank++)
         search.earliest[rank] = UINT64_MAX;
     regions_choose(view->config, view->defs, &search.chosen);
@@ -65,12 +66,12 @@ static bool plan(View *view, Retiming *retiming, GError **error)
         return fail(error, ERROR_INVALID,
                     "no process completes a call of this region; report/profile.txt lists those "
                     "that are called");
-    vec_push(&retiming->courses, {.line = timemap_shift(0)});
+    vec_push(&retiming->clocks, {.line = timemap_shift(0)});
     for (Ref rank = 0; rank < ranks; rank++)
-        vec_push(&retiming->courses,
+        vec_push(&retiming->clocks,
                  {.line = timemap_shift(firsts[rank].found ? latest - firsts[rank].end : 0)});
     for (Ref location = 0; location < layout->places.count; location++)
-        retiming->course_of.at[location] = layout->places.at[location].rank + 1;
+        retiming->clock_of.at[location] = layout->places.at[location].rank + 1;
     return true;
 }
 
@@ -80,7 +81,7 @@ static bool explain(View *view, GString *text, GError **error)
     if (!retiming)
         return false;
     __int128 furthest = 0;
-    vec_each (course, &retiming->courses)
+    vec_each (course, &retiming->clocks)
         furthest = MAX(furthest, course->line.target);
     g_string_append_printf(text, "Moved processes forward by up to %s.\n",
                            show_seconds((double)furthest / (double)view->defs->resolution).text);

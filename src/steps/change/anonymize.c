@@ -13,10 +13,11 @@ typedef struct {
     Defs *defs;
     GHashTable *pseudonyms; /* each text of the source -> its pseudonym, or NULL as yet */
     GHashTable *counts;     /* noun -> the last number given */
-} Hiding;
+} Pseudonyms;
 
 /* Pseudonyms count up, so that nothing about a text can be learnt from its pseudonym. */
-static const char *pseudonym(Hiding *hiding, const char *text, const char *prefix, const char *noun)
+static const char *pseudonym(Pseudonyms *hiding, const char *text, const char *prefix,
+                             const char *noun)
 {
     char *name = g_hash_table_lookup(hiding->pseudonyms, text);
     if (name || !*text)
@@ -85,7 +86,7 @@ static char *construct_of(const char *name)
     return vocabulary_has(CONSTRUCTS, construct) ? g_strconcat(construct, " @", NULL) : NULL;
 }
 
-static void name_strings(Hiding *hiding, Space space, Ref ref)
+static void name_strings(Pseudonyms *hiding, Space space, Ref ref)
 {
     const Def *def = defs_at(hiding->source, space, ref);
     Def *edited = NULL;
@@ -108,7 +109,7 @@ static size_t hide_strings(const Defs *source, Defs *defs)
     static const DefKind kinds[] = {DEF_STRING, DEF_TEXT};
     g_autoptr(GHashTable) pseudonyms = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    Hiding hiding = {source, defs, pseudonyms, counts};
+    Pseudonyms hiding = {source, defs, pseudonyms, counts};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         vec_each (def, &source->spaces[def_kinds[kinds[i]].space])
             g_hash_table_insert(pseudonyms, (char *)def_text(*def), NULL);

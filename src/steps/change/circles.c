@@ -1,6 +1,6 @@
 #include "steps/change/circles.h"
 
-#include "survey/walk.h"
+#include "survey/operations.h"
 
 #include <otf2/otf2.h>
 
@@ -12,24 +12,25 @@ static const Def *comm_of(const Defs *defs, Key channel)
     return defs_at(defs, SPACE_COMM, comm);
 }
 
-/* `totals` has the number of collectives for each pair of an entry of `channels` and a party. */
+/* `totals` has the number of collectives for each pair of an entry of `channels` and a process. */
 typedef struct {
     Table channels, totals;
     Table sends, receives;
 } Census;
 
-static void count_party(Census *census, Circles *circles, View *view, const Index *index, Ref party)
+static void count_process(Census *census, Circles *circles, View *view, const Index *index,
+                          Ref process)
 {
     Table totals[2] = {0};
-    party_totals(view, index, party, totals);
+    process_totals(view, index, process, totals);
     if (totals[0].count || totals[1].count)
-        vec_push(&circles->parties, party);
+        vec_push(&circles->processes, process);
     table_each (entry, &totals[0]) {
         if (CHANNEL_TO(entry->key) != NO_REF) {
             table_set(&census->sends, entry->key, entry->value);
         } else if (CHANNEL_FROM(entry->key) == NO_REF) {
             table_set(&census->channels, entry->key, 1);
-            table_set(&census->totals, (Key){entry->key.b, party}, entry->value);
+            table_set(&census->totals, (Key){entry->key.b, process}, entry->value);
         }
     }
     table_each (entry, &totals[1])
@@ -50,12 +51,12 @@ static void seat_members(Circles *circles, Census *census, Key channel, const De
     size_t members =
         group->words[GROUP_TYPE] == OTF2_GROUP_TYPE_COMM_GROUP ? group->count - GROUP_MEMBERS : 0;
     for (size_t i = 0; i < members; i++) {
-        Ref party = layout->places.at[layout_member(layout, group, i)].party;
-        uint64_t total = table_set(&census->totals, (Key){channel.b, party}, 0);
+        Ref process = layout->places.at[layout_member(layout, group, i)].process;
+        uint64_t total = table_set(&census->totals, (Key){channel.b, process}, 0);
         if (!total)
             continue;
-        vec_push(&circles->seats, {total, party});
-        table_set(&circles->places, (Key){base, party}, 2 * (uint64_t)circle.size++ + second + 1);
+        vec_push(&circles->seats, {total, process});
+        table_set(&circles->places, (Key){base, process}, 2 * (uint64_t)circle.size++ + second + 1);
     }
     vec_push(&circles->all, circle);
 }
@@ -65,8 +66,8 @@ void circles_find(Circles *circles, View *view, const Index *index)
     const Layout *layout = circles->layout = view_layout(view);
     Census census = {0};
     for (Ref location = 0; location < layout->places.count; location++)
-        if (layout->places.at[location].party == location)
-            count_party(&census, circles, view, index, location);
+        if (layout->places.at[location].process == location)
+            count_process(&census, circles, view, index, location);
     table_each (entry, &census.sends) {
         uint64_t received = table_get(&census.receives, entry->key);
         vec_push(&circles->all, {circles->seats.count, 1, NO_REF});
@@ -90,7 +91,7 @@ void circles_clear(Circles *circles)
 {
     vec_free(&circles->all);
     vec_free(&circles->seats);
-    vec_free(&circles->parties);
+    vec_free(&circles->processes);
     table_clear(&circles->by_channel);
     table_clear(&circles->places);
 }
@@ -126,24 +127,24 @@ static Flow flow_of(uint8_t collective_op)
     }
 }
 
-/* The party's own circle and its place there. */
-static Part find_seat(const Circles *circles, Ref base, Ref party)
+/* The process's own circle and its place there. */
+static Part find_seat(const Circles *circles, Ref base, Ref process)
 {
-    uint64_t found = table_get(&circles->places, (Key){base, party});
+    uint64_t found = table_get(&circles->places, (Key){base, process});
     if (!found--)
         return NO_PART;
     return (Part){base + (Ref)(found % 2), (uint32_t)(found / 2), (uint32_t)(found / 2) + 1,
                   .binds = true};
 }
 
-static Part collective_part(const Circles *circles, Ref base, Ref party, const Contact *contact)
+static Part collective_part(const Circles *circles, Ref base, Ref process, const Contact *contact)
 {
-    Part own = find_seat(circles, base, party);
+    Part own = find_seat(circles, base, process);
     own.binds = contact->flags & (contact->gives ? MEMBER_SENDS : MEMBER_RECEIVES);
     if (own.circle == NO_REF || contact->gives)
         return own;
     Ref givers = circles->all.at[own.circle].takers;
-    Ref root = contact->root == NO_REF ? NO_REF : circles->layout->places.at[contact->root].party;
+    Ref root = contact->root == NO_REF ? NO_REF : circles->layout->places.at[contact->root].process;
     Part all = {givers, 0, circles->all.at[givers].size, .binds = own.binds},
          none = {.circle = givers};
     switch (flow_of(contact->collective_op)) {
@@ -152,7 +153,7 @@ static Part collective_part(const Circles *circles, Ref base, Ref party, const C
         return own.binds && seat.circle == givers ? seat : none;
     }
     case FLOW_TO_ROOT:
-        return root == party || contact->flags & MEMBER_IS_ROOT ? all : none;
+        return root == process || contact->flags & MEMBER_IS_ROOT ? all : none;
     case FLOW_AMONG_ALL:
         return all;
     case FLOW_UPWARDS:
@@ -162,13 +163,13 @@ static Part collective_part(const Circles *circles, Ref base, Ref party, const C
     }
 }
 
-Part circles_part(const Circles *circles, Ref party, const Contact *contact)
+Part circles_part(const Circles *circles, Ref process, const Contact *contact)
 {
     Ref circle = (Ref)table_get(&circles->by_channel, contact->channel) - 1;
     if (circle == NO_REF ||
         (!contact->collective && contact->index >= circle_seats(circles, circle)->total))
         return NO_PART;
-    Part part = contact->collective ? collective_part(circles, circle, party, contact)
+    Part part = contact->collective ? collective_part(circles, circle, process, contact)
                                     : (Part){circle, .to = 1, .binds = true};
     part.gives = contact->gives;
     part.collective = contact->collective;

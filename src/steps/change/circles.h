@@ -1,5 +1,5 @@
 /*
- * Who must wait for whom. A circle is the parties that give on a channel: a message's sender, or
+ * Who must wait for whom. A circle is the processes that give on a channel: a message's sender, or
  * the members of a communicator. Only operations that the trace holds are waited for.
  */
 #pragma once
@@ -8,7 +8,7 @@
 
 typedef struct {
     uint64_t total; /* it takes part in this many of the channel's operations */
-    Ref party;
+    Ref process;
 } Seat;
 
 typedef struct {
@@ -21,9 +21,9 @@ typedef struct {
     const Layout *layout;
     VEC(Circle) all;
     VEC(Seat) seats;
-    Table by_channel; /* -> circle + 1; an inter-communicator's second group has the next one */
-    Table places;     /* that circle and a party -> 2 * its place + its group + 1 */
-    Indices parties;  /* that are in contact with any */
+    Table by_channel;  /* -> circle + 1; an inter-communicator's second group has the next one */
+    Table places;      /* that circle and a process -> 2 * its place + its group + 1 */
+    Indices processes; /* that are in contact with any */
 } Circles;
 
 void circles_find(Circles *circles, View *view, const Index *index);
@@ -40,7 +40,7 @@ typedef struct {
 
 #define NO_PART ((Part){.circle = NO_REF})
 
-Part circles_part(const Circles *circles, Ref party, const Contact *contact);
+Part circles_part(const Circles *circles, Ref process, const Contact *contact);
 
 /* How many contacts take part in the operation of this index. */
 size_t circles_attendance(const Circles *circles, Ref circle, uint64_t index);

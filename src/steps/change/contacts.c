@@ -10,12 +10,12 @@ static int compare_refs(const void *a, const void *b)
     return ORDER(*(const Ref *)a, *(const Ref *)b);
 }
 
-void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref party, size_t sharers)
+void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref process, size_t sharers)
 {
-    const Place *places = view_layout(view)->places.at;
+    const LocationInfo *places = view_layout(view)->places.at;
     auto_vec Indices talkers = {0};
-    for (Ref location = party; location != NO_REF; location = places[location].next)
-        if (index->locations.at[location].talks)
+    for (Ref location = process; location != NO_REF; location = places[location].next)
+        if (index->locations.at[location].has_comm)
             vec_push(&talkers, location);
     vec_sort(&talkers, compare_refs);
     contacts->timeline = (Timeline){.view = view, .sharers = sharers};
@@ -30,14 +30,14 @@ void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref part
 static int compare_contacts(const void *a, const void *b)
 {
     const Contact *x = a, *y = b;
-    int order = spot_compare(&x->spot, &y->spot);
+    int order = where_compare(&x->where, &y->where);
     return order ? order : ORDER(y->gives, x->gives);
 }
 
-static void stage(Contacts *contacts, const Operation *op, const Spot *spot, bool gives,
+static void stage(Contacts *contacts, const Operation *op, const EventRef *where, bool gives,
                   uint8_t flags)
 {
-    Contact contact = {*spot,
+    Contact contact = {*where,
                        op->channel,
                        op->index,
                        op->root,
@@ -56,16 +56,16 @@ static void stage(Contacts *contacts, const Operation *op, const Spot *spot, boo
     *place = contact;
 }
 
-static Key spot_key(const Spot *spot)
+static Key where_key(const EventRef *where)
 {
-    return (Key){spot->location, spot->ordinal};
+    return (Key){where->location, where->ordinal};
 }
 
 static void stage_operation(Contacts *contacts, const Operation *op)
 {
     uint8_t flags = (uint8_t)op->tag;
     bool early = contacts->overdue.count && op->post.kind &&
-                 table_set(&contacts->overdue, spot_key(&op->post), 0);
+                 table_set(&contacts->overdue, where_key(&op->post), 0);
     if (op->type == OP_SEND && !early)
         stage(contacts, op, &op->post, true, 0);
     if (op->type == OP_COLLECTIVE)
@@ -87,7 +87,7 @@ static void drain(Contacts *contacts)
         /* What has joined the queue has lost its place. Its receiver cannot wait any longer. */
         for (; posted < pairing_posted(pairing); posted++) {
             const Operation *late = &pairing->queue.at[posted - pairing->first_serial];
-            if (late->type == OP_SEND && !table_set(&contacts->overdue, spot_key(&late->post), 1))
+            if (late->type == OP_SEND && !table_set(&contacts->overdue, where_key(&late->post), 1))
                 stage(contacts, late, &late->post, true, 0);
         }
     }
@@ -101,7 +101,7 @@ static bool has_own_amounts(uint64_t collective_op)
            collective_op == OTF2_COLLECTIVE_OP_REDUCE_SCATTER;
 }
 
-static uint8_t member_flags(Contacts *contacts, const Moment *now)
+static uint8_t member_flags(Contacts *contacts, const MergedEvent *now)
 {
     const EventKindInfo *info = &event_kinds[now->event->kind];
     if (info->role != ROLE_DONE || !(info->classes & CLASS_COLLECTIVE))
@@ -123,7 +123,7 @@ static uint8_t member_flags(Contacts *contacts, const Moment *now)
 
 static bool read_record(Contacts *contacts, const Layout *layout, GError **error)
 {
-    Moment now;
+    MergedEvent now;
     if (!timeline_next(&contacts->timeline, &now, error))
         return false;
     contacts->ended = !now.event;
@@ -142,8 +142,8 @@ static size_t count_certain(const Contacts *contacts)
     const Pairing *pairing = &contacts->pairing;
     if (pairing->head == pairing->queue.count)
         return contacts->staged.count;
-    const Spot *oldest = &pairing->queue.at[pairing->head].post;
-    return vec_bisect(&contacts->staged, contact, spot_compare(&contact->spot, oldest) < 0);
+    const EventRef *oldest = &pairing->queue.at[pairing->head].post;
+    return vec_bisect(&contacts->staged, contact, where_compare(&contact->where, oldest) < 0);
 }
 
 static bool refill(Contacts *contacts, GError **error)

@@ -1,5 +1,5 @@
 /*
- * The moments at which a party (see layout.h) is in contact with others, in the order of its own
+ * The moments at which a process (see layout.h) is in contact with others, in the order of its own
  * clock. Pairing numbers operations in the order of their posting; this puts their ends back.
  */
 #pragma once
@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    Spot spot;
+    EventRef where;
     Key channel;
     uint64_t index;
     Ref root;
@@ -25,8 +25,8 @@ typedef struct {
     uint8_t flags;
 } Contact;
 
-/* The order of a party's events. */
-static inline int spot_compare(const Spot *a, const Spot *b)
+/* The order of a process's events. */
+static inline int where_compare(const EventRef *a, const EventRef *b)
 {
     if (a->time != b->time)
         return ORDER(a->time, b->time);
@@ -44,7 +44,8 @@ typedef struct {
 } Contacts;
 
 /* Starts zeroed `contacts`, as one of `sharers` that are open together. */
-void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref party, size_t sharers);
+void contacts_begin(Contacts *contacts, View *view, const Index *index, Ref process,
+                    size_t sharers);
 
 /*
  * The next contact, valid until the next call; NULL at the end. Only the begin of a

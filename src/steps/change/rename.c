@@ -7,7 +7,7 @@ typedef struct {
     GRegex *regex;
     char *text;
     int kind;
-} Config;
+} RenameConfig;
 
 static const char *const kind_names[] = {"region", "location", "process", "node",
                                          "metric", "comm",     NULL};
@@ -27,7 +27,7 @@ static bool parse_kind(const Item *item, void *value, Parsing *parsing, GError *
 
 static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
 {
-    const Config *config = data;
+    const RenameConfig *config = data;
     g_autoptr(GError) failure = NULL;
     if (!g_utf8_validate(config->text, -1, NULL))
         return fail(error, ERROR_USAGE, "the new text is not UTF-8");
@@ -62,7 +62,7 @@ static gboolean replace_match(const GMatchInfo *match, GString *result, void *da
 /* A new name is a new string, since the old one may name other things too. */
 static bool define(View *view, GError **error)
 {
-    const Config *config = view->config;
+    const RenameConfig *config = view->config;
     Space space = kind_spaces[config->kind];
     auto_vec Bytes renamed = {0};
     bool any = false;
@@ -103,11 +103,11 @@ const StepClass rename_step = {
     .example = "rename=^MPI_(.*),mpi::\\1",
     .summary = "Replaces every match in the names of regions, or of each location, process, node, "
                "metric or comm. \\1 is the first group.",
-    .params = (const Param[]){{NULL, &regex_param, offsetof(Config, regex), NULL},
-                              {NULL, &text_param, offsetof(Config, text), NULL},
-                              {"of", &kind_param, offsetof(Config, kind), OPTIONAL},
+    .params = (const Param[]){{NULL, &regex_param, offsetof(RenameConfig, regex), NULL},
+                              {NULL, &text_param, offsetof(RenameConfig, text), NULL},
+                              {"of", &kind_param, offsetof(RenameConfig, kind), OPTIONAL},
                               {0}},
-    .config_size = sizeof(Config),
+    .config_size = sizeof(RenameConfig),
     .check = check,
     .view = {.define = define, .keeps_counts = true},
 };

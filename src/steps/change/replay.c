@@ -1,7 +1,7 @@
 /*
- * The party that is furthest behind moves on, which keeps little in flight. When it has to wait,
- * the party that it waits for runs until it has given, and so on: the waiting parties form a stack,
- * on which a cycle, as only a broken trace has, shows at once.
+ * The process that is furthest behind moves on, which keeps little in flight. When it has to wait,
+ * the process that it waits for runs until it has given, and so on: the waiting processes form a
+ * stack, on which a cycle, as only a broken trace has, shows at once.
  */
 #include "steps/change/replay.h"
 
@@ -36,15 +36,15 @@ typedef struct {
 } Meeting;
 
 typedef struct {
-    uint32_t number; /* its place in Circles.parties */
-    Spot position;
+    uint32_t number; /* its place in Circles.processes */
+    EventRef position;
     uint64_t offset;
     uint64_t turn; /* its corrected time when it was last queued */
     VEC(Bound) bounds;
     size_t head;
     uint64_t first_serial;
     Taut taut;
-    const Share *owes; /* on the stack: what the party below it waits for */
+    const Share *owes; /* on the stack: what the process below it waits for */
     bool stacked, at_collective, gives_up;
 } Runner;
 
@@ -52,7 +52,7 @@ typedef struct {
     const Circles *circles;
     Agendas agendas;
     VEC(Runner) runners;
-    Indices runner_of; /* by party */
+    Indices runner_of; /* by process */
     Indices stack;
     Table meetings; /* key -> index in `open` + 1 */
     VEC(Meeting *) open;
@@ -61,8 +61,8 @@ typedef struct {
 
 static Runner *runner_at(const Replay *replay, const Meeting *meeting, uint32_t place)
 {
-    Ref party = circle_seats(replay->circles, (Ref)meeting->key.a)[place].party;
-    return &replay->runners.at[replay->runner_of.at[party]];
+    Ref process = circle_seats(replay->circles, (Ref)meeting->key.a)[place].process;
+    return &replay->runners.at[replay->runner_of.at[process]];
 }
 
 /* Backward amortisation. */
@@ -89,9 +89,9 @@ static void settle_bounds(Runner *runner, size_t may_stay)
 /* Gives its serial + 1. */
 static uint64_t add_bound(Runner *runner, bool is_floor)
 {
-    const Spot *spot = &runner->position;
+    const EventRef *where = &runner->position;
     settle_bounds(runner, MOST_OPEN_BOUNDS);
-    vec_push(&runner->bounds, {{spot->time, runner->offset, spot->ordinal, spot->location},
+    vec_push(&runner->bounds, {{where->time, runner->offset, where->ordinal, where->location},
                                is_floor ? BOUND_FLOOR : BOUND_OPEN});
     return runner->first_serial + runner->bounds.count;
 }
@@ -225,7 +225,8 @@ static void pop(Replay *replay)
     replay->stack.count--;
 }
 
-/* One party of the cycle goes on without waiting. What a collective waits for is the less sure. */
+/* One process of the cycle goes on without waiting. What a collective waits for is the less sure.
+ */
 static void break_cycle(Replay *replay, const Runner *bottom)
 {
     Runner *victim = top(replay);
@@ -254,7 +255,7 @@ static bool must_wait(Replay *replay, Runner *runner, Meeting *meeting, Part par
     return true;
 }
 
-/* Replays the next contact of the party on top of the stack, unless that has to wait. */
+/* Replays the next contact of the process on top of the stack, unless that has to wait. */
 static bool step(Replay *replay, Runner *runner, const Appointment *next, GError **error)
 {
     Part part = next->part;
@@ -264,10 +265,10 @@ static bool step(Replay *replay, Runner *runner, const Appointment *next, GError
     if (takes && must_wait(replay, runner, meeting, part))
         return true;
     runner->gives_up = false;
-    if (spot_compare(&next->spot, &runner->position) > 0)
-        runner->position = next->spot;
+    if (where_compare(&next->where, &runner->position) > 0)
+        runner->position = next->where;
     if (part.gives)
-        give(runner, next->spot.time, &meeting->shares[part.from], part.binds);
+        give(runner, next->where.time, &meeting->shares[part.from], part.binds);
     else if (takes && !take(replay, runner, meeting, part, error))
         return false;
     if (!--meeting->expected)
@@ -308,8 +309,8 @@ static bool run(Replay *replay, GError **error)
         const Appointment *next = agendas_peek(&replay->agendas, runner->number);
         if (!next) {
             g_sequence_remove(front);
-        } else if (runner->turn != corrected(runner, next->spot.time)) {
-            runner->turn = corrected(runner, next->spot.time);
+        } else if (runner->turn != corrected(runner, next->where.time)) {
+            runner->turn = corrected(runner, next->where.time);
             g_sequence_sort_changed(front, compare_turns, NULL);
         } else if (!take_turn(replay, runner, error)) {
             return false;
@@ -342,13 +343,13 @@ bool replay_contacts(View *view, const Index *index, const Circles *circles,
                      const Replayed *earlier, Replayed *result, GError **error)
 {
     Replay state = {circles, .result = result};
-    vec_pad(&state.runners, circles->parties.count);
+    vec_pad(&state.runners, circles->processes.count);
     vec_pad(&state.runner_of, view_location_count(view));
-    for (uint32_t i = 0; i < circles->parties.count; i++) {
+    for (uint32_t i = 0; i < circles->processes.count; i++) {
         Runner *runner = &state.runners.at[i];
         runner->number = i;
         runner->offset = earlier ? vec_last(&earlier->corrections.at[i])->offset : 0;
-        state.runner_of.at[circles->parties.at[i]] = i;
+        state.runner_of.at[circles->processes.at[i]] = i;
     }
     bool ok = agendas_begin(&state.agendas, view, index, circles, error) && run(&state, error);
     finish(&state);

@@ -30,7 +30,7 @@ static bool plan(View *view, Retiming *retiming, GError **error)
 {
     const Timing *clock = view_timing(view->input, error);
     if (clock)
-        vec_push(&retiming->courses,
+        vec_push(&retiming->clocks,
                  {.line = {clock->start, clock->start, *(const uint64_t *)view->config, ONE}});
     return clock != NULL;
 }

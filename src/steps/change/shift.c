@@ -13,7 +13,7 @@ typedef struct {
     Distance distance;
     Patterns locations;
     NumberList ranks;
-} Config;
+} ShiftConfig;
 
 static bool parse_distance(const Item *item, void *value, Parsing *parsing, GError **error)
 {
@@ -22,14 +22,14 @@ static bool parse_distance(const Item *item, void *value, Parsing *parsing, GErr
     return distance->to_zero || signed_duration_param.parse(item, &distance->time, parsing, error);
 }
 
-static bool chooses(const Config *config)
+static bool chooses(const ShiftConfig *config)
 {
     return config->locations.items.count || config->ranks.bounds.count;
 }
 
 static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
 {
-    const Config *config = data;
+    const ShiftConfig *config = data;
     return !config->distance.to_zero || !chooses(config) ||
            fail(error, ERROR_USAGE, "zero moves the whole clock; give a time to move a part of it");
 }
@@ -37,7 +37,7 @@ static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
 /* Fills `chosen` with 0 or 1 for each location, and gives the number of ones. */
 static size_t choose(View *view, Bytes *chosen)
 {
-    const Config *config = view->config;
+    const ShiftConfig *config = view->config;
     Patterns everything = {.inverted = true};
     locations_choose(config->locations.items.count ? &config->locations : &everything, view->defs,
                      chosen);
@@ -57,22 +57,22 @@ static bool plan(View *view, Retiming *retiming, GError **error)
     const Timing *clock = view_timing(view->input, error);
     if (!clock)
         return false;
-    const Distance *distance = &((const Config *)view->config)->distance;
+    const Distance *distance = &((const ShiftConfig *)view->config)->distance;
     __int128 ticks = -(__int128)clock->start;
     if (!distance->to_zero && !duration_ticks(&distance->time, view->input, &ticks, error))
         return false;
     auto_vec Bytes chosen = {0};
     if (choose(view, &chosen) < chosen.count) {
-        vec_push(&retiming->courses, {.line = timemap_shift(0)});
+        vec_push(&retiming->clocks, {.line = timemap_shift(0)});
         for (Ref location = 0; location < chosen.count; location++)
-            retiming->course_of.at[location] = chosen.at[location];
+            retiming->clock_of.at[location] = chosen.at[location];
     } else if (-ticks > clock->start) {
         return fail(error, ERROR_INVALID,
                     "timestamps cannot be negative, and the clock starts %s after zero; shift by "
                     "no more than that, or write shift=zero",
                     show_seconds((double)clock->start / (double)view->defs->resolution).text);
     }
-    vec_push(&retiming->courses, {.line = timemap_shift(ticks)});
+    vec_push(&retiming->clocks, {.line = timemap_shift(ticks)});
     return true;
 }
 
@@ -81,7 +81,7 @@ static bool retime(View *view, Timing *timing, GError **error)
 {
     uint64_t date = timing->date;
     bool ok = retime_timing(view, timing, error);
-    if (((const Config *)view->config)->distance.to_zero)
+    if (((const ShiftConfig *)view->config)->distance.to_zero)
         timing->date = date;
     return ok;
 }
@@ -118,11 +118,11 @@ const StepClass shift_step = {
     .summary = "Moves all locations, or the chosen ones, by a time, which may be negative. With "
                "zero, the clock starts at 0.",
     .params =
-        (const Param[]){{NULL, &distance_param, offsetof(Config, distance), NULL},
-                        {"locations", &locations_param, offsetof(Config, locations), OPTIONAL},
-                        {"ranks", &list_param, offsetof(Config, ranks), OPTIONAL},
+        (const Param[]){{NULL, &distance_param, offsetof(ShiftConfig, distance), NULL},
+                        {"locations", &locations_param, offsetof(ShiftConfig, locations), OPTIONAL},
+                        {"ranks", &list_param, offsetof(ShiftConfig, ranks), OPTIONAL},
                         {0}},
-    .config_size = sizeof(Config),
+    .config_size = sizeof(ShiftConfig),
     .check = check,
     .view = {.data_size = sizeof(Retimer),
              .define = define,

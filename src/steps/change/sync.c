@@ -7,7 +7,7 @@ enum { MOST_PASSES = 4, TICKS_PER_DRIFT = 1000 };
 
 typedef struct {
     uint64_t jumps, unmet;
-} Findings;
+} SyncOutcome;
 
 static uint64_t rise_of(const Knots *knots)
 {
@@ -51,27 +51,27 @@ static bool best_replay(View *view, const Index *index, const Circles *circles, 
 }
 
 /* What is in contact with nothing itself, such as an accelerator, goes with its process. */
-static void assign_courses(const Circles *circles, Replayed *replayed, Retiming *retiming)
+static void assign_clocks(const Circles *circles, Replayed *replayed, Retiming *retiming)
 {
     const Layout *layout = circles->layout;
-    auto_vec Indices by_party = {0};
-    vec_pad(&by_party, layout->places.count);
-    vec_push(&retiming->courses, {.line = timemap_shift(0)});
-    for (size_t i = 0; i < circles->parties.count; i++) {
+    auto_vec Indices by_process = {0};
+    vec_pad(&by_process, layout->places.count);
+    vec_push(&retiming->clocks, {.line = timemap_shift(0)});
+    for (size_t i = 0; i < circles->processes.count; i++) {
         Knots *knots = &replayed->corrections.at[i];
-        by_party.at[circles->parties.at[i]] = NO_REF;
+        by_process.at[circles->processes.at[i]] = NO_REF;
         if (!vec_last(knots)->offset)
             continue;
-        by_party.at[circles->parties.at[i]] = (Ref)retiming->courses.count;
-        vec_push(&retiming->courses, {timemap_shift(0), *knots});
+        by_process.at[circles->processes.at[i]] = (Ref)retiming->clocks.count;
+        vec_push(&retiming->clocks, {timemap_shift(0), *knots});
         *knots = (Knots){0};
     }
     for (Ref location = 0; location < layout->places.count; location++) {
-        const Place *place = &layout->places.at[location];
-        Ref course = by_party.at[place->party];
+        const LocationInfo *place = &layout->places.at[location];
+        Ref course = by_process.at[place->process];
         if (!course && place->rank != NO_REF)
-            course = by_party.at[layout->first_threads.at[place->rank]];
-        retiming->course_of.at[location] = course == NO_REF ? 0 : course;
+            course = by_process.at[layout->first_threads.at[place->rank]];
+        retiming->clock_of.at[location] = course == NO_REF ? 0 : course;
     }
 }
 
@@ -85,9 +85,9 @@ static bool plan(View *view, Retiming *retiming, GError **error)
     circles_find(&circles, view->input, index);
     if (!best_replay(view->input, index, &circles, &replayed, error))
         return false;
-    assign_courses(&circles, &replayed, retiming);
-    Findings *findings = retiming->findings = g_new(Findings, 1);
-    *findings = (Findings){replayed.jumps, replayed.unmet};
+    assign_clocks(&circles, &replayed, retiming);
+    SyncOutcome *findings = retiming->findings = g_new(SyncOutcome, 1);
+    *findings = (SyncOutcome){replayed.jumps, replayed.unmet};
     return true;
 }
 
@@ -96,14 +96,14 @@ static bool explain(View *view, GString *text, GError **error)
     const Retiming *retiming = view_retiming(view, error);
     if (!retiming)
         return false;
-    const Findings *findings = retiming->findings;
+    const SyncOutcome *findings = retiming->findings;
     uint64_t offset = 0, rise = 0;
-    for (size_t i = 1; i < retiming->courses.count; i++) {
-        offset = MAX(offset, vec_last(&retiming->courses.at[i].knots)->offset);
-        rise = MAX(rise, rise_of(&retiming->courses.at[i].knots));
+    for (size_t i = 1; i < retiming->clocks.count; i++) {
+        offset = MAX(offset, vec_last(&retiming->clocks.at[i].knots)->offset);
+        rise = MAX(rise, rise_of(&retiming->clocks.at[i].knots));
     }
     double second = (double)view->defs->resolution;
-    size_t moved = retiming->courses.count - 1;
+    size_t moved = retiming->clocks.count - 1;
     if (findings->jumps) {
         g_string_append_printf(text, "Put %s clock%s forward by up to %s", show_count(moved).text,
                                plural(moved), show_seconds((double)offset / second).text);

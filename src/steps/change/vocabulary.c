@@ -4,10 +4,10 @@
 /* Stands for every prefix, followed by a stem and a suffix. "|" separates alternatives. */
 typedef struct {
     const char *prefixes, *stems, *suffixes;
-} Family;
+} NameFamily;
 
 // clang-format off
-static const Family mpi_routines[] = {
+static const NameFamily mpi_routines[] = {
     {"MPI_|PMPI_",
      "Abort|Accumulate|Add_error_class|Add_error_code|Add_error_string|Address|Aint_add|"
      "Aint_diff|Allgather|Allgather_init|Allgatherv|Allgatherv_init|Alloc_mem|Allreduce|"
@@ -86,7 +86,7 @@ static const Family mpi_routines[] = {
     {0},
 };
 
-static const Family routines[] = {
+static const NameFamily routines[] = {
     {"cu|cuda|hip",
      "ConfigureCall|CtxCreate|CtxDestroy|CtxGetApiVersion|CtxGetCurrent|CtxGetDevice|"
      "CtxPopCurrent|CtxPushCurrent|CtxSetCurrent|CtxSynchronize|DeviceCanAccessPeer|"
@@ -187,7 +187,7 @@ static const Family routines[] = {
     {0},
 };
 
-static const Family constructs[] = {
+static const NameFamily constructs[] = {
     {"!$omp ",
      "atomic|barrier|create task|critical|critical sblock|do|flush|for|idle|implicit barrier|"
      "implicit task|implicit_task|loop|masked|master|offloading flush|ordered|ordered sblock|"
@@ -202,7 +202,7 @@ static const Family constructs[] = {
     {0},
 };
 
-static const Family system_calls[] = {
+static const NameFamily system_calls[] = {
     {"",
      "aio_cancel|aio_error|aio_fsync|aio_read|aio_return|aio_suspend|aio_write|aligned_alloc|"
      "calloc|close|creat|dup|dup2|dup3|fclose|fcntl|fdatasync|fdopen|fflush|fgetc|fgetpos|fgets|"
@@ -215,7 +215,7 @@ static const Family system_calls[] = {
 };
 
 /* "#" stands for a number. */
-static const Family terms[] = {
+static const NameFamily terms[] = {
     {"",
      "All pthread locations|Comm ${id}|cpu #|CUDA Context #|CUDA[#:#]|CUDA_GROUP|CUDA_WINDOW|"
      "HIP Context #|HIP[#:#]|HIP_GROUP|Master thread|Metric Location Group|metrics for cpu #|"
@@ -263,7 +263,7 @@ static char **alternatives(const char *text)
     return *text ? g_strsplit(text, "|", -1) : g_strdupv((char *[]){"", NULL});
 }
 
-static void add_family(GHashTable *set, const Family *family, bool any_case)
+static void add_family(GHashTable *set, const NameFamily *family, bool any_case)
 {
     g_auto(GStrv) prefixes = alternatives(family->prefixes);
     g_auto(GStrv) stems = alternatives(family->stems);
@@ -287,14 +287,14 @@ static char *fold_numbers(const char *text)
     return g_string_free(folded, FALSE);
 }
 
-bool vocabulary_has(Vocabulary vocabulary, const char *text)
+bool vocabulary_has(NameClass vocabulary, const char *text)
 {
-    static const Family *const families[VOCABULARIES] = {mpi_routines, routines, constructs,
-                                                         system_calls, terms};
+    static const NameFamily *const families[VOCABULARIES] = {mpi_routines, routines, constructs,
+                                                             system_calls, terms};
     static GHashTable *sets[VOCABULARIES];
     if (g_once_init_enter(&sets[vocabulary])) {
         GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        for (const Family *family = families[vocabulary]; family->stems; family++)
+        for (const NameFamily *family = families[vocabulary]; family->stems; family++)
             add_family(set, family, vocabulary == MPI_ROUTINES);
         g_once_init_leave(&sets[vocabulary], set);
     }

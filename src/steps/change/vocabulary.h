@@ -12,7 +12,7 @@ typedef enum {
     SYSTEM_CALLS, /* of the C library, whose plain names a program may use for its own functions */
     TERMS,        /* for threads, communicators, paradigms, attributes, counters and units */
     VOCABULARIES,
-} Vocabulary;
+} NameClass;
 
 /* Is all of `text` an entry? Looking like one is not enough. */
-bool vocabulary_has(Vocabulary vocabulary, const char *text);
+bool vocabulary_has(NameClass vocabulary, const char *text);

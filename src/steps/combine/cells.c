@@ -75,7 +75,7 @@ static bool are_thousands(const Number *number, const Marks *marks, int count, i
 
 static unsigned habit_of(char decimal_mark)
 {
-    return decimal_mark == '.' ? HABIT_POINT : decimal_mark == ',' ? HABIT_COMMA : 0;
+    return decimal_mark == '.' ? CONVENTION_POINT : decimal_mark == ',' ? CONVENTION_COMMA : 0;
 }
 
 static bool interpret_marks(Number *number, const Marks *marks, bool scientific)
@@ -86,7 +86,7 @@ static bool interpret_marks(Number *number, const Marks *marks, bool scientific)
     unsigned habit = habit_of(marks->mark[last]);
     bool whole = !scientific && are_thousands(number, marks, marks->count, number->count);
     if (!habit || (last && marks->mark[last] == marks->mark[0])) {
-        number->shows = habit ? habit ^ HABITS_OF_NUMBERS : 0;
+        number->shows = habit ? habit ^ NUMBER_CONVENTIONS : 0;
         return whole;
     }
     number->exponent -= number->count - marks->place[last];
@@ -121,13 +121,13 @@ bool number_scan(const char *cell, Number *number)
            (!g_ascii_ispunct(*cell) || *cell == '%') && interpret_marks(number, &marks, scientific);
 }
 
-bool number_settle(Number *number, unsigned habits)
+bool number_settle(Number *number, unsigned conventions)
 {
-    habits &= HABITS_OF_NUMBERS;
-    if (!number->assumes || habits == number->assumes)
+    conventions &= NUMBER_CONVENTIONS;
+    if (!number->assumes || conventions == number->assumes)
         return true;
     number->exponent = 0;
-    return habits && habits != HABITS_OF_NUMBERS;
+    return conventions && conventions != NUMBER_CONVENTIONS;
 }
 
 double number_value(const Number *number)
@@ -251,7 +251,9 @@ static void assign_parts(Date *date, const DateParts *parts)
     /* Nobody who writes dots puts the month first. */
     date->may_swap = !year_first && !parts->dotted && date->day != date->month;
     if (date->may_swap)
-        date->shows = date->day > 12 ? HABIT_DAY_FIRST : date->month > 12 ? HABIT_MONTH_FIRST : 0;
+        date->shows = date->day > 12     ? CONVENTION_DAY_FIRST
+                      : date->month > 12 ? CONVENTION_MONTH_FIRST
+                                         : 0;
 }
 
 bool date_scan(const char *cell, Date *date)
@@ -283,18 +285,19 @@ static bool find_offset(GTimeZone *zone, int64_t seconds, int *offset, GError **
     return true;
 }
 
-bool date_value(Date date, unsigned habits, GTimeZone *zone, int64_t *time, GError **error)
+bool date_value(Date date, unsigned conventions, GTimeZone *zone, int64_t *time, GError **error)
 {
     enum { UNIX_EPOCH_DAY = 719163, FIRST_YEAR = 1970, LAST_YEAR = 2200 };
     *time = date.time;
     if (!date.year)
         return true;
-    habits &= HABIT_DAY_FIRST | HABIT_MONTH_FIRST;
-    if (date.may_swap && habits != HABIT_DAY_FIRST && habits != HABIT_MONTH_FIRST)
+    conventions &= CONVENTION_DAY_FIRST | CONVENTION_MONTH_FIRST;
+    if (date.may_swap && conventions != CONVENTION_DAY_FIRST &&
+        conventions != CONVENTION_MONTH_FIRST)
         return fail(error, ERROR_DAMAGED,
                     "may have the day or the month first, and the file does not settle which; "
                     "write dates as 2024-05-31");
-    bool swaps = date.may_swap && habits == HABIT_MONTH_FIRST;
+    bool swaps = date.may_swap && conventions == CONVENTION_MONTH_FIRST;
     GDateDay day = (GDateDay)(swaps ? date.month : date.day);
     GDateMonth month = (GDateMonth)(swaps ? date.day : date.month);
     if (date.year < FIRST_YEAR || date.year > LAST_YEAR ||

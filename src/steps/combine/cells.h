@@ -2,7 +2,7 @@
  * Numbers and dates as people and spreadsheets write them.
  *
  * Some cannot be read on their own, such as 1,234 and 01/02/2024. So a cell is first scanned, which
- * tells what it gives away about its writer's habits, and gets its value once those are known.
+ * tells what it gives away about its writer's conventions, and gets its value once those are known.
  */
 #pragma once
 
@@ -11,11 +11,11 @@
 #include <stdint.h>
 
 enum {
-    HABIT_POINT = 1 << 0,
-    HABIT_COMMA = 1 << 1,
-    HABIT_DAY_FIRST = 1 << 2,
-    HABIT_MONTH_FIRST = 1 << 3,
-    HABITS_OF_NUMBERS = HABIT_POINT | HABIT_COMMA,
+    CONVENTION_POINT = 1 << 0,
+    CONVENTION_COMMA = 1 << 1,
+    CONVENTION_DAY_FIRST = 1 << 2,
+    CONVENTION_MONTH_FIRST = 1 << 3,
+    NUMBER_CONVENTIONS = CONVENTION_POINT | CONVENTION_COMMA,
 };
 
 #define NANOSECONDS INT64_C(1000000000)
@@ -35,8 +35,8 @@ typedef struct {
 } Number;
 
 bool number_scan(const char *cell, Number *number);
-/* Makes the value right for a writer with these habits. False if they do not settle it. */
-bool number_settle(Number *number, unsigned habits);
+/* Makes the value right for a writer with these conventions. False if they do not settle it. */
+bool number_settle(Number *number, unsigned conventions);
 double number_value(const Number *number);
 /* The value times `factor`, without any rounding but that to a whole number. False if too large. */
 bool number_times(const Number *number, int64_t factor, int64_t *product);
@@ -52,4 +52,4 @@ typedef struct {
 
 bool date_scan(const char *cell, Date *date);
 /* In nanoseconds of Unix time, or from midnight if there is no day. The error follows the cell. */
-bool date_value(Date date, unsigned habits, GTimeZone *zone, int64_t *time, GError **error);
+bool date_value(Date date, unsigned conventions, GTimeZone *zone, int64_t *time, GError **error);

@@ -12,7 +12,7 @@ typedef struct {
     Bytes irregular; /* by column: a cell is anything but a small whole number */
     Bytes numeric;   /* by column: a cell is a number */
     bool index_repeats;
-} Census;
+} ColumnKinds;
 
 static bool next_row(const Header *header, Rows *rows)
 {
@@ -45,21 +45,20 @@ static size_t number_of(GHashTable *names, const char *text)
     return number;
 }
 
-static void take_census(const Header *header, size_t index, Census *census)
+static void take_census(const Header *header, size_t index, ColumnKinds *kinds)
 {
     g_autoptr(GHashTable) indices = names_new();
     g_auto(Rows) rows;
     Number number;
-    vec_pad(&census->irregular, header->columns.count);
-    vec_pad(&census->numeric, header->columns.count);
+    vec_pad(&kinds->irregular, header->columns.count);
+    vec_pad(&kinds->numeric, header->columns.count);
     for (rows_begin(&rows, header->data, header->separator, true); next_row(header, &rows);) {
-        census->rows++;
-        census->index_repeats =
-            census->index_repeats || number_of(indices, row_cell(&rows, index)) < census->rows;
+        kinds->rows++;
+        kinds->index_repeats =
+            kinds->index_repeats || number_of(indices, row_cell(&rows, index)) < kinds->rows;
         for (size_t i = 0; i < header->columns.count; i++) {
-            census->irregular.at[i] |= !is_small_whole(row_cell(&rows, i));
-            census->numeric.at[i] =
-                census->numeric.at[i] || number_scan(row_cell(&rows, i), &number);
+            kinds->irregular.at[i] |= !is_small_whole(row_cell(&rows, i));
+            kinds->numeric.at[i] = kinds->numeric.at[i] || number_scan(row_cell(&rows, i), &number);
         }
     }
 }
@@ -101,25 +100,24 @@ static bool enumerates(const Header *header, const Words *columns, size_t row_co
 }
 
 /* Are there values left if these columns are keys too? */
-static bool leaves_values(const Header *header, const Census *census, size_t taken)
+static bool leaves_values(const Header *header, const ColumnKinds *kinds, size_t taken)
 {
     size_t left = 0;
     for (size_t i = 0; i < header->columns.count; i++)
-        left += census->numeric.at[i] && *header->columns.at[i].name && i != header->counter &&
+        left += kinds->numeric.at[i] && *header->columns.at[i].name && i != header->counter &&
                 !header_splits_or_times(header, i);
     return left > taken;
 }
 
-static bool may_be_key(const Header *header, const Census *census, size_t column)
+static bool may_be_key(const Header *header, const ColumnKinds *kinds, size_t column)
 {
     return column != NO_COLUMN && !header_splits_or_times(header, column) &&
-           !census->irregular.at[column] && !*header->columns.at[column].unit;
+           !kinds->irregular.at[column] && !*header->columns.at[column].unit;
 }
 
-static bool try_keys(Header *header, const Census *census, const Words *columns)
+static bool try_keys(Header *header, const ColumnKinds *kinds, const Words *columns)
 {
-    if (!leaves_values(header, census, columns->count) ||
-        !enumerates(header, columns, census->rows))
+    if (!leaves_values(header, kinds, columns->count) || !enumerates(header, columns, kinds->rows))
         return false;
     vec_each (column, columns)
         vec_push(&header->keys, *column);
@@ -127,36 +125,36 @@ static bool try_keys(Header *header, const Census *census, const Words *columns)
 }
 
 /* These names also head loads and counts. One alone may tell the rows apart, or all together. */
-static void find_devices(Header *header, const Census *census)
+static void find_devices(Header *header, const ColumnKinds *kinds)
 {
     static const char *const names[] = {"socket", "cpu", "device", "gpu"};
     auto_vec Words all = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         uint64_t column = header_column(header, (const char *const[]){names[i], NULL});
-        if (!may_be_key(header, census, column))
+        if (!may_be_key(header, kinds, column))
             continue;
-        if (try_keys(header, census, &(Words){.at = &column, .count = 1}))
+        if (try_keys(header, kinds, &(Words){.at = &column, .count = 1}))
             return;
         vec_push(&all, column);
     }
     if (all.count > 1)
-        try_keys(header, census, &all);
+        try_keys(header, kinds, &all);
 }
 
 void keys_find(Header *header)
 {
     size_t index = header_column(header, (const char *const[]){"index", NULL});
     size_t rank = header_column(header, (const char *const[]){"rank", "mpirank", NULL});
-    Census census = {0};
-    take_census(header, index, &census);
+    ColumnKinds kinds = {0};
+    take_census(header, index, &kinds);
     /* Data frames number their rows in a column of this name too. */
-    bool counts_rows = census.rows > MOST_DEVICES && !census.index_repeats;
+    bool counts_rows = kinds.rows > MOST_DEVICES && !kinds.index_repeats;
     header->counter = counts_rows ? index : NO_COLUMN;
     if (index != NO_COLUMN && !counts_rows)
         vec_push(&header->keys, index);
-    if (may_be_key(header, &census, rank) && leaves_values(header, &census, 1))
+    if (may_be_key(header, &kinds, rank) && leaves_values(header, &kinds, 1))
         vec_push(&header->keys, rank);
-    find_devices(header, &census);
-    vec_free(&census.irregular);
-    vec_free(&census.numeric);
+    find_devices(header, &kinds);
+    vec_free(&kinds.irregular);
+    vec_free(&kinds.numeric);
 }

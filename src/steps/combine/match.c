@@ -80,10 +80,10 @@ static void define_comm(View *view)
     while (matching->ranks.count < layout->places.count)
         vec_push(&matching->ranks, NO_REF);
     for (size_t place = 0; place < members.count; place++) {
-        Ref party = layout->places.at[members.at[place]].party;
-        if (matching->ranks.at[party] != NO_REF)
+        Ref process = layout->places.at[members.at[place]].process;
+        if (matching->ranks.at[process] != NO_REF)
             continue;
-        for (Ref thread = party; thread != NO_REF; thread = layout->places.at[thread].next)
+        for (Ref thread = process; thread != NO_REF; thread = layout->places.at[thread].next)
             matching->ranks.at[thread] = (Ref)places.count;
         vec_push(&places, place);
     }
@@ -143,7 +143,8 @@ static bool open_location(Cursor *cursor, GError **error)
 }
 
 /* Adds the records of the ends from `end` to `stop`; `first` is the ordinal of the batch. */
-static void insert_records(Batch *batch, uint64_t first, const End *end, const End *stop, Ref comm)
+static void insert_records(Batch *batch, uint64_t first, const MessageEnd *end,
+                           const MessageEnd *stop, Ref comm)
 {
     auto_vec VEC(Event) events = {0};
     vec_reserve(&events, batch->events.count);

@@ -28,12 +28,12 @@ typedef struct {
     Ref peer; /* the rank at the other end */
     uint32_t tag;
     uint8_t side;
-} End;
+} MessageEnd;
 
-typedef VEC(End) Ends;
+typedef VEC(MessageEnd) MessageEnds;
 
 typedef struct {
-    Ends ends;         /* those with a partner, by position */
+    MessageEnds ends;  /* those with a partner, by position */
     uint64_t calls[2]; /* by side, with or without one */
 } LocationMatches;
 

@@ -14,23 +14,23 @@ typedef struct {
     const Matching *matching;
     VEC(Key) strings; /* the key that each string is */
     Matches *matches;
-} Survey;
+} MatchSurvey;
 
 typedef struct {
     uint32_t slot;
     size_t end; /* its place among the location's ends + 1, or 0 */
-} Frame;
+} MatchedCall;
 
 /* One location's part of the survey. */
 typedef struct {
-    const Survey *survey;
+    const MatchSurvey *survey;
     Ref location;
-    Ends *ends;
+    MessageEnds *ends;
     CallStack stack;
     uint64_t ordinal;
     /* The latest run of metric samples at one time, which a Leave at that time must follow. */
     uint64_t samples_begin, samples_end, samples_time;
-} Scan;
+} MatchScan;
 
 static Key signed_key(int64_t value)
 {
@@ -54,7 +54,7 @@ static Key number_key(const char *text)
     return g_str_equal(plain, text) ? key : (Key){0};
 }
 
-static void list_strings(Survey *survey)
+static void list_strings(MatchSurvey *survey)
 {
     const Defs *defs = survey->view->input->defs;
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -69,7 +69,7 @@ static void list_strings(Survey *survey)
     }
 }
 
-static Key key_of(const Survey *survey, uint64_t type, uint64_t value)
+static Key key_of(const MatchSurvey *survey, uint64_t type, uint64_t value)
 {
     union {
         uint64_t bits;
@@ -88,13 +88,14 @@ static Key key_of(const Survey *survey, uint64_t type, uint64_t value)
     return (Key){type_space(type) == SPACE_NONE ? KEY_NATURAL : KEY_REFERENCE + type, value};
 }
 
-static End *end_of(const Scan *scan, const Frame *frame)
+static MessageEnd *end_of(const MatchScan *scan, const MatchedCall *frame)
 {
     return frame && frame->end ? &scan->ends->at[frame->end - 1] : NULL;
 }
 
 /* Of several values for one call, the first counts. */
-static void take_attributes(const Scan *scan, End *end, const Batch *batch, const Event *event)
+static void take_attributes(const MatchScan *scan, MessageEnd *end, const Batch *batch,
+                            const Event *event)
 {
     for (size_t i = 0; i < event_attribute_count(batch, event) && !end->key.a; i++) {
         const Attribute *attribute = &event_attributes(batch, event)[i];
@@ -103,16 +104,16 @@ static void take_attributes(const Scan *scan, End *end, const Batch *batch, cons
     }
 }
 
-static void take_parameter(const Scan *scan, const Batch *batch, const Event *event)
+static void take_parameter(const MatchScan *scan, const Batch *batch, const Event *event)
 {
     static const uint8_t types[] = {OTF2_TYPE_STRING, OTF2_TYPE_INT64, OTF2_TYPE_UINT64};
-    End *end = end_of(scan, stack_top(&scan->stack, Frame));
+    MessageEnd *end = end_of(scan, stack_top(&scan->stack, MatchedCall));
     const uint64_t *fields = event_fields(batch, event);
     if (end && !end->key.a && scan->survey->matching->parameters.at[fields[0]])
         end->key = key_of(scan->survey, types[event->kind - EV_PARAMETER_STRING], fields[1]);
 }
 
-static void enter(Scan *scan, const Batch *batch, const Event *event)
+static void enter(MatchScan *scan, const Batch *batch, const Event *event)
 {
     Side side = scan->survey->matching->sides.at[event->slot];
     if (side != SIDE_NEITHER) {
@@ -124,16 +125,16 @@ static void enter(Scan *scan, const Batch *batch, const Event *event)
                               .side = side});
         take_attributes(scan, vec_last(scan->ends), batch, event);
     }
-    *stack_push(&scan->stack, Frame) =
-        (Frame){event->slot, side == SIDE_NEITHER ? 0 : scan->ends->count};
+    *stack_push(&scan->stack, MatchedCall) =
+        (MatchedCall){event->slot, side == SIDE_NEITHER ? 0 : scan->ends->count};
 }
 
-static void leave(Scan *scan, const Batch *batch, const Event *event)
+static void leave(MatchScan *scan, const Batch *batch, const Event *event)
 {
-    const Frame *frame = NULL;
-    for (size_t closed = stack_closes(&scan->stack, Frame, event->slot); closed; closed--)
-        frame = stack_pop(&scan->stack, Frame);
-    End *end = end_of(scan, frame);
+    const MatchedCall *frame = NULL;
+    for (size_t closed = stack_closes(&scan->stack, MatchedCall, event->slot); closed; closed--)
+        frame = stack_pop(&scan->stack, MatchedCall);
+    MessageEnd *end = end_of(scan, frame);
     if (!end)
         return;
     take_attributes(scan, end, batch, event);
@@ -144,7 +145,7 @@ static void leave(Scan *scan, const Batch *batch, const Event *event)
     }
 }
 
-static void note_sample(Scan *scan, const Event *event)
+static void note_sample(MatchScan *scan, const Event *event)
 {
     if (scan->samples_end != scan->ordinal || scan->samples_time != event->time)
         scan->samples_begin = scan->ordinal;
@@ -154,7 +155,7 @@ static void note_sample(Scan *scan, const Event *event)
 
 static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    Scan *scan = data;
+    MatchScan *scan = data;
     batch_each (event, batch) {
         if (event_enters(event))
             enter(scan, batch, event);
@@ -173,17 +174,17 @@ static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 
 static bool scan_location(void *data, size_t location, GError **error)
 {
-    const Survey *survey = data;
-    Scan scan = {survey, (Ref)location, .ends = &survey->matches->locations.at[location].ends};
+    const MatchSurvey *survey = data;
+    MatchScan scan = {survey, (Ref)location, .ends = &survey->matches->locations.at[location].ends};
     bool ok = cursor_run(survey->view->input, (Ref)location, scan_batch, &scan, error);
     stack_clear(&scan.stack);
     return ok;
 }
 
-typedef VEC(End *) EndList;
+typedef VEC(MessageEnd *) EndList;
 
 /* Lists by side the calls that can have a partner. A receive that never returns has no position. */
-static void gather(const Survey *survey, EndList sides[2])
+static void gather(const MatchSurvey *survey, EndList sides[2])
 {
     bool keyed = ((const MatchConfig *)survey->view->config)->key != NULL;
     vec_each (location, &survey->matches->locations) {
@@ -198,7 +199,7 @@ static void gather(const Survey *survey, EndList sides[2])
 
 static int compare_calls(const void *a, const void *b)
 {
-    const End *x = *(End *const *)a, *y = *(End *const *)b;
+    const MessageEnd *x = *(MessageEnd *const *)a, *y = *(MessageEnd *const *)b;
     if (!key_equal(x->key, y->key))
         return key_compare(x->key, y->key);
     if (x->start != y->start || x->location != y->location)
@@ -207,7 +208,7 @@ static int compare_calls(const void *a, const void *b)
 }
 
 typedef struct {
-    End *send, *receive;
+    MessageEnd *send, *receive;
 } Pair;
 
 typedef VEC(Pair) Pairs;
@@ -242,12 +243,12 @@ static int compare_pairs(const void *a, const void *b)
  * Readers pair the k-th send of a channel with its k-th receive. So messages share a tag only while
  * they go from one thread to one other and none overtakes; then no change of times can mix them up.
  */
-static void address_pairs(const Survey *survey, Pairs *pairs)
+static void address_pairs(const MatchSurvey *survey, Pairs *pairs)
 {
     g_auto(Table) tags = {0};
     vec_sort(pairs, compare_pairs);
     vec_each (pair, pairs) {
-        End *send = pair->send, *receive = pair->receive;
+        MessageEnd *send = pair->send, *receive = pair->receive;
         send->peer = survey->matching->ranks.at[receive->location];
         receive->peer = survey->matching->ranks.at[send->location];
         bool follows = pair > pairs->at && key_equal(route_of(pair - 1), route_of(pair)) &&
@@ -262,10 +263,10 @@ static void address_pairs(const Survey *survey, Pairs *pairs)
 
 static int compare_positions(const void *a, const void *b)
 {
-    return ORDER(((const End *)a)->position, ((const End *)b)->position);
+    return ORDER(((const MessageEnd *)a)->position, ((const MessageEnd *)b)->position);
 }
 
-static void keep_paired(Ends *ends)
+static void keep_paired(MessageEnds *ends)
 {
     size_t kept = 0;
     vec_each (end, ends)
@@ -283,7 +284,7 @@ static void visit_location(Visitor *visitor, void *location)
 static bool compute_matches(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                             GError **error)
 {
-    Survey survey = {view, view->data, .matches = result};
+    MatchSurvey survey = {view, view->data, .matches = result};
     vec_pad(&survey.matches->locations, view_location_count(view));
     list_strings(&survey);
     LoopResults results = {survey.matches->locations.at, view_location_count(view),

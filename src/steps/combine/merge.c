@@ -66,7 +66,7 @@ static void note_parts(View *view)
 {
     const Merge *merge = view->data;
     size_t first = layout_rank_count(view_layout(view->input));
-    for (const Part *part = merge->parts.at + 1; part <= vec_last(&merge->parts); part++) {
+    for (const MergedPart *part = merge->parts.at + 1; part <= vec_last(&merge->parts); part++) {
         Ref ranks = layout_rank_count(view_layout(part->view));
         Ref locations = view_location_count(part->view);
         view_note(view, "Adds %s: %u location%s, and %u rank%s from %zu on.", part->name, locations,
@@ -104,7 +104,7 @@ static void clear(void *data)
     vec_free(&merge->parts);
 }
 
-static void shift_ranks(const Part *part, Batch *batch)
+static void shift_ranks(const MergedPart *part, Batch *batch)
 {
     batch_each (event, batch) {
         int rank = kind_find_field(event->kind, FIELD_RANK, SPACE_NONE);
@@ -132,7 +132,7 @@ static bool open_location(Cursor *cursor, GError **error)
 
 static bool apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    const Part *part = &((const Merge *)cursor->view->data)->parts.at[part_of(cursor)];
+    const MergedPart *part = &((const Merge *)cursor->view->data)->parts.at[part_of(cursor)];
     if (part->rank_shifts.count)
         shift_ranks(part, batch);
     remap_batch(&part->remap, batch);

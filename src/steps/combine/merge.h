@@ -29,18 +29,18 @@ typedef struct {
     Ref first_location;
     /* By its own communicator: what to add to a rank that counts all locations. Mostly empty. */
     Indices rank_shifts;
-} Part;
+} MergedPart;
 
 /* The data of the view. */
 typedef struct {
-    VEC(Part) parts; /* the step's input, then the added traces */
+    VEC(MergedPart) parts; /* the step's input, then the added traces */
 } Merge;
 
 /* Fills view->defs, view->origins and the rest of each part from the parts' views. */
 bool merge_definitions(View *view, GError **error);
 
 /* A rank in a record or definition of this part on `comm`, as it must read in the view. */
-static inline uint64_t part_rank(const Part *part, uint64_t comm, uint64_t rank)
+static inline uint64_t part_rank(const MergedPart *part, uint64_t comm, uint64_t rank)
 {
     /* The highest values stand for no rank, or for the root's own side of an inter-communicator. */
     return comm < part->rank_shifts.count && rank < MAX_LOCATIONS

@@ -10,20 +10,21 @@ typedef struct {
     uint64_t landmark;    /* for align:region, on that clock */
     TimeMap map;
     Method method;
-} Berth;
+} PartClock;
 
 typedef struct {
-    VEC(Berth) berths; /* by part */
+    VEC(PartClock) part_clocks; /* by part */
     View *view;
     uint64_t start, end, date;
 } Schedule;
 
-static __int128 end_of(const Berth *berth)
+static __int128 end_of(const PartClock *part_clock)
 {
-    return timemap_exact(&berth->map, berth->timing->end);
+    return timemap_exact(&part_clock->map, part_clock->timing->end);
 }
 
-static bool find_landmark(const View *view, const Part *part, uint64_t *landmark, GError **error)
+static bool find_landmark(const View *view, const MergedPart *part, uint64_t *landmark,
+                          GError **error)
 {
     const MergeConfig *config = view->config;
     auto_vec Bytes chosen = {0};
@@ -47,45 +48,45 @@ static bool find_landmark(const View *view, const Part *part, uint64_t *landmark
 static bool measure_part(Schedule *schedule, size_t index, GError **error)
 {
     const View *view = schedule->view;
-    const Part *part = &((const Merge *)view->data)->parts.at[index];
-    Berth *berth = &schedule->berths.at[index];
-    if (!(berth->timing = view_timing(part->view, error)))
+    const MergedPart *part = &((const Merge *)view->data)->parts.at[index];
+    PartClock *part_clock = &schedule->part_clocks.at[index];
+    if (!(part_clock->timing = view_timing(part->view, error)))
         return false;
-    berth->map = (TimeMap){0, 0, view->defs->resolution, part->view->defs->resolution};
-    berth->map.target = timemap_exact(&berth->map, berth->timing->start);
-    berth->map.origin = berth->timing->start;
+    part_clock->map = (TimeMap){0, 0, view->defs->resolution, part->view->defs->resolution};
+    part_clock->map.target = timemap_exact(&part_clock->map, part_clock->timing->start);
+    part_clock->map.origin = part_clock->timing->start;
     return ((const MergeConfig *)view->config)->alignment.how != ALIGN_REGION ||
-           find_landmark(view, part, &berth->landmark, error);
+           find_landmark(view, part, &part_clock->landmark, error);
 }
 
-static void align(Berth *berth, const Berth *base, AlignHow how)
+static void align(PartClock *part_clock, const PartClock *base, AlignHow how)
 {
     if (how == ALIGN_REGION) {
-        berth->method = BY_REGION;
-        berth->map.target +=
-            timemap_exact(&base->map, base->landmark) - timemap_exact(&berth->map, berth->landmark);
+        part_clock->method = BY_REGION;
+        part_clock->map.target += timemap_exact(&base->map, base->landmark) -
+                                  timemap_exact(&part_clock->map, part_clock->landmark);
     } else if (how == ALIGN_START) {
-        berth->method = BY_START;
-        berth->map.target = base->map.target;
-    } else if (berth->timing->date != NO_DATE && base->timing->date != NO_DATE) {
+        part_clock->method = BY_START;
+        part_clock->map.target = base->map.target;
+    } else if (part_clock->timing->date != NO_DATE && base->timing->date != NO_DATE) {
         TimeMap dates = {base->map.target, base->timing->date, base->map.multiplier, 1000000000};
-        berth->method = BY_DATES;
-        berth->map.target = timemap_exact(&dates, berth->timing->date);
+        part_clock->method = BY_DATES;
+        part_clock->map.target = timemap_exact(&dates, part_clock->timing->date);
     }
 }
 
 static int compare_starts(const void *a, const void *b)
 {
-    return ORDER((*(Berth *const *)a)->map.target, (*(Berth *const *)b)->map.target);
+    return ORDER((*(PartClock *const *)a)->map.target, (*(PartClock *const *)b)->map.target);
 }
 
 /* Clocks are believed where they make a trace overlap the first one, or one that is believed. */
 static void gather_strays(Schedule *schedule)
 {
-    const Berth *base = schedule->berths.at;
-    auto_vec VEC(Berth *) order = {0};
-    vec_each (berth, &schedule->berths)
-        vec_push(&order, berth);
+    const PartClock *base = schedule->part_clocks.at;
+    auto_vec VEC(PartClock *) order = {0};
+    vec_each (part_clock, &schedule->part_clocks)
+        vec_push(&order, part_clock);
     vec_sort(&order, compare_starts);
     for (size_t first = 0, next; first < order.count; first = next) {
         __int128 end = order.at[first]->map.target;
@@ -110,18 +111,18 @@ static bool shift_added(Schedule *schedule, GError **error)
     if (shift->is_percent)
         ticks =
             (__int128)((long double)ticks * view->defs->resolution / view->input->defs->resolution);
-    for (size_t i = 1; i < schedule->berths.count; i++)
-        schedule->berths.at[i].map.target += ticks;
+    for (size_t i = 1; i < schedule->part_clocks.count; i++)
+        schedule->part_clocks.at[i].map.target += ticks;
     return true;
 }
 
 /* Where the times would leave the range of a timestamp, the clock starts at 0 instead. */
 static bool fit_clock(Schedule *schedule, GError **error)
 {
-    __int128 start = schedule->berths.at[0].map.target, end = start;
-    vec_each (berth, &schedule->berths) {
-        start = MIN(start, berth->map.target);
-        end = MAX(end, end_of(berth));
+    __int128 start = schedule->part_clocks.at[0].map.target, end = start;
+    vec_each (part_clock, &schedule->part_clocks) {
+        start = MIN(start, part_clock->map.target);
+        end = MAX(end, end_of(part_clock));
     }
     if (end - start > LAST_TICK)
         return fail(error, ERROR_INVALID,
@@ -129,8 +130,8 @@ static bool fit_clock(Schedule *schedule, GError **error)
                     "add repair if a stray timestamp has stretched a clock",
                     schedule->view->label);
     __int128 lift = start < 0 || end > LAST_TICK ? -start : 0;
-    vec_each (berth, &schedule->berths)
-        berth->map.target += lift;
+    vec_each (part_clock, &schedule->part_clocks)
+        part_clock->map.target += lift;
     schedule->start = (uint64_t)(start + lift);
     schedule->end = (uint64_t)(end + lift);
     return true;
@@ -139,9 +140,10 @@ static bool fit_clock(Schedule *schedule, GError **error)
 /* The first trace that has a date gives it to the view. */
 static uint64_t find_date(const Schedule *schedule)
 {
-    vec_each (berth, &schedule->berths) {
-        Timing clock = {.start = (uint64_t)berth->map.target, .date = berth->timing->date};
-        timing_move_start(&clock, schedule->start, berth->map.multiplier);
+    vec_each (part_clock, &schedule->part_clocks) {
+        Timing clock = {.start = (uint64_t)part_clock->map.target,
+                        .date = part_clock->timing->date};
+        timing_move_start(&clock, schedule->start, part_clock->map.multiplier);
         if (clock.date != NO_DATE)
             return clock.date;
     }
@@ -154,13 +156,13 @@ static bool compute_schedule(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     AlignHow how = ((const MergeConfig *)view->config)->alignment.how;
     Schedule *schedule = result;
     schedule->view = view;
-    vec_pad(&schedule->berths, ((const Merge *)view->data)->parts.count);
+    vec_pad(&schedule->part_clocks, ((const Merge *)view->data)->parts.count);
     /* One after the other, as a team must come to each trace's surveys in the same order. */
-    for (size_t i = 0; i < schedule->berths.count; i++)
+    for (size_t i = 0; i < schedule->part_clocks.count; i++)
         if (!measure_part(schedule, i, error))
             return false;
-    for (size_t i = 1; i < schedule->berths.count; i++)
-        align(&schedule->berths.at[i], schedule->berths.at, how);
+    for (size_t i = 1; i < schedule->part_clocks.count; i++)
+        align(&schedule->part_clocks.at[i], schedule->part_clocks.at, how);
     if (how == ALIGN_BEST)
         gather_strays(schedule);
     if (!shift_added(schedule, error) || !fit_clock(schedule, error))
@@ -171,7 +173,7 @@ static bool compute_schedule(View *view, const Memo *memo G_GNUC_UNUSED, void *r
 
 static void clear_schedule(void *result)
 {
-    vec_free(&((Schedule *)result)->berths);
+    vec_free(&((Schedule *)result)->part_clocks);
 }
 
 static const Schedule *schedule_of(View *view, GError **error)
@@ -183,7 +185,7 @@ static const Schedule *schedule_of(View *view, GError **error)
 const TimeMap *merge_map(View *view, size_t part, GError **error)
 {
     const Schedule *schedule = schedule_of(view, error);
-    return schedule ? &schedule->berths.at[part].map : NULL;
+    return schedule ? &schedule->part_clocks.at[part].map : NULL;
 }
 
 bool merge_retime(View *view, Timing *timing, GError **error)
@@ -195,10 +197,10 @@ bool merge_retime(View *view, Timing *timing, GError **error)
     timing->end = schedule->end;
     timing->date = schedule->date;
     timing->markers.count = 0;
-    vec_each (berth, &schedule->berths) {
-        vec_each (marker, &berth->timing->markers) {
+    vec_each (part_clock, &schedule->part_clocks) {
+        vec_each (marker, &part_clock->timing->markers) {
             vec_push(&timing->markers, *marker);
-            timemap_marker(&berth->map, vec_last(&timing->markers));
+            timemap_marker(&part_clock->map, vec_last(&timing->markers));
         }
     }
     return true;
@@ -214,13 +216,13 @@ bool merge_explain(View *view, GString *text, GError **error)
     };
     bool chose = ((const MergeConfig *)view->config)->alignment.how == ALIGN_BEST;
     const Schedule *schedule = schedule_of(view, error);
-    for (size_t i = 1; schedule && i < schedule->berths.count; i++) {
-        const Berth *berth = &schedule->berths.at[i];
-        double lead = (double)(berth->map.target - schedule->berths.at[0].map.target) /
+    for (size_t i = 1; schedule && i < schedule->part_clocks.count; i++) {
+        const PartClock *part_clock = &schedule->part_clocks.at[i];
+        double lead = (double)(part_clock->map.target - schedule->part_clocks.at[0].map.target) /
                       (double)view->defs->resolution;
         text_append_plain(text, ((const Merge *)view->data)->parts.at[i].name);
-        g_string_append_printf(text, " is aligned by %s", methods[berth->method]);
-        if (chose && berth->method == BY_START)
+        g_string_append_printf(text, " is aligned by %s", methods[part_clock->method]);
+        if (chose && part_clock->method == BY_START)
             g_string_append(text, ", as its own times lie apart from the first trace's");
         if (lead)
             g_string_append_printf(text, ", and begins %s %s the first trace",

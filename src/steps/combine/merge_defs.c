@@ -6,7 +6,7 @@
  */
 #include "steps/combine/merge.h"
 #include "steps/combine/world.h"
-#include "trace/mend.h"
+#include "trace/normalize_defs.h"
 #include "trace/renumber.h"
 
 #include <otf2/otf2.h>
@@ -34,7 +34,7 @@ typedef struct {
     Table twins; /* (space and first definition, n) -> the n-th further one with its content + 1 */
 
     /* For the present part. */
-    Part *part;
+    MergedPart *part;
     Defs *scratch;
     Table seen;      /* (space and first definition) -> how often the part has had its content */
     Table described; /* its call paths and contexts that have parameters or properties */
@@ -167,7 +167,7 @@ static void take_anchor(Defs *defs, const Defs *from)
     }
 }
 
-static void take_part(Union *all, Part *part, bool before_mpi)
+static void take_part(Union *all, MergedPart *part, bool before_mpi)
 {
     const Defs *from = part->view->defs;
     g_autoptr(Defs) scratch = defs_new();
@@ -207,7 +207,7 @@ static void unite(Merge *merge, Defs *defs)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(hash_def, equal_defs);
     Union all = {defs, .known = known};
-    const Part *last_with_mpi = merge->parts.at;
+    const MergedPart *last_with_mpi = merge->parts.at;
     vec_each (part, &merge->parts)
         if (view_layout(part->view)->locations_of[OTF2_PARADIGM_MPI])
             last_with_mpi = part;
@@ -241,7 +241,7 @@ bool merge_definitions(View *view, GError **error)
     if (defs_count(view->defs, SPACE_IO_PARADIGM) > OTF2_UNDEFINED_IO_PARADIGM)
         return fail(error, ERROR_INVALID, "more I/O paradigms than OTF2's limit of %d",
                     OTF2_UNDEFINED_IO_PARADIGM);
-    defs_mend(view->defs, &mended);
+    defs_normalize(view->defs, &mended);
     renumber_locations(view->defs);
     vec_each (part, &merge->parts) {
         compose(&part->remap, &mended);

@@ -127,7 +127,7 @@ static bool open_samples(Cursor *cursor, GError **error)
     return cursor->input || (cursor->context = (void *)placement_of(cursor->view, error));
 }
 
-static void add_sample(const Cursor *cursor, const Sample *sample, Batch *batch)
+static void add_sample(const Cursor *cursor, const MetricReading *sample, Batch *batch)
 {
     const Metrics *metrics = cursor->view->data;
     const Placement *placement = cursor->context;

@@ -19,7 +19,7 @@ typedef struct {
     Table classes;      /* series_key -> the metric + 1 */
 } Metrics;
 
-static inline Key series_key(const Sample *sample)
+static inline Key series_key(const MetricReading *sample)
 {
     return (Key){sample->column, sample->index};
 }

@@ -115,7 +115,7 @@ static Ref add_recorder(Placing *placing, Ref node)
     return defs_add(defs, DEF_LOCATION, name, OTF2_LOCATION_TYPE_METRIC, group, id);
 }
 
-static Ref class_of(Placing *placing, const Sample *sample)
+static Ref class_of(Placing *placing, const MetricReading *sample)
 {
     Defs *defs = placing->defs;
     const Readings *readings = &placing->metrics->readings;

@@ -13,20 +13,20 @@
 
 typedef struct {
     size_t numbers, texts;
-    unsigned habits;
+    unsigned conventions;
     bool has_commas;    /* in numbers that do not show what they mean */
     bool unit_is_known; /* from the heading, or from a cell before */
-} Column;
+} CsvColumn;
 
 typedef struct {
     Readings *readings;
     Header *header;
-    VEC(Column) columns;
+    VEC(CsvColumn) columns;
     Rows rows;
     size_t timed_rows;
     GString *joined; /* a day and a time, or the keys */
     GTimeZone *zone;
-} Reader;
+} CsvReader;
 
 static bool refuse(const char *cell, const char *reason, GError **error)
 {
@@ -70,12 +70,12 @@ static void labels_clear(Labels *labels)
     vec_free(&labels->values);
 }
 
-static const char *key_cells(Reader *reader)
+static const char *key_cells(CsvReader *reader)
 {
     return keys_join(&reader->header->keys, &reader->rows, reader->joined);
 }
 
-static const char *time_cell(Reader *reader)
+static const char *time_cell(CsvReader *reader)
 {
     const char *time = row_cell(&reader->rows, reader->header->time);
     if (reader->header->day == NO_COLUMN)
@@ -84,7 +84,7 @@ static const char *time_cell(Reader *reader)
     return reader->joined->str;
 }
 
-static bool check_width(const Reader *reader, GError **error)
+static bool check_width(const CsvReader *reader, GError **error)
 {
     const Header *header = reader->header;
     size_t width = row_width(&reader->rows), named = header->columns.count;
@@ -99,7 +99,7 @@ static bool check_width(const Reader *reader, GError **error)
                               : "put a cell that holds the separator in quotes");
 }
 
-static bool survey_row(Reader *reader, GError **error)
+static bool survey_row(CsvReader *reader, GError **error)
 {
     const Header *header = reader->header;
     Number number;
@@ -107,14 +107,14 @@ static bool survey_row(Reader *reader, GError **error)
     labels_add(&reader->readings->hosts, row_cell(&reader->rows, header->host));
     labels_add(&reader->readings->indices, key_cells(reader));
     for (size_t i = 0; i < reader->columns.count; i++) {
-        Column *column = &reader->columns.at[i];
+        CsvColumn *column = &reader->columns.at[i];
         const char *cell = i == header->time ? time_cell(reader) : row_cell(&reader->rows, i);
         if (number_scan(cell, &number)) {
             column->numbers++;
-            column->habits |= number.shows;
-            column->has_commas |= number.assumes == HABIT_COMMA;
+            column->conventions |= number.shows;
+            column->has_commas |= number.assumes == CONVENTION_COMMA;
         } else if (i == header->time && date_scan(cell, &date)) {
-            column->habits |= date.shows;
+            column->conventions |= date.shows;
         } else {
             column->texts += !cell_is_missing(cell);
         }
@@ -123,26 +123,26 @@ static bool survey_row(Reader *reader, GError **error)
 }
 
 /* A column that does not show its decimal mark has that of the others, and else a point. */
-static void settle_columns(Reader *reader)
+static void settle_columns(CsvReader *reader)
 {
     const Header *header = reader->header;
     unsigned common = 0;
     bool commas = false;
     for (size_t i = 0; i < reader->columns.count; i++) {
-        Column *column = &reader->columns.at[i];
+        CsvColumn *column = &reader->columns.at[i];
         const Heading *heading = &header->columns.at[i];
         bool ignored = !header_splits_or_times(header, i) &&
                        (!*heading->name || i == header->counter || column->texts > column->numbers);
         vec_push(&reader->readings->ignored, ignored);
         column->unit_is_known = *heading->unit;
-        common |= ignored ? 0 : column->habits & HABITS_OF_NUMBERS;
+        common |= ignored ? 0 : column->conventions & NUMBER_CONVENTIONS;
         commas |= !ignored && column->has_commas;
     }
     /* Semicolons make room for decimal commas. Elsewhere 1,234 stays unsettled. */
     if (!common)
-        common = !commas ? HABIT_POINT : header->separator == ';' ? HABIT_COMMA : 0;
+        common = !commas ? CONVENTION_POINT : header->separator == ';' ? CONVENTION_COMMA : 0;
     vec_each (column, &reader->columns)
-        column->habits |= column->habits & HABITS_OF_NUMBERS ? 0 : common;
+        column->conventions |= column->conventions & NUMBER_CONVENTIONS ? 0 : common;
 }
 
 static void settle_labels(Readings *readings)
@@ -152,10 +152,10 @@ static void settle_labels(Readings *readings)
     vec_pad(&readings->samples, readings->hosts.values.count);
 }
 
-static bool settle_number(const Reader *reader, size_t column, const char *cell, Number *number,
+static bool settle_number(const CsvReader *reader, size_t column, const char *cell, Number *number,
                           GError **error)
 {
-    return number_settle(number, reader->columns.at[column].habits) ||
+    return number_settle(number, reader->columns.at[column].conventions) ||
            refuse(cell,
                   "may have decimals or thousands, and the file does not settle which; write "
                   "numbers with a decimal point and nothing between the thousands",
@@ -173,7 +173,7 @@ static int64_t guess_unit(const Number *number)
     return unit;
 }
 
-static bool read_count(const Reader *reader, const char *cell, Number *number, int64_t *time,
+static bool read_count(const CsvReader *reader, const char *cell, Number *number, int64_t *time,
                        GError **error)
 {
     if (!settle_number(reader, reader->header->time, cell, number, error))
@@ -187,7 +187,7 @@ static bool read_count(const Reader *reader, const char *cell, Number *number, i
     return number_times(number, unit, time) || refuse(cell, "is too large for a time", error);
 }
 
-static bool read_date(const Reader *reader, const char *cell, int64_t *time, bool *dated,
+static bool read_date(const CsvReader *reader, const char *cell, int64_t *time, bool *dated,
                       GError **error)
 {
     g_autoptr(GError) reason = NULL;
@@ -197,12 +197,12 @@ static bool read_date(const Reader *reader, const char *cell, int64_t *time, boo
                       error);
     *dated = date.year;
     date.zoned |= !g_ascii_strcasecmp(reader->header->columns.at[reader->header->time].unit, "utc");
-    return date_value(date, reader->columns.at[reader->header->time].habits, reader->zone, time,
-                      &reason) ||
+    return date_value(date, reader->columns.at[reader->header->time].conventions, reader->zone,
+                      time, &reason) ||
            refuse(cell, reason->message, error);
 }
 
-static bool read_time(Reader *reader, int64_t *time, GError **error)
+static bool read_time(CsvReader *reader, int64_t *time, GError **error)
 {
     Readings *readings = reader->readings;
     const char *cell = time_cell(reader);
@@ -226,7 +226,7 @@ static bool read_time(Reader *reader, int64_t *time, GError **error)
 }
 
 /* A cell may leave out its column's unit. After plain numbers, "1O" is a slip and not a unit. */
-static bool check_unit(Reader *reader, size_t column, const char *cell, const char *unit,
+static bool check_unit(CsvReader *reader, size_t column, const char *cell, const char *unit,
                        GError **error)
 {
     Heading *heading = &reader->header->columns.at[column];
@@ -240,7 +240,7 @@ static bool check_unit(Reader *reader, size_t column, const char *cell, const ch
            refuse(cell, "has another unit than its column; give a column one unit", error);
 }
 
-static bool read_value(Reader *reader, size_t column, double *value, GError **error)
+static bool read_value(CsvReader *reader, size_t column, double *value, GError **error)
 {
     const char *cell = row_cell(&reader->rows, column);
     Number number;
@@ -253,14 +253,14 @@ static bool read_value(Reader *reader, size_t column, double *value, GError **er
     return isfinite(*value) || refuse(cell, "is too large a number", error);
 }
 
-static bool take_row(Reader *reader, GError **error)
+static bool take_row(CsvReader *reader, GError **error)
 {
     Readings *readings = reader->readings;
     const Header *header = reader->header;
     Samples *samples =
         &readings->samples.at[labels_find(&readings->hosts, row_cell(&reader->rows, header->host))];
-    Sample sample = {.line = (uint32_t)reader->rows.line,
-                     .index = labels_find(&readings->indices, key_cells(reader))};
+    MetricReading sample = {.line = (uint32_t)reader->rows.line,
+                            .index = labels_find(&readings->indices, key_cells(reader))};
     if (!read_time(reader, &sample.time, error))
         return false;
     for (; sample.column < reader->columns.count; sample.column++) {
@@ -274,7 +274,7 @@ static bool take_row(Reader *reader, GError **error)
     return true;
 }
 
-static bool each_row(Reader *reader, bool (*visit)(Reader *, GError **), const char *path,
+static bool each_row(CsvReader *reader, bool (*visit)(CsvReader *, GError **), const char *path,
                      GError **error)
 {
     bool ok;
@@ -291,7 +291,7 @@ static bool each_row(Reader *reader, bool (*visit)(Reader *, GError **), const c
 
 static int compare_samples(const void *a, const void *b)
 {
-    const Sample *x = a, *y = b;
+    const MetricReading *x = a, *y = b;
     if (x->time != y->time)
         return ORDER(x->time, y->time);
     if (x->index != y->index)
@@ -299,7 +299,7 @@ static int compare_samples(const void *a, const void *b)
     return x->column != y->column ? ORDER(x->column, y->column) : ORDER(x->line, y->line);
 }
 
-static bool read_rows(Reader *reader, const char *path, GError **error)
+static bool read_rows(CsvReader *reader, const char *path, GError **error)
 {
     if (!each_row(reader, survey_row, path, error))
         return false;
@@ -328,7 +328,7 @@ bool readings_parse(Readings *readings, const char *path, const char *text, GErr
     keys_find(&readings->header);
     g_autoptr(GString) joined = g_string_new(NULL);
     g_autoptr(GTimeZone) zone = g_time_zone_new_local();
-    Reader reader = {readings, &readings->header, .joined = joined, .zone = zone};
+    CsvReader reader = {readings, &readings->header, .joined = joined, .zone = zone};
     vec_pad(&reader.columns, readings->header.columns.count);
     readings->hosts.places = g_hash_table_new(g_str_hash, g_str_equal);
     readings->indices.places = g_hash_table_new(g_str_hash, g_str_equal);

@@ -8,9 +8,9 @@ typedef struct {
     double value;
     uint32_t line;
     uint32_t column, index; /* places in Readings.header.columns and Readings.indices */
-} Sample;
+} MetricReading;
 
-typedef VEC(Sample) Samples;
+typedef VEC(MetricReading) Samples;
 
 /* The different values of the columns that split the series, sorted. Without any: "". */
 typedef struct {

@@ -1,6 +1,6 @@
 libfroomfs_a_SOURCES += \
 	src/steps/repair/balance.c \
-	src/steps/repair/census.c \
+	src/steps/repair/totals.c \
 	src/steps/repair/family.c \
 	src/steps/repair/faults.c \
 	src/steps/repair/faults.h \

@@ -6,7 +6,7 @@ typedef struct {
     Cursor *cursor;
     RepairState *state;
     const LocationPlan *plan;
-    const Table *scopes; /* of the party's census */
+    const Table *scopes; /* of the process's totals */
     Batch *batch;
     Batch out;
     size_t copied, dropped;
@@ -25,7 +25,7 @@ static Batch *edit_at(Balancing *balancing, size_t index)
 
 static void note(const Balancing *balancing, Fault fault, uint64_t count, uint64_t time)
 {
-    findings_add(&balancing->state->findings, fault, count, balancing->cursor->location, time);
+    faults_add(&balancing->state->findings, fault, count, balancing->cursor->location, time);
 }
 
 static void drop(Balancing *balancing, size_t index, Fault fault)
@@ -38,11 +38,12 @@ static void drop(Balancing *balancing, size_t index, Fault fault)
 
 static void follow(const Balancing *balancing, const Batch *batch, size_t index)
 {
-    opens_update(&balancing->state->opens, balancing->cursor->view->defs, batch, index, index + 1);
+    open_scopes_update(&balancing->state->opens, balancing->cursor->view->defs, batch, index,
+                       index + 1);
 }
 
 /* Strictly synchronous metrics have a sample before every Enter and Leave. */
-static void add_samples(const Opens *opens, uint64_t time, Batch *out)
+static void add_samples(const OpenScopes *opens, uint64_t time, Batch *out)
 {
     batch_each (sample, &opens->samples)
         batch_add_copy(out, &opens->samples, sample)->time = time;
@@ -51,7 +52,7 @@ static void add_samples(const Opens *opens, uint64_t time, Batch *out)
 /* Leaves the innermost calls. If their samples have just passed, fresh ones come after them. */
 static void leave_calls(Balancing *balancing, size_t index, size_t count, bool sampled)
 {
-    const Opens *opens = &balancing->state->opens;
+    const OpenScopes *opens = &balancing->state->opens;
     uint64_t time = balancing->batch->events.at[index].time;
     Batch *out = edit_at(balancing, index);
     for (; count; count--) {
@@ -146,7 +147,7 @@ static bool is_unpaired(const Balancing *balancing, EventKind closer, bool unope
     case EV_RMA_WIN_DESTROY:
         return false; /* programs inherit these, and leave them open */
     default: {
-        /* One thread may release what another has acquired, so the party's balance decides. */
+        /* One thread may release what another has acquired, so the process's balance decides. */
         int64_t surplus = (int64_t)table_get(balancing->scopes, (Key){closer, 0});
         return unopened ? surplus < 0 : surplus > 0;
     }
@@ -155,7 +156,7 @@ static bool is_unpaired(const Balancing *balancing, EventKind closer, bool unope
 
 static void balance_scope(Balancing *balancing, size_t index)
 {
-    const Opens *opens = &balancing->state->opens;
+    const OpenScopes *opens = &balancing->state->opens;
     const Event *event = &balancing->batch->events.at[index];
     bool closes = event_kinds[event->kind].role == ROLE_CLOSE;
     EventKind closer = closes ? event->kind : event_kinds[event->kind].closer;
@@ -187,7 +188,7 @@ static void balance_event(Balancing *balancing, size_t index)
 }
 
 /* The fast path: passes plain calls that nest, and gives the index of the first other event. */
-static size_t pass_plain_calls(Opens *opens, const Batch *batch, size_t index)
+static size_t pass_plain_calls(OpenScopes *opens, const Batch *batch, size_t index)
 {
     CallStack *calls = &opens->calls;
     vec_reserve(&calls->frames, (batch->events.count - index) * sizeof(Opener));
@@ -209,7 +210,7 @@ static size_t pass_plain_calls(Opens *opens, const Batch *batch, size_t index)
 
 static void close_location(Balancing *balancing)
 {
-    Opens *opens = &balancing->state->opens;
+    OpenScopes *opens = &balancing->state->opens;
     size_t kept = 0;
     vec_each (scope, &opens->scopes)
         if (is_unpaired(balancing, event_kinds[opens->kept.events.at[scope->kept - 1].kind].closer,
@@ -221,16 +222,16 @@ static void close_location(Balancing *balancing)
     note(balancing, FAULT_OPEN_CALL, calls, time);
     note(balancing, FAULT_OPEN_SCOPE, kept, time);
     if (calls + kept)
-        opens_close(opens, opens, time, edit_at(balancing, balancing->batch->events.count));
+        open_scopes_close(opens, opens, time, edit_at(balancing, balancing->batch->events.count));
 }
 
-void balance_batch(Cursor *cursor, const Census *census, Batch *batch)
+void balance_batch(Cursor *cursor, const OperationTotals *totals, Batch *batch)
 {
     const Repair *repair = cursor->view->data;
-    Ref party = view_layout(cursor->view->input)->places.at[cursor->location].party;
+    Ref process = view_layout(cursor->view->input)->places.at[cursor->location].process;
     RepairState *state = cursor->state;
     Balancing balancing = {cursor, state, &repair->plans.at[cursor->location],
-                           &census->parties.at[party].scopes, .batch = batch};
+                           &totals->processes.at[process].scopes, .batch = batch};
     size_t count = batch->events.count;
     for (size_t i = 0; (i = pass_plain_calls(&state->opens, batch, i)) < count; i++)
         balance_event(&balancing, i);

@@ -3,8 +3,8 @@
 const FaultInfo fault_infos[FAULT_COUNT] = {
     [FAULT_DAMAGED_FILE] = {"locations with a damaged file", "repair", NULL},
     [FAULT_STRAY_TIME] = {"locations with a far-off timestamp", "repair", NULL},
-    [FAULT_DANGLING] = {"references to nothing in definitions", "repair", NULL},
-    [FAULT_UNDEFINED] = {"references to nothing in events", "repair", NULL},
+    [FAULT_DANGLING] = {"undefined references in definitions", "repair", NULL},
+    [FAULT_UNDEFINED] = {"undefined references in events", "repair", NULL},
     [FAULT_LEFT_OUT] = {"records and attributes left out", "repair", NULL},
     [FAULT_STRAY_LEAVE] = {"Leave records without an Enter", "repair", "dropped"},
     [FAULT_MISSED_LEAVE] = {"calls not left before their caller", "repair", "left with the caller"},
@@ -21,14 +21,14 @@ const FaultInfo fault_infos[FAULT_COUNT] = {
     [FAULT_HALF_RECORDED] = {"transfers that lack a start or completion", "repair",
                              "given the missing record"},
     [FAULT_PARTIAL_COLLECTIVE] = {"parts of partial collectives", "repair", "dropped"},
-    [FAULT_UNHEARD_SEND] = {"sends, where no receive was recorded", "-", "kept"},
+    [FAULT_UNRECORDED_RECEIVE] = {"sends, where no receive was recorded", "-", "kept"},
     [FAULT_EARLY_RECEIVE] = {"messages received before they are sent", "sync, align", NULL},
     [FAULT_EARLY_COLLECTIVE] = {"collectives that end before all begin", "sync, align", NULL},
 };
 
-void findings_add(Findings *findings, Fault fault, uint64_t count, Ref location, uint64_t time)
+void faults_add(FaultCounts *findings, Fault fault, uint64_t count, Ref location, uint64_t time)
 {
-    Finding *finding = &findings->of[fault];
+    FaultCount *finding = &findings->of[fault];
     if (count && (!finding->count || time < finding->time ||
                   (time == finding->time && location < finding->location))) {
         finding->time = time;
@@ -37,9 +37,9 @@ void findings_add(Findings *findings, Fault fault, uint64_t count, Ref location,
     finding->count += count;
 }
 
-void findings_join(Findings *findings, const Findings *part)
+void faults_join(FaultCounts *findings, const FaultCounts *part)
 {
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
-        findings_add(findings, fault, part->of[fault].count, part->of[fault].location,
-                     part->of[fault].time);
+        faults_add(findings, fault, part->of[fault].count, part->of[fault].location,
+                   part->of[fault].time);
 }

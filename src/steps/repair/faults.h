@@ -21,7 +21,7 @@ typedef enum {
     FAULT_LONE_REQUEST,
     FAULT_HALF_RECORDED,
     FAULT_PARTIAL_COLLECTIVE,
-    FAULT_UNHEARD_SEND,
+    FAULT_UNRECORDED_RECEIVE,
     FAULT_EARLY_RECEIVE,
     FAULT_EARLY_COLLECTIVE,
     FAULT_COUNT,
@@ -39,13 +39,13 @@ typedef struct {
     uint64_t count;
     uint64_t time; /* these two are of the first */
     Ref location;
-} Finding;
+} FaultCount;
 
 /* Plain data; zeroed if nothing is broken. */
 typedef struct {
-    Finding of[FAULT_COUNT];
-} Findings;
+    FaultCount of[FAULT_COUNT];
+} FaultCounts;
 
-void findings_add(Findings *findings, Fault fault, uint64_t count, Ref location, uint64_t time);
+void faults_add(FaultCounts *findings, Fault fault, uint64_t count, Ref location, uint64_t time);
 /* The result does not depend on the order of the parts. */
-void findings_join(Findings *findings, const Findings *part);
+void faults_join(FaultCounts *findings, const FaultCounts *part);

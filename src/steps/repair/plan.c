@@ -1,25 +1,25 @@
-/* The plan of one party: the halves that go, and the operations that get a missing record. */
+/* The plan of one process: the halves that go, and the operations that get a missing record. */
 #include "steps/repair/repair.h"
 
 typedef struct {
     View *view;
-    const Census *census;
-    Findings findings;
-} Planning;
+    const OperationTotals *totals;
+    FaultCounts findings;
+} RepairPlanning;
 
 static void plan_operation(void *data, const Operation *op)
 {
-    Planning *planning = data;
+    RepairPlanning *planning = data;
     Repair *repair = planning->view->data;
-    const Spot *spot = operation_first(op);
-    Fault fault = census_judge(planning->census, view_layout(planning->view->input), op);
+    const EventRef *where = operation_first(op);
+    Fault fault = totals_judge(planning->totals, view_layout(planning->view->input), op);
     if (fault != FAULT_COUNT)
-        findings_add(&planning->findings, fault, 1, spot->location, spot->time);
-    if (fault != FAULT_COUNT && fault != FAULT_UNHEARD_SEND) {
+        faults_add(&planning->findings, fault, 1, where->location, where->time);
+    if (fault != FAULT_COUNT && fault != FAULT_UNRECORDED_RECEIVE) {
         cut_drop_operation(repair->cut, op);
     } else if (operation_lacks_partner(op)) {
-        findings_add(&planning->findings, FAULT_HALF_RECORDED, 1, spot->location, spot->time);
-        plan_flag(repair, spot, FLAG_PARTNER);
+        faults_add(&planning->findings, FAULT_HALF_RECORDED, 1, where->location, where->time);
+        plan_flag(repair, where, FLAG_PARTNER);
     }
 }
 
@@ -30,22 +30,23 @@ void plan_clear(LocationPlan *plan)
     g_clear_pointer(&plan->found, g_free);
 }
 
-bool plan_party(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
+bool plan_process(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
 {
     Repair *repair = view->data;
-    Planning planning = {.view = view, .census = census_of(view, error)};
-    if (!planning.census)
+    RepairPlanning planning = {.view = view, .totals = operation_totals(view, error)};
+    if (!planning.totals)
         return false;
-    const PartyCensus *own = &planning.census->parties.at[party];
-    if (!own->needs_walk && !own->switches_tasks)
+    const ProcessTotals *own = &planning.totals->processes.at[process];
+    if (!own->needs_scan && !own->switches_tasks)
         return true;
-    Walk walk = {view->input, NULL, party, 0, UINT64_MAX, .visit = plan_operation, &planning};
-    bool ok = (!own->needs_walk || walk_operations(&walk, error)) &&
-              (!own->switches_tasks || plan_tasks(view, party, error));
-    repair->plans.at[party].found = g_new(Findings, 1);
-    *repair->plans.at[party].found = planning.findings;
-    const Place *places = view_layout(view->input)->places.at;
-    for (Ref location = party; location != NO_REF; location = places[location].next) {
+    OperationScan walk = {view->input, NULL, process, 0, UINT64_MAX, .visit = plan_operation,
+                          &planning};
+    bool ok = (!own->needs_scan || scan_operations(&walk, error)) &&
+              (!own->switches_tasks || plan_tasks(view, process, error));
+    repair->plans.at[process].found = g_new(FaultCounts, 1);
+    *repair->plans.at[process].found = planning.findings;
+    const LocationInfo *places = view_layout(view->input)->places.at;
+    for (Ref location = process; location != NO_REF; location = places[location].next) {
         vec_sort(&repair->plans.at[location].flags, compare_words);
         if (!ok)
             plan_clear(&repair->plans.at[location]);

@@ -16,7 +16,7 @@ static bool is_cut_short(View *view, Ref location)
 static bool define(View *view, GError **error G_GNUC_UNUSED)
 {
     Repair *repair = view->data;
-    repair->cut = cut_new(view, plan_party);
+    repair->cut = cut_new(view, plan_process);
     vec_pad(&repair->plans, view_location_count(view));
     for (Ref location = 0; location < repair->plans.count; location++)
         vec_push(&repair->cut_short, is_cut_short(view->input, location));
@@ -36,12 +36,12 @@ static void clear(void *data)
 
 static void visit(Visitor *visitor, void *state)
 {
-    opens_visit(visitor, &((RepairState *)state)->opens);
+    open_scopes_visit(visitor, &((RepairState *)state)->opens);
 }
 
 static bool open_cursor(Cursor *cursor, GError **error)
 {
-    cursor->context = (void *)census_of(cursor->view, error);
+    cursor->context = (void *)operation_totals(cursor->view, error);
     return cursor->context &&
            cut_prepare(((Repair *)cursor->view->data)->cut, cursor->location, error);
 }
@@ -72,7 +72,7 @@ static bool apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 
 typedef struct {
     View *view;
-    Findings *findings;
+    FaultCounts *findings;
     Lock lock;
 } Gathering;
 
@@ -88,13 +88,13 @@ static bool gather_location(void *data, size_t location, GError **error)
         return false;
     const LocationPlan *plan = &((const Repair *)gathering->view->data)->plans.at[location];
     HOLD(&gathering->lock);
-    findings_join(gathering->findings, &((const RepairState *)cursor->state)->findings);
+    faults_join(gathering->findings, &((const RepairState *)cursor->state)->findings);
     if (plan->found)
-        findings_join(gathering->findings, plan->found);
+        faults_join(gathering->findings, plan->found);
     return true;
 }
 
-bool repair_findings(View *view, Findings *findings, GError **error)
+bool repair_findings(View *view, FaultCounts *findings, GError **error)
 {
     Gathering gathering = {view, .findings = findings};
     return pool_for("faults", view_location_count(view), gather_location, &gathering, error);
@@ -102,7 +102,7 @@ bool repair_findings(View *view, Findings *findings, GError **error)
 
 static bool explain(View *view, GString *text, GError **error)
 {
-    Findings findings = {0};
+    FaultCounts findings = {0};
     if (!repair_findings(view, &findings, error))
         return false;
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)

@@ -14,35 +14,35 @@ enum { RECENT = 1024 };
 typedef struct {
     uint64_t time;
     uint64_t place; /* among the lawful timestamps */
-} Sample;
+} LawfulTime;
 
 /* The timestamps since a step back that are still below the latest lawful one. */
 typedef struct {
     uint64_t ordinal, time, highest;
     uint64_t count;     /* 0 if there is no step back to decide on */
     uint64_t opponents; /* the lawful timestamps that would be stray if these were lawful */
-} Challenge;
+} StepBack;
 
 typedef struct {
     Strays *strays;
     uint64_t limit; /* later times are stray in any case */
-    VEC(Sample) lawful;
+    VEC(LawfulTime) lawful;
     size_t thinned; /* the samples before this one are far apart */
-    Challenge challenge;
+    StepBack challenge;
     uint64_t ordinal, previous, stamps;
-} Scan;
+} StrayScan;
 
 /* The first two stay, so that a leap between them can be seen. */
-static void thin_out(Scan *scan)
+static void thin_out(StrayScan *scan)
 {
     size_t first = MAX(scan->thinned, 2);
     vec_remove(&scan->lawful, first + 1, scan->lawful.count - RECENT - first - 1);
     scan->thinned = first + 1;
 }
 
-static inline void accept(Scan *scan, uint64_t time, uint64_t count)
+static inline void accept(StrayScan *scan, uint64_t time, uint64_t count)
 {
-    const Sample *top = scan->lawful.count ? vec_last(&scan->lawful) : NULL;
+    const LawfulTime *top = scan->lawful.count ? vec_last(&scan->lawful) : NULL;
     if (top && top->time == time)
         return;
     vec_push(&scan->lawful, {time, (top ? top->place : 0) + count});
@@ -50,7 +50,7 @@ static inline void accept(Scan *scan, uint64_t time, uint64_t count)
         thin_out(scan);
 }
 
-static size_t samples_up_to(const Scan *scan, uint64_t time)
+static size_t samples_up_to(const StrayScan *scan, uint64_t time)
 {
     return vec_bisect(&scan->lawful, sample, sample->time <= time);
 }
@@ -61,9 +61,9 @@ static void set_ceiling(Strays *strays, uint64_t end, uint64_t time)
     vec_push(&strays->ceilings, {end, time});
 }
 
-static void grant_challenge(Scan *scan)
+static void grant_challenge(StrayScan *scan)
 {
-    Challenge *challenge = &scan->challenge;
+    StepBack *challenge = &scan->challenge;
     set_ceiling(scan->strays, challenge->ordinal, challenge->time);
     scan->lawful.count = samples_up_to(scan, challenge->time);
     scan->thinned = MIN(scan->thinned, scan->lawful.count);
@@ -72,16 +72,16 @@ static void grant_challenge(Scan *scan)
     challenge->count = 0;
 }
 
-static void step_back(Scan *scan, uint64_t time)
+static void step_back(StrayScan *scan, uint64_t time)
 {
-    Challenge *challenge = &scan->challenge;
+    StepBack *challenge = &scan->challenge;
     size_t below = samples_up_to(scan, time);
     uint64_t opponents =
         vec_last(&scan->lawful)->place - (below ? scan->lawful.at[below - 1].place : 0);
     /* A challenge may itself have begun with a stray, and then this timestamp makes a better one.
      */
     if (!challenge->count || opponents + challenge->count < challenge->opponents)
-        *challenge = (Challenge){scan->ordinal, time, time, 0, opponents};
+        *challenge = (StepBack){scan->ordinal, time, time, 0, opponents};
     challenge->highest = MAX(challenge->highest, time);
     scan->strays->has_strays = true;
     if (++challenge->count > challenge->opponents)
@@ -90,7 +90,7 @@ static void step_back(Scan *scan, uint64_t time)
 
 static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    Scan *scan = data;
+    StrayScan *scan = data;
     for (size_t i = 0; i < batch->events.count; i++, scan->ordinal++) {
         uint64_t time = batch->events.at[i].time;
         if (time == scan->previous && scan->stamps)
@@ -110,9 +110,9 @@ static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 }
 
 /* With no more events to vote, a step back wins if it is longer than all that came before it. */
-static void settle_challenge(Scan *scan, uint64_t leap)
+static void settle_challenge(StrayScan *scan, uint64_t leap)
 {
-    const Challenge *challenge = &scan->challenge;
+    const StepBack *challenge = &scan->challenge;
     uint64_t first = scan->lawful.at[0].time,
              step = vec_last(&scan->lawful)->time - challenge->time;
     if (challenge->count && challenge->time >= first && step > challenge->time - first &&
@@ -120,13 +120,13 @@ static void settle_challenge(Scan *scan, uint64_t leap)
         grant_challenge(scan);
 }
 
-static void conclude(Scan *scan, uint64_t resolution)
+static void conclude(StrayScan *scan, uint64_t resolution)
 {
     const __int128 year = (__int128)resolution * 365 * 24 * 3600;
     uint64_t leap = (uint64_t)CLAMP(year, LEAST_LEAP, (__int128)1 << 62);
     Strays *strays = scan->strays;
     settle_challenge(scan, leap);
-    const Sample *first = scan->lawful.at, *last = vec_last(&scan->lawful);
+    const LawfulTime *first = scan->lawful.at, *last = vec_last(&scan->lawful);
     if (last - first > 1 && first[1].time - first->time > leap)
         first++;
     if (last > first && last->time - last[-1].time > leap && last->place == last[-1].place + 1)
@@ -147,7 +147,7 @@ typedef struct {
 static bool scan_below(View *view, Ref location, uint64_t limit, Strays *strays, uint64_t *stamps,
                        GError **error)
 {
-    Scan scan = {.strays = strays, .limit = limit};
+    StrayScan scan = {.strays = strays, .limit = limit};
     *strays = (Strays){0};
     bool ok = cursor_run(view, location, scan_batch, &scan, error);
     if (ok && scan.lawful.count)

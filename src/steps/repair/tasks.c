@@ -1,37 +1,37 @@
 /*
- * Following the tasks of one party from thread to thread. A task that stops inside calls, and goes
- * on elsewhere or never, leaves those calls where it stops and enters them where it goes on.
+ * Following the tasks of one process from thread to thread. A task that stops inside calls, and
+ * goes on elsewhere or never, leaves those calls where it stops and enters them where it goes on.
  */
 #include "steps/repair/repair.h"
 #include "trace/timeline.h"
 
 typedef struct {
     Task task, interrupted; /* as in a CallStack */
-    Batch enters; /* of its open calls */
-    Spot stop;    /* the switch that has suspended it */
+    Batch enters;           /* of its open calls */
+    EventRef stop;          /* the switch that has suspended it */
 } TaskCalls;
 
 typedef struct {
     TaskCalls running;
     Indices slots; /* of the open calls, as if there were no tasks */
     bool tangled;  /* on that one stack, a Leave has not matched */
-} Thread;
+} TaskThread;
 
 typedef struct {
     Repair *repair;
-    VEC(Thread) threads;
+    VEC(TaskThread) threads;
     VEC(TaskCalls) suspended;
     Table places; /* task -> its place in `suspended` + 1 */
 } Following;
 
-static void enter(Thread *thread, const Moment *now)
+static void enter(TaskThread *thread, const MergedEvent *now)
 {
     vec_push(&thread->slots, now->event->slot);
     if (thread->running.task.b)
         batch_add_copy(&thread->running.enters, now->batch, now->event);
 }
 
-static void leave(Thread *thread, uint32_t slot)
+static void leave(TaskThread *thread, uint32_t slot)
 {
     thread->tangled |= !thread->slots.count || thread->slots.at[--thread->slots.count] != slot;
     Batch *enters = &thread->running.enters;
@@ -64,7 +64,7 @@ static void abandon(const Following *following, TaskCalls *calls)
     batch_clear(&calls->enters);
 }
 
-static void suspend(Following *following, TaskCalls *running, Spot stop)
+static void suspend(Following *following, TaskCalls *running, EventRef stop)
 {
     if (!running->enters.events.count) {
         batch_clear(&running->enters);
@@ -78,7 +78,7 @@ static void suspend(Following *following, TaskCalls *running, Spot stop)
     table_set(&following->places, running->task, following->suspended.count);
 }
 
-static void migrate(const Following *following, const TaskCalls *calls, const Spot *to)
+static void migrate(const Following *following, const TaskCalls *calls, const EventRef *to)
 {
     plan_flag(following->repair, &calls->stop, FLAG_ABANDON | FLAG_MOVES);
     plan_flag(following->repair, to, FLAG_ADOPT);
@@ -87,28 +87,28 @@ static void migrate(const Following *following, const TaskCalls *calls, const Sp
         batch_add_copy(adopted, &calls->enters, event)->time = to->ordinal;
 }
 
-static void switch_task(Following *following, Thread *thread, const Moment *now)
+static void switch_task(Following *following, TaskThread *thread, const MergedEvent *now)
 {
     Task before = thread->running.task;
     Task task = stack_next_task(&(CallStack){.task = before, thread->running.interrupted},
                                 now->batch, now->event);
-    Spot spot = {now->event->time, now->ordinal, now->location, now->event->kind};
+    EventRef where = {now->event->time, now->ordinal, now->location, now->event->kind};
     if (key_equal(task, before))
         return;
-    suspend(following, &thread->running, spot);
+    suspend(following, &thread->running, where);
     thread->running = take(following, task);
     if (!thread->running.stop.kind && !event_completes_task(now->event))
         thread->running.interrupted = before;
     if (thread->running.stop.kind && thread->running.stop.location != now->location)
-        migrate(following, &thread->running, &spot);
+        migrate(following, &thread->running, &where);
 }
 
 static bool follow(Following *following, Timeline *timeline, GError **error)
 {
-    for (Moment now; timeline_next(timeline, &now, error);) {
+    for (MergedEvent now; timeline_next(timeline, &now, error);) {
         if (!now.event)
             return true;
-        Thread *thread = &following->threads.at[timeline->tree.at[0].lane - 1];
+        TaskThread *thread = &following->threads.at[timeline->tree.at[0].lane - 1];
         if (event_enters(now.event))
             enter(thread, &now);
         else if (event_leaves(now.event))
@@ -119,9 +119,9 @@ static bool follow(Following *following, Timeline *timeline, GError **error)
     return false;
 }
 
-bool plan_tasks(View *view, Ref party, GError **error)
+bool plan_tasks(View *view, Ref process, GError **error)
 {
-    const Place *places = view_layout(view->input)->places.at;
+    const LocationInfo *places = view_layout(view->input)->places.at;
     Following following = {.repair = view->data};
     g_auto(Timeline) timeline = {.view = view->input};
     for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
@@ -129,7 +129,7 @@ bool plan_tasks(View *view, Ref party, GError **error)
         timeline.skips[kind] =
             !event_enters(&event) && !event_leaves(&event) && !event_switches_task(&event);
     }
-    for (Ref location = party; location != NO_REF; location = places[location].next)
+    for (Ref location = process; location != NO_REF; location = places[location].next)
         timeline_add(&timeline, location);
     vec_pad(&following.threads, timeline.lanes.count);
     bool ok = follow(&following, &timeline, error);
@@ -137,7 +137,7 @@ bool plan_tasks(View *view, Ref party, GError **error)
     vec_each (calls, &following.suspended)
         abandon(&following, calls);
     for (size_t lane = 0; lane < following.threads.count; lane++) {
-        Thread *thread = &following.threads.at[lane];
+        TaskThread *thread = &following.threads.at[lane];
         following.repair->plans.at[timeline.lanes.at[lane].location].nests =
             !thread->tangled && !thread->slots.count;
         batch_clear(&thread->running.enters);

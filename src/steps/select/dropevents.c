@@ -44,10 +44,11 @@ static void drop_collective(void *data, const Operation *op)
         cut_drop_operation(dropping->cut, op);
 }
 
-static bool plan(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
+static bool plan(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
 {
-    Walk walk = {view->input, NULL, party, 0, UINT64_MAX, .visit = drop_collective, view->data};
-    return walk_operations(&walk, error);
+    OperationScan walk = {view->input, NULL, process, 0, UINT64_MAX, .visit = drop_collective,
+                          view->data};
+    return scan_operations(&walk, error);
 }
 
 static bool define(View *view, GError **error G_GNUC_UNUSED)

@@ -12,9 +12,9 @@ typedef enum { REMOVED, KEPT, EMPTIED } Fate;
 typedef struct {
     Bytes fates; /* by location */
     Remap remap;
-    Table places;        /* a group's address and a member's place -> its new place + 1 */
-    Bytes broken_teams;  /* by communicator: it has lost a record that its teams need */
-    bool splits_parties; /* some process stays, and loses the events of a thread */
+    Table places;          /* a group's address and a member's place -> its new place + 1 */
+    Bytes broken_teams;    /* by communicator: it has lost a record that its teams need */
+    bool splits_processes; /* some process stays, and loses the events of a thread */
     Cut *cut;
 } Subset;
 
@@ -26,7 +26,7 @@ bool subset_define(View *view, bool metrics_follow, GError **error);
 void subset_clear(void *data);
 bool subset_open(Cursor *cursor, GError **error);
 bool subset_apply(Cursor *cursor, Batch *batch, GError **error);
-bool subset_plan(Cut *cut, View *view, Ref party, GError **error);
+bool subset_plan(Cut *cut, View *view, Ref process, GError **error);
 
 /* The new number of a rank in `group`; NO_REF if it was removed. Special ranks stay. */
 uint64_t subset_rank(const View *view, const Def *group, uint64_t rank);

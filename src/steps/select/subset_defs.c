@@ -155,11 +155,11 @@ static void remove_unless(Choice *choice, Space space, const uint8_t *stays)
 /* The location that takes a member's place: for MPI, a process stays even if that thread goes. */
 static Ref successor(const Choice *choice, const Def *group, Ref location)
 {
-    Ref party = choice->layout->places.at[location].party;
+    Ref process = choice->layout->places.at[location].process;
     if (choice->fates[location] != REMOVED)
         return location;
-    return group->words[GROUP_PARADIGM] == OTF2_PARADIGM_MPI && choice->fates[party] != REMOVED
-               ? party
+    return group->words[GROUP_PARADIGM] == OTF2_PARADIGM_MPI && choice->fates[process] != REMOVED
+               ? process
                : NO_REF;
 }
 
@@ -270,8 +270,8 @@ bool subset_define(View *view, bool metrics_follow, GError **error)
         Fate fate = choice.fates[location];
         if (fate != REMOVED)
             vec_push(&view->origins, {fate == KEPT ? view->input : NULL, location});
-        subset->splits_parties |=
-            fate != KEPT && choice.fates[choice.layout->places.at[location].party] != REMOVED;
+        subset->splits_processes |=
+            fate != KEPT && choice.fates[choice.layout->places.at[location].process] != REMOVED;
     }
     subset->cut = cut_new(view, subset_plan);
     vec_free(&choice.processes);

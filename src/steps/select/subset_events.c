@@ -5,14 +5,14 @@
 typedef struct {
     View *view;
     const Subset *subset;
-    const Index *index; /* only if the subset splits parties */
+    const Index *index; /* only if the subset splits processes */
     Exclusion *lost;
     Table *transfers; /* the ids whose latest transfer goes */
-} Survey;
+} SubsetSurvey;
 
-static bool is_lost(const Subset *subset, const Spot *spot)
+static bool is_lost(const Subset *subset, const EventRef *where)
 {
-    return spot->kind && subset->fates.at[spot->location] != KEPT;
+    return where->kind && subset->fates.at[where->location] != KEPT;
 }
 
 static bool is_removed(const Subset *subset, Ref location)
@@ -22,29 +22,29 @@ static bool is_removed(const Subset *subset, Ref location)
 
 static void exclude_operation(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const SubsetSurvey *survey = data;
     if (op->numbered && (is_lost(survey->subset, &op->post) || is_lost(survey->subset, &op->done)))
         exclusion_add(survey->lost, op->channel, op->index, op->index + 1);
 }
 
-static bool survey_party(const void *data, Ref party, Exclusion *own, GError **error)
+static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
 {
-    Survey survey = *(const Survey *)data;
-    const Place *places = view_layout(survey.view->input)->places.at;
+    SubsetSurvey survey = *(const SubsetSurvey *)data;
+    const LocationInfo *places = view_layout(survey.view->input)->places.at;
     bool loses = false;
-    for (Ref location = party; location != NO_REF; location = places[location].next)
-        loses |=
-            survey.subset->fates.at[location] != KEPT && survey.index->locations.at[location].talks;
+    for (Ref location = process; location != NO_REF; location = places[location].next)
+        loses |= survey.subset->fates.at[location] != KEPT &&
+                 survey.index->locations.at[location].has_comm;
     survey.lost = own;
-    Walk walk = {survey.view->input,         survey.index, party, 0, UINT64_MAX,
-                 .visit = exclude_operation, &survey};
-    return !loses || is_removed(survey.subset, party) || walk_operations(&walk, error);
+    OperationScan walk = {survey.view->input,         survey.index, process, 0, UINT64_MAX,
+                          .visit = exclude_operation, &survey};
+    return !loses || is_removed(survey.subset, process) || scan_operations(&walk, error);
 }
 
 static bool compute_lost(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Survey survey = {view, view->data, .index = view_index(view->input, error)};
-    return survey.index && exclusion_survey(result, view, survey_party, &survey, error);
+    SubsetSurvey survey = {view, view->data, .index = view_index(view->input, error)};
+    return survey.index && exclusion_survey(result, view, survey_process, &survey, error);
 }
 
 static bool loses_partner(const Subset *subset, const Operation *op)
@@ -60,7 +60,7 @@ static bool loses_partner(const Subset *subset, const Operation *op)
 
 static void plan_operation(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const SubsetSurvey *survey = data;
     const Subset *subset = survey->subset;
     bool goes = is_lost(subset, &op->post) || is_lost(subset, &op->done) ||
                 loses_partner(subset, op) || (survey->lost && exclusion_has(survey->lost, op));
@@ -72,50 +72,50 @@ static void plan_operation(void *data, const Operation *op)
 
 static void plan_echo(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const SubsetSurvey *survey = data;
     if (table_get(survey->transfers, op->request))
         cut_drop(survey->subset->cut, &op->done);
 }
 
 static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *closer)
 {
-    const Subset *subset = ((const Survey *)data)->subset;
-    if (is_lost(subset, &opener->spot) || is_lost(subset, &closer->spot)) {
-        cut_drop(subset->cut, &opener->spot);
-        cut_drop(subset->cut, &closer->spot);
+    const Subset *subset = ((const SubsetSurvey *)data)->subset;
+    if (is_lost(subset, &opener->where) || is_lost(subset, &closer->where)) {
+        cut_drop(subset->cut, &opener->where);
+        cut_drop(subset->cut, &closer->where);
     }
 }
 
-static void plan_thread(void *data, const Lifetime *life)
+static void plan_thread(void *data, const ThreadLifetime *life)
 {
-    const Subset *subset = ((const Survey *)data)->subset;
-    const Spot *spots[] = {&life->create, &life->begin, &life->end, &life->wait};
+    const Subset *subset = ((const SubsetSurvey *)data)->subset;
+    const EventRef *refs[] = {&life->create, &life->begin, &life->end, &life->wait};
     bool lost = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(spots); i++)
-        lost |= is_lost(subset, spots[i]);
-    for (size_t i = 0; lost && i < G_N_ELEMENTS(spots); i++)
-        cut_drop(subset->cut, spots[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(refs); i++)
+        lost |= is_lost(subset, refs[i]);
+    for (size_t i = 0; lost && i < G_N_ELEMENTS(refs); i++)
+        cut_drop(subset->cut, refs[i]);
 }
 
-bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref party, GError **error)
+bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
 {
     static const Memo lost = {sizeof(Exclusion), compute_lost, (GDestroyNotify)exclusion_clear};
     const Defs *defs = view->input->defs;
     g_auto(Table) transfers = {0};
-    Survey survey = {.view = view, .subset = view->data, .transfers = &transfers};
+    SubsetSurvey survey = {.view = view, .subset = view->data, .transfers = &transfers};
     if (!defs_count(defs, SPACE_COMM) && !defs_count(defs, SPACE_HANDLE))
         return true;
-    if (survey.subset->splits_parties) {
+    if (survey.subset->splits_processes) {
         if (!(survey.index = view_index(view->input, error)) ||
             !(survey.lost = view_memo(view, &lost, error)))
             return false;
-        walk_threads(view->input, survey.index, party, plan_thread, &survey);
-        walk_handovers(view->input, survey.index, party, plan_handover, &survey);
+        scan_threads(view->input, survey.index, process, plan_thread, &survey);
+        scan_handovers(view->input, survey.index, process, plan_handover, &survey);
     }
-    Walk walk = {view->input, survey.index,      party,
-                 0,           UINT64_MAX,        .visit = plan_operation,
-                 &survey,     .echo = plan_echo, .targets = survey.subset->fates.at};
-    return walk_operations(&walk, error);
+    OperationScan walk = {view->input, survey.index,      process,
+                          0,           UINT64_MAX,        .visit = plan_operation,
+                          &survey,     .echo = plan_echo, .targets = survey.subset->fates.at};
+    return scan_operations(&walk, error);
 }
 
 bool subset_open(Cursor *cursor, GError **error)

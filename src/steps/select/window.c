@@ -59,7 +59,7 @@ bool window_retime(View *view, Timing *timing, GError **error)
 
 void window_visit(Visitor *visitor, void *state)
 {
-    opens_visit(visitor, &((WindowState *)state)->opens);
+    open_scopes_visit(visitor, &((WindowState *)state)->opens);
 }
 
 bool window_open(Cursor *cursor, GError **error)
@@ -76,15 +76,15 @@ static void skip_early(Cursor *cursor, Batch *batch, Batch *opening)
     const Window *window = cursor->context;
     Cut *cut = ((Windowing *)cursor->view->data)->cut;
     size_t early = vec_bisect(&batch->events, event, event->time < window->first);
-    opens_update(&state->opens, cursor->view->defs, batch, 0, early);
+    open_scopes_update(&state->opens, cursor->view->defs, batch, 0, early);
     vec_remove(&batch->events, 0, early);
     if (!batch->events.count && !cursor->input->ended)
         return;
     state->phase = WINDOW_INSIDE;
-    opens_forget(&state->opens, cut_handovers(cut, cursor->location));
+    open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
     /* What a location left open when it ended is not brought into a later window. */
     if (batch->events.count)
-        opens_reopen(&state->opens, window->first, opening);
+        open_scopes_reopen(&state->opens, window->first, opening);
     batch_insert(opening, opening->events.count, cut_supplies(cut, cursor->location, EDGE_START));
 }
 
@@ -96,10 +96,10 @@ static bool close_window(Cursor *cursor, bool goes_on, Batch *batch, GError **er
     const Index *index = view_index(cursor->view->input, error);
     size_t before = batch->events.count;
     batch_insert(batch, before, cut_supplies(cut, cursor->location, EDGE_END));
-    opens_forget(&state->opens, cut_handovers(cut, cursor->location));
+    open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
     if (index && goes_on)
-        opens_close(&state->opens, &index->locations.at[cursor->location].final, window->end,
-                    batch);
+        open_scopes_close(&state->opens, &index->locations.at[cursor->location].final, window->end,
+                          batch);
     cursor->tally.added += batch->events.count - before;
     return index != NULL;
 }
@@ -133,7 +133,7 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error)
     uint64_t first = cursor->input->tally.events - batch->events.count;
     bool goes_on = inside < batch->events.count;
     if (window->cuts_end)
-        opens_update(&state->opens, cursor->view->defs, batch, 0, inside);
+        open_scopes_update(&state->opens, cursor->view->defs, batch, 0, inside);
     batch->events.count = inside;
     cut_apply(((Windowing *)cursor->view->data)->cut, cursor->location, &state->position, batch,
               first);

@@ -12,7 +12,7 @@ typedef struct {
 } Windowing;
 
 typedef struct {
-    Opens opens;
+    OpenScopes opens;
     CutPosition position;
     enum { WINDOW_UNSOUGHT, WINDOW_BEFORE, WINDOW_INSIDE } phase;
 } WindowState;
@@ -40,4 +40,4 @@ typedef struct {
 } Window;
 
 const Window *window_of(View *view, GError **error);
-bool window_plan(Cut *cut, View *view, Ref party, GError **error);
+bool window_plan(Cut *cut, View *view, Ref process, GError **error);

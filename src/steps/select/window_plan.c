@@ -1,5 +1,5 @@
 /*
- * Which operations a window keeps. First each party finds, around the two edges, the numbers of
+ * Which operations a window keeps. First each process finds, around the two edges, the numbers of
  * its operations that are not wholly inside. Then each drops its part of all those that any found.
  */
 #include "steps/select/window.h"
@@ -11,10 +11,10 @@ typedef struct {
     const Window *window;
     Exclusion *outside;
     Cut *cut;
-    const Table *totals; /* of the party */
+    const Table *totals; /* of the process */
     Table *transfers;    /* the ids whose latest transfer stays */
     Edge edge;
-} Survey;
+} WindowSurvey;
 
 static bool is_early(const Window *window, const Operation *op)
 {
@@ -28,7 +28,7 @@ static bool is_late(const Window *window, const Operation *op)
 
 static void exclude_operation(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     if (op->numbered && (survey->edge == EDGE_START ? is_early : is_late)(survey->window, op))
         exclusion_add(survey->outside, op->channel, op->index, op->index + 1);
 }
@@ -36,7 +36,7 @@ static void exclude_operation(void *data, const Operation *op)
 /* What comes before a walk around the start is early, and what comes after the other is late. */
 static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     for (int side = 0; side < 2 && at_end == (survey->edge == EDGE_END); side++) {
         table_each (entry, &survey->totals[side]) {
             uint64_t count = table_get(&counts[side], entry->key);
@@ -46,40 +46,41 @@ static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
     }
 }
 
-static bool survey_edge(Survey *survey, Ref party, Edge edge, GError **error)
+static bool survey_edge(WindowSurvey *survey, Ref process, Edge edge, GError **error)
 {
     uint64_t time = edge == EDGE_START ? survey->window->first : survey->window->last;
-    Walk walk = {survey->input, survey->index,   party, time, time, .visit = exclude_operation,
-                 survey,        exclude_unwalked};
+    OperationScan walk = {
+        survey->input, survey->index,   process, time, time, .visit = exclude_operation,
+        survey,        exclude_unwalked};
     survey->edge = edge;
-    return walk_operations(&walk, error);
+    return scan_operations(&walk, error);
 }
 
-static bool survey_party(const void *data, Ref party, Exclusion *own, GError **error)
+static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
 {
-    Survey survey = *(const Survey *)data;
+    WindowSurvey survey = *(const WindowSurvey *)data;
     Table totals[2] = {0};
-    party_totals(survey.input, survey.index, party, totals);
+    process_totals(survey.input, survey.index, process, totals);
     survey.outside = own;
     survey.totals = totals;
     bool ok = !(totals[0].count + totals[1].count) ||
-              ((!survey.window->cuts_start || survey_edge(&survey, party, EDGE_START, error)) &&
-               (!survey.window->cuts_end || survey_edge(&survey, party, EDGE_END, error)));
+              ((!survey.window->cuts_start || survey_edge(&survey, process, EDGE_START, error)) &&
+               (!survey.window->cuts_end || survey_edge(&survey, process, EDGE_END, error)));
     table_clear(&totals[0]);
     table_clear(&totals[1]);
     return ok;
 }
 
-/* Where the parties of a channel count differently, numbers pair nothing, and time alone decides.
+/* Where the processes of a channel count differently, numbers pair nothing, and time alone decides.
  */
-static void spare_unbalanced(const Survey *survey)
+static void spare_unbalanced(const WindowSurvey *survey)
 {
     g_auto(Table) surplus = {0};
     g_auto(Table) collectives = {0};
-    for (Ref party = 0; party < survey->index->locations.count; party++) {
+    for (Ref process = 0; process < survey->index->locations.count; process++) {
         Table totals[2] = {0};
-        if (view_layout(survey->input)->places.at[party].party == party)
-            party_totals(survey->input, survey->index, party, totals);
+        if (view_layout(survey->input)->places.at[process].process == process)
+            process_totals(survey->input, survey->index, process, totals);
         for (int side = 0; side < 2; side++) {
             table_each (entry, &totals[side]) {
                 if (CHANNEL_TO(entry->key) != NO_REF) {
@@ -97,20 +98,20 @@ static void spare_unbalanced(const Survey *survey)
         exclusion_spare(survey->outside, entry->key);
 }
 
-static bool begin_survey(Survey *survey, View *view, GError **error)
+static bool begin_survey(WindowSurvey *survey, View *view, GError **error)
 {
-    *survey = (Survey){.input = view->input, .window = window_of(view, error)};
+    *survey = (WindowSurvey){.input = view->input, .window = window_of(view, error)};
     return survey->window && (survey->index = view_index(view->input, error));
 }
 
 static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                             GError **error)
 {
-    Survey survey;
+    WindowSurvey survey;
     if (!begin_survey(&survey, view, error))
         return false;
     survey.outside = result;
-    if (!exclusion_survey(result, view, survey_party, &survey, error))
+    if (!exclusion_survey(result, view, survey_process, &survey, error))
         return false;
     spare_unbalanced(&survey);
     return true;
@@ -118,9 +119,9 @@ static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *re
 
 static void plan_operation(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     const Window *window = survey->window;
-    const Spot *post = &op->post, *done = &op->done;
+    const EventRef *post = &op->post, *done = &op->done;
     if (op->finished && MAX(post->time, done->time) < window->first)
         return;
     bool goes = is_early(window, op) || is_late(window, op) || exclusion_has(survey->outside, op);
@@ -139,7 +140,7 @@ static void plan_operation(void *data, const Operation *op)
 
 static void plan_echo(void *data, const Operation *op)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     if (survey->window->cuts_start && op->done.time >= survey->window->first &&
         !table_get(survey->transfers, op->request))
         cut_drop(survey->cut, &op->done);
@@ -148,27 +149,27 @@ static void plan_echo(void *data, const Operation *op)
 /* Neither thread can tell alone whether the scope is open at an edge. */
 static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *closer)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     const Window *window = survey->window;
-    vec_push(cut_handovers(survey->cut, opener->spot.location), opener->spot.ordinal);
-    if (opener->spot.time > window->last || closer->spot.time < window->first) {
-        cut_drop(survey->cut, &opener->spot);
-        cut_drop(survey->cut, &closer->spot);
+    vec_push(cut_handovers(survey->cut, opener->where.location), opener->where.ordinal);
+    if (opener->where.time > window->last || closer->where.time < window->first) {
+        cut_drop(survey->cut, &opener->where);
+        cut_drop(survey->cut, &closer->where);
         return;
     }
-    if (opener->spot.time < window->first)
-        batch_add_copy(cut_supplies(survey->cut, opener->spot.location, EDGE_START), opener->batch,
+    if (opener->where.time < window->first)
+        batch_add_copy(cut_supplies(survey->cut, opener->where.location, EDGE_START), opener->batch,
                        opener->event)
             ->time = window->first;
-    if (closer->spot.time > window->last)
-        batch_add_closer(cut_supplies(survey->cut, closer->spot.location, EDGE_END), opener->batch,
+    if (closer->where.time > window->last)
+        batch_add_closer(cut_supplies(survey->cut, closer->where.location, EDGE_END), opener->batch,
                          opener->event, window->end);
 }
 
 /* A thread's own records are opened and closed with its location; its creator's follow them. */
-static void plan_thread(void *data, const Lifetime *life)
+static void plan_thread(void *data, const ThreadLifetime *life)
 {
-    const Survey *survey = data;
+    const WindowSurvey *survey = data;
     const Window *window = survey->window;
     if (!life->begin.kind)
         return;
@@ -185,25 +186,25 @@ static void plan_thread(void *data, const Lifetime *life)
                    window->end, life->thread.a, life->thread.b);
 }
 
-bool window_plan(Cut *cut, View *view, Ref party, GError **error)
+bool window_plan(Cut *cut, View *view, Ref process, GError **error)
 {
     static const Memo outside = {sizeof(Exclusion), compute_outside,
                                  (GDestroyNotify)exclusion_clear};
-    Survey survey;
+    WindowSurvey survey;
     if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
         return false;
     g_auto(Table) transfers = {0};
     survey.cut = cut;
     survey.transfers = &transfers;
-    walk_handovers(view->input, survey.index, party, plan_handover, &survey);
-    walk_threads(view->input, survey.index, party, plan_thread, &survey);
-    Walk walk = {view->input,
-                 survey.index,
-                 party,
-                 survey.window->first,
-                 survey.window->last,
-                 .visit = plan_operation,
-                 &survey,
-                 .echo = plan_echo};
-    return !(survey.window->cuts_start || survey.window->cuts_end) || walk_operations(&walk, error);
+    scan_handovers(view->input, survey.index, process, plan_handover, &survey);
+    scan_threads(view->input, survey.index, process, plan_thread, &survey);
+    OperationScan walk = {view->input,
+                          survey.index,
+                          process,
+                          survey.window->first,
+                          survey.window->last,
+                          .visit = plan_operation,
+                          &survey,
+                          .echo = plan_echo};
+    return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&walk, error);
 }

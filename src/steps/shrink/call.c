@@ -10,7 +10,7 @@
 typedef struct {
     Patterns region;
     CallRange range;
-} Config;
+} CallConfig;
 
 static bool parse_range(const Item *item, void *value, Parsing *parsing, GError **error)
 {
@@ -32,7 +32,7 @@ static bool parse_range(const Item *item, void *value, Parsing *parsing, GError 
 
 static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
 {
-    const Config *config = view->config;
+    const CallConfig *config = view->config;
     auto_vec Bytes chosen = {0};
     Span span;
     regions_choose(&config->region, view->defs, &chosen);
@@ -48,7 +48,7 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
 static bool define(View *view, GError **error)
 {
     auto_vec Bytes chosen = {0};
-    regions_choose(&((const Config *)view->config)->region, view->defs, &chosen);
+    regions_choose(&((const CallConfig *)view->config)->region, view->defs, &chosen);
     if (!memchr(chosen.at, 1, chosen.count))
         return fail(error, ERROR_INVALID, "no region matches; report/profile.txt lists them");
     note_regions(view, "Counts the calls of", &chosen);
@@ -64,9 +64,9 @@ const StepClass call_step = {
     .example = "call=timestep,2..3",
     .summary = "Keeps the window from the first start of the region's N-th call on any location to "
                "the last end of its M-th: iterations. N counts from 1.",
-    .params = (const Param[]){{.type = &region_param, .offset = offsetof(Config, region)},
-                              {.type = &range_param, .offset = offsetof(Config, range)},
+    .params = (const Param[]){{.type = &region_param, .offset = offsetof(CallConfig, region)},
+                              {.type = &range_param, .offset = offsetof(CallConfig, range)},
                               {0}},
-    .config_size = sizeof(Config),
+    .config_size = sizeof(CallConfig),
     .view = WINDOW_VIEW(define),
 };

@@ -8,11 +8,11 @@
 typedef struct {
     InputText file;
     Rules rules;
-} Config;
+} FilterConfig;
 
 static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
 {
-    Config *config = data;
+    FilterConfig *config = data;
     if (rules_parse(&config->rules, config->file.text, error))
         return true;
     g_prefix_error(error, "%s, ", config->file.input->path);
@@ -21,12 +21,12 @@ static bool check(void *data, Parsing *parsing G_GNUC_UNUSED, GError **error)
 
 static void clear_config(void *config)
 {
-    rules_clear(&((Config *)config)->rules);
+    rules_clear(&((FilterConfig *)config)->rules);
 }
 
 static bool define(View *view, GError **error G_GNUC_UNUSED)
 {
-    const Config *config = view->config;
+    const FilterConfig *config = view->config;
     Bytes drops = {0};
     auto_vec Bytes spared = {0};
     bool spares = false, removes = false;
@@ -56,8 +56,9 @@ const StepClass filter_step = {
     .example = "filter=scorep.filt",
     .summary = "Keeps what a run under this Score-P filter file or TAU selective-instrumentation "
                "file would have recorded. An edit to the file shows at the next open.",
-    .params = (const Param[]){{.type = &input_text_param, .offset = offsetof(Config, file)}, {0}},
-    .config_size = sizeof(Config),
+    .params =
+        (const Param[]){{.type = &input_text_param, .offset = offsetof(FilterConfig, file)}, {0}},
+    .config_size = sizeof(FilterConfig),
     .check = check,
     .clear_config = clear_config,
     .view = PRUNING_VIEW(define),

@@ -31,9 +31,9 @@ typedef struct {
     const Sizes *sizes;
     const Bytes *removable;
     Fit *fit;
-} Search;
+} FitSearch;
 
-static void list_candidates(const Search *search)
+static void list_candidates(const FitSearch *search)
 {
     const Sizes *sizes = search->sizes;
     g_autofree bool *removable = g_new0(bool, sizes->regions.count);
@@ -45,7 +45,7 @@ static void list_candidates(const Search *search)
     vec_sort(&search->fit->order, compare_means);
 }
 
-static void drop_first(const Search *search, size_t count)
+static void drop_first(const FitSearch *search, size_t count)
 {
     const Sizes *sizes = search->sizes;
     Fit *fit = search->fit;
@@ -58,7 +58,7 @@ static void drop_first(const Search *search, size_t count)
         vec_push(&fit->drops, goes[sizes->region_of.at[slot]] && search->removable->at[slot]);
 }
 
-static bool measure(const Search *search, size_t count, uint64_t *bytes, GError **error)
+static bool measure(const FitSearch *search, size_t count, uint64_t *bytes, GError **error)
 {
     static const ViewClass class = PRUNING_VIEW(define_trial);
     g_autoptr(View) trial = view_new(&class, search->view, NULL);
@@ -69,7 +69,7 @@ static bool measure(const Search *search, size_t count, uint64_t *bytes, GError 
 
 bool fit_search(View *view, uint64_t limit, Fit *fit, GError **error)
 {
-    Search search = {view, view_sizes(view, error), NULL, fit};
+    FitSearch search = {view, view_sizes(view, error), NULL, fit};
     if (!search.sizes || !(search.removable = regions_removable(view, error)))
         return false;
     list_candidates(&search);

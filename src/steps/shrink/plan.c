@@ -5,11 +5,11 @@ typedef struct {
     void *data;
     Bytes *plan;
     Ends ends;
-} Planning;
+} PrunePlanning;
 
 static bool plan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    Planning *planning = data;
+    PrunePlanning *planning = data;
     Ends *ends = &planning->ends;
     ends->calls.count = 0;
     ends_follow(ends, batch, batch->events.at, batch->events.at + batch->events.count);
@@ -25,7 +25,7 @@ static bool plan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 
 bool plan_make(View *view, Ref location, JudgeFunc *judge, void *data, Bytes *plan, GError **error)
 {
-    Planning planning = {.judge = judge, .data = data, .plan = plan};
+    PrunePlanning planning = {.judge = judge, .data = data, .plan = plan};
     bool ok = cursor_run(view->input, location, plan_batch, &planning, error);
     state_clear(&planning.ends, sizeof(Ends), ends_visit);
     if (!ok) {
@@ -48,11 +48,11 @@ void plans_init(Plans *plans, View *view, PlannerFunc *planner)
 typedef struct {
     Plans *plans;
     Ref location;
-} Request;
+} PlanRequest;
 
 static bool make_plan(void *data, GError **error)
 {
-    const Request *request = data;
+    const PlanRequest *request = data;
     Plans *plans = request->plans;
     return plans->planner(plans->view, request->location,
                           &plans->locations.at[request->location].plan, error);
@@ -60,8 +60,9 @@ static bool make_plan(void *data, GError **error)
 
 const Bytes *plans_get(Plans *plans, Ref location, GError **error)
 {
-    LocationPlan *own = &plans->locations.at[location];
-    return once_run(&own->made, make_plan, &(Request){plans, location}, error) ? &own->plan : NULL;
+    PrunePlan *own = &plans->locations.at[location];
+    return once_run(&own->made, make_plan, &(PlanRequest){plans, location}, error) ? &own->plan
+                                                                                   : NULL;
 }
 
 void plans_clear(Plans *plans)

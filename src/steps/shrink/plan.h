@@ -28,13 +28,13 @@ static inline bool plan_is_empty(const Bytes *plan)
 typedef struct {
     Once made;
     Bytes plan;
-} LocationPlan;
+} PrunePlan;
 
 /* The plans of a view, each made at its first use. */
 typedef struct {
     View *view;
     PlannerFunc *planner;
-    VEC(LocationPlan) locations;
+    VEC(PrunePlan) locations;
 } Plans;
 
 void plans_init(Plans *plans, View *view, PlannerFunc *planner);

@@ -23,10 +23,10 @@ typedef struct {
     enum { OUTSIDE, IN_FILES, IN_REGIONS } block;
     bool in_rule, excludes, mangled;
     size_t patterns;
-} Parser;
+} FilterParser;
 
 /* False if the keyword cannot stand here. */
-static bool take_keyword(Parser *parser, int keyword)
+static bool take_keyword(FilterParser *parser, int keyword)
 {
     switch (keyword) {
     case FILES_BEGIN:
@@ -54,7 +54,7 @@ static bool take_keyword(Parser *parser, int keyword)
     }
 }
 
-static bool take_pattern(Parser *parser, const char *glob)
+static bool take_pattern(FilterParser *parser, const char *glob)
 {
     Subject subject = parser->mangled ? ON_MANGLED_NAME : ON_NAME;
     if (parser->in_rule)
@@ -63,7 +63,7 @@ static bool take_pattern(Parser *parser, const char *glob)
     return parser->in_rule;
 }
 
-static const char *expectation(const Parser *parser)
+static const char *expectation(const FilterParser *parser)
 {
     if (parser->block == OUTSIDE)
         return "SCOREP_REGION_NAMES_BEGIN or SCOREP_FILE_NAMES_BEGIN, or a list of TAU's";
@@ -73,7 +73,7 @@ static const char *expectation(const Parser *parser)
                                      : "a pattern or SCOREP_REGION_NAMES_END";
 }
 
-static bool take_word(Parser *parser, const char *word, GError **error)
+static bool take_word(FilterParser *parser, const char *word, GError **error)
 {
     int keyword = name_find(keywords, word);
     bool is_keyword = keyword >= 0 && g_str_equal(word, keywords[keyword]);
@@ -84,7 +84,7 @@ static bool take_word(Parser *parser, const char *word, GError **error)
                 plain);
 }
 
-static bool take_line(Parser *parser, const char *next, GError **error)
+static bool take_line(FilterParser *parser, const char *next, GError **error)
 {
     while (*next && *next != '#') {
         const char *start = next;
@@ -103,7 +103,7 @@ static bool take_line(Parser *parser, const char *next, GError **error)
 
 bool rules_parse_scorep(Rules *rules, char **lines, size_t *line, GError **error)
 {
-    Parser parser = {.rules = rules};
+    FilterParser parser = {.rules = rules};
     for (; lines[*line]; ++*line)
         if (!take_line(&parser, lines[*line], error))
             return false;

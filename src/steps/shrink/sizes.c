@@ -167,11 +167,11 @@ typedef struct {
     View *view;
     Sizes *sizes;
     Lock lock;
-} Survey;
+} SizeSurvey;
 
 static bool count_location(void *data, size_t location, GError **error)
 {
-    Survey *survey = data;
+    SizeSurvey *survey = data;
     g_autoptr(Cursor) cursor = cursor_open(survey->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
     SizeCount count = {0};
@@ -186,7 +186,7 @@ static bool count_location(void *data, size_t location, GError **error)
 
 static bool compute_sizes(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Survey survey = {.view = view, .sizes = result};
+    SizeSurvey survey = {.view = view, .sizes = result};
     sizes_begin(result, view->defs);
     return pool_for("counting bytes", view_location_count(view), count_location, &survey, error);
 }
@@ -233,7 +233,7 @@ char *sizes_advise_drop(const Sizes *sizes)
 typedef struct {
     View *view;
     atomic_uint_fast64_t bytes;
-} Measuring;
+} SizeMeasurement;
 
 typedef struct {
     Encoder encoder;
@@ -255,7 +255,7 @@ static bool encode_batch(void *data, Batch *batch, GError **error)
 
 static bool measure_location(void *data, size_t location, GError **error)
 {
-    Measuring *measuring = data;
+    SizeMeasurement *measuring = data;
     g_autofree uint8_t *chunk = g_malloc(EVENT_CHUNK_SIZE + WIRE_SLACK);
     Scratch file = {0};
     encoder_begin(&file.encoder, measuring->view->defs, chunk, 0);
@@ -267,7 +267,7 @@ static bool measure_location(void *data, size_t location, GError **error)
 
 bool view_measure(View *view, uint64_t *bytes, GError **error)
 {
-    Measuring measuring = {view, 0};
+    SizeMeasurement measuring = {view, 0};
     bool ok = pool_for("measuring event files", view_location_count(view), measure_location,
                        &measuring, error);
     *bytes = measuring.bytes;

@@ -6,7 +6,7 @@
 typedef struct {
     uint32_t slot;
     uint64_t number; /* 0 for a call of another region */
-} Frame;
+} NumberedCall;
 
 typedef struct {
     View *view;
@@ -15,7 +15,7 @@ typedef struct {
     Span *span;
     __int128 latest;
     Lock lock;
-} Search;
+} SpanSearch;
 
 /* The search on one location. Its span is open while the latest call that it counted is. */
 typedef struct {
@@ -23,55 +23,56 @@ typedef struct {
     __int128 latest; /* the end of any call that it counted */
     CallStack stack;
     uint64_t time; /* of the event before */
-} Finding;
+} LocationSpan;
 
 #define OPEN_END ((__int128)UINT64_MAX + 1)
 
-static void enter(const Search *search, Finding *finding, const Event *event)
+static void enter(const SpanSearch *search, LocationSpan *own_span, const Event *event)
 {
-    Span *span = &finding->span;
+    Span *span = &own_span->span;
     bool counts = search->chosen[event->slot] && span->calls < search->range.last;
-    *stack_push(&finding->stack, Frame) = (Frame){event->slot, counts ? ++span->calls : 0};
+    *stack_push(&own_span->stack, NumberedCall) =
+        (NumberedCall){event->slot, counts ? ++span->calls : 0};
     if (counts && span->calls == search->range.first)
         span->from = event->time;
     if (counts)
         span->to = OPEN_END;
 }
 
-static void leave(Finding *finding, const Batch *batch, const Event *event)
+static void leave(LocationSpan *own_span, const Batch *batch, const Event *event)
 {
     /*
      * A window supplies a bare Leave at its end. Where the real one has more to it, such as
      * attributes or samples, the window must take in its tick.
      */
-    bool bare = event->time != finding->time && !event_attribute_count(batch, event);
-    CallStack *stack = &finding->stack;
-    size_t closed = stack->frames.at ? stack_closes(stack, Frame, event->slot) : 0;
+    bool bare = event->time != own_span->time && !event_attribute_count(batch, event);
+    CallStack *stack = &own_span->stack;
+    size_t closed = stack->frames.at ? stack_closes(stack, NumberedCall, event->slot) : 0;
     for (; closed; closed--) {
-        uint64_t number = stack_pop(stack, Frame)->number;
+        uint64_t number = stack_pop(stack, NumberedCall)->number;
         if (number)
-            finding->latest = (__int128)event->time + !bare;
-        if (number && number == finding->span.calls)
-            finding->span.to = finding->latest;
+            own_span->latest = (__int128)event->time + !bare;
+        if (number && number == own_span->span.calls)
+            own_span->span.to = own_span->latest;
     }
 }
 
-static void follow(const Search *search, Finding *finding, const Batch *batch)
+static void follow(const SpanSearch *search, LocationSpan *own_span, const Batch *batch)
 {
     batch_each (event, batch) {
         if (event_enters(event))
-            enter(search, finding, event);
+            enter(search, own_span, event);
         else if (event_leaves(event))
-            leave(finding, batch, event);
+            leave(own_span, batch, event);
         else if (event_switches_task(event))
-            stack_switch(&finding->stack, batch, event);
-        finding->time = event->time;
+            stack_switch(&own_span->stack, batch, event);
+        own_span->time = event->time;
     }
 }
 
-static void unite(Search *search, const Finding *finding)
+static void unite(SpanSearch *search, const LocationSpan *own_span)
 {
-    const Span *own = &finding->span;
+    const Span *own = &own_span->span;
     Span *span = search->span;
     HOLD(&search->lock);
     span->from = MIN(span->from, own->from);
@@ -79,30 +80,30 @@ static void unite(Search *search, const Finding *finding)
     if (own->calls == search->range.last)
         span->to = MAX(span->to, own->to);
     if (own->calls >= search->range.first)
-        search->latest = MAX(search->latest, MAX(finding->latest, own->to));
+        search->latest = MAX(search->latest, MAX(own_span->latest, own->to));
 }
 
 static bool search_location(void *data, size_t location, GError **error)
 {
-    Search *search = data;
+    SpanSearch *search = data;
     g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
-    Finding finding = {.span.from = OPEN_END};
+    LocationSpan own_span = {.span.from = OPEN_END};
     bool ok = cursor != NULL;
     while (ok && !cursor->ended &&
-           (finding.span.calls < search->range.last || finding.span.to == OPEN_END)) {
+           (own_span.span.calls < search->range.last || own_span.span.to == OPEN_END)) {
         ok = cursor_next(cursor, &batch, WANT_ALL, error);
         if (ok)
-            follow(search, &finding, &batch);
+            follow(search, &own_span, &batch);
     }
-    unite(search, &finding);
-    stack_clear(&finding.stack);
+    unite(search, &own_span);
+    stack_clear(&own_span.stack);
     return ok;
 }
 
 bool span_find(View *view, const Bytes *chosen, CallRange range, Span *span, GError **error)
 {
-    Search search = {.view = view, .chosen = chosen->at, .range = range, .span = span};
+    SpanSearch search = {.view = view, .chosen = chosen->at, .range = range, .span = span};
     *span = (Span){.from = OPEN_END};
     if (!pool_for("counting calls", view_location_count(view), search_location, &search, error))
         return false;

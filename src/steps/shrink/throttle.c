@@ -11,7 +11,7 @@ enum { PARTS = 1000000 };
 typedef struct {
     uint64_t calls;
     Duration each;
-} Config;
+} ThrottleConfig;
 
 typedef struct {
     uint64_t calls, time;
@@ -43,7 +43,7 @@ static void judge(void *data, EndedCall *calls, size_t count)
 
 static bool plan_location(View *view, Ref location, Bytes *plan, GError **error)
 {
-    const Config *config = view->config;
+    const ThrottleConfig *config = view->config;
     const Bytes *removable = regions_removable(view->input, error);
     Duration scaled = config->each;
     __int128 each;
@@ -67,9 +67,9 @@ const StepClass throttle_step = {
     .example = "throttle=calls:1000,each:20us",
     .summary = "Once more than N calls (100000) of a region have ended on a location and average "
                "under TIME (10us), removes its later calls. Spares what Score-P cannot filter.",
-    .params = (const Param[]){{"calls", &count_param, offsetof(Config, calls), "100000"},
-                              {"each", &duration_param, offsetof(Config, each), "10us"},
+    .params = (const Param[]){{"calls", &count_param, offsetof(ThrottleConfig, calls), "100000"},
+                              {"each", &duration_param, offsetof(ThrottleConfig, each), "10us"},
                               {0}},
-    .config_size = sizeof(Config),
+    .config_size = sizeof(ThrottleConfig),
     .view = PRUNING_VIEW(define),
 };

@@ -1,4 +1,4 @@
-/* What all parties have recorded of each channel, and so which operations are whole. */
+/* What all processes have recorded of each channel, and so which operations are whole. */
 #include "steps/repair/repair.h"
 #include "trace/timeline.h"
 
@@ -15,7 +15,7 @@ static EventKind any_kind(const Operation *op)
     return op->post.kind ? op->post.kind : op->done.kind;
 }
 
-/* The faults that show without a look at other parties. */
+/* The faults that show without a look at other processes. */
 static Fault judge_alone(const Operation *op)
 {
     uint16_t classes = event_kinds[any_kind(op)].classes;
@@ -34,7 +34,7 @@ bool operation_lacks_partner(const Operation *op)
     return op->type != OP_LOCAL && !(op->post.kind && op->done.kind);
 }
 
-static void count_event(PartyCensus *own, const Event *event)
+static void count_event(ProcessTotals *own, const Event *event)
 {
     const EventKindInfo *info = &event_kinds[event->kind];
     if (info->role == ROLE_OPEN)
@@ -45,12 +45,12 @@ static void count_event(PartyCensus *own, const Event *event)
         own->switches_tasks = true;
 }
 
-static bool count_events(View *view, Timeline *timeline, Pairing *pairing, PartyCensus *own,
+static bool count_events(View *view, Timeline *timeline, Pairing *pairing, ProcessTotals *own,
                          GError **error)
 {
     const Layout *layout = view_layout(view);
     for (bool ended = false; !ended;) {
-        Moment now;
+        MergedEvent now;
         if (!timeline_next(timeline, &now, error))
             return false;
         ended = !now.event;
@@ -61,30 +61,30 @@ static bool count_events(View *view, Timeline *timeline, Pairing *pairing, Party
         else
             count_event(own, now.event);
         for (const Operation *op; (op = pairing_next(pairing));)
-            own->needs_walk |= judge_alone(op) != FAULT_COUNT || operation_lacks_partner(op);
+            own->needs_scan |= judge_alone(op) != FAULT_COUNT || operation_lacks_partner(op);
     }
     return true;
 }
 
 typedef struct {
     View *view;
-    Census *census;
-} Counting;
+    OperationTotals *totals;
+} OperationCounting;
 
-static bool count_party(void *data, size_t party, GError **error)
+static bool count_process(void *data, size_t process, GError **error)
 {
-    const Counting *counting = data;
+    const OperationCounting *counting = data;
     View *input = counting->view->input;
-    const Place *places = view_layout(input)->places.at;
-    if (places[party].party != party)
+    const LocationInfo *places = view_layout(input)->places.at;
+    if (places[process].process != process)
         return true;
     g_auto(Timeline) timeline = {.view = input};
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         timeline.skips[kind] =
             event_kinds[kind].role == ROLE_NONE && !event_switches_task(&(Event){.kind = kind});
-    for (Ref location = (Ref)party; location != NO_REF; location = places[location].next)
+    for (Ref location = (Ref)process; location != NO_REF; location = places[location].next)
         timeline_add(&timeline, location);
-    PartyCensus *own = &counting->census->parties.at[party];
+    ProcessTotals *own = &counting->totals->processes.at[process];
     Pairing pairing = {0};
     bool ok = count_events(input, &timeline, &pairing, own, error);
     memcpy(own->counts, pairing.counts, sizeof own->counts);
@@ -101,7 +101,7 @@ static uint64_t comm_of(const Defs *defs, Key channel)
 }
 
 /* The fewest operations of a collective channel that any member has; all, if it lists none. */
-static uint64_t count_whole(Census *census, const Layout *layout, Key channel)
+static uint64_t count_whole(OperationTotals *totals, const Layout *layout, Key channel)
 {
     uint64_t comm = comm_of(layout->defs, channel), fewest = UINT64_MAX - 1;
     uint64_t paradigm = layout_paradigm(layout, comm);
@@ -114,106 +114,109 @@ static uint64_t count_whole(Census *census, const Layout *layout, Key channel)
         const Def *group =
             defs_at(layout->defs, SPACE_GROUP, def->words[side ? COMM_OTHER_GROUP : COMM_GROUP]);
         for (size_t place = 0; place < group->count - GROUP_MEMBERS; place++) {
-            Ref party = layout->places.at[layout_member(layout, group, place)].party;
-            table_set(&census->members, (Key){channel.b, party}, 1);
-            fewest = MIN(fewest, table_get(&census->parties.at[party].counts[0], channel));
+            Ref process = layout->places.at[layout_member(layout, group, place)].process;
+            table_set(&totals->members, (Key){channel.b, process}, 1);
+            fewest = MIN(fewest, table_get(&totals->processes.at[process].counts[0], channel));
         }
     }
     return fewest;
 }
 
 /* Missing receives are the producer's doing only if some would be on a location that is intact. */
-static bool is_deaf(const Census *census, const Repair *repair)
+static bool lacks_receives(const OperationTotals *totals, const Repair *repair)
 {
-    if (census->totals[1].count)
+    if (totals->totals[1].count)
         return false;
-    table_each (entry, &census->totals[0])
+    table_each (entry, &totals->totals[0])
         if (!repair->cut_short.at[CHANNEL_TO(entry->key)])
             return true;
     return false;
 }
 
-static void add_up(Census *census, const Layout *layout)
+static void add_up(OperationTotals *totals, const Layout *layout)
 {
-    vec_each (party, &census->parties) {
+    vec_each (process, &totals->processes) {
         for (int side = 0; side < 2; side++) {
-            table_each (entry, &party->counts[side]) {
+            table_each (entry, &process->counts[side]) {
                 if (CHANNEL_TO(entry->key) != NO_REF)
-                    table_add(&census->totals[side], entry->key, entry->value);
-                else if (!table_get(&census->collectives, entry->key))
-                    table_set(&census->collectives, entry->key,
-                              count_whole(census, layout, entry->key) + 1);
+                    table_add(&totals->totals[side], entry->key, entry->value);
+                else if (!table_get(&totals->collectives, entry->key))
+                    table_set(&totals->collectives, entry->key,
+                              count_whole(totals, layout, entry->key) + 1);
             }
         }
     }
 }
 
-/* `index` counts the party's operations on the channel. */
-static Fault judge_numbered(const Census *census, Ref party, Key channel, bool receives,
+/* `index` counts the process's operations on the channel. */
+static Fault judge_numbered(const OperationTotals *totals, Ref process, Key channel, bool receives,
                             uint64_t index)
 {
     if (CHANNEL_TO(channel) != NO_REF) {
-        if (index < table_get(&census->totals[!receives], channel))
+        if (index < table_get(&totals->totals[!receives], channel))
             return FAULT_COUNT;
-        return receives ? FAULT_LONE_RECEIVE : census->deaf ? FAULT_UNHEARD_SEND : FAULT_LONE_SEND;
+        return receives                 ? FAULT_LONE_RECEIVE
+               : totals->lacks_receives ? FAULT_UNRECORDED_RECEIVE
+                                        : FAULT_LONE_SEND;
     }
-    uint64_t whole = table_get(&census->collectives, channel);
+    uint64_t whole = table_get(&totals->collectives, channel);
     bool is_whole = whole == UINT64_MAX ||
-                    (index + 1 < whole && table_get(&census->members, (Key){channel.b, party}));
+                    (index + 1 < whole && table_get(&totals->members, (Key){channel.b, process}));
     return is_whole ? FAULT_COUNT : FAULT_PARTIAL_COLLECTIVE;
 }
 
-/* If a party's last operation on each channel is whole, so are the others. */
-static void find_surplus(Census *census)
+/* If a process's last operation on each channel is whole, so are the others. */
+static void find_surplus(OperationTotals *totals)
 {
-    for (Ref party = 0; party < census->parties.count; party++) {
-        PartyCensus *own = &census->parties.at[party];
+    for (Ref process = 0; process < totals->processes.count; process++) {
+        ProcessTotals *own = &totals->processes.at[process];
         for (int side = 0; side < 2; side++) {
             table_each (entry, &own->counts[side])
-                own->needs_walk |= judge_numbered(census, party, entry->key, side,
+                own->needs_scan |= judge_numbered(totals, process, entry->key, side,
                                                   entry->value - 1) != FAULT_COUNT;
             table_clear(&own->counts[side]);
         }
     }
 }
 
-static bool compute_census(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+static bool compute_totals(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Census *census = result;
-    vec_pad(&census->parties, view_location_count(view));
-    if (!pool_for("census", census->parties.count, count_party, &(Counting){view, census}, error))
+    OperationTotals *totals = result;
+    vec_pad(&totals->processes, view_location_count(view));
+    if (!pool_for("totals", totals->processes.count, count_process,
+                  &(OperationCounting){view, totals}, error))
         return false;
-    add_up(census, view_layout(view->input));
-    census->deaf = is_deaf(census, view->data);
-    find_surplus(census);
+    add_up(totals, view_layout(view->input));
+    totals->lacks_receives = lacks_receives(totals, view->data);
+    find_surplus(totals);
     return true;
 }
 
-static void clear_census(void *result)
+static void clear_totals(void *result)
 {
-    Census *census = result;
+    OperationTotals *totals = result;
     for (int side = 0; side < 2; side++) {
-        vec_each (party, &census->parties)
-            table_clear(&party->counts[side]);
-        table_clear(&census->totals[side]);
+        vec_each (process, &totals->processes)
+            table_clear(&process->counts[side]);
+        table_clear(&totals->totals[side]);
     }
-    vec_each (party, &census->parties)
-        table_clear(&party->scopes);
-    vec_free(&census->parties);
-    table_clear(&census->collectives);
-    table_clear(&census->members);
+    vec_each (process, &totals->processes)
+        table_clear(&process->scopes);
+    vec_free(&totals->processes);
+    table_clear(&totals->collectives);
+    table_clear(&totals->members);
 }
 
-const Census *census_of(View *view, GError **error)
+const OperationTotals *operation_totals(View *view, GError **error)
 {
-    static const Memo memo = {sizeof(Census), compute_census, clear_census};
+    static const Memo memo = {sizeof(OperationTotals), compute_totals, clear_totals};
     return view_memo(view, &memo, error);
 }
 
-Fault census_judge(const Census *census, const Layout *layout, const Operation *op)
+Fault totals_judge(const OperationTotals *totals, const Layout *layout, const Operation *op)
 {
     if (op->type != OP_LOCAL)
-        return judge_numbered(census, layout->places.at[operation_first(op)->location].party,
+        return judge_numbered(totals, layout->places.at[operation_first(op)->location].process,
                               op->channel, op->type == OP_RECEIVE, op->index);
     return judge_alone(op);
 }

@@ -16,7 +16,7 @@
  *
  * `remap`, empty at first, receives the changes of id, which the events must follow.
  */
-void defs_mend(Defs *defs, Remap *remap);
+void defs_normalize(Defs *defs, Remap *remap);
 
 /* Adds a definition to stand for one that is missing, and whatever that requires in turn. */
 Ref defs_add_placeholder(Defs *defs, Space space, const char *name);

@@ -9,11 +9,11 @@
 
 typedef struct {
     uint32_t slot;
-    uint32_t kept;    /* its record's index in Opens.kept + 1; 0 for a plain Enter */
+    uint32_t kept;    /* its record's index in OpenScopes.kept + 1; 0 for a plain Enter */
     uint64_t ordinal; /* of that record */
 } Opener;
 
-/* A zeroed Opens is right for the start of a location. */
+/* A zeroed OpenScopes is right for the start of a location. */
 typedef struct {
     CallStack calls; /* of Opener */
     VEC(Opener) scopes;
@@ -23,7 +23,7 @@ typedef struct {
     uint64_t ordinal; /* of the next event */
     uint8_t switch_kind;
     uint64_t own_task[3]; /* the fields of a switch to the thread's own code */
-} Opens;
+} OpenScopes;
 
 /* Can another thread of the process end such a scope? Handles, locks and the program are shared. */
 static inline bool closer_is_shared(EventKind kind)
@@ -33,18 +33,19 @@ static inline bool closer_is_shared(EventKind kind)
 }
 
 /* Follows the events of `batch` from `first` up to `end`. */
-void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end);
+void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t first,
+                        size_t end);
 
 /* Adds the records that open all of it at `time`, in their original order. */
-void opens_reopen(const Opens *opens, uint64_t time, Batch *out);
+void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out);
 
 /* Forgets the scopes that the records with these ascending ordinals have opened. */
-void opens_forget(Opens *opens, const Words *ordinals);
+void open_scopes_forget(OpenScopes *opens, const Words *ordinals);
 
 /*
  * Adds the records that close all of it at `time`. A handle that is still open in `final`, the
  * state at the location's end, stays open.
  */
-void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *out);
+void open_scopes_close(const OpenScopes *opens, const OpenScopes *final, uint64_t time, Batch *out);
 
-void opens_visit(Visitor *visitor, void *opens);
+void open_scopes_visit(Visitor *visitor, void *opens);

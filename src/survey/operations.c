@@ -1,15 +1,16 @@
-#include "survey/walk.h"
+#include "survey/operations.h"
 
 #include "trace/timeline.h"
 
-/* A mark knows the requests of its own location only, so it helps where one thread talks. */
-static bool start_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, GError **error)
+/* A mark knows the requests of its own location only, so it helps where one thread communicates. */
+static bool start_walk(const OperationScan *walk, Timeline *timeline, Pairing *pairing,
+                       GError **error)
 {
-    const Place *places = view_layout(walk->view)->places.at;
+    const LocationInfo *places = view_layout(walk->view)->places.at;
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         timeline->skips[kind] = !event_is_paired(&(Event){.kind = kind});
-    for (Ref location = walk->party; location != NO_REF; location = places[location].next)
-        if (!walk->index || walk->index->locations.at[location].talks)
+    for (Ref location = walk->process; location != NO_REF; location = places[location].next)
+        if (!walk->index || walk->index->locations.at[location].has_comm)
             timeline_add(timeline, location);
     if (!walk->index || timeline->lanes.count != 1 ||
         walk->index->locations.at[timeline->lanes.at->location].forgets)
@@ -21,7 +22,7 @@ static bool start_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, G
     return cursor && index_seek(walk->index, walk->first, cursor, NULL, pairing, error);
 }
 
-static uint64_t tag_for(const Walk *walk, const Layout *layout, const Moment *now)
+static uint64_t tag_for(const OperationScan *walk, const Layout *layout, const MergedEvent *now)
 {
     if (!walk->targets || !kind_is_transfer(now->event->kind))
         return 0;
@@ -30,31 +31,32 @@ static uint64_t tag_for(const Walk *walk, const Layout *layout, const Moment *no
 }
 
 /* A collective that has lost its place has no number until it completes, and others need that. */
-static uint64_t extend_goal(const Walk *walk, const Pairing *pairing, uint64_t goal)
+static uint64_t extend_goal(const OperationScan *walk, const Pairing *pairing, uint64_t goal)
 {
     for (size_t i = pairing->head; i < pairing->queue.count; i++) {
-        const Spot *post = &pairing->queue.at[i].post;
+        const EventRef *post = &pairing->queue.at[i].post;
         if (event_kinds[post->kind].classes & CLASS_COLLECTIVE && post->time <= walk->last)
             goal = pairing->first_serial + i + 1;
     }
     return goal;
 }
 
-static void report(const Walk *walk, const Operation *op)
+static void report(const OperationScan *walk, const Operation *op)
 {
-    OperationFunc *hear = operation_is_echo(op) ? walk->echo : walk->visit;
+    OperationFunc *hear = operation_is_remote_completion(op) ? walk->echo : walk->visit;
     if (hear)
         hear(walk->data, op);
 }
 
-static bool run_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, GError **error)
+static bool run_walk(const OperationScan *walk, Timeline *timeline, Pairing *pairing,
+                     GError **error)
 {
     const Layout *layout = view_layout(walk->view);
     uint64_t goal = UINT64_MAX;
-    pairing->yields_echoes = walk->echo != NULL;
+    pairing->yields_remote_completions = walk->echo != NULL;
     while (pairing_left(pairing) < goal ||
            pairing_left(pairing) < (goal = extend_goal(walk, pairing, goal))) {
-        Moment now;
+        MergedEvent now;
         if (!timeline_next(timeline, &now, error))
             return false;
         if (goal == UINT64_MAX && (!now.event || now.event->time > walk->last))
@@ -74,7 +76,7 @@ static bool run_walk(const Walk *walk, Timeline *timeline, Pairing *pairing, GEr
     return true;
 }
 
-bool walk_operations(const Walk *walk, GError **error)
+bool scan_operations(const OperationScan *walk, GError **error)
 {
     g_auto(Timeline) timeline = {.view = walk->view, .ticks = true};
     Pairing pairing = {0};
@@ -88,7 +90,7 @@ bool walk_operations(const Walk *walk, GError **error)
     return ok;
 }
 
-static int compare_spots(const Spot *x, const Spot *y)
+static int compare_refs(const EventRef *x, const EventRef *y)
 {
     int order = ORDER(x->time, y->time);
     return order ? order
@@ -99,10 +101,10 @@ static int compare_records(const void *a, const void *b)
 {
     const ThreadRecord *x = a, *y = b;
     int order = key_compare(x->thread, y->thread);
-    return order ? order : compare_spots(&x->spot, &y->spot);
+    return order ? order : compare_refs(&x->where, &y->where);
 }
 
-static Spot *spot_for(Lifetime *lifetime, EventKind kind)
+static EventRef *where_for(ThreadLifetime *lifetime, EventKind kind)
 {
     return kind == EV_THREAD_CREATE  ? &lifetime->create
            : kind == EV_THREAD_BEGIN ? &lifetime->begin
@@ -110,34 +112,34 @@ static Spot *spot_for(Lifetime *lifetime, EventKind kind)
                                      : &lifetime->wait;
 }
 
-void walk_threads(View *view, const Index *index, Ref party, LifetimeFunc *visit, void *data)
+void scan_threads(View *view, const Index *index, Ref process, LifetimeFunc *visit, void *data)
 {
-    const Place *places = view_layout(view)->places.at;
+    const LocationInfo *places = view_layout(view)->places.at;
     auto_vec VEC(ThreadRecord) records = {0};
-    for (Ref location = party; location != NO_REF; location = places[location].next) {
+    for (Ref location = process; location != NO_REF; location = places[location].next) {
         const LocationIndex *own = &index->locations.at[location];
         vec_append(&records, own->threads.at, own->threads.count);
     }
     vec_sort(&records, compare_records);
     for (size_t i = 0; i < records.count;) {
-        Lifetime lifetime = {.thread = records.at[i].thread};
+        ThreadLifetime lifetime = {.thread = records.at[i].thread};
         for (; i < records.count && key_equal(records.at[i].thread, lifetime.thread) &&
-               !spot_for(&lifetime, records.at[i].spot.kind)->kind;
+               !where_for(&lifetime, records.at[i].where.kind)->kind;
              i++)
-            *spot_for(&lifetime, records.at[i].spot.kind) = records.at[i].spot;
+            *where_for(&lifetime, records.at[i].where.kind) = records.at[i].where;
         visit(data, &lifetime);
     }
 }
 
 static EventKind closer_of(const ScopeEnd *end)
 {
-    const EventKindInfo *info = &event_kinds[end->spot.kind];
-    return info->role == ROLE_OPEN ? info->closer : end->spot.kind;
+    const EventKindInfo *info = &event_kinds[end->where.kind];
+    return info->role == ROLE_OPEN ? info->closer : end->where.kind;
 }
 
 static int compare_scopes(const ScopeEnd *x, const ScopeEnd *y)
 {
-    const EventKindInfo *a = &event_kinds[x->spot.kind], *b = &event_kinds[y->spot.kind];
+    const EventKindInfo *a = &event_kinds[x->where.kind], *b = &event_kinds[y->where.kind];
     int order = ORDER(closer_of(x), closer_of(y));
     for (size_t i = 0; i < a->key_count && !order; i++)
         order = ORDER(event_fields(x->batch, x->event)[a->key_first + i],
@@ -149,7 +151,7 @@ static int compare_ends(const void *a, const void *b)
 {
     int order = compare_scopes(a, b);
     return order ? order
-                 : compare_spots(&((const ScopeEnd *)a)->spot, &((const ScopeEnd *)b)->spot);
+                 : compare_refs(&((const ScopeEnd *)a)->where, &((const ScopeEnd *)b)->where);
 }
 
 typedef VEC(ScopeEnd) ScopeEnds;
@@ -161,11 +163,11 @@ static void add_end(ScopeEnds *ends, const Batch *batch, size_t place, Ref locat
     vec_push(ends, {batch, event, {event->time, ordinal, location, event->kind}});
 }
 
-void walk_handovers(View *view, const Index *index, Ref party, HandoverFunc *visit, void *data)
+void scan_handovers(View *view, const Index *index, Ref process, HandoverFunc *visit, void *data)
 {
-    const Place *places = view_layout(view)->places.at;
+    const LocationInfo *places = view_layout(view)->places.at;
     auto_vec ScopeEnds openers = {0}, closers = {0};
-    for (Ref location = party; location != NO_REF; location = places[location].next) {
+    for (Ref location = process; location != NO_REF; location = places[location].next) {
         const LocationIndex *own = &index->locations.at[location];
         vec_each (scope, &own->final.scopes)
             add_end(&openers, &own->final.kept, scope->kept - 1, location, scope->ordinal);
@@ -183,10 +185,10 @@ void walk_handovers(View *view, const Index *index, Ref party, HandoverFunc *vis
     }
 }
 
-void party_totals(View *view, const Index *index, Ref party, Table totals[2])
+void process_totals(View *view, const Index *index, Ref process, Table totals[2])
 {
-    const Place *places = view_layout(view)->places.at;
-    for (Ref location = party; location != NO_REF; location = places[location].next)
+    const LocationInfo *places = view_layout(view)->places.at;
+    for (Ref location = process; location != NO_REF; location = places[location].next)
         for (int side = 0; side < 2; side++)
             table_each (entry, &index->locations.at[location].totals[side])
                 table_add(&totals[side], entry->key, entry->value);

@@ -1,4 +1,4 @@
-#include "trace/mend.h"
+#include "trace/normalize_defs.h"
 
 #include "base/table.h"
 
@@ -175,10 +175,10 @@ static Def *extend_group(Defs *defs, Ref ref, const Def *more)
 typedef struct {
     Ref locations, self; /* + 1 */
     Indices places;      /* for the latest COMM_LOCATIONS group: where each member is now */
-} Family;
+} GroupFamily;
 
 /* Appends the locations that the paradigm's first COMM_LOCATIONS group does not have yet. */
-static void unite_locations(Defs *defs, Family *family, Table *places, const Def *group)
+static void unite_locations(Defs *defs, GroupFamily *family, Table *places, const Def *group)
 {
     Ref first = family->locations - 1;
     size_t count = defs_at(defs, SPACE_GROUP, first)->count - GROUP_MEMBERS;
@@ -197,7 +197,7 @@ static void unite_locations(Defs *defs, Family *family, Table *places, const Def
 }
 
 /* A paradigm's first COMM_LOCATIONS group keeps its order, and any location that it repeats. */
-static void adopt_locations(Defs *defs, Family *family, Table *places, Ref ref)
+static void adopt_locations(Defs *defs, GroupFamily *family, Table *places, Ref ref)
 {
     const Def *old = defs_at(defs, SPACE_GROUP, ref);
     Def *group = defs_edit(defs, SPACE_GROUP, ref);
@@ -213,7 +213,7 @@ static void adopt_locations(Defs *defs, Family *family, Table *places, Ref ref)
     }
 }
 
-static void place_members(Defs *defs, const Family *family, Ref ref)
+static void place_members(Defs *defs, const GroupFamily *family, Ref ref)
 {
     Def *group = defs_edit(defs, SPACE_GROUP, ref);
     size_t count = GROUP_MEMBERS;
@@ -232,17 +232,17 @@ static bool has_type(const Defs *defs, Ref group, OTF2_GroupType type)
 /* Fills `same` with the group that stands for each one, and `after` with what must precede it. */
 static void unite_groups(Defs *defs, Indices *same, Indices *after)
 {
-    Family families[256] = {0};
+    GroupFamily families[256] = {0};
     g_auto(Table) places = {0};
     for (Ref ref = 0; ref < defs_count(defs, SPACE_GROUP); ref++) {
-        Family *family = &families[(uint8_t)defs_word(defs, SPACE_GROUP, ref, GROUP_PARADIGM)];
+        GroupFamily *family = &families[(uint8_t)defs_word(defs, SPACE_GROUP, ref, GROUP_PARADIGM)];
         if (has_type(defs, ref, OTF2_GROUP_TYPE_COMM_LOCATIONS) && !family->locations)
             adopt_locations(defs, family, &places, ref);
     }
     for (Ref ref = 0; ref < defs_count(defs, SPACE_GROUP); ref++) {
         const Def *group = defs_at(defs, SPACE_GROUP, ref);
         uint8_t paradigm = (uint8_t)group->words[GROUP_PARADIGM];
-        Family *family = &families[paradigm];
+        GroupFamily *family = &families[paradigm];
         vec_push(same, ref);
         vec_push(after, NO_REF);
         if (has_type(defs, ref, OTF2_GROUP_TYPE_COMM_LOCATIONS) && family->locations != ref + 1) {
@@ -351,7 +351,7 @@ static void drop_undefined_members(Defs *defs)
                          remap_def(&identity, defs, defs_at(defs, SPACE_GROUP, ref)));
 }
 
-void defs_mend(Defs *defs, Remap *remap)
+void defs_normalize(Defs *defs, Remap *remap)
 {
     for (Space space = SPACE_STRING + 1; space < SPACE_COUNT; space++)
         for (Ref ref = 0; ref < defs_count(defs, space); ref++) {

@@ -1,4 +1,4 @@
-#include "survey/likeness.h"
+#include "survey/clustering.h"
 
 #include "trace/cursor.h"
 #include "trace/effects.h"
@@ -19,9 +19,9 @@ bool comparison_next(Comparison *comparison)
     static const CallCount end = {UINT32_MAX, 0};
     const CallCount *next[2];
     for (int i = 0; i < 2; i++) {
-        const Habits *habits = comparison->habits[i];
+        const CallCounts *call_counts = comparison->call_counts[i];
         size_t place = comparison->next[i];
-        next[i] = place < habits->counts.count ? &habits->counts.at[place] : &end;
+        next[i] = place < call_counts->counts.count ? &call_counts->counts.at[place] : &end;
     }
     comparison->routine = MIN(next[0]->routine, next[1]->routine);
     for (int i = 0; i < 2; i++) {
@@ -32,10 +32,11 @@ bool comparison_next(Comparison *comparison)
     return comparison->routine != end.routine;
 }
 
-static bool are_similar(const Habits *a, const Habits *b)
+static bool are_similar(const CallCounts *a, const CallCounts *b)
 {
     uint64_t routines = 0, odd_routines = 0, odd_calls = 0;
-    for (Comparison comparison = {.habits = {a, b}}; comparison_next(&comparison); routines++) {
+    for (Comparison comparison = {.call_counts = {a, b}}; comparison_next(&comparison);
+         routines++) {
         if (comparison.agree)
             continue;
         odd_calls += comparison.calls[0] + comparison.calls[1];
@@ -50,8 +51,8 @@ typedef struct {
     View *view;
     const Routines *routines;
     Words locations; /* each after its rank, sorted */
-    Ref first;       /* the rank of habits[0] */
-    Habits habits[RANKS_AT_ONCE];
+    Ref first;       /* the rank of call_counts[0] */
+    CallCounts call_counts[RANKS_AT_ONCE];
     Indices recent; /* classes */
     Table by_digest;
 } Sorting;
@@ -90,42 +91,42 @@ static bool count_rank(void *data, size_t index, GError **error)
     for (size_t i = vec_bisect(locations, word, *word >> 32 < rank);
          ok && i < locations->count && locations->at[i] >> 32 == rank; i++)
         ok = cursor_run(sorting->view, (Ref)locations->at[i], count_batch, &counting, error);
-    Habits *habits = &sorting->habits[index];
+    CallCounts *call_counts = &sorting->call_counts[index];
     vec_each (routine, &counting.called) {
-        vec_push(&habits->counts, {*routine, calls[*routine]});
-        habits->total += calls[*routine];
+        vec_push(&call_counts->counts, {*routine, calls[*routine]});
+        call_counts->total += calls[*routine];
     }
-    vec_sort(&habits->counts, compare_counts);
+    vec_sort(&call_counts->counts, compare_counts);
     vec_free(&counting.called);
     return ok;
 }
 
 /* The class + 1, or 0. */
-static size_t find_class(const Sorting *sorting, const Likeness *likeness, const Habits *habits,
-                         Key digest)
+static size_t find_class(const Sorting *sorting, const Clustering *clustering,
+                         const CallCounts *call_counts, Key digest)
 {
     size_t same = table_get(&sorting->by_digest, digest);
-    if (same && are_similar(&likeness->classes.at[same - 1].habits, habits))
+    if (same && are_similar(&clustering->classes.at[same - 1].call_counts, call_counts))
         return same;
     for (size_t i = sorting->recent.count; i--;)
-        if (are_similar(&likeness->classes.at[sorting->recent.at[i]].habits, habits))
+        if (are_similar(&clustering->classes.at[sorting->recent.at[i]].call_counts, call_counts))
             return sorting->recent.at[i] + 1;
     return 0;
 }
 
-static void classify(Sorting *sorting, Likeness *likeness, Ref rank, Habits *habits)
+static void classify(Sorting *sorting, Clustering *clustering, Ref rank, CallCounts *call_counts)
 {
-    Key digest = {habits->total, 0};
-    vec_each (count, &habits->counts)
+    Key digest = {call_counts->total, 0};
+    vec_each (count, &call_counts->counts)
         digest.b =
             (digest.b * 0x9e3779b97f4a7c15 + count->routine) * 0xd6e8feb86659fd93 + count->calls;
-    size_t found = find_class(sorting, likeness, habits, digest);
+    size_t found = find_class(sorting, clustering, call_counts, digest);
     if (!found) {
-        vec_push(&likeness->classes, {.habits = *habits});
-        *habits = (Habits){0};
-        found = likeness->classes.count;
+        vec_push(&clustering->classes, {.call_counts = *call_counts});
+        *call_counts = (CallCounts){0};
+        found = clustering->classes.count;
     }
-    vec_push(&likeness->classes.at[found - 1].ranks, rank);
+    vec_push(&clustering->classes.at[found - 1].ranks, rank);
     table_set(&sorting->by_digest, digest, found);
 
     Indices *recent = &sorting->recent;
@@ -137,8 +138,8 @@ static void classify(Sorting *sorting, Likeness *likeness, Ref rank, Habits *hab
     vec_push(recent, (uint32_t)found - 1);
 }
 
-static bool compute_likeness(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
-                             GError **error)
+static bool compute_clustering(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                               GError **error)
 {
     const Layout *layout = view_layout(view);
     Sorting sorting = {.view = view, .routines = view_routines(view, error)};
@@ -150,9 +151,9 @@ static bool compute_likeness(View *view, const Memo *memo G_GNUC_UNUSED, void *r
         Ref count = MIN(layout_rank_count(layout) - sorting.first, RANKS_AT_ONCE);
         ok = pool_for("calls by process", count, count_rank, &sorting, error);
         for (Ref i = 0; i < count; i++) {
-            classify(&sorting, result, sorting.first + i, &sorting.habits[i]);
-            vec_free(&sorting.habits[i].counts);
-            sorting.habits[i].total = 0;
+            classify(&sorting, result, sorting.first + i, &sorting.call_counts[i]);
+            vec_free(&sorting.call_counts[i].counts);
+            sorting.call_counts[i].total = 0;
         }
     }
     vec_free(&sorting.locations);
@@ -161,18 +162,18 @@ static bool compute_likeness(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     return ok;
 }
 
-static void clear_likeness(void *result)
+static void clear_clustering(void *result)
 {
-    Likeness *likeness = result;
-    vec_each (class, &likeness->classes) {
+    Clustering *clustering = result;
+    vec_each (class, &clustering->classes) {
         vec_free(&class->ranks);
-        vec_free(&class->habits.counts);
+        vec_free(&class->call_counts.counts);
     }
-    vec_free(&likeness->classes);
+    vec_free(&clustering->classes);
 }
 
-const Likeness *view_likeness(View *view, GError **error)
+const Clustering *view_clustering(View *view, GError **error)
 {
-    static const Memo memo = {sizeof(Likeness), compute_likeness, clear_likeness};
+    static const Memo memo = {sizeof(Clustering), compute_clustering, clear_clustering};
     return view_memo(view, &memo, error);
 }

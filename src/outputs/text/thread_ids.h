@@ -9,7 +9,7 @@
  */
 typedef struct {
     Ref process, thread;
-} Seat;
+} ThreadId;
 
 /* By location. Reads no events. */
-const Seat *view_seats(View *view, GError **error);
+const ThreadId *view_thread_ids(View *view, GError **error);

@@ -1,4 +1,4 @@
-/* Going through the operations and the threads of one party. */
+/* Going through the operations and the threads of one process. */
 #pragma once
 
 #include "survey/index.h"
@@ -8,7 +8,7 @@ typedef void OperationFunc(void *data, const Operation *op);
 typedef struct {
     View *view;
     const Index *index; /* optional; lets the walk start near `first`, and skip silent threads */
-    Ref party;
+    Ref process;
     uint64_t first, last;
     OperationFunc *visit; /* optional */
     void *data;
@@ -18,29 +18,29 @@ typedef struct {
     OperationFunc *echo;
     /* Optional, by location; a transfer's tag is nonzero if this is for any of its targets. */
     const uint8_t *targets;
-} Walk;
+} OperationScan;
 
 /*
  * Visits, in the order of posting, at least every operation that has a record in [first, last].
  * One that is not `finished` was still pending, long after `last`, when the walk stopped.
  */
-bool walk_operations(const Walk *walk, GError **error);
+bool scan_operations(const OperationScan *walk, GError **error);
 
 /* The four records of a created thread, any of which may be missing. */
 typedef struct {
     Key thread;
-    Spot create, begin, end, wait;
-} Lifetime;
+    EventRef create, begin, end, wait;
+} ThreadLifetime;
 
-typedef void LifetimeFunc(void *data, const Lifetime *lifetime);
+typedef void LifetimeFunc(void *data, const ThreadLifetime *lifetime);
 
-void walk_threads(View *view, const Index *index, Ref party, LifetimeFunc *visit, void *data);
+void scan_threads(View *view, const Index *index, Ref process, LifetimeFunc *visit, void *data);
 
 /* A record that opens or closes a scope, and where it is. */
 typedef struct {
     const Batch *batch;
     const Event *event;
-    Spot spot;
+    EventRef where;
 } ScopeEnd;
 
 typedef void HandoverFunc(void *data, const ScopeEnd *opener, const ScopeEnd *closer);
@@ -49,7 +49,7 @@ typedef void HandoverFunc(void *data, const ScopeEnd *opener, const ScopeEnd *cl
  * Visits each scope that one thread opens and another closes. Where threads pass one id back and
  * forth, the records that are left over can have the closer first.
  */
-void walk_handovers(View *view, const Index *index, Ref party, HandoverFunc *visit, void *data);
+void scan_handovers(View *view, const Index *index, Ref process, HandoverFunc *visit, void *data);
 
-/* Adds up the totals of a party's locations. */
-void party_totals(View *view, const Index *index, Ref party, Table totals[2]);
+/* Adds up the totals of a process's locations. */
+void process_totals(View *view, const Index *index, Ref process, Table totals[2]);

@@ -19,23 +19,24 @@ typedef struct {
 typedef struct {
     VEC(CallCount) counts;
     uint64_t total;
-} Habits;
+} CallCounts;
 
 typedef struct {
-    Indices ranks; /* rising */
-    Habits habits; /* of the first */
-} LikenessClass;
+    Indices ranks;          /* rising */
+    CallCounts call_counts; /* of the first */
+} Cluster;
 
 typedef struct {
-    VEC(LikenessClass) classes; /* by their first ranks */
-} Likeness;
+    VEC(Cluster) classes; /* by their first ranks */
+} Clustering;
 
 /* Runs a pass at first. The result lives as long as the view. */
-const Likeness *view_likeness(View *view, GError **error);
+const Clustering *view_clustering(View *view, GError **error);
 
-/* Goes through the routines that either of two processes calls. Set `habits` in a zeroed one. */
+/* Goes through the routines that either of two processes calls. Set `call_counts` in a zeroed one.
+ */
 typedef struct {
-    const Habits *habits[2];
+    const CallCounts *call_counts[2];
     size_t next[2];
     uint32_t routine;
     uint64_t calls[2];

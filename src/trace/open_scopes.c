@@ -1,4 +1,4 @@
-#include "trace/opens.h"
+#include "trace/open_scopes.h"
 
 #include <otf2/otf2.h>
 
@@ -12,7 +12,7 @@ static void keep_again(Opener *first, size_t count, const Batch *old, Batch *kep
     }
 }
 
-static void collect_garbage(Opens *opens)
+static void collect_garbage(OpenScopes *opens)
 {
     g_auto(Batch) old = opens->kept;
     opens->kept = (Batch){0};
@@ -25,7 +25,7 @@ static void collect_garbage(Opens *opens)
     opens->kept_limit = 2 * opens->kept.events.count + stack_depth(&opens->calls, Opener) + 16;
 }
 
-static uint32_t keep(Opens *opens, const Batch *batch, const Event *event)
+static uint32_t keep(OpenScopes *opens, const Batch *batch, const Event *event)
 {
     if (opens->kept.events.count >= opens->kept_limit)
         collect_garbage(opens);
@@ -34,7 +34,7 @@ static uint32_t keep(Opens *opens, const Batch *batch, const Event *event)
 }
 
 /* Most records are done with in the reverse order of their keeping, and leave no garbage. */
-static inline void release(Opens *opens, const Opener *opener)
+static inline void release(OpenScopes *opens, const Opener *opener)
 {
     if (!opener->kept || opener->kept != opens->kept.events.count)
         return;
@@ -43,13 +43,13 @@ static inline void release(Opens *opens, const Opener *opener)
         opens->kept.words.count = payload - 1;
 }
 
-static const Event *record_of(const Opens *opens, const Opener *opener)
+static const Event *record_of(const OpenScopes *opens, const Opener *opener)
 {
     return &opens->kept.events.at[opener->kept - 1];
 }
 
 /* The innermost scope that a record of kind `closer` with this key ends, or NULL. */
-static Opener *find_scope(const Opens *opens, EventKind closer, const uint64_t *key)
+static Opener *find_scope(const OpenScopes *opens, EventKind closer, const uint64_t *key)
 {
     for (size_t i = opens->scopes.count; i--;) {
         const Event *record = record_of(opens, &opens->scopes.at[i]);
@@ -62,7 +62,7 @@ static Opener *find_scope(const Opens *opens, EventKind closer, const uint64_t *
     return NULL;
 }
 
-static void close_scope(Opens *opens, const Batch *batch, const Event *event)
+static void close_scope(OpenScopes *opens, const Batch *batch, const Event *event)
 {
     Opener *scope = find_scope(opens, event->kind, event->payload ? event_fields(batch, event) : 0);
     if (!scope)
@@ -71,7 +71,7 @@ static void close_scope(Opens *opens, const Batch *batch, const Event *event)
     vec_remove(&opens->scopes, (size_t)(scope - opens->scopes.at), 1);
 }
 
-static void open_scope(Opens *opens, const Batch *batch, const Event *event, uint64_t ordinal)
+static void open_scope(OpenScopes *opens, const Batch *batch, const Event *event, uint64_t ordinal)
 {
     /* A window's lock may be both requested and acquired, and is released once. */
     if (event_kinds[event->kind].closer == EV_RMA_RELEASE_LOCK &&
@@ -80,7 +80,7 @@ static void open_scope(Opens *opens, const Batch *batch, const Event *event, uin
     vec_push(&opens->scopes, {0, keep(opens, batch, event), ordinal});
 }
 
-static void note_sample(Opens *opens, const Defs *defs, const Batch *batch, const Event *event)
+static void note_sample(OpenScopes *opens, const Defs *defs, const Batch *batch, const Event *event)
 {
     const uint64_t *fields = event_fields(batch, event);
     size_t count = event_field_count(batch, event);
@@ -96,7 +96,7 @@ static void note_sample(Opens *opens, const Defs *defs, const Batch *batch, cons
         batch_add_fields(&opens->samples, EV_METRIC, 0, fields, count);
 }
 
-static void note_switch(Opens *opens, const Batch *batch, const Event *event)
+static void note_switch(OpenScopes *opens, const Batch *batch, const Event *event)
 {
     Task task = event_task(batch, event);
     if (!event_completes_task(event))
@@ -108,8 +108,8 @@ static void note_switch(Opens *opens, const Batch *batch, const Event *event)
     stack_switch(&opens->calls, batch, event);
 }
 
-static void update_other(Opens *opens, const Defs *defs, const Batch *batch, const Event *event,
-                         uint64_t ordinal)
+static void update_other(OpenScopes *opens, const Defs *defs, const Batch *batch,
+                         const Event *event, uint64_t ordinal)
 {
     if (event->kind == EV_METRIC)
         note_sample(opens, defs, batch, event);
@@ -121,7 +121,7 @@ static void update_other(Opens *opens, const Defs *defs, const Batch *batch, con
         note_switch(opens, batch, event);
 }
 
-static void update_one(Opens *opens, const Defs *defs, const Batch *batch, const Event *event)
+static void update_one(OpenScopes *opens, const Defs *defs, const Batch *batch, const Event *event)
 {
     CallStack *calls = &opens->calls;
     if (event_enters(event)) {
@@ -140,7 +140,7 @@ static void update_one(Opens *opens, const Defs *defs, const Batch *batch, const
  * Follows plain, balanced calls, and gives the first event that needs more. Whether an event enters
  * or leaves cannot be predicted, so both store a frame above the top and then move the top.
  */
-static const Event *update_plain(Opens *opens, const Event *event, const Event *end)
+static const Event *update_plain(OpenScopes *opens, const Event *event, const Event *end)
 {
     CallStack *calls = &opens->calls;
     Opener *top = (Opener *)vec_reserve(&calls->frames, (size_t)(end - event) * sizeof(Opener));
@@ -163,7 +163,8 @@ static const Event *update_plain(Opens *opens, const Event *event, const Event *
     return event;
 }
 
-void opens_update(Opens *opens, const Defs *defs, const Batch *batch, size_t first, size_t end)
+void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t first,
+                        size_t end)
 {
     const Event *events = batch->events.at;
     while (first < end) {
@@ -177,22 +178,22 @@ typedef struct {
     Opener opener;
     Task task;
     bool is_call;
-} Item;
+} OpenItem;
 
-typedef VEC(Item) Items;
+typedef VEC(OpenItem) OpenItems;
 
 static int compare_items(const void *a, const void *b)
 {
-    return ORDER(((const Item *)a)->opener.ordinal, ((const Item *)b)->opener.ordinal);
+    return ORDER(((const OpenItem *)a)->opener.ordinal, ((const OpenItem *)b)->opener.ordinal);
 }
 
-static void list_calls(const Bytes *frames, size_t first, size_t end, Task task, Items *items)
+static void list_calls(const Bytes *frames, size_t first, size_t end, Task task, OpenItems *items)
 {
     for (size_t offset = first; offset < end; offset += sizeof(Opener))
         vec_push(items, {*(const Opener *)(frames->at + offset), task, true});
 }
 
-static void list_items(const Opens *opens, Items *items)
+static void list_items(const OpenScopes *opens, OpenItems *items)
 {
     const CallStack *calls = &opens->calls;
     vec_each (scope, &opens->scopes)
@@ -204,7 +205,8 @@ static void list_items(const Opens *opens, Items *items)
     vec_sort(items, compare_items);
 }
 
-static void emit_switch(const Opens *opens, Task *running, Task task, uint64_t time, Batch *out)
+static void emit_switch(const OpenScopes *opens, Task *running, Task task, uint64_t time,
+                        Batch *out)
 {
     if (key_equal(*running, task))
         return;
@@ -218,7 +220,7 @@ static void emit_switch(const Opens *opens, Task *running, Task task, uint64_t t
 }
 
 /* What must precede a call's Enter or Leave: the switch to its task, and the samples. */
-static void emit_lead(const Opens *opens, Task *running, const Item *item, uint64_t time,
+static void emit_lead(const OpenScopes *opens, Task *running, const OpenItem *item, uint64_t time,
                       Batch *out)
 {
     if (!item->is_call)
@@ -228,9 +230,9 @@ static void emit_lead(const Opens *opens, Task *running, const Item *item, uint6
         batch_add_copy(out, &opens->samples, sample)->time = time;
 }
 
-void opens_reopen(const Opens *opens, uint64_t time, Batch *out)
+void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out)
 {
-    auto_vec Items items = {0};
+    auto_vec OpenItems items = {0};
     Task running = {0};
     list_items(opens, &items);
     vec_each (item, &items) {
@@ -243,7 +245,7 @@ void opens_reopen(const Opens *opens, uint64_t time, Batch *out)
     emit_switch(opens, &running, opens->calls.task, time, out);
 }
 
-void opens_forget(Opens *opens, const Words *ordinals)
+void open_scopes_forget(OpenScopes *opens, const Words *ordinals)
 {
     size_t left = 0;
     vec_each (scope, &opens->scopes) {
@@ -254,7 +256,7 @@ void opens_forget(Opens *opens, const Words *ordinals)
     opens->scopes.count = left;
 }
 
-static bool is_left_open(const Opens *opens, const Item *item, const Opens *final)
+static bool is_left_open(const OpenScopes *opens, const OpenItem *item, const OpenScopes *final)
 {
     EventKind closer = event_kinds[record_of(opens, &item->opener)->kind].closer;
     if (closer != EV_IO_DESTROY_HANDLE && closer != EV_COMM_DESTROY && closer != EV_RMA_WIN_DESTROY)
@@ -263,13 +265,13 @@ static bool is_left_open(const Opens *opens, const Item *item, const Opens *fina
     return index < final->scopes.count && final->scopes.at[index].ordinal == item->opener.ordinal;
 }
 
-void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *out)
+void open_scopes_close(const OpenScopes *opens, const OpenScopes *final, uint64_t time, Batch *out)
 {
-    auto_vec Items items = {0};
+    auto_vec OpenItems items = {0};
     Task running = opens->calls.task;
     list_items(opens, &items);
     while (items.count) {
-        const Item *item = &items.at[--items.count];
+        const OpenItem *item = &items.at[--items.count];
         emit_lead(opens, &running, item, time, out);
         if (!item->opener.kept)
             batch_add(out, EV_LEAVE, time, 0, 0)->slot = item->opener.slot;
@@ -278,9 +280,9 @@ void opens_close(const Opens *opens, const Opens *final, uint64_t time, Batch *o
     }
 }
 
-void opens_visit(Visitor *visitor, void *state)
+void open_scopes_visit(Visitor *visitor, void *state)
 {
-    Opens *opens = state;
+    OpenScopes *opens = state;
     stack_visit(visitor, &opens->calls);
     visit_vec(visitor, &opens->scopes);
     batch_visit(visitor, &opens->kept);

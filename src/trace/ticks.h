@@ -7,33 +7,33 @@ typedef struct {
     uint64_t start, resolution;
     uint64_t whole, fraction; /* nanoseconds in a tick; the fraction is of 2^64 */
     uint64_t most_ticks;      /* whose nanoseconds fit in a word */
-} Ruler;
+} TickConverter;
 
-static inline Ruler ruler_new(uint64_t start, uint64_t resolution)
+static inline TickConverter tick_converter_new(uint64_t start, uint64_t resolution)
 {
     uint64_t whole = 1000000000 / resolution;
     uint64_t fraction =
         (uint64_t)(((unsigned __int128)(1000000000 % resolution) << 64) / resolution);
     unsigned __int128 most = (unsigned __int128)UINT64_MAX * resolution / 1000000000;
-    return (Ruler){start, resolution, whole, fraction, (uint64_t)MIN(most, UINT64_MAX)};
+    return (TickConverter){start, resolution, whole, fraction, (uint64_t)MIN(most, UINT64_MAX)};
 }
 
 /* One that begins where the view's clock does. */
-static inline bool ruler_init(Ruler *ruler, View *view, GError **error)
+static inline bool tick_converter_init(TickConverter *converter, View *view, GError **error)
 {
     const Timing *timing = view_timing(view, error);
     if (timing)
-        *ruler = ruler_new(timing->start, view->defs->resolution);
+        *converter = tick_converter_new(timing->start, view->defs->resolution);
     return timing != NULL;
 }
 
 /* Rounded to the nearest. */
-static inline uint64_t ruler_nanoseconds(const Ruler *ruler, uint64_t time)
+static inline uint64_t ticks_to_nanoseconds(const TickConverter *converter, uint64_t time)
 {
     typedef unsigned __int128 Wide;
-    uint64_t ticks = MIN(time - MIN(time, ruler->start), ruler->most_ticks);
-    uint64_t guess = ticks * ruler->whole + (uint64_t)((Wide)ticks * ruler->fraction >> 64);
+    uint64_t ticks = MIN(time - MIN(time, converter->start), converter->most_ticks);
+    uint64_t guess = ticks * converter->whole + (uint64_t)((Wide)ticks * converter->fraction >> 64);
     /* The guess is at most two short, which the remainder shows. */
-    uint64_t rest = ticks * 1000000000 + ruler->resolution / 2 - guess * ruler->resolution;
-    return guess + (rest >= ruler->resolution) + (rest / 2 >= ruler->resolution);
+    uint64_t rest = ticks * 1000000000 + converter->resolution / 2 - guess * converter->resolution;
+    return guess + (rest >= converter->resolution) + (rest / 2 >= converter->resolution);
 }
