@@ -1,9 +1,13 @@
 /* Linear probing over a power of two of slots, at most half of them in use. */
 #include "base/table.h"
 
+#include <sys/mman.h>
+
+static const uint64_t GOLDEN_RATIO = 0x9e3779b97f4a7c15; /* its fraction, in 64 bits */
+
 static inline size_t home_of(const Table *table, Key key)
 {
-    uint64_t hash = (key.a ^ key.a >> 32) * 0x9e3779b97f4a7c15 + key.b;
+    uint64_t hash = (key.a ^ key.a >> 32) * GOLDEN_RATIO + key.b;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
     return hash >> (64 - __builtin_ctzll(table->slots.count));
 }
@@ -17,12 +21,23 @@ static inline Entry *probe(const Table *table, Key key)
     return &table->slots.at[i];
 }
 
+/* In a large table, each probe would otherwise miss the TLB as well as the cache. */
+static void ask_for_huge_pages(Entry *slots, size_t count)
+{
+    const size_t huge = 2 << 20, size = count * sizeof *slots, skip = -(uintptr_t)slots % huge;
+    if (size >= 2 * huge)
+        madvise((char *)slots + skip, (size - skip) / huge * huge, MADV_HUGEPAGE);
+}
+
 static void grow(Table *table)
 {
     Table larger = {.count = table->count};
-    vec_pad(&larger.slots, MAX(4, 2 * table->slots.count));
-    table_each (entry, table)
-        *probe(&larger, entry->key) = *entry;
+    size_t slots = MAX(4, 2 * table->slots.count);
+    ask_for_huge_pages(vec_reserve(&larger.slots, slots), slots);
+    vec_pad(&larger.slots, slots);
+    vec_each (entry, &table->slots)
+        if (entry->value)
+            *probe(&larger, entry->key) = *entry;
     table_clear(table);
     *table = larger;
 }
@@ -72,6 +87,34 @@ uint64_t table_set(Table *table, Key key, uint64_t value)
 uint64_t table_add(Table *table, Key key, uint64_t amount)
 {
     return update(table, key, amount, true);
+}
+
+/*
+ * Slots are in the order of their hashes. Keys that went into another table in that order would
+ * pile up at its beginning, at a quadratic cost. So a walk takes short runs of slots, and between
+ * them steps of the golden ratio, which keep what it has seen evenly spread at any time.
+ */
+static size_t walk_on(const Table *table, size_t slot)
+{
+    enum { RUN = 16 };
+    if (++slot % RUN)
+        return slot & (table->slots.count - 1);
+    /* An odd number of runs, so that the walk comes to each once before it is back at 0. */
+    size_t step = (GOLDEN_RATIO >> (64 - __builtin_ctzll(table->slots.count))) / RUN | 1;
+    return (slot + (step - 1) * RUN) & (table->slots.count - 1);
+}
+
+Entry *table_next(const Table *table, const Entry *entry)
+{
+    if (!table->count)
+        return NULL;
+    Entry *slots = table->slots.at;
+    if (!entry && slots->value)
+        return slots;
+    for (size_t i = entry ? (size_t)(entry - slots) : 0; (i = walk_on(table, i));)
+        if (slots[i].value)
+            return &slots[i];
+    return NULL;
 }
 
 void table_visit(Visitor *visitor, Table *table)

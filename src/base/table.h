@@ -39,7 +39,9 @@ void table_visit(Visitor *visitor, Table *table);
 void table_clear(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
+/* For table_each: the entry that follows `entry`, or with NULL the first; NULL after the last. */
+Entry *table_next(const Table *table, const Entry *entry);
+
 /* Every entry, in an order that depends only on the calls that filled the table. */
 #define table_each(entry, table)                                                                   \
-    vec_each (entry, &(table)->slots)                                                              \
-        if (entry->value)
+    for (Entry *entry = table_next(table, NULL); entry; entry = table_next(table, entry))
