@@ -227,11 +227,17 @@ static void number(Pairing *pairing, Operation *op)
     }
 }
 
+/* Never less than what is pending, so that each completion pays for moving at most one of those. */
+static size_t patience(const Pairing *pairing)
+{
+    return MAX(PAIRING_PATIENCE, pairing->pending.count);
+}
+
 const Operation *pairing_next(Pairing *pairing)
 {
     while (pairing->head < pairing->queue.count) {
         Operation *op = &pairing->queue.at[pairing->head];
-        if (!op->finished && pairing->finished <= PAIRING_PATIENCE)
+        if (!op->finished && pairing->finished <= patience(pairing))
             break;
         number(pairing, op);
         pairing->head++;

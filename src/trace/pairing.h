@@ -7,7 +7,7 @@
  * completes, so operations leave in the order of their posting, each once it is complete.
  *
  * So that one request that is pending for a whole run does not hold up all others, it loses its
- * place when PAIRING_PATIENCE later operations have completed.
+ * place when more later operations have completed than PAIRING_PATIENCE, and than are pending.
  */
 #pragma once
 
