@@ -48,52 +48,107 @@ static const Event *record_of(const OpenScopes *opens, const Opener *opener)
     return &opens->kept.events.at[opener->kept - 1];
 }
 
-/* The innermost scope that a record of kind `closer` with this key ends, or NULL. */
-static Opener *find_scope(const OpenScopes *opens, EventKind closer, const uint64_t *key)
+/* What the records that open and close one scope have in common. */
+typedef struct {
+    EventKind closer;
+    const uint64_t *fields;
+    size_t count;
+} ScopeName;
+
+static ScopeName name_of(const Batch *batch, const Event *event)
 {
-    for (size_t i = opens->scopes.count; i--;) {
-        const Event *record = record_of(opens, &opens->scopes.at[i]);
-        const EventKindInfo *info = &event_kinds[record->kind];
-        if (info->closer == closer &&
-            (!key || memcmp(event_fields(&opens->kept, record) + info->key_first, key,
-                            info->key_count * sizeof *key) == 0))
-            return &opens->scopes.at[i];
+    const EventKindInfo *info = &event_kinds[event->kind];
+    return (ScopeName){info->role == ROLE_OPEN ? info->closer : event->kind,
+                       info->key_count ? event_fields(batch, event) + info->key_first : NULL,
+                       info->key_count};
+}
+
+static ScopeName name_at(const OpenScopes *opens, size_t index)
+{
+    return name_of(&opens->kept, record_of(opens, &opens->scopes.at[index]));
+}
+
+/* Only the last field of a name can have more than 32 bits, so names hardly ever share a key. */
+static Key key_of(ScopeName name)
+{
+    Key key = {name.closer, name.count ? name.fields[name.count - 1] : 0};
+    for (size_t i = 0; i + 1 < name.count; i++)
+        key.a = key.a << 28 ^ name.fields[i];
+    return key;
+}
+
+/* The innermost scope of this name, as its index + 1; or 0. */
+static uint32_t find_scope(const OpenScopes *opens, ScopeName name)
+{
+    uint32_t scope = (uint32_t)table_get(&opens->innermost, key_of(name));
+    for (; scope; scope = opens->links.at[scope - 1].outer) {
+        ScopeName other = name_at(opens, scope - 1);
+        if (other.closer == name.closer &&
+            (!name.count || !memcmp(other.fields, name.fields, name.count * sizeof *name.fields)))
+            break;
     }
-    return NULL;
+    return scope;
+}
+
+/* Tells the neighbours of a scope what is inside the outer one, and outside the inner one. */
+static void relink(OpenScopes *opens, size_t index, uint32_t inside, uint32_t outside)
+{
+    ScopeLinks links = opens->links.at[index];
+    if (links.outer)
+        opens->links.at[links.outer - 1].inner = inside;
+    if (links.inner)
+        opens->links.at[links.inner - 1].outer = outside;
+    else
+        table_set(&opens->innermost, key_of(name_at(opens, index)), outside);
+}
+
+/* The last scope takes its place. */
+static void remove_scope(OpenScopes *opens, uint32_t index)
+{
+    size_t last = opens->scopes.count - 1;
+    relink(opens, index, opens->links.at[index].inner, opens->links.at[index].outer);
+    if (index != last)
+        relink(opens, last, index + 1, index + 1);
+    release(opens, &opens->scopes.at[index]);
+    opens->scopes.at[index] = opens->scopes.at[--opens->scopes.count];
+    opens->links.at[index] = opens->links.at[--opens->links.count];
 }
 
 static void close_scope(OpenScopes *opens, const Batch *batch, const Event *event)
 {
-    Opener *scope = find_scope(opens, event->kind, event->payload ? event_fields(batch, event) : 0);
-    if (!scope)
-        return;
-    release(opens, scope);
-    vec_remove(&opens->scopes, (size_t)(scope - opens->scopes.at), 1);
+    uint32_t scope = find_scope(opens, name_of(batch, event));
+    if (scope)
+        remove_scope(opens, scope - 1);
 }
 
 static void open_scope(OpenScopes *opens, const Batch *batch, const Event *event, uint64_t ordinal)
 {
+    ScopeName name = name_of(batch, event);
     /* A window's lock may be both requested and acquired, and is released once. */
-    if (event_kinds[event->kind].closer == EV_RMA_RELEASE_LOCK &&
-        find_scope(opens, EV_RMA_RELEASE_LOCK, event_fields(batch, event)))
+    if (name.closer == EV_RMA_RELEASE_LOCK && find_scope(opens, name))
         return;
     vec_push(&opens->scopes, {0, keep(opens, batch, event), ordinal});
+    uint32_t scope = (uint32_t)opens->scopes.count;
+    uint32_t outer = (uint32_t)table_set(&opens->innermost, key_of(name), scope);
+    vec_push(&opens->links, {outer, 0});
+    if (outer)
+        opens->links.at[outer - 1].inner = scope;
 }
 
 static void note_sample(OpenScopes *opens, const Defs *defs, const Batch *batch, const Event *event)
 {
     const uint64_t *fields = event_fields(batch, event);
     size_t count = event_field_count(batch, event);
-    batch_each (sample, &opens->samples) {
-        uint64_t *known = event_fields(&opens->samples, sample);
-        if (known[METRIC_REF] == fields[METRIC_REF]) {
-            count = MIN(count, event_field_count(&opens->samples, sample));
-            memcpy(known, fields, count * sizeof *fields);
-            return;
-        }
-    }
-    if (defs_metric_occurrence(defs, fields[METRIC_REF]) == OTF2_METRIC_SYNCHRONOUS_STRICT)
+    Key metric = {fields[METRIC_REF], 0};
+    uint64_t known = table_get(&opens->sample_of, metric);
+    if (known) {
+        const Event *sample = &opens->samples.events.at[known - 1];
+        count = MIN(count, event_field_count(&opens->samples, sample));
+        memcpy(event_fields(&opens->samples, sample), fields, count * sizeof *fields);
+    } else if (defs_metric_occurrence(defs, metric.a) == OTF2_METRIC_SYNCHRONOUS_STRICT) {
         batch_add_fields(&opens->samples, EV_METRIC, 0, fields, count);
+        table_set(&opens->sample_of, metric, opens->samples.events.count);
+    }
 }
 
 static void note_switch(OpenScopes *opens, const Batch *batch, const Event *event)
@@ -245,37 +300,44 @@ void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out)
     emit_switch(opens, &running, opens->calls.task, time, out);
 }
 
-void open_scopes_forget(OpenScopes *opens, const Words *ordinals)
+static bool has_ordinal(const Words *ascending, uint64_t ordinal)
 {
-    size_t left = 0;
-    vec_each (scope, &opens->scopes) {
-        size_t index = vec_bisect(ordinals, ordinal, *ordinal < scope->ordinal);
-        if (index == ordinals->count || ordinals->at[index] != scope->ordinal)
-            opens->scopes.at[left++] = *scope;
-    }
-    opens->scopes.count = left;
+    size_t index = vec_bisect(ascending, other, *other < ordinal);
+    return index < ascending->count && ascending->at[index] == ordinal;
 }
 
-static bool is_left_open(const OpenScopes *opens, const OpenItem *item, const OpenScopes *final)
+void open_scopes_forget(OpenScopes *opens, const Words *ordinals)
 {
-    EventKind closer = event_kinds[record_of(opens, &item->opener)->kind].closer;
-    if (closer != EV_IO_DESTROY_HANDLE && closer != EV_COMM_DESTROY && closer != EV_RMA_WIN_DESTROY)
-        return false;
-    size_t index = vec_bisect(&final->scopes, scope, scope->ordinal < item->opener.ordinal);
-    return index < final->scopes.count && final->scopes.at[index].ordinal == item->opener.ordinal;
+    for (uint32_t index = (uint32_t)opens->scopes.count; index--;)
+        if (has_ordinal(ordinals, opens->scopes.at[index].ordinal))
+            remove_scope(opens, index);
+}
+
+/* The ascending ordinals of the records that have opened handles, communicators and windows. */
+static void list_handles(const OpenScopes *opens, Words *ordinals)
+{
+    vec_each (scope, &opens->scopes) {
+        EventKind closer = event_kinds[record_of(opens, scope)->kind].closer;
+        if (closer == EV_IO_DESTROY_HANDLE || closer == EV_COMM_DESTROY ||
+            closer == EV_RMA_WIN_DESTROY)
+            vec_push(ordinals, scope->ordinal);
+    }
+    vec_sort(ordinals, compare_words);
 }
 
 void open_scopes_close(const OpenScopes *opens, const OpenScopes *final, uint64_t time, Batch *out)
 {
     auto_vec OpenItems items = {0};
+    auto_vec Words left_open = {0};
     Task running = opens->calls.task;
+    list_handles(final, &left_open);
     list_items(opens, &items);
     while (items.count) {
         const OpenItem *item = &items.at[--items.count];
         emit_lead(opens, &running, item, time, out);
         if (!item->opener.kept)
             batch_add(out, EV_LEAVE, time, 0, 0)->slot = item->opener.slot;
-        else if (item->is_call || !is_left_open(opens, item, final))
+        else if (item->is_call || !has_ordinal(&left_open, item->opener.ordinal))
             batch_add_closer(out, &opens->kept, record_of(opens, &item->opener), time);
     }
 }
@@ -285,6 +347,9 @@ void open_scopes_visit(Visitor *visitor, void *state)
     OpenScopes *opens = state;
     stack_visit(visitor, &opens->calls);
     visit_vec(visitor, &opens->scopes);
+    visit_vec(visitor, &opens->links);
+    table_visit(visitor, &opens->innermost);
     batch_visit(visitor, &opens->kept);
     batch_visit(visitor, &opens->samples);
+    table_visit(visitor, &opens->sample_of);
 }

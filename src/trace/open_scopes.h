@@ -13,13 +13,21 @@ typedef struct {
     uint64_t ordinal; /* of that record */
 } Opener;
 
+/* The scopes with the same key that were opened before and after one, as indices + 1. */
+typedef struct {
+    uint32_t outer, inner;
+} ScopeLinks;
+
 /* A zeroed OpenScopes is right for the start of a location. */
 typedef struct {
-    CallStack calls; /* of Opener */
-    VEC(Opener) scopes;
+    CallStack calls;       /* of Opener */
+    VEC(Opener) scopes;    /* in no order; only open_scopes.c may change them */
+    VEC(ScopeLinks) links; /* of each scope */
+    Table innermost;       /* a scope's key -> its index + 1 */
     Batch kept;
     size_t kept_limit; /* when `kept` reaches this size, its garbage is collected */
     Batch samples;
+    Table sample_of;  /* a metric -> its index in `samples` + 1 */
     uint64_t ordinal; /* of the next event */
     uint8_t switch_kind;
     uint64_t own_task[3]; /* the fields of a switch to the thread's own code */

@@ -266,3 +266,38 @@ TEST_EACH(exactly_the_operations_inside_stay, 24)
     assert_well_formed(anchor);
     assert_whole(anchor);
 }
+
+/* Locks are taken, some again while they are held, and released in any order. */
+TEST_EACH(locks_that_are_held_open_the_window_in_their_order, 5)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(i);
+    g_autoptr(GString) source = g_string_new("0: 1 +main"),
+                       expected = g_string_new("0: 1001 +main");
+    struct {
+        int lock, order;
+    } held[500];
+    int count = 0;
+
+    for (int time = 2; time < 500; time++) {
+        int lock = g_rand_int_range(dice, 0, 40), innermost = count - 1;
+        while (innermost >= 0 && held[innermost].lock != lock)
+            innermost--;
+        if (innermost < 0 || g_rand_int_range(dice, 0, 5) < 2) {
+            held[count].lock = lock;
+            held[count++].order = time;
+            g_string_append_printf(source, "; %d acquire_lock %d order=%d", time, lock, time);
+        } else {
+            g_string_append_printf(source, "; %d release_lock %d order=%d", time, lock,
+                                   held[innermost].order);
+            memmove(&held[innermost], &held[innermost + 1], (--count - innermost) * sizeof *held);
+        }
+    }
+    for (int k = 0; k < count; k++)
+        g_string_append_printf(expected, "; 1001 acquire_lock %d order=%d", held[k].lock,
+                               held[k].order);
+    for (int k = count; k--;)
+        g_string_append_printf(expected, "; 1501 release_lock %d order=%d", held[k].lock,
+                               held[k].order);
+    assert_view(format("%s; 2000 -main", source->str), "time=1000ns..1500ns",
+                format("%s; 1501 -main", expected->str));
+}

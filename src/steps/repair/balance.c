@@ -211,12 +211,14 @@ static size_t pass_plain_calls(OpenScopes *opens, const Batch *batch, size_t ind
 static void close_location(Balancing *balancing)
 {
     OpenScopes *opens = &balancing->state->opens;
-    size_t kept = 0;
+    auto_vec Words lawful = {0};
     vec_each (scope, &opens->scopes)
-        if (is_unpaired(balancing, event_kinds[opens->kept.events.at[scope->kept - 1].kind].closer,
-                        false))
-            opens->scopes.at[kept++] = *scope;
-    opens->scopes.count = kept;
+        if (!is_unpaired(balancing, event_kinds[opens->kept.events.at[scope->kept - 1].kind].closer,
+                         false))
+            vec_push(&lawful, scope->ordinal);
+    vec_sort(&lawful, compare_words);
+    open_scopes_forget(opens, &lawful);
+    size_t kept = opens->scopes.count;
     size_t calls = stack_depth(&opens->calls, Opener);
     uint64_t time = balancing->state->last_time;
     note(balancing, FAULT_OPEN_CALL, calls, time);
