@@ -8,8 +8,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { STORE_LIMIT = 1 << 30, DIGEST_LENGTH = 64 };
-static const char SUFFIX[] = ".index";
+enum {
+    STORE_LIMIT = 1 << 30,
+    TRIMMED_SIZE = STORE_LIMIT / 4 * 3,
+    DISK_BLOCK = 4096,
+    DIGEST_LENGTH = 64
+};
+static const char SUFFIX[] = ".index", USAGE_NAME[] = "froomfs.usage";
 
 static char *store_folder;
 
@@ -74,7 +79,8 @@ static int newest_first(const void *a, const void *b)
     return ORDER(((const Stored *)b)->used, ((const Stored *)a)->used);
 }
 
-static void trim_store(uint64_t total)
+/* Removes the longest unused, so that they and `total` more bytes fit. Gives the new total. */
+static uint64_t trim_store(uint64_t total)
 {
     g_autoptr(GDir) dir = g_dir_open(store_folder, 0, NULL);
     auto_vec VEC(Stored) files = {0};
@@ -88,12 +94,41 @@ static void trim_store(uint64_t total)
                      {g_steal_pointer(&path), (uint64_t)status.st_blocks * 512, status.st_mtime});
     }
     vec_sort(&files, newest_first);
+    bool full = false;
     vec_each (file, &files) {
-        total += file->size;
-        if (total > STORE_LIMIT)
+        full |= total + file->size > TRIMMED_SIZE;
+        if (full)
             unlink(file->path);
+        else
+            total += file->size;
         g_free(file->path);
     }
+    return total;
+}
+
+/*
+ * Listing the folder for each new index would take quadratic time. So a file has one byte for each
+ * disk block in use, and the folder is listed only when that says that it is full. Appending needs
+ * no lock between processes, and a count that is too high does no harm.
+ */
+static void make_room(size_t size)
+{
+    size_t blocks = size / DISK_BLOCK + 1;
+    g_autofree char *path = g_build_filename(store_folder, USAGE_NAME, NULL);
+    g_autofree char *zeros = g_malloc0(blocks);
+    int usage =
+        open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    struct stat status;
+    bool own =
+        usage >= 0 && fstat(usage, &status) == 0 && S_ISREG(status.st_mode) && is_private(&status);
+    if (!own || !status.st_size || (uint64_t)status.st_size + blocks > STORE_LIMIT / DISK_BLOCK ||
+        !write_fully(usage, zeros, blocks)) {
+        uint64_t total = trim_store(blocks * DISK_BLOCK);
+        if (own && ftruncate(usage, (off_t)(total / DISK_BLOCK)) != 0)
+            unlink(path);
+    }
+    if (usage >= 0)
+        close(usage);
 }
 
 void store_put(const char *identity, const Bytes *content)
@@ -101,7 +136,7 @@ void store_put(const char *identity, const Bytes *content)
     g_autofree char *path = path_of(identity);
     if (!path || content->count > STORE_LIMIT / 2 || g_mkdir_with_parents(store_folder, 0700) != 0)
         return;
-    trim_store(content->count);
+    make_room(content->count + sizeof(uint64_t));
     g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
     if (descriptor < 0)

@@ -12,9 +12,8 @@ static const char *store(void)
 
 static const char *only_index(void)
 {
-    const char *const *names = list_files(store());
-    require(names[0] && !names[1], "not one index: %s", list_folder(store()));
-    return format("%s/%s", store(), names[0]);
+    assert_matches(list_folder(store()), "^[0-9a-f]+\\.index froomfs\\.usage$");
+    return format("%s/%s", store(), list_files(store())[0]);
 }
 
 MOUNT_TEST(a_later_mount_reads_little_more_than_its_window)
@@ -64,6 +63,25 @@ TEST(the_index_can_be_moved_or_be_unwritable)
 {
     const char *source = demo_trace(40000),
                *right = export_folder("--index=elsewhere", source, WINDOW);
-    assert_matches(list_folder("elsewhere"), "^[0-9a-f]+\\.index$");
+    assert_matches(list_folder("elsewhere"), "^[0-9a-f]+\\.index ");
     assert_same_files(export_folder("--index=demo/traces.def/below", source, WINDOW), right);
+}
+
+TEST(the_oldest_indexes_go_once_the_store_is_counted_as_full)
+{
+    const char *source = demo_trace(40000), *usage = format("%s/froomfs.usage", store());
+    export_folder(source, WINDOW);
+    const char *first = only_index(), *old = format("%s/%064d.index", store(), 0);
+    size_t blocks = file_size(usage);
+    ck_assert_uint_eq(blocks, file_size(first) / 4096 + 1);
+    assert_succeeds(run_shell("fallocate -l 800M %s && touch -d 2001-01-01 %s", old, old));
+
+    export_folder(source, format("nompi/%s", WINDOW));
+    require(file_exists(old), "the folder was listed for an index that had room");
+    ck_assert_uint_gt(file_size(usage), blocks);
+
+    assert_succeeds(run("truncate", "-s", "256K", usage));
+    export_folder(source, format("depth=2/%s", WINDOW));
+    require(!file_exists(old) && file_exists(first), "left: %s", list_folder(store()));
+    ck_assert_uint_lt(file_size(usage), 100);
 }
