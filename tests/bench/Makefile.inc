@@ -5,8 +5,15 @@ EXTRA_PROGRAMS += tests/bench/baseline
 tests_bench_baseline_SOURCES = tests/bench/baseline.c contrib/demo/archive.c
 tests_bench_baseline_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
 CLEANFILES += tests/bench/baseline
+
+EXTRA_PROGRAMS += tests/bench/crowd
+tests_bench_crowd_SOURCES = tests/bench/crowd.c contrib/demo/archive.c
+tests_bench_crowd_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
+CLEANFILES += tests/bench/crowd
+
 EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes tests/bench/record-hpcc
 
 .PHONY: bench
+bench: tests/bench/crowd
 bench: $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
 	@$(srcdir)/tests/bench/run $(BENCH_FLAGS) '$(ROWS)'
