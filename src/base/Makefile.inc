@@ -6,6 +6,8 @@ libfroomfs_a_SOURCES += \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/lock.h \
+	src/base/memory.c \
+	src/base/memory.h \
 	src/base/pool.c \
 	src/base/pool.h \
 	src/base/recent.c \

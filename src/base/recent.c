@@ -19,13 +19,19 @@ Recent *recent_new(unsigned limit, GDestroyNotify release)
     return recent;
 }
 
-static void forget(Recent *recent, Slot *slot)
+static void *take(Recent *recent, Slot *slot)
 {
+    void *value = slot->link.data;
     g_hash_table_remove(recent->slots, slot->key);
     g_queue_unlink(&recent->order, &slot->link);
-    recent->release(slot->link.data);
     g_free(slot->key);
     g_free(slot);
+    return value;
+}
+
+static void forget(Recent *recent, Slot *slot)
+{
+    recent->release(take(recent, slot));
 }
 
 void recent_free(Recent *recent)
@@ -57,4 +63,17 @@ void recent_put(Recent *recent, const char *key, void *value)
     *slot = (Slot){{.data = value}, g_strdup(key)};
     g_hash_table_insert(recent->slots, slot->key, slot);
     g_queue_push_tail_link(&recent->order, &slot->link);
+}
+
+unsigned recent_count(const Recent *recent)
+{
+    return recent->order.length;
+}
+
+void *recent_take(Recent *recent, RecentTest *test, void *data)
+{
+    for (GList *link = recent->order.head; link; link = link->next)
+        if (test(((Slot *)link)->key, link->data, data))
+            return take(recent, (Slot *)link);
+    return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Recent Recent;
 
@@ -12,3 +13,8 @@ void recent_free(Recent *recent);
 void *recent_get(Recent *recent, const char *key);
 /* Takes `value`, in place of any that the key has. */
 void recent_put(Recent *recent, const char *key, void *value);
+unsigned recent_count(const Recent *recent);
+
+typedef bool RecentTest(const char *key, void *value, void *data);
+/* Removes the longest unused value that passes the test, and hands it to the caller; or NULL. */
+void *recent_take(Recent *recent, RecentTest *test, void *data);

@@ -3,7 +3,9 @@
 static void visit_plain(Visitor *visitor, void *data, size_t size)
 {
     if (visitor->mode == VISIT_SAVE) {
-        vec_append(visitor->saved, data, size);
+        visitor->size += size;
+        if (visitor->saved)
+            vec_append(visitor->saved, data, size);
     } else if (visitor->mode == VISIT_LOAD && size) {
         memcpy(data, visitor->next, size);
         visitor->next += size;
@@ -39,6 +41,13 @@ bool state_save(void *state, size_t size, VisitFunc *visit, Bytes *saved)
     if (visitor.refused)
         saved->count = before;
     return !visitor.refused;
+}
+
+size_t state_size(void *state, size_t size, VisitFunc *visit)
+{
+    Visitor visitor = {.mode = VISIT_SAVE};
+    visit_state(&visitor, state, size, visit);
+    return visitor.size;
 }
 
 bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error)

@@ -11,7 +11,8 @@
 
 typedef struct {
     enum { VISIT_SAVE, VISIT_LOAD, VISIT_FREE } mode;
-    Bytes *saved;        /* grows while saving */
+    Bytes *saved;        /* grows while saving; with NULL, the bytes are only counted */
+    size_t size;         /* of all that has been saved */
     const uint8_t *next; /* advances while loading; only what was saved may be loaded */
     bool refused;        /* set by a state that cannot be saved */
     GError *error;       /* set if a part of the state cannot be made again */
@@ -49,6 +50,8 @@ void *visit_array(Visitor *visitor, void *at, size_t count, size_t *room, size_t
 
 /* Appends the state to `saved`; false, with `saved` as it was, if the state refuses. */
 bool state_save(void *state, size_t size, VisitFunc *visit, Bytes *saved);
+/* The number of bytes that this would append, which is about the memory that the state takes. */
+size_t state_size(void *state, size_t size, VisitFunc *visit);
 /* Overwrites a state that owns nothing. After a failure it must still be cleared. */
 bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error);
 /* Frees what the state owns, and zeroes it. */

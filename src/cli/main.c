@@ -1,6 +1,7 @@
 /* The froomfs program: mount, export or cat. */
 #include "cli/options.h"
 #include "cli/watch.h"
+#include "engine/budget.h"
 #include "fuse/mount.h"
 #include "tree/copy.h"
 
@@ -54,7 +55,7 @@ static bool run_cat(const Options *options, GError **error)
 
 static Tree *open_for_mount(const void *options, GError **error)
 {
-    return cache_init(((const Options *)options)->cache, error)
+    return budget_init(((const Options *)options)->cache, error)
                ? options_open_tree(options, 1, error)
                : NULL;
 }

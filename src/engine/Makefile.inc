@@ -1,4 +1,6 @@
 libfroomfs_a_SOURCES += \
+	src/engine/budget.c \
+	src/engine/budget.h \
 	src/engine/cache.c \
 	src/engine/cache.h \
 	src/engine/catalog.c \

@@ -13,6 +13,9 @@
 
 enum { PAGE = 4096, FILTER_SLACK = 64, QUIET_MICROSECONDS = 500000 };
 
+/* About the speed at which a block is packed and unpacked again. */
+enum { PACKED_BYTES_PER_MICROSECOND = 500 };
+
 typedef struct Block {
     Key key;
     const void *owner;
@@ -22,22 +25,25 @@ typedef struct Block {
     Indices pages;
     GQueue *queue; /* that it is in, if any */
     GList link;
+    uint64_t last_use;
     unsigned pins; /* the table holds one, and so does each thread that is using the pages */
 } Block;
 
 static Lock lock;
 static pthread_cond_t raw_added = PTHREAD_COND_INITIALIZER;
 static uint8_t *arena;
-static size_t page_count, pages_touched;
+static size_t page_count, page_limit, pages_touched;
+static size_t pages_leaving; /* beyond those, while they are being returned to the system */
 static Indices free_pages;
 static Table blocks;
-static GQueue raw_blocks, settled_blocks; /* each with the longest unused first */
+/* Raw blocks by what it costs to make them again, and the others. The longest unused come first. */
+static GQueue cheap_blocks, costly_blocks, settled_blocks;
 static CacheFigures figures;
 static uint64_t uses;
 
 bool cache_init(uint64_t budget, GError **error)
 {
-    page_count = MIN(budget / PAGE, UINT32_MAX);
+    page_limit = page_count = MIN(budget / PAGE, UINT32_MAX);
     figures.budget = budget;
     if (!page_count)
         return true;
@@ -54,9 +60,14 @@ static size_t pages_for(size_t size)
     return (size + PAGE - 1) / PAGE;
 }
 
+static size_t pages_used(void)
+{
+    return pages_touched - free_pages.count;
+}
+
 static size_t pages_free(void)
 {
-    return page_count - pages_touched + free_pages.count;
+    return page_limit - MIN(page_limit, pages_used());
 }
 
 static void set_page_count(Block *block, size_t count)
@@ -130,6 +141,12 @@ static Block *oldest_unused(const GQueue *queue)
     return NULL;
 }
 
+/* Either may be NULL. */
+static Block *older(Block *a, Block *b)
+{
+    return !a || (b && b->last_use < a->last_use) ? b : a;
+}
+
 /* Leaves `packed` empty if that would save no page. Gives the size before LZ4. */
 static size_t compress(const Block *block, Bytes *packed)
 {
@@ -153,6 +170,7 @@ static size_t compress(const Block *block, Bytes *packed)
 static void pack(Block *block)
 {
     auto_vec Bytes packed = {0};
+    GQueue *queue = block->queue;
     block->pins++;
     move_to(block, NULL);
     pthread_mutex_unlock(&lock);
@@ -166,23 +184,28 @@ static void pack(Block *block)
             set_page_count(block, pages_for(size));
             transfer(block, size, packed.at, true);
         }
-        move_to(block, being_read ? &raw_blocks : &settled_blocks);
+        move_to(block, being_read ? queue : &settled_blocks);
     }
     unpin(block);
+}
+
+static bool has_ample_room(void)
+{
+    return pages_used() * 4 < page_limit;
 }
 
 static void *pack_when_quiet(void *unused G_GNUC_UNUSED)
 {
     pthread_mutex_lock(&lock);
     for (;;) {
-        while (raw_blocks.length * 4 <= blocks.count || pages_free() > page_count / 4 * 3)
+        while (((size_t)cheap_blocks.length + costly_blocks.length) * 4 <= blocks.count || has_ample_room())
             pthread_cond_wait(&raw_added, &lock);
         uint64_t before = uses;
         pthread_mutex_unlock(&lock);
         usleep(QUIET_MICROSECONDS);
         pthread_mutex_lock(&lock);
-        for (Block *block; uses == before && pages_free() <= page_count / 4 * 3 &&
-                           (block = oldest_unused(&raw_blocks));)
+        for (Block *block; uses == before && !has_ample_room() &&
+                           (block = older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)));)
             pack(block);
     }
     return NULL;
@@ -193,16 +216,22 @@ static void start_packer(void)
     spawn_detached(pack_when_quiet);
 }
 
+static Block *oldest_of_others(const GQueue *queue, const void *owner)
+{
+    Block *block = oldest_unused(queue);
+    return block && block->owner != owner ? block : NULL;
+}
+
 static bool make_room(size_t pages, const void *owner)
 {
     while (pages_free() < pages) {
-        Block *block = oldest_unused(&raw_blocks);
+        Block *block = oldest_unused(&costly_blocks);
         if (block) {
             pack(block);
             continue;
         }
-        block = oldest_unused(&settled_blocks);
-        if (!block || block->owner == owner)
+        block = older(oldest_of_others(&cheap_blocks, owner), oldest_of_others(&settled_blocks, owner));
+        if (!block)
             return false;
         evict(block);
     }
@@ -210,36 +239,95 @@ static bool make_room(size_t pages, const void *owner)
 }
 
 /* A block with its pages, which is not in the table yet; or NULL. */
-static Block *admit(Key key, const void *owner, size_t size, const BlockFilter *filter)
+static Block *admit(Key key, const Offer *offer)
 {
     HOLD(&lock);
+    size_t pages = pages_for(offer->size);
     uses++;
-    if (!size || pages_for(size) > page_count || find(key) || !make_room(pages_for(size), owner))
+    if (!pages || pages > page_limit || find(key) || !make_room(pages, offer->owner) ||
+        (pages_leaving && pages > free_pages.count))
         return NULL;
     Block *block = g_new(Block, 1);
-    *block = (Block){key, owner, filter, size, size, .link = {.data = block}, .pins = 1};
-    set_page_count(block, pages_for(size));
+    *block = (Block){key, offer->owner, offer->filter, offer->size, offer->size, .link = {.data = block}, .last_use = uses, .pins = 1};
+    set_page_count(block, pages);
     return block;
 }
 
-void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
-               const BlockFilter *filter)
+void cache_put(Key key, const Offer *offer)
 {
     static pthread_once_t packer = PTHREAD_ONCE_INIT;
-    Block *block = admit(key, owner, size, filter);
+    Block *block = admit(key, offer);
     if (!block)
         return;
     pthread_once(&packer, start_packer);
-    transfer(block, size, (uint8_t *)data, true);
+    transfer(block, offer->size, (uint8_t *)offer->data, true);
+    bool is_cheap = (size_t)offer->microseconds * PACKED_BYTES_PER_MICROSECOND < offer->size;
     HOLD(&lock);
     if (find(key)) {
         unpin(block);
         return;
     }
     table_set(&blocks, key, (uintptr_t)block);
-    figures.raw_bytes += size;
-    move_to(block, &raw_blocks);
+    figures.raw_bytes += offer->size;
+    move_to(block, is_cheap ? &cheap_blocks : &costly_blocks);
     pthread_cond_signal(&raw_added);
+}
+
+static int descending(const void *a, const void *b)
+{
+    return ORDER(*(const uint32_t *)b, *(const uint32_t *)a);
+}
+
+/* Moves what lies beyond the limit into free pages before it, but for blocks that are in use. */
+static void compact(void)
+{
+    auto_vec Indices vacated = {0};
+    vec_sort(&free_pages, descending);
+    table_each (entry, &blocks) {
+        const Block *block = (const Block *)(uintptr_t)entry->value;
+        vec_each (page, &block->pages) {
+            if (*page < page_limit || block->pins > 1 || !free_pages.count ||
+                *vec_last(&free_pages) >= page_limit)
+                continue;
+            vec_push(&vacated, *page);
+            *page = free_pages.at[--free_pages.count];
+            memcpy(arena + (size_t)*page * PAGE, arena + (size_t)*vec_last(&vacated) * PAGE, PAGE);
+        }
+    }
+    vec_append(&free_pages, vacated.at, vacated.count);
+    vec_sort(&free_pages, descending);
+}
+
+/* Frees the arena's end, and gives where that begins. */
+static size_t shrink(size_t limit)
+{
+    HOLD(&lock);
+    page_limit = MIN(limit, page_count);
+    if (pages_touched <= page_limit)
+        return pages_touched;
+    for (Block *block; pages_used() > page_limit &&
+                       (block = older(older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)),
+                                      oldest_unused(&settled_blocks)));)
+        evict(block);
+    compact();
+    for (; pages_touched > page_limit && pages_leaving < free_pages.count &&
+           free_pages.at[pages_leaving] == pages_touched - 1;
+         pages_leaving++)
+        pages_touched--;
+    vec_remove(&free_pages, 0, pages_leaving);
+    return pages_touched;
+}
+
+/* Only at the arena's end, since the kernel would fill holes in a huge page again. */
+void cache_set_limit(uint64_t bytes)
+{
+    size_t start = shrink(bytes / PAGE) * PAGE;
+    if (!pages_leaving)
+        return;
+    start += -start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(arena + start, page_count * PAGE - MIN(start, page_count * PAGE), MADV_DONTNEED);
+    HOLD(&lock);
+    pages_leaving = 0;
 }
 
 static Block *pin(Key key)
@@ -250,6 +338,7 @@ static Block *pin(Key key)
     ++*(block ? &figures.hits : &figures.misses);
     if (block) {
         block->pins++;
+        block->last_use = uses;
         move_to(block, block->queue);
     }
     return block;
@@ -320,6 +409,7 @@ void cache_remove(Key key)
 CacheFigures cache_figures(void)
 {
     HOLD(&lock);
-    figures.bytes = (uint64_t)(page_count - pages_free()) * PAGE;
+    figures.bytes = (uint64_t)pages_used() * PAGE;
+    figures.resident = (uint64_t)(pages_touched + pages_leaving) * PAGE;
     return figures;
 }

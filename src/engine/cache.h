@@ -1,10 +1,10 @@
 /*
  * The block cache: one for the process, with a hard budget.
  *
- * Packing a block costs more than making it from a cheap chain, so blocks stay raw while there is
- * room. The oldest are packed with LZ4 when room is needed or the mount is quiet, and only when all
- * are packed is one evicted. A view never evicts its own blocks: readers scan, and a scan that
- * evicts its own beginning would never hit.
+ * Blocks stay raw while there is room, and the oldest are packed with LZ4 when the mount is quiet.
+ * When room is needed, those are packed that took longer to make than packing takes, and then the
+ * oldest are evicted. A view never evicts its own blocks: readers scan, and a scan that evicts its
+ * own beginning would never hit.
  */
 #pragma once
 
@@ -21,9 +21,19 @@ typedef struct {
 /* Call once, before any other use; without that, nothing is cached. Memory is taken as needed. */
 bool cache_init(uint64_t budget, GError **error);
 
-/* May decline. `owner` identifies the view, and `filter` may be NULL. */
-void cache_put(Key key, const void *owner, const uint8_t *data, size_t size,
-               const BlockFilter *filter);
+/* Uses at most so much of the budget, and returns the rest to the system. One caller at a time. */
+void cache_set_limit(uint64_t bytes);
+
+typedef struct {
+    const void *owner; /* identifies the view */
+    const uint8_t *data;
+    size_t size;
+    const BlockFilter *filter; /* optional */
+    int64_t microseconds;      /* that it took to make */
+} Offer;
+
+/* May decline. */
+void cache_put(Key key, const Offer *offer);
 
 /* Bytes in pieces, some of which are the cache's own pages. It starts zeroed. */
 typedef struct {
@@ -46,6 +56,7 @@ void cache_remove(Key key);
 
 typedef struct {
     uint64_t budget, bytes, raw_bytes, hits, misses;
+    uint64_t resident; /* `bytes`, and free pages that have been used before */
 } CacheFigures;
 
 CacheFigures cache_figures(void);

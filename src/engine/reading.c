@@ -1,5 +1,7 @@
 #include "engine/reading.h"
 
+#include "engine/budget.h"
+
 /* So many readers keep a run, with its buffers, between reads. Others keep only a checkpoint. */
 enum { MAX_LIVE_RUNS = 64 };
 
@@ -52,6 +54,7 @@ void reading_close(Reading *reading)
     vec_free(&reading->resume.saved);
     view_unref(reading->stream->target.view);
     g_free(reading);
+    budget_enforce_soon();
 }
 
 /* Takes the run to the nearest known position at or before a block. */

@@ -1,5 +1,8 @@
 #include "engine/stream.h"
 
+#include "base/memory.h"
+#include "engine/budget.h"
+
 /* Checkpoints take at most a 256th of the file, and their number hardly grows with its size. */
 enum { TINY = 128, BYTES_PER_SAVED_BYTE = 256, CHECKPOINTS_PER_DOUBLING = 1024 };
 
@@ -7,8 +10,10 @@ static void forget_pass(Stream *stream)
 {
     for (size_t block = 0; block < stream->ends.count; block++)
         cache_remove(stream_block_key(stream, block));
-    vec_each (checkpoint, &stream->checkpoints)
+    vec_each (checkpoint, &stream->checkpoints) {
+        memory_count(MEMORY_CHECKPOINTS, -(int64_t)checkpoint->saved.room);
         vec_free(&checkpoint->saved);
+    }
     vec_free(&stream->checkpoints);
     vec_free(&stream->ends);
     vec_free(&stream->tiny);
@@ -16,11 +21,14 @@ static void forget_pass(Stream *stream)
 
 bool stream_make_block(const Stream *stream, Run *run, Bytes *block, GError **error)
 {
+    int64_t began = g_get_monotonic_time();
     if (!run_next(run, block, error))
         return false;
+    Offer offer = {stream->target.view, block->at, block->count, stream->target.class->filter,
+                   g_get_monotonic_time() - began};
+    budget_enforce_soon();
     if (run->block > 1 || block->count > TINY)
-        cache_put(stream_block_key(stream, run->block - 1), stream->target.view, block->at,
-                  block->count, stream->target.class->filter);
+        cache_put(stream_block_key(stream, run->block - 1), &offer);
     return true;
 }
 
@@ -33,6 +41,7 @@ static uint64_t add_checkpoint(Stream *stream, const Run *run, uint64_t size)
         return UINT64_MAX;
     }
     vec_push(&stream->checkpoints, checkpoint);
+    memory_count(MEMORY_CHECKPOINTS, (int64_t)checkpoint.saved.room);
     return size +
            MAX(checkpoint.saved.room * BYTES_PER_SAVED_BYTE, size / CHECKPOINTS_PER_DOUBLING);
 }

@@ -1,5 +1,6 @@
 #include "survey/index.h"
 
+#include "base/memory.h"
 #include "survey/operations.h"
 #include "survey/store.h"
 
@@ -216,12 +217,13 @@ static void store_index(Index *index, const char *identity)
     uint64_t events = 0;
     vec_each (location, &index->locations)
         events += location->events;
-    state_save(index, sizeof *index, visit_index, &saved);
-    if (saved.count <= MAX(ALWAYS_STORED, events / EVENTS_PER_STORED_BYTE))
+    if (state_size(index, sizeof *index, visit_index) <=
+            MAX(ALWAYS_STORED, events / EVENTS_PER_STORED_BYTE) &&
+        state_save(index, sizeof *index, visit_index, &saved))
         store_put(identity, &saved);
 }
 
-static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+static bool load_or_build(View *view, Index *result, GError **error)
 {
     Building building = {view, result};
     g_autoptr(GString) identity = g_string_new(NULL);
@@ -240,8 +242,19 @@ static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     return true;
 }
 
+static bool compute_index(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    Index *index = result;
+    if (!load_or_build(view, index, error))
+        return false;
+    index->bytes = state_size(index, sizeof *index, visit_index);
+    memory_count(MEMORY_INDEXES, (int64_t)index->bytes);
+    return true;
+}
+
 static void clear_index(void *index)
 {
+    memory_count(MEMORY_INDEXES, -(int64_t)((Index *)index)->bytes);
     state_clear(index, sizeof(Index), visit_index);
 }
 

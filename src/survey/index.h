@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
     VEC(LocationIndex) locations;
+    size_t bytes; /* as it is saved */
 } Index;
 
 /* Loads the index that an earlier mount has stored, or else runs the pass and stores it. */

@@ -1,5 +1,7 @@
 #include "trace/defs.h"
 
+#include "base/memory.h"
+
 #include <otf2/otf2.h>
 
 Defs *defs_new(void)
@@ -42,6 +44,7 @@ void defs_free(Defs *defs)
     vec_each (block, &defs->blocks)
         g_free(*block);
     vec_free(&defs->blocks);
+    memory_count(MEMORY_DEFINITIONS, -(int64_t)defs->block_bytes);
     vec_free(&defs->properties);
     g_free(defs);
 }
@@ -90,6 +93,8 @@ static void *allocate(Defs *defs, size_t size)
         defs->block_free = MAX(size, (size_t)512 << MIN(defs->blocks.count, 11));
         defs->block_next = g_malloc0(defs->block_free);
         vec_push(&defs->blocks, defs->block_next);
+        defs->block_bytes += defs->block_free;
+        memory_count(MEMORY_DEFINITIONS, (int64_t)defs->block_free);
     }
     defs->block_free -= size;
     defs->block_next += size;

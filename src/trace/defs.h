@@ -29,7 +29,7 @@ typedef struct {
     VEC(Property) properties;
 
     VEC(void *) blocks; /* the memory that this Defs owns */
-    size_t block_free;
+    size_t block_bytes, block_free;
     uint8_t *block_next;
     GHashTable *interned;
 } Defs;

@@ -108,6 +108,12 @@ View *view_ref(View *view);
 void view_unref(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_unref)
 
+/* Is there another reference than the caller's? */
+static inline bool view_is_shared(const View *view)
+{
+    return view->references > 1;
+}
+
 /* Must have succeeded before any function below is used. */
 bool view_define(View *view, GError **error);
 

@@ -1,12 +1,18 @@
 /* The files that tell about the mount itself: status, errors and the schema. */
 #include "base/file.h"
+#include "base/memory.h"
+#include "engine/budget.h"
 #include "tree/nodes.h"
 
 #include <inttypes.h>
 
-static void write_status(Tree *tree G_GNUC_UNUSED, const char *name G_GNUC_UNUSED, GString *text)
+static void write_status(Tree *tree, const char *name G_GNUC_UNUSED, GString *text)
 {
     CacheFigures cache = cache_figures();
+    ViewFigures views = views_figures(tree->views);
+    uint64_t other = budget_heap_bytes();
+    for (MemoryPart part = 0; part < MEMORY_PARTS; part++)
+        other -= MIN(other, memory_counted(part));
     const struct {
         const char *key;
         uint64_t value;
@@ -17,6 +23,12 @@ static void write_status(Tree *tree G_GNUC_UNUSED, const char *name G_GNUC_UNUSE
         {"cache_raw_bytes", cache.raw_bytes},
         {"cache_hits", cache.hits},
         {"cache_misses", cache.misses},
+        {"definition_bytes", memory_counted(MEMORY_DEFINITIONS)},
+        {"index_bytes", memory_counted(MEMORY_INDEXES)},
+        {"checkpoint_bytes", memory_counted(MEMORY_CHECKPOINTS)},
+        {"other_bytes", other},
+        {"views_kept", views.kept},
+        {"views_evicted", views.evicted},
         {"threads", pool_threads()},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)

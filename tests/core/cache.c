@@ -67,16 +67,21 @@ MOUNT_TEST(equal_chains_share_a_view)
     ck_assert_uint_eq(mount_status(top, "source_bytes_read"), from_source);
 }
 
-MOUNT_TEST(the_cache_holds_twice_its_budget)
+static bool is_packed(const char *top)
+{
+    return mount_status(top, "cache_raw_bytes") > 2 * mount_status(top, "cache_bytes");
+}
+
+MOUNT_TEST(packed_blocks_take_under_half_the_room)
 {
     const uint64_t budget = 16UL * MEGABYTE;
     const char *top = mount_trace("--cache=16M", demo_trace("--events=4000000"));
 
     ck_assert_uint_gt(read_events(format("%s/view/source", top)), 2 * budget);
-    /* Packing waits for an idle core. */
-    for (int waits = 0; waits < 300 && mount_status(top, "cache_raw_bytes") < 2 * budget; waits++)
+    /* Packing may wait until the mount is quiet. */
+    for (int waits = 0; waits < 1000 && !is_packed(top); waits++)
         g_usleep(10000);
-    ck_assert_uint_ge(mount_status(top, "cache_raw_bytes"), 2 * budget);
+    require(is_packed(top), "%s", read_file(format("%s/status", top)));
     ck_assert_uint_le(mount_status(top, "cache_bytes"), budget);
 }
 

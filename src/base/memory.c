@@ -1,0 +1,36 @@
+#include "base/memory.h"
+
+#include <glib.h>
+#include <malloc.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+static _Atomic uint64_t parts[MEMORY_PARTS];
+
+uint64_t memory_resident(void)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
+        return 0;
+    enum { SIZE, RESIDENT, SHARED, FIELDS };
+    uint64_t pages[FIELDS];
+    char *next = text;
+    for (int field = 0; field < FIELDS; field++)
+        pages[field] = g_ascii_strtoull(next, &next, 10);
+    return (pages[RESIDENT] - pages[SHARED]) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+void memory_release(void)
+{
+    malloc_trim(0);
+}
+
+void memory_count(MemoryPart part, int64_t bytes)
+{
+    parts[part] += (uint64_t)bytes;
+}
+
+uint64_t memory_counted(MemoryPart part)
+{
+    return parts[part];
+}
