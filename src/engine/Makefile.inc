@@ -11,6 +11,8 @@ libfroomfs_a_SOURCES += \
 	src/engine/folder.h \
 	src/engine/inputs.c \
 	src/engine/inputs.h \
+	src/engine/prefetch.c \
+	src/engine/prefetch.h \
 	src/engine/producer.c \
 	src/engine/producer.h \
 	src/engine/reading.c \

@@ -1,6 +1,7 @@
 #include "engine/reading.h"
 
 #include "engine/budget.h"
+#include "engine/prefetch.h"
 
 /* So many readers keep a run, with its buffers, between reads. Others keep only a checkpoint. */
 enum { MAX_LIVE_RUNS = 64 };
@@ -18,6 +19,7 @@ struct Reading {
 
     Lock lock;
     HeldBlock current; /* unpacked or made, and not yet read to its end */
+    Prefetch prefetch;
 
     Lock maker_lock; /* for the rest; taken after `lock` */
     Run run;
@@ -49,6 +51,7 @@ void reading_close(Reading *reading)
         return;
     live_runs -= reading->is_live;
     run_end(&reading->run);
+    prefetch_clear(&reading->prefetch);
     release(&reading->current);
     release(&reading->ahead);
     vec_free(&reading->resume.saved);
@@ -85,12 +88,8 @@ static bool make(Reading *reading, size_t block, HeldBlock *held, GError **error
     const Stream *stream = reading->stream;
     bool ok = approach(reading, block, error);
     held->number = NO_BLOCK;
-    while (ok && reading->run.block <= block && !reading->run.ended)
-        ok = stream_make_block(stream, &reading->run, &held->bytes, error);
-    uint64_t size = stream->ends.at[block] - (block ? stream->ends.at[block - 1] : 0);
-    if (ok && (reading->run.block != block + 1 || held->bytes.count != size))
-        ok = fail(error, ERROR_CHANGED, "%s: a step gave other events than it did the first time",
-                  stream->target.class->name);
+    while (ok && reading->run.block <= block)
+        ok = stream_remake_block(stream, &reading->run, &held->bytes, error);
     if (ok) {
         held->number = block;
         park(reading);
@@ -161,7 +160,8 @@ static bool read_part(Reading *reading, size_t block, size_t offset, size_t size
         CacheResult result = cache_read(key, offset, size, loan, &current->bytes);
         if (result == CACHE_LENT)
             return true;
-        if (result == CACHE_UNPACKED)
+        if (result == CACHE_UNPACKED ||
+ prefetch_take(&reading->prefetch, reading->stream, block, &current->bytes))
             current->number = block;
         else if (!obtain(reading, block, error))
             return false;

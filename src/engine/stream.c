@@ -19,16 +19,34 @@ static void forget_pass(Stream *stream)
     vec_free(&stream->tiny);
 }
 
-bool stream_make_block(const Stream *stream, Run *run, Bytes *block, GError **error)
+static bool make_block(Run *run, Bytes *block, Offer *offer, GError **error)
 {
     int64_t began = g_get_monotonic_time();
     if (!run_next(run, block, error))
         return false;
-    Offer offer = {stream->target.view, block->at, block->count, stream->target.class->filter,
-                   g_get_monotonic_time() - began};
+    *offer = (Offer){run->target->view, block->at, block->count, run->target->class->filter,
+                     g_get_monotonic_time() - began};
+    return true;
+}
+
+static void offer_block(const Stream *stream, size_t number, const Offer *offer)
+{
+    if (number || offer->size > TINY)
+        cache_put(stream_block_key(stream, number), offer);
     budget_enforce_soon();
-    if (run->block > 1 || block->count > TINY)
-        cache_put(stream_block_key(stream, run->block - 1), &offer);
+}
+
+bool stream_remake_block(const Stream *stream, Run *run, Bytes *block, GError **error)
+{
+    size_t number = run->block;
+    Offer offer;
+    if (!make_block(run, block, &offer, error))
+        return false;
+    if (block->count != stream->ends.at[number] - (number ? stream->ends.at[number - 1] : 0) ||
+        run->ended != (run->block == stream->ends.count))
+        return fail(error, ERROR_CHANGED, "%s: a step gave other events than it did the first time",
+                    stream->target.class->name);
+    offer_block(stream, number, &offer);
     return true;
 }
 
@@ -55,10 +73,12 @@ static bool run_pass(void *data, size_t unused G_GNUC_UNUSED, GError **error)
     run_begin(&run, &stream->target);
     stream->id = ++streams;
     for (uint64_t size = 0, due = 0; !run.ended;) {
-        if (!stream_make_block(stream, &run, &block, error)) {
+        Offer offer;
+        if (!make_block(&run, &block, &offer, error)) {
             forget_pass(stream);
             return false;
         }
+        offer_block(stream, stream->ends.count, &offer);
         vec_push(&stream->ends, size += block.count);
         if (size >= due && !run.ended)
             due = add_checkpoint(stream, &run, size);

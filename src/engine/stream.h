@@ -32,5 +32,5 @@ static inline Key stream_block_key(const Stream *stream, size_t block)
 /* The last checkpoint at or before a block. That of block 0 is empty. */
 const Checkpoint *stream_checkpoint(const Stream *stream, size_t block);
 
-/* Makes a run's next block, and offers it to the cache. */
-bool stream_make_block(const Stream *stream, Run *run, Bytes *block, GError **error);
+/* Makes a run's next block again, and offers it to the cache. */
+bool stream_remake_block(const Stream *stream, Run *run, Bytes *block, GError **error);
