@@ -39,6 +39,11 @@ AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build froomfs-mpi])]
 AS_IF([test "$with_mpi" != no], [AC_PATH_PROG([MPICC], [mpicc])], [MPICC=])
 AM_CONDITIONAL([HAVE_MPI], [test -n "$MPICC"])
 
+AC_ARG_ENABLE([assertions],
+    [AS_HELP_STRING([--enable-assertions], [check every batch of events and every saved state; slow])])
+AS_IF([test "$enable_assertions" = yes],
+      [AC_DEFINE([ENABLE_ASSERTIONS], [1], [Whether internal contracts are checked.])])
+
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test $have_check = yes])
 

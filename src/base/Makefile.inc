@@ -1,4 +1,5 @@
 libfroomfs_a_SOURCES += \
+	src/base/assertions.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/escape.c \

@@ -1,9 +1,38 @@
 #include "base/vec.h"
 
+#include "base/assertions.h"
+#include "base/lock.h"
+
+static Lock rooms_lock;
+static GHashTable *rooms; /* only with assertions */
+
+static void note_room(const void *at, size_t room)
+{
+    HOLD(&rooms_lock);
+    if (!rooms)
+        rooms = g_hash_table_new(NULL, NULL);
+    /* Inverted, or a leak checker would take every array to be reachable. */
+    g_hash_table_insert(rooms, GSIZE_TO_POINTER(~(uintptr_t)at), GSIZE_TO_POINTER(room));
+}
+
+size_t vec_known_room(const void *at)
+{
+    HOLD(&rooms_lock);
+    return rooms ? GPOINTER_TO_SIZE(g_hash_table_lookup(rooms, GSIZE_TO_POINTER(~(uintptr_t)at))) : 0;
+}
+
+void vec_forget_room(const void *at)
+{
+    note_room(at, 0);
+}
+
 void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size)
 {
     *room = MAX(MAX(needed, *room + *room / 2), 4);
-    return g_realloc_n(at, *room, element_size);
+    at = g_realloc_n(at, *room, element_size);
+    if (ASSERTIONS)
+        note_room(at, *room);
+    return at;
 }
 
 void vec_cleanup(void *vec)

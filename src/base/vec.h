@@ -21,6 +21,11 @@ typedef VEC(uint32_t) Indices;
 void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size) G_GNUC_WARN_UNUSED_RESULT
     __attribute__((returns_nonnull));
 
+/* For assertions: the room that vec_grow last gave an array at this address, or 0. */
+size_t vec_known_room(const void *at);
+/* The address now has an array that did not come from vec_grow. */
+void vec_forget_room(const void *at);
+
 /* Makes room for `extra` more elements, and gives the first of them. Pointers into `vec` lapse. */
 #define vec_reserve(vec, extra)                                                                    \
     ({                                                                                             \

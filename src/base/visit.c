@@ -1,5 +1,7 @@
 #include "base/visit.h"
 
+#include "base/assertions.h"
+
 static void visit_plain(Visitor *visitor, void *data, size_t size)
 {
     if (visitor->mode == VISIT_SAVE) {
@@ -9,6 +11,8 @@ static void visit_plain(Visitor *visitor, void *data, size_t size)
     } else if (visitor->mode == VISIT_LOAD && size) {
         memcpy(data, visitor->next, size);
         visitor->next += size;
+        if (visitor->loaded)
+            vec_push(visitor->loaded, {data, size});
     }
 }
 
@@ -28,6 +32,8 @@ void *visit_array(Visitor *visitor, void *at, size_t count, size_t *room, size_t
     if (visitor->mode == VISIT_LOAD) {
         at = g_malloc_n(count, element_size);
         *room = count;
+        if (ASSERTIONS)
+            vec_forget_room(at);
     }
     visit_plain(visitor, at, count * element_size);
     return at;
@@ -50,10 +56,29 @@ size_t state_size(void *state, size_t size, VisitFunc *visit)
     return visitor.size;
 }
 
+/*
+ * An array that a visit function does not name is loaded as plain data, and so has two owners. It
+ * shows as the address, a count and the room of an array that has grown, which no loaded one has.
+ */
+static void assert_unshared(const struct iovec *extent)
+{
+    Bytes array;
+    for (size_t offset = 0; offset + sizeof array <= extent->iov_len; offset += sizeof(void *)) {
+        memcpy(&array, (char *)extent->iov_base + offset, sizeof array);
+        assert_that(!array.at || !array.room || array.count > array.room ||
+                        vec_known_room(array.at) != array.room,
+                    "a visit function forgets the array at byte %zu of %zu, so a loaded state shares it",
+                    offset, extent->iov_len);
+    }
+}
+
 bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error)
 {
-    Visitor visitor = {VISIT_LOAD, .next = saved};
+    auto_vec Extents loaded = {0};
+    Visitor visitor = {VISIT_LOAD, .next = saved, .loaded = ASSERTIONS ? &loaded : NULL};
     visit_state(&visitor, state, size, visit);
+    vec_each (extent, &loaded)
+        assert_unshared(extent);
     if (visitor.error)
         g_propagate_error(error, visitor.error);
     return !visitor.error;

@@ -9,11 +9,16 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+#include <sys/uio.h>
+
+typedef VEC(struct iovec) Extents;
+
 typedef struct {
     enum { VISIT_SAVE, VISIT_LOAD, VISIT_FREE } mode;
     Bytes *saved;        /* grows while saving; with NULL, the bytes are only counted */
     size_t size;         /* of all that has been saved */
     const uint8_t *next; /* advances while loading; only what was saved may be loaded */
+    Extents *loaded; /* for assertions, unless NULL: the memory that has been filled */
     bool refused;        /* set by a state that cannot be saved */
     GError *error;       /* set if a part of the state cannot be made again */
 } Visitor;

@@ -20,6 +20,7 @@ struct Cursor {
     size_t wanted; /* from cursor_next */
     bool ended;
     Tally tally;
+    uint64_t checked_batches, checked_time; /* for assertions */
 };
 
 /* The view must outlive the cursor. */
