@@ -18,7 +18,8 @@ static void note_room(const void *at, size_t room)
 size_t vec_known_room(const void *at)
 {
     HOLD(&rooms_lock);
-    return rooms ? GPOINTER_TO_SIZE(g_hash_table_lookup(rooms, GSIZE_TO_POINTER(~(uintptr_t)at))) : 0;
+    return rooms ? GPOINTER_TO_SIZE(g_hash_table_lookup(rooms, GSIZE_TO_POINTER(~(uintptr_t)at)))
+                 : 0;
 }
 
 void vec_forget_room(const void *at)

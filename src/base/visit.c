@@ -65,10 +65,11 @@ static void assert_unshared(const struct iovec *extent)
     Bytes array;
     for (size_t offset = 0; offset + sizeof array <= extent->iov_len; offset += sizeof(void *)) {
         memcpy(&array, (char *)extent->iov_base + offset, sizeof array);
-        assert_that(!array.at || !array.room || array.count > array.room ||
-                        vec_known_room(array.at) != array.room,
-                    "a visit function forgets the array at byte %zu of %zu, so a loaded state shares it",
-                    offset, extent->iov_len);
+        assert_that(
+            !array.at || !array.room || array.count > array.room ||
+                vec_known_room(array.at) != array.room,
+            "a visit function forgets the array at byte %zu of %zu, so a loaded state shares it",
+            offset, extent->iov_len);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     Bytes *saved;        /* grows while saving; with NULL, the bytes are only counted */
     size_t size;         /* of all that has been saved */
     const uint8_t *next; /* advances while loading; only what was saved may be loaded */
-    Extents *loaded; /* for assertions, unless NULL: the memory that has been filled */
+    Extents *loaded;     /* for assertions, unless NULL: the memory that has been filled */
     bool refused;        /* set by a state that cannot be saved */
     GError *error;       /* set if a part of the state cannot be made again */
 } Visitor;

@@ -70,7 +70,8 @@ void budget_enforce(void)
         views = release_and_measure();
     limit_cache(views);
     /* Views can be tiny, and measuring takes longer than freeing one of those. */
-    for (size_t count = 1; !fits(views) && evict && evict(evict_data, count); count += count / 2 + 1)
+    for (size_t count = 1; !fits(views) && evict && evict(evict_data, count);
+         count += count / 2 + 1)
         views = release_and_measure();
 }
 

@@ -198,14 +198,16 @@ static void *pack_when_quiet(void *unused G_GNUC_UNUSED)
 {
     pthread_mutex_lock(&lock);
     for (;;) {
-        while (((size_t)cheap_blocks.length + costly_blocks.length) * 4 <= blocks.count || has_ample_room())
+        while (((size_t)cheap_blocks.length + costly_blocks.length) * 4 <= blocks.count ||
+               has_ample_room())
             pthread_cond_wait(&raw_added, &lock);
         uint64_t before = uses;
         pthread_mutex_unlock(&lock);
         usleep(QUIET_MICROSECONDS);
         pthread_mutex_lock(&lock);
-        for (Block *block; uses == before && !has_ample_room() &&
-                           (block = older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)));)
+        for (Block *block;
+             uses == before && !has_ample_room() &&
+             (block = older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)));)
             pack(block);
     }
     return NULL;
@@ -230,7 +232,8 @@ static bool make_room(size_t pages, const void *owner)
             pack(block);
             continue;
         }
-        block = older(oldest_of_others(&cheap_blocks, owner), oldest_of_others(&settled_blocks, owner));
+        block =
+            older(oldest_of_others(&cheap_blocks, owner), oldest_of_others(&settled_blocks, owner));
         if (!block)
             return false;
         evict(block);
@@ -248,7 +251,14 @@ static Block *admit(Key key, const Offer *offer)
         (pages_leaving && pages > free_pages.count))
         return NULL;
     Block *block = g_new(Block, 1);
-    *block = (Block){key, offer->owner, offer->filter, offer->size, offer->size, .link = {.data = block}, .last_use = uses, .pins = 1};
+    *block = (Block){key,
+                     offer->owner,
+                     offer->filter,
+                     offer->size,
+                     offer->size,
+                     .link = {.data = block},
+                     .last_use = uses,
+                     .pins = 1};
     set_page_count(block, pages);
     return block;
 }
@@ -305,9 +315,10 @@ static size_t shrink(size_t limit)
     page_limit = MIN(limit, page_count);
     if (pages_touched <= page_limit)
         return pages_touched;
-    for (Block *block; pages_used() > page_limit &&
-                       (block = older(older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)),
-                                      oldest_unused(&settled_blocks)));)
+    for (Block *block;
+         pages_used() > page_limit &&
+         (block = older(older(oldest_unused(&cheap_blocks), oldest_unused(&costly_blocks)),
+                        oldest_unused(&settled_blocks)));)
         evict(block);
     compact();
     for (; pages_touched > page_limit && pages_leaving < free_pages.count &&

@@ -56,8 +56,9 @@ static Segment *start_segment(const Stream *stream, size_t first)
     size_t next = vec_bisect(&stream->checkpoints, later, later->block < first + FEWEST_BLOCKS);
     size_t end =
         next < stream->checkpoints.count ? stream->checkpoints.at[next].block : stream->ends.count;
-    if (first == end || stream_checkpoint(stream, first)->block != first || end - first > MOST_BLOCKS ||
-        blocks_in_all + end - first > MOST_IN_ALL || cache_has(stream_block_key(stream, first)))
+    if (first == end || stream_checkpoint(stream, first)->block != first ||
+        end - first > MOST_BLOCKS || blocks_in_all + end - first > MOST_IN_ALL ||
+        cache_has(stream_block_key(stream, first)))
         return NULL;
     blocks_in_all += end - first;
     Segment *segment = g_new(Segment, 1);

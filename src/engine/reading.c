@@ -161,7 +161,7 @@ static bool read_part(Reading *reading, size_t block, size_t offset, size_t size
         if (result == CACHE_LENT)
             return true;
         if (result == CACHE_UNPACKED ||
- prefetch_take(&reading->prefetch, reading->stream, block, &current->bytes))
+            prefetch_take(&reading->prefetch, reading->stream, block, &current->bytes))
             current->number = block;
         else if (!obtain(reading, block, error))
             return false;

@@ -3,7 +3,8 @@
 #include "base/recent.h"
 #include "engine/budget.h"
 
-/* A view may hold more than memory, such as a plugin's temporary file, so their number is bounded. */
+/* A view may hold more than memory, such as a plugin's temporary file, so their number is bounded.
+ */
 enum { MOST_VIEWS = 256, FOLLOWED_CHAINS = 8 };
 
 /*

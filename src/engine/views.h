@@ -1,6 +1,7 @@
 /*
  * From chains to views. Equal chains, and equal beginnings of chains, share their views. One that
- * nobody holds a reference to is kept while the budget allows, and else made again when it is needed.
+ * nobody holds a reference to is kept while the budget allows, and else made again when it is
+ * needed.
  */
 #pragma once
 

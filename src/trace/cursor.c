@@ -54,7 +54,8 @@ static const char *find_breach(const Defs *defs, const Batch *batch, const Event
                 (size_t)event_attribute_count(batch, event) * sizeof(Attribute) / sizeof(uint64_t) >
             batch->words.count)
         return "has a payload outside its batch";
-    if ((event_enters(event) || event_leaves(event)) && !is_defined(defs, SPACE_REGION, event_region(event)))
+    if ((event_enters(event) || event_leaves(event)) &&
+        !is_defined(defs, SPACE_REGION, event_region(event)))
         return "has an undefined region";
     const Schema *schema = &event_kinds[event->kind].schema;
     size_t count = event_field_count(batch, event);
@@ -99,7 +100,8 @@ static void assert_contract(Cursor *cursor, const Batch *batch)
                                  ? "turns time back"
                                  : find_breach(view->defs, batch, event);
         assert_that(!breach, "%s: event %" PRIu64 " of location %u %s", name,
-                    cursor->tally.events - batch->events.count + (uint64_t)(event - batch->events.at),
+                    cursor->tally.events - batch->events.count +
+                        (uint64_t)(event - batch->events.at),
                     cursor->location, breach);
         cursor->checked_time = event->time;
     }
@@ -117,7 +119,8 @@ bool cursor_next(Cursor *cursor, Batch *batch, size_t wanted, GError **error)
     if (!cursor->ended && !pull(cursor, batch, error))
         return false;
     cursor->tally.events += batch->events.count;
-    if (ASSERTIONS)
+    /* A source may read its own events to find the definitions that they lack. */
+    if (ASSERTIONS && (cursor->view->input || once_is_done(&cursor->view->defined)))
         assert_contract(cursor, batch);
     return true;
 }

@@ -1,4 +1,5 @@
-/* Reads a view that breaks the contract in the way that its argument names. Built with assertions. */
+/* Reads a view that breaks the contract in the way that its argument names. Built with assertions.
+ */
 #include "trace/cursor.h"
 
 static const char *breach;
@@ -30,7 +31,8 @@ static bool keep_all(Cursor *cursor G_GNUC_UNUSED, Batch *batch, GError **error 
 
 int main(int argc, char **argv)
 {
-    static const ViewClass source_class = {.state_size = sizeof(Words), .visit = visit, .fill = fill};
+    static const ViewClass source_class = {
+        .state_size = sizeof(Words), .visit = visit, .fill = fill};
     static const ViewClass step_class = {.keeps_counts = true, .apply = keep_all};
     breach = argv[argc - 1];
     g_autoptr(View) source = view_new(&source_class, NULL, "source");

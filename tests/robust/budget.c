@@ -53,7 +53,8 @@ MOUNT_TEST(many_chains_stay_within_the_budget)
 
 MOUNT_TEST(blocks_give_way_to_views)
 {
-    assert_succeeds(run(build_path("contrib/demo/generate"), "--ranks=2", "--events=4000000", "demo"));
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=2", "--events=4000000", "demo"));
     const char *top = mount_trace("--cache=32M", "demo", format("wordy=%s", wordy_trace()));
 
     assert_succeeds(run_shell("cat %s/view/source/traces/*.evt >/dev/null", top));
@@ -94,7 +95,8 @@ MOUNT_TEST(status_shows_the_parts)
 
     ck_assert_uint_eq(mount_status(top, "index_bytes"), 0);
     ck_assert_int_eq(read_errno(format("%s/view/time=10%%..90%%/traces/0.evt", top)), 0);
-    for (const char *const *part = WORDS("cache_bytes", "definition_bytes", "index_bytes", "checkpoint_bytes", "other_bytes");
+    for (const char *const *part = WORDS("cache_bytes", "definition_bytes", "index_bytes",
+                                         "checkpoint_bytes", "other_bytes");
          *part; part++)
         require(mount_status(top, *part) > 0, "%s is 0", *part);
     ck_assert_uint_eq(mount_status(top, "views_kept"), 1);
