@@ -3,6 +3,8 @@ include src/trace/Makefile.inc
 include src/codec/Makefile.inc
 include src/sources/Makefile.inc
 include src/survey/Makefile.inc
+include src/analysis/Makefile.inc
+include src/comm/Makefile.inc
 include src/engine/Makefile.inc
 include src/steps/Makefile.inc
 include src/steps/select/Makefile.inc
@@ -13,13 +15,9 @@ include src/steps/combine/Makefile.inc
 include src/steps/analyse/Makefile.inc
 include src/outputs/Makefile.inc
 include src/reports/Makefile.inc
-include src/reports/profile/Makefile.inc
-include src/reports/waiting/Makefile.inc
-include src/reports/size/Makefile.inc
-include src/reports/similarity/Makefile.inc
 include src/reports/check/Makefile.inc
 include src/reports/picture/Makefile.inc
-include src/reports/tau/Makefile.inc
+include src/reports/render/Makefile.inc
 include src/tree/Makefile.inc
 include src/sources/chrome/Makefile.inc
 include src/sources/calls/Makefile.inc

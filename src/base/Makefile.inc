@@ -13,6 +13,9 @@ libfroomfs_a_SOURCES += \
 	src/base/pool.h \
 	src/base/recent.c \
 	src/base/recent.h \
+	src/base/keyed.h \
+	src/base/spill.c \
+	src/base/spill.h \
 	src/base/table.c \
 	src/base/table.h \
 	src/base/team.c \

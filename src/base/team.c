@@ -7,6 +7,11 @@ void team_join(const Team *team)
     current = team;
 }
 
+bool team_is_joined(void)
+{
+    return current != NULL;
+}
+
 /* Rotated, so that no member gets the first thread of every process. */
 unsigned team_owner(const Team *team, size_t index)
 {

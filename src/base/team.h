@@ -18,6 +18,8 @@ typedef struct {
 /* From now on the calling thread, and no other, shares its loops with `team`; or with NULL not. */
 void team_join(const Team *team);
 
+bool team_is_joined(void);
+
 /* The member that takes an index. */
 unsigned team_owner(const Team *team, size_t index);
 

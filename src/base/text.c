@@ -112,6 +112,15 @@ Shown show_seconds(double seconds)
     return show_scaled(seconds * 1e9, 1000, (const char *[]){"ns", "us", "ms", "s", NULL});
 }
 
+Shown show_sum(Sum sum)
+{
+    Shown shown = {0};
+    for (char *digit = shown.text; sum || digit == shown.text; sum /= 10)
+        *digit++ = (char)('0' + sum % 10);
+    g_strreverse(shown.text);
+    return shown;
+}
+
 Shown show_percent(double part, double whole)
 {
     Shown shown;

@@ -15,12 +15,16 @@ void text_append_column(GString *text, const char *raw, unsigned width);
 /* Appends `words` as lines of at most 100 columns that are indented by `indent`. */
 void text_append_wrapped(GString *text, const char *words, unsigned indent);
 
+/* 64 bits cannot always hold a sum of ticks or bytes. */
+typedef unsigned __int128 Sum;
+
 /* A short string by value, for use as a printf argument: `show_count(n).text`. */
 typedef struct {
     char text[40];
 } Shown;
 
 Shown show_count(uint64_t count);              /* 1,234,567 */
+Shown show_sum(Sum sum);                       /* 1234567, for programs */
 Shown show_bytes(double bytes);                /* 1.18 MiB */
 Shown show_seconds(double seconds);            /* 12.3 ms */
 Shown show_percent(double part, double whole); /* 12.3% */

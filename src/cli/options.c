@@ -205,6 +205,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     pool_set_threads(options->threads);
+    spill_set_limit(options->cache / 2);
     store_set_folder(options->index);
 
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/cursor.h"
-#include "trace/stack.h"
+#include "trace/walker.h"
 
 typedef struct {
     uint32_t slot;
@@ -29,9 +29,4 @@ bool calls_catch_up(Calls *calls, View *view, Ref location, uint64_t count, GErr
 static inline bool event_is_call(const Event *event)
 {
     return event_enters(event) || event_leaves(event);
-}
-
-static inline bool event_moves_calls(const Event *event)
-{
-    return event_is_call(event) || event_switches_task(event);
 }

@@ -79,7 +79,7 @@ static void follow_taken(const Editing *editing, size_t count)
 /* Of a stack that has one. */
 static PluginCall *innermost(const CallStack *stack)
 {
-    return stack_at(stack, PluginCall, stack_depth(stack, PluginCall) - 1);
+    return stack_at(stack, PluginCall, stack_depth(stack, PluginCall));
 }
 
 static void keep_but_orphans(const Editing *editing, size_t count)
@@ -181,7 +181,7 @@ static char *check_time(const Editor *editor, const Batch *batch)
 /* The innermost call that is still open, on the thread or in a suspended task; or NULL. */
 static const PluginCall *open_call(const CallStack *stack)
 {
-    return stack->parked.count ? (const PluginCall *)stack->parked.at[0].frames.at
+    return stack->suspended.count ? (const PluginCall *)stack->suspended.at[0].frames.at
                                : stack_top(stack, PluginCall);
 }
 

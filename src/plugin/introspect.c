@@ -1,5 +1,6 @@
 /* The kinds of event and the values of an event, as a plugin sees them. */
 #include "plugin/host.h"
+#include "trace/values.h"
 
 #include <otf2/otf2.h>
 
@@ -50,9 +51,9 @@ static FroomfsType type_of_value(uint64_t type)
 {
     if (type_space(type) != SPACE_NONE)
         return FROOMFS_REFERENCE;
-    if (type == OTF2_TYPE_FLOAT || type == OTF2_TYPE_DOUBLE)
+    if (type_is_real(type))
         return FROOMFS_REAL;
-    return type >= OTF2_TYPE_INT8 && type <= OTF2_TYPE_INT64 ? FROOMFS_SIGNED : FROOMFS_UNSIGNED;
+    return type_is_signed(type) ? FROOMFS_SIGNED : FROOMFS_UNSIGNED;
 }
 
 FroomfsField froomfs_field(FroomfsId kind, FroomfsId index)

@@ -69,7 +69,7 @@ static bool add_report(Plugin *plugin, const FroomfsReport *report, GError **err
             return fail(error, ERROR_INVALID,
                         "the name of its report \"%s\" is taken by another report; rename it",
                         report->name);
-    report_register(plugin_report_new(plugin, report));
+    report_register_file(plugin_report_new(plugin, report));
     return true;
 }
 

@@ -28,7 +28,7 @@ FroomfsCall froomfs_call(Froomfs *fs, size_t level)
     size_t depth = IS_CALLBACK(fs) ? stack_depth(dispatch_stack(fs), PluginCall) : 0;
     if (level >= depth)
         return (FroomfsCall){FROOMFS_NONE, 0};
-    const PluginCall *frame = stack_at(&fs->track->calls.stack, PluginCall, depth - 1 - level);
+    const PluginCall *frame = stack_at(&fs->track->calls.stack, PluginCall, depth - level);
     return (FroomfsCall){frame->slot - 1, frame->entered};
 }
 

@@ -1,9 +1,8 @@
-/* Compressed pieces of data, written once: the first in memory, the rest in a temporary file. */
+/* Compressed pieces of data, which are written once. */
 #pragma once
 
-#include "base/error.h"
 #include "base/lock.h"
-#include "base/vec.h"
+#include "base/spill.h"
 
 typedef struct {
     uint64_t offset;
@@ -13,10 +12,7 @@ typedef struct {
 /* A zeroed Spool is empty. Any number of threads may put, and afterwards any number may get. */
 typedef struct {
     Lock lock;
-    Bytes memory;
-    uint64_t size;
-    bool has_file; /* for all that lies beyond `memory` */
-    int file;
+    Spill bytes;
 } Spool;
 
 bool spool_put(Spool *spool, const void *data, size_t size, SpoolPiece *piece, GError **error);

@@ -1,14 +1,22 @@
 libfroomfs_a_SOURCES += \
-	src/reports/follow.h \
-	src/reports/grid.c \
-	src/reports/grid.h \
-	src/reports/keyed.h \
-	src/reports/moves.c \
-	src/reports/moves.h \
-	src/reports/pass.c \
-	src/reports/pass.h \
+	src/reports/calltree.c \
+	src/reports/counters.c \
+	src/reports/folded.c \
+	src/reports/gpu.c \
+	src/reports/io.c \
+	src/reports/mpi.c \
+	src/reports/openmp.c \
+	src/reports/profile.c \
+	src/reports/profile.h \
+	src/reports/queues.c \
 	src/reports/registry.c \
 	src/reports/registry.h \
-	src/reports/sum.h \
-	src/reports/tallies.c \
-	src/reports/tallies.h
+	src/reports/report.c \
+	src/reports/report.h \
+	src/reports/similar.c \
+	src/reports/size.c \
+	src/reports/steps.c \
+	src/reports/summary.c \
+	src/reports/waits.c \
+	src/reports/warnings.c \
+	src/reports/warnings.h

@@ -1,17 +1,21 @@
-/* The folder report/ of every view. Each family's folder lists its own reports. */
+/* The folder report/ of every view. */
 #pragma once
 
 #include "engine/folder.h"
+#include "reports/report.h"
 
 extern const Folder report_folder;
 
-/* Each ends with NULL. */
-extern const FileClass *const profile_reports[];
-extern const FileClass *const waiting_reports[];
-extern const FileClass *const size_reports[];
-extern const FileClass *const similarity_reports[];
-extern const FileClass *const check_reports[];
-extern const FileClass *const picture_reports[];
+/* Builds the report at first. It lives as long as the view. */
+const Report *view_report(View *view, const ReportClass *class, GError **error);
 
-/* Adds a report at run time, before the first view is listed. It must live to the end. */
-void report_register(const FileClass *class);
+/* view_analyse, for a file of the folder that is not made from a report. */
+bool reports_analyse(View *view, const Analysis *const *wanted, GError **error);
+
+/* Runs all that the view's reports need at once. */
+bool reports_analyse_all(View *view, GError **error);
+
+/* These add to the folder at run time, before the first view is listed. Classes must live to the
+ * end. */
+void report_register(const ReportClass *class);
+void report_register_file(const FileClass *class);

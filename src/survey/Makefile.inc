@@ -1,19 +1,13 @@
 libfroomfs_a_SOURCES += \
 	src/survey/cut.c \
 	src/survey/cut.h \
-	src/survey/exchange.c \
-	src/survey/exchange.h \
 	src/survey/exclusion.c \
 	src/survey/exclusion.h \
 	src/survey/index.c \
 	src/survey/index.h \
-	src/survey/clustering.c \
-	src/survey/clustering.h \
-	src/survey/stay.c \
-	src/survey/stay.h \
-	src/survey/store.c \
-	src/survey/store.h \
 	src/survey/matcher.c \
 	src/survey/matcher.h \
 	src/survey/operations.c \
-	src/survey/operations.h
+	src/survey/operations.h \
+	src/survey/store.c \
+	src/survey/store.h

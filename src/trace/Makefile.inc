@@ -7,8 +7,6 @@ libfroomfs_a_SOURCES += \
 	src/trace/def_kinds.h \
 	src/trace/defs.c \
 	src/trace/defs.h \
-	src/trace/effects.c \
-	src/trace/effects.h \
 	src/trace/event_kinds.c \
 	src/trace/event_kinds.h \
 	src/trace/layout.c \
@@ -29,10 +27,13 @@ libfroomfs_a_SOURCES += \
 	src/trace/routines.h \
 	src/trace/schema.c \
 	src/trace/schema.h \
-	src/trace/stack.c \
-	src/trace/stack.h \
 	src/trace/ticks.h \
 	src/trace/timeline.c \
 	src/trace/timeline.h \
+	src/trace/unwind.c \
+	src/trace/unwind.h \
+	src/trace/walker.c \
+	src/trace/walker.h \
+	src/trace/values.h \
 	src/trace/view.c \
 	src/trace/view.h

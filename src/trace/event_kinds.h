@@ -127,6 +127,8 @@ extern const EventKindInfo event_kinds[EV_LIMIT];
 enum { MESSAGE_PEER, MESSAGE_COMM, MESSAGE_TAG, MESSAGE_BYTES, MESSAGE_REQUEST };
 enum { COLLECTIVE_OP, COLLECTIVE_COMM, COLLECTIVE_ROOT, COLLECTIVE_SENT, COLLECTIVE_RECEIVED };
 enum { METRIC_REF, METRIC_VALUES }; /* then a type and a value for each member */
+enum { TRANSFER_WINDOW, TRANSFER_REMOTE, TRANSFER_BYTES };
+enum { IO_BEGIN_MODE = 1, IO_BEGIN_BYTES = 3, IO_COMPLETE_BYTES = 1 };
 enum { TASK_TEAM, TASK_CREATOR, TASK_GENERATION };
 
 /* The index of the kind's first field of this type that refers to `space` (or to none); or -1. */

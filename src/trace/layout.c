@@ -171,3 +171,10 @@ uint64_t layout_paradigm(const Layout *layout, uint64_t comm)
 {
     return group_word(layout, comm, GROUP_PARADIGM);
 }
+
+Ref layout_team_master(const Layout *layout, uint64_t comm)
+{
+    bool is_team = layout_paradigm(layout, comm) == OTF2_PARADIGM_OPENMP &&
+                   group_word(layout, comm, GROUP_TYPE) == OTF2_GROUP_TYPE_COMM_GROUP;
+    return is_team ? layout_member(layout, layout_peer_group(layout, comm, 0), 0) : NO_REF;
+}

@@ -42,8 +42,19 @@ Ref layout_member(const Layout *layout, const Def *group, uint64_t place);
 /* The location that `rank` means in a record of `location` on `comm`, or NO_REF. */
 Ref layout_peer(const Layout *layout, uint64_t comm, Ref location, uint64_t rank);
 
+/* The same for a rank on a window. */
+static inline Ref layout_window_peer(const Layout *layout, uint64_t window, Ref location,
+                                     uint64_t rank)
+{
+    return layout_peer(layout, defs_word(layout->defs, SPACE_WINDOW, window, WINDOW_COMM), location,
+                       rank);
+}
+
 /* Is this a communicator that means another process to each, like MPI_COMM_SELF? */
 bool layout_is_self(const Layout *layout, uint64_t comm);
 
 /* The paradigm of a communicator, or NO_REF. */
 uint64_t layout_paradigm(const Layout *layout, uint64_t comm);
+
+/* The location that forks the threads of a team; NO_REF if `comm` is none. */
+Ref layout_team_master(const Layout *layout, uint64_t comm);

@@ -17,9 +17,9 @@ static void collect_garbage(OpenScopes *opens)
     g_auto(Batch) old = opens->kept;
     opens->kept = (Batch){0};
     keep_again(opens->scopes.at, opens->scopes.count, &old, &opens->kept);
-    keep_again((Opener *)opens->calls.frames.at, stack_depth(&opens->calls, Opener), &old,
+    keep_again((Opener *)opens->calls.frames.at, opens->calls.frames.count / sizeof(Opener), &old,
                &opens->kept);
-    vec_each (task, &opens->calls.parked)
+    vec_each (task, &opens->calls.suspended)
         keep_again((Opener *)task->frames.at, task->frames.count / sizeof(Opener), &old,
                    &opens->kept);
     opens->kept_limit = 2 * opens->kept.events.count + stack_depth(&opens->calls, Opener) + 16;
@@ -160,7 +160,6 @@ static void note_switch(OpenScopes *opens, const Batch *batch, const Event *even
     if (event->kind == EV_THREAD_TASK_SWITCH &&
         (!task.b || opens->own_task[TASK_TEAM] != event_fields(batch, event)[TASK_TEAM]))
         memcpy(opens->own_task, event_fields(batch, event), TASK_GENERATION * sizeof(uint64_t));
-    stack_switch(&opens->calls, batch, event);
 }
 
 static void update_other(OpenScopes *opens, const Defs *defs, const Batch *batch,
@@ -176,57 +175,52 @@ static void update_other(OpenScopes *opens, const Defs *defs, const Batch *batch
         note_switch(opens, batch, event);
 }
 
-static void update_one(OpenScopes *opens, const Defs *defs, const Batch *batch, const Event *event)
+INLINED void release_ended(void *opens, CallTransition move)
 {
-    CallStack *calls = &opens->calls;
-    if (event_enters(event)) {
-        uint32_t kept = event->payload ? keep(opens, batch, event) : 0;
-        *stack_push(calls, Opener) = (Opener){event->slot, kept, opens->ordinal};
-    } else if (event_leaves(event)) {
-        for (size_t closed = stack_closes(calls, Opener, event->slot); closed; closed--)
-            release(opens, stack_pop(calls, Opener));
-    } else {
+    if (move.direction < 0 && move.cause != CALL_SUSPENDED)
+        release(opens, move.top);
+}
+
+static void update_one(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t index)
+{
+    const Event *event = &batch->events.at[index];
+    uint32_t kept = event_enters(event) && event->payload ? keep(opens, batch, event) : 0;
+    walk_calls_between(&opens->calls, Opener, batch, index, index + 1, release_ended, opens);
+    if (event_enters(event))
+        *stack_at(&opens->calls, Opener, stack_depth(&opens->calls, Opener)) =
+            (Opener){event->slot, kept, opens->ordinal};
+    else
         update_other(opens, defs, batch, event, opens->ordinal);
-    }
     opens->ordinal++;
 }
 
-/*
- * Follows plain, balanced calls, and gives the first event that needs more. Whether an event enters
- * or leaves cannot be predicted, so both store a frame above the top and then move the top.
- */
-static const Event *update_plain(OpenScopes *opens, const Event *event, const Event *end)
+INLINED bool is_not_plain(void *data G_GNUC_UNUSED, const void *top, const Event *event)
 {
-    CallStack *calls = &opens->calls;
-    Opener *top = (Opener *)vec_reserve(&calls->frames, (size_t)(end - event) * sizeof(Opener));
-    const Opener *base = (const Opener *)(calls->frames.at + calls->base);
+    uint32_t leaves = event->kind - EV_ENTER;
+    if (G_UNLIKELY(leaves > 1 || event->payload))
+        return !event_is_paired(event) || event->slot;
+    return ((const Opener *)top)->kept & -leaves;
+}
+
+INLINED void open_plain(void *ordinal, CallTransition move)
+{
+    ((Opener *)move.top)[1] = (Opener){move.slot, 0, (*(uint64_t *)ordinal)++};
+}
+
+size_t open_scopes_pass_plain(OpenScopes *opens, const Batch *batch, size_t first, size_t end)
+{
     uint64_t ordinal = opens->ordinal;
-    for (; event < end && top > base; event++, ordinal++) {
-        uint32_t slot = event->slot, leaves = event->kind - EV_ENTER;
-        if (G_UNLIKELY(leaves > 1 || event->payload)) {
-            if (event_is_paired(event))
-                continue;
-            break;
-        }
-        if (G_UNLIKELY(((top[-1].slot ^ slot) | top[-1].kept) & -leaves))
-            break;
-        *top = (Opener){slot, 0, ordinal};
-        top += 1 - 2 * (ptrdiff_t)leaves;
-    }
-    calls->frames.count = (size_t)((uint8_t *)top - calls->frames.at);
+    first = walk_nested_calls(&opens->calls, Opener, batch, first, end, is_not_plain, open_plain,
+                              &ordinal);
     opens->ordinal = ordinal;
-    return event;
+    return first;
 }
 
 void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t first,
                         size_t end)
 {
-    const Event *events = batch->events.at;
-    while (first < end) {
-        first = (size_t)(update_plain(opens, events + first, events + end) - events);
-        if (first < end)
-            update_one(opens, defs, batch, &events[first++]);
-    }
+    while ((first = open_scopes_pass_plain(opens, batch, first, end)) < end)
+        update_one(opens, defs, batch, first++);
 }
 
 typedef struct {
@@ -253,9 +247,9 @@ static void list_items(const OpenScopes *opens, OpenItems *items)
     const CallStack *calls = &opens->calls;
     vec_each (scope, &opens->scopes)
         vec_push(items, {.opener = *scope});
-    list_calls(&calls->frames, 0, calls->base, (Task){0}, items);
-    list_calls(&calls->frames, calls->base, calls->frames.count, calls->task, items);
-    vec_each (task, &calls->parked)
+    list_calls(&calls->frames, sizeof(Opener), calls->base, (Task){0}, items);
+    list_calls(&calls->frames, MAX(calls->base, sizeof(Opener)), calls->frames.count, calls->task, items);
+    vec_each (task, &calls->suspended)
         list_calls(&task->frames, 0, task->frames.count, task->task, items);
     vec_sort(items, compare_items);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "trace/defs.h"
-#include "trace/stack.h"
+#include "trace/walker.h"
 
 typedef struct {
     uint32_t slot;
@@ -43,6 +43,12 @@ static inline bool closer_is_shared(EventKind kind)
 /* Follows the events of `batch` from `first` up to `end`. */
 void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t first,
                         size_t end);
+
+/*
+ * Follows only as long as the events are calls that nest and need no record kept, or parts of
+ * operations without a slot. Gives the index of the first other one.
+ */
+size_t open_scopes_pass_plain(OpenScopes *opens, const Batch *batch, size_t first, size_t end);
 
 /* Adds the records that open all of it at `time`, in their original order. */
 void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out);

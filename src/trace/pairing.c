@@ -2,10 +2,63 @@
 
 enum { BY_REQUEST = 1, BY_LOCATION, BY_WINDOW, BY_HANDLE };
 
-Key request_of(const Batch *batch, const Event *event, Ref location)
+OperationRecord operation_record(const Batch *batch, const Event *event, Ref location,
+                                 uint64_t ordinal)
 {
+    OperationRecord record = {.where = {event->time, ordinal, location, event->kind}};
     const EventKindInfo *info = &event_kinds[event->kind];
+    if (!info->schema.fixed)
+        return record;
+    /* An id comes last, and a window or handle first. */
+    const uint64_t *fields = event_fields(batch, event);
+    record.id = fields[info->schema.fixed - 1];
+    record.object = (Ref)fields[0];
     switch (event->kind) {
+    case EV_MPI_SEND:
+    case EV_MPI_ISEND:
+    case EV_MPI_RECV:
+    case EV_MPI_IRECV:
+        record.object = (Ref)fields[MESSAGE_COMM];
+        record.peer = (uint32_t)fields[MESSAGE_PEER];
+        record.tag = (uint32_t)fields[MESSAGE_TAG];
+        record.bytes = fields[MESSAGE_BYTES];
+        break;
+    case EV_MPI_COLLECTIVE_END:
+    case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
+    case EV_RMA_COLLECTIVE_END: {
+        /* The record of a window has its level of synchronization after the operation. */
+        const uint64_t *rest = fields + (event->kind == EV_RMA_COLLECTIVE_END);
+        record.mode = (uint8_t)fields[COLLECTIVE_OP];
+        record.tag = (uint32_t)rest[0];
+        record.object = (Ref)rest[COLLECTIVE_COMM];
+        record.peer = (uint32_t)rest[COLLECTIVE_ROOT];
+        record.bytes = rest[COLLECTIVE_SENT];
+        record.received = rest[COLLECTIVE_RECEIVED];
+        break;
+    }
+    case EV_RMA_PUT:
+    case EV_RMA_GET:
+    case EV_RMA_ATOMIC:
+        record.peer = (uint32_t)fields[TRANSFER_REMOTE];
+        record.bytes = fields[TRANSFER_BYTES + (event->kind == EV_RMA_ATOMIC)];
+        break;
+    case EV_IO_OPERATION_BEGIN:
+        record.mode = (uint8_t)fields[IO_BEGIN_MODE];
+        record.bytes = fields[IO_BEGIN_BYTES];
+        break;
+    case EV_IO_OPERATION_COMPLETE:
+        record.bytes = fields[IO_COMPLETE_BYTES];
+        break;
+    default:
+        break;
+    }
+    return record;
+}
+
+static inline Key request_key(const OperationRecord *record)
+{
+    const EventKindInfo *info = &event_kinds[record->where.kind];
+    switch (record->where.kind) {
     case EV_MPI_SEND:
     case EV_MPI_RECV:
         return (Key){0};
@@ -13,82 +66,78 @@ Key request_of(const Batch *batch, const Event *event, Ref location)
     case EV_MPI_COLLECTIVE_END:
     case EV_RMA_COLLECTIVE_BEGIN:
     case EV_RMA_COLLECTIVE_END:
-        return (Key){BY_LOCATION | (uint64_t)info->classes << 32, location};
-    default: {
-        /* The id comes last in every other record, and a window or handle first. */
-        const uint64_t *fields = event_fields(batch, event);
-        uint64_t id = fields[info->schema.fixed - 1];
+        return (Key){BY_LOCATION | (uint64_t)info->classes << 32, record->where.location};
+    default:
         if (info->classes & CLASS_MPI)
-            return (Key){BY_REQUEST, id};
-        return (Key){(info->classes & CLASS_RMA ? BY_WINDOW : BY_HANDLE) | fields[0] << 32, id};
+            return (Key){BY_REQUEST, record->id};
+        return (Key){(info->classes & CLASS_RMA ? BY_WINDOW : BY_HANDLE) | (uint64_t)record->object
+                                                                               << 32,
+                     record->id};
     }
-    }
+}
+
+Key request_of(const Batch *batch, const Event *event, Ref location)
+{
+    OperationRecord record = operation_record(batch, event, location, 0);
+    return request_key(&record);
 }
 
 Ref transfer_target(const Layout *layout, const Batch *batch, const Event *event, Ref location)
 {
     const uint64_t *fields = event_fields(batch, event);
-    uint64_t comm = defs_word(layout->defs, SPACE_WINDOW, fields[0], WINDOW_COMM);
-    return layout_peer(layout, comm, location, fields[1]);
+    return layout_window_peer(layout, fields[TRANSFER_WINDOW], location, fields[TRANSFER_REMOTE]);
 }
 
-static void describe_message(Operation *op, const Layout *layout, const uint64_t *fields,
-                             Ref location, OperationType type)
+static void describe_message(Operation *op, const Layout *layout, const OperationRecord *record,
+                             OperationType type)
 {
-    Ref peer = layout_peer(layout, fields[MESSAGE_COMM], location, fields[MESSAGE_PEER]);
-    op->bytes = fields[MESSAGE_BYTES];
+    Ref location = record->where.location;
+    Ref peer = layout_peer(layout, record->object, location, record->peer);
+    op->bytes = record->bytes;
     if (peer == NO_REF)
         return;
     Ref here = layout->places.at[location].process, there = layout->places.at[peer].process;
     op->type = type;
     op->channel = channel_of(type == OP_SEND ? here : there, type == OP_SEND ? there : here,
-                             fields[MESSAGE_COMM], fields[MESSAGE_TAG]);
+                             record->object, record->tag);
 }
 
-static void describe_collective(Operation *op, const Layout *layout, const uint64_t *fields,
-                                Ref location, EventKind kind)
+static void describe_collective(Operation *op, const Layout *layout, const OperationRecord *record)
 {
-    bool on_window = kind == EV_RMA_COLLECTIVE_END;
-    uint64_t tag = on_window                       ? ON_WINDOW
-                   : kind == EV_MPI_COLLECTIVE_END ? ON_COMM
-                                                   : ON_COMM_BY_REQUEST;
-    /* The record of a window has one more field after the operation. */
-    const uint64_t *rest = fields + on_window;
-    uint64_t comm = rest[COLLECTIVE_COMM];
-    if (on_window)
-        comm = defs_word(layout->defs, SPACE_WINDOW, comm, WINDOW_COMM);
-    op->collective_op = (uint8_t)fields[COLLECTIVE_OP];
-    op->bytes = rest[COLLECTIVE_SENT] + rest[COLLECTIVE_RECEIVED];
+    Ref location = record->where.location;
+    uint64_t tag = record->where.kind == EV_RMA_COLLECTIVE_END   ? ON_WINDOW
+                   : record->where.kind == EV_MPI_COLLECTIVE_END ? ON_COMM
+                                                                 : ON_COMM_BY_REQUEST;
+    uint64_t comm = channel_communicator(layout->defs, channel_of(0, 0, record->object, tag));
     if (comm == NO_REF)
         return;
     Ref own = layout_is_self(layout, comm) ? layout->places.at[location].process : NO_REF;
     op->type = OP_COLLECTIVE;
-    op->root = layout_peer(layout, comm, location, rest[COLLECTIVE_ROOT]);
-    op->channel = channel_of(own, NO_REF, rest[COLLECTIVE_COMM], tag);
+    op->root = layout_peer(layout, comm, location, record->peer);
+    op->channel = channel_of(own, NO_REF, record->object, tag);
 }
 
 /* Takes from a record whatever it says about its operation. False if it says nothing. */
-static bool describe(Operation *op, const Layout *layout, const Batch *batch, const Event *event,
-                     Ref location)
+static bool describe(Operation *op, const Layout *layout, const OperationRecord *record)
 {
-    switch (event->kind) {
+    switch (record->where.kind) {
     case EV_MPI_SEND:
     case EV_MPI_ISEND:
-        describe_message(op, layout, event_fields(batch, event), location, OP_SEND);
+        describe_message(op, layout, record, OP_SEND);
         return true;
     case EV_MPI_RECV:
     case EV_MPI_IRECV:
-        describe_message(op, layout, event_fields(batch, event), location, OP_RECEIVE);
+        describe_message(op, layout, record, OP_RECEIVE);
         return true;
     case EV_MPI_COLLECTIVE_END:
     case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
     case EV_RMA_COLLECTIVE_END:
-        describe_collective(op, layout, event_fields(batch, event), location, event->kind);
+        describe_collective(op, layout, record);
         return true;
     case EV_RMA_PUT:
     case EV_RMA_GET:
     case EV_RMA_ATOMIC:
-        op->root = transfer_target(layout, batch, event, location);
+        op->root = layout_window_peer(layout, record->object, record->where.location, record->peer);
         return true;
     case EV_MPI_REQUEST_CANCELLED:
         op->type = OP_LOCAL;
@@ -160,9 +209,9 @@ static Operation *post(Pairing *pairing, Key request, uint64_t tag)
 }
 
 /* A send's completion cannot end a receive, nor the reverse, even if the ids agree. */
-static bool completes(const Event *event, const Operation *op)
+static bool completes(EventKind kind, const Operation *op)
 {
-    switch (event->kind) {
+    switch (kind) {
     case EV_MPI_ISEND_COMPLETE:
         return op->post.kind == EV_MPI_ISEND;
     case EV_MPI_IRECV:
@@ -173,12 +222,12 @@ static bool completes(const Event *event, const Operation *op)
     }
 }
 
-static Operation *complete(Pairing *pairing, const Event *event, Key request)
+static Operation *complete(Pairing *pairing, EventKind kind, Key request)
 {
     Operation *op = request.a ? by_serial(pairing, table_set(&pairing->pending, request, 0)) : NULL;
     if (op)
         finish(pairing, op);
-    if (!op || !completes(event, op))
+    if (!op || !completes(kind, op))
         finish(pairing, op = enqueue(pairing, request));
     return op;
 }
@@ -195,28 +244,37 @@ static void follow(Pairing *pairing, Key request, const EventRef *where)
     }
 }
 
-void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
-                  Ref location, uint64_t ordinal, uint64_t tag)
+void pairing_add(Pairing *pairing, const Layout *layout, const OperationRecord *record,
+                 uint64_t tag)
 {
-    EventRole role = event_kinds[event->kind].role;
-    Key request = request_of(batch, event, location);
-    Key key = pending_key(pairing, request, location, role);
-    EventRef where = {event->time, ordinal, location, event->kind};
+    const EventRef *where = &record->where;
+    EventRole role = event_kinds[where->kind].role;
+    Key request = request_key(record);
+    Key key = pending_key(pairing, request, where->location, role);
     if (role == ROLE_FOLLOW) {
-        follow(pairing, key, &where);
+        follow(pairing, key, where);
         return;
     }
-    Operation *op = role == ROLE_POST ? post(pairing, key, tag) : complete(pairing, event, key);
+    Operation *op =
+        role == ROLE_POST ? post(pairing, key, tag) : complete(pairing, where->kind, key);
     if (!op)
         return;
     op->request = request;
     op->apart = key.a != request.a;
     if (role != ROLE_DONE)
-        op->post = where;
+        op->post = *where;
     if (role != ROLE_POST)
-        op->done = where;
-    if (describe(op, layout, batch, event, location))
+        op->done = *where;
+    if (describe(op, layout, record))
         op->tag = tag;
+}
+
+__attribute__((flatten)) void pairing_feed(Pairing *pairing, const Layout *layout,
+                                           const Batch *batch, const Event *event, Ref location,
+                                           uint64_t ordinal, uint64_t tag)
+{
+    OperationRecord record = operation_record(batch, event, location, ordinal);
+    pairing_add(pairing, layout, &record, tag);
 }
 
 static void number(Pairing *pairing, Operation *op)

@@ -36,12 +36,11 @@ typedef struct {
     Key channel;    /* see channel_of */
     uint64_t index; /* within the channel; not for OP_LOCAL */
     Key request;    /* see request_of */
-    uint64_t bytes;
+    uint64_t bytes; /* of a message */
     /* The caller's, from the record that names the channel; of joined transfers, all their bits. */
     uint64_t tag;
-    Ref root;     /* the location of a collective's root or a transfer's target, or NO_REF */
-    uint8_t type; /* OperationType */
-    uint8_t collective_op;
+    Ref root;      /* the location of a collective's root or a transfer's target, or NO_REF */
+    uint8_t type;  /* OperationType */
     bool followed; /* other records refer to its request while it is pending */
     bool apart;    /* another thread had an I/O operation with the same id pending */
     bool finished, numbered;
@@ -65,6 +64,14 @@ static inline Key channel_of(Ref from, Ref to, uint64_t comm, uint64_t tag)
  */
 enum { ON_COMM, ON_WINDOW, ON_COMM_BY_REQUEST };
 
+/* The communicator of a collective's channel, also where that names a window. */
+static inline uint64_t channel_communicator(const Defs *defs, Key channel)
+{
+    return CHANNEL_TAG(channel) == ON_WINDOW
+               ? defs_word(defs, SPACE_WINDOW, CHANNEL_COMM(channel), WINDOW_COMM)
+               : CHANNEL_COMM(channel);
+}
+
 /* A zeroed Pairing is right for the start of a process. */
 typedef struct {
     VEC(Operation) queue;
@@ -76,6 +83,22 @@ typedef struct {
     /* Also yield, as its `done`, each remote completion that comes after the local one. */
     bool yields_remote_completions;
 } Pairing;
+
+/* What a record of an operation says, whatever its kind. */
+typedef struct {
+    EventRef where;
+    uint64_t id;       /* of its request, or its matching id */
+    uint64_t bytes;    /* sent, asked for or transferred */
+    uint64_t received; /* in a collective */
+    Ref object;        /* a communicator, window or I/O handle */
+    uint32_t peer;     /* a rank: the partner, root or target */
+    uint32_t tag;      /* of a message; the level of an RMA collective */
+    uint8_t mode;      /* an OTF2_CollectiveOp or OTF2_IoOperationMode */
+} OperationRecord;
+
+/* For an event of which event_is_paired holds. */
+OperationRecord operation_record(const Batch *batch, const Event *event, Ref location,
+                                 uint64_t ordinal);
 
 /* What ties the records of one operation together, within a process. */
 Key request_of(const Batch *batch, const Event *event, Ref location);
@@ -91,6 +114,9 @@ Ref transfer_target(const Layout *layout, const Batch *batch, const Event *event
 /* Takes a record for which event_is_paired holds. A process's records must come in time order. */
 void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, const Event *event,
                   Ref location, uint64_t ordinal, uint64_t tag);
+
+void pairing_add(Pairing *pairing, const Layout *layout, const OperationRecord *record,
+                 uint64_t tag);
 
 /* The next operation, valid until the next call on `pairing`; NULL if it is not complete yet. */
 const Operation *pairing_next(Pairing *pairing);

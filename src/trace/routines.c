@@ -18,6 +18,23 @@ static bool marks_idleness(const Routine *routine)
            (g_str_has_suffix(routine->name, "IDLE") || g_str_has_suffix(routine->name, "idle"));
 }
 
+/* Their role says only that they are wrappers. */
+static bool waits_for_threads(const Routine *routine)
+{
+    static const char *const names[] = {
+        "omp_set_lock",          "omp_set_nest_lock",
+        "pthread_mutex_lock",    "pthread_mutex_timedlock",
+        "pthread_cond_wait",     "pthread_cond_timedwait",
+        "pthread_rwlock_rdlock", "pthread_rwlock_wrlock",
+        "pthread_spin_lock",     "pthread_barrier_wait",
+        "pthread_join",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_str_has_prefix(routine->name, names[i]))
+            return true;
+    return false;
+}
+
 static Work work_of(const Routine *routine)
 {
     if (marks_idleness(routine))
@@ -39,9 +56,7 @@ static Work work_of(const Routine *routine)
     case OTF2_REGION_ROLE_THREAD_WAIT:
         return WORK_THREADING;
     default:
-        return strstr(routine->name, "omp_set_lock") || strstr(routine->name, "omp_set_nest_lock")
-                   ? WORK_THREADING
-                   : WORK_APPLICATION;
+        return waits_for_threads(routine) ? WORK_THREADING : WORK_APPLICATION;
     }
 }
 
@@ -102,4 +117,39 @@ bool view_has_paradigm(const View *view, unsigned paradigm)
         if (region_paradigm(view->defs, region) == paradigm)
             return true;
     return false;
+}
+
+bool view_has_threads(View *view)
+{
+    vec_each (place, &view_layout(view)->places)
+        if (place->next != NO_REF)
+            return true;
+    return false;
+}
+
+bool view_has_mpi(View *view)
+{
+    return view_layout(view)->locations_of[OTF2_PARADIGM_MPI] ||
+           view_has_paradigm(view, OTF2_PARADIGM_MPI);
+}
+
+bool routine_is_mpi(const Routine *routine, const char *beginning)
+{
+    const char *name = routine->name + (g_ascii_toupper(*routine->name) == 'P');
+    return routine->work == WORK_MPI && !g_ascii_strncasecmp(name, beginning, strlen(beginning));
+}
+
+bool routine_starts_mpi(const Routine *routine)
+{
+    return routine_is_mpi(routine, "MPI_Init") && !routine_is_mpi(routine, "MPI_Initialized");
+}
+
+bool routine_ends_mpi(const Routine *routine)
+{
+    return routine_is_mpi(routine, "MPI_Finalize") && !routine_is_mpi(routine, "MPI_Finalized");
+}
+
+bool routine_communicates(const Routine *routine)
+{
+    return routine->work == WORK_MPI && !routine_starts_mpi(routine) && !routine_ends_mpi(routine);
 }

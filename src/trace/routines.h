@@ -33,6 +33,30 @@ typedef struct {
 /* Reads no events. */
 const Routines *view_routines(View *view, GError **error);
 
+/* For any slot of a frame, also the root's. */
+static inline uint32_t routine_of(const Routines *routines, uint32_t slot)
+{
+    return slot < routines->of_slot.count ? routines->of_slot.at[slot] : OUTSIDE;
+}
+
+static inline const Routine *routine_at(const Routines *routines, uint32_t slot)
+{
+    return &routines->all.at[routine_of(routines, slot)];
+}
+
+/* Is it this MPI routine, or one whose name goes on? Letter case and the profiling prefix aside. */
+bool routine_is_mpi(const Routine *routine, const char *beginning);
+/* MPI_Init or MPI_Init_thread. */
+bool routine_starts_mpi(const Routine *routine);
+bool routine_ends_mpi(const Routine *routine);
+/* Any MPI routine but those. */
+bool routine_communicates(const Routine *routine);
+
+/* Has any process more than one CPU thread? */
+bool view_has_threads(View *view);
+/* Has it MPI ranks or MPI regions? */
+bool view_has_mpi(View *view);
+
 /* Does the view define a region of this OTF2_Paradigm? */
 bool view_has_paradigm(const View *view, unsigned paradigm);
 

@@ -1,7 +1,14 @@
 /* From ticks to nanoseconds, exactly and without a division for each event. */
 #pragma once
 
+#include "base/text.h"
 #include "trace/view.h"
+
+/* For a sum of durations. Rounded to the nearest. */
+static inline Sum sum_to_nanoseconds(Sum ticks, Sum per_second)
+{
+    return (ticks * 1000000000 + per_second / 2) / per_second;
+}
 
 typedef struct {
     uint64_t start, resolution;

@@ -39,6 +39,10 @@ typedef struct {
     bool (*define)(View *view, GError **error);
     bool reads_events; /* `define` is slow, so a lookup must not wait for it */
     bool keeps_counts; /* every location has as many events as its origin */
+    /* For analysis/scope.h. */
+    bool cuts;               /* it only leaves out some time or some locations */
+    bool commutes_with_cuts; /* it does the same to what a cut keeps, before that or after */
+    bool removes_calls;      /* whose time then counts as their callers' */
     /* Edits the timing, which starts as the input's. */
     bool (*retime)(View *view, Timing *timing, GError **error);
 

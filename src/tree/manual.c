@@ -45,9 +45,11 @@ static void append_steps(GString *text)
     g_string_append(text, "\nOUTPUTS, as the last step of a chain\n");
     for (const Folder *const *format = output_formats; *format; format++)
         append_entry(text, (*format)->name, (*format)->summary);
-    g_string_append(text, "\nREPORTS, in report/ of any view that has something for them\n");
+    g_string_append(text, "\nREPORTS, in report/ of any view that has something for them.\n"
+                          "Each NAME.txt has a NAME.json, and its tables are in csv/.\n");
     for (const FileClass *const *report = report_folder.classes(); *report; report++)
-        append_entry(text, (*report)->name, (*report)->summary);
+        if ((*report)->summary)
+            append_entry(text, (*report)->name, (*report)->summary);
 }
 
 void manual_write(Tree *tree, const char *name G_GNUC_UNUSED, GString *text)

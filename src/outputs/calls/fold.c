@@ -51,10 +51,9 @@ static void make_loop(Folding *folding, FoldItem *first, uint32_t length)
 }
 
 /* Folds the last items of the running call once, if they can be. */
-static bool fold_once(Folding *folding)
+static bool fold_once(Folding *folding, const FoldedCall *caller)
 {
-    const FoldedCall *top = stack_top(&folding->stack, FoldedCall);
-    uint64_t floor = top ? top->start + 1 : 0;
+    uint64_t floor = caller->slot == NO_SLOT ? 0 : caller->start + 1;
     size_t count = folding->items.count;
     FoldItem *end = folding->items.at + count;
     for (uint32_t length = 1; length < count && length <= LONGEST_BODY; length++) {
@@ -78,7 +77,7 @@ static bool fold_once(Folding *folding)
     return false;
 }
 
-static void end_item(Folding *folding, uint64_t start, uint64_t last_token)
+static void end_item(Folding *folding, const FoldedCall *caller, uint64_t start, uint64_t last_token)
 {
     vec_push(&folding->tokens, last_token);
     while (folding->items.count && vec_last(&folding->items)->start > start)
@@ -86,22 +85,22 @@ static void end_item(Folding *folding, uint64_t start, uint64_t last_token)
     if (start < folding->printed)
         return;
     vec_push(&folding->items, {start, *token_at(folding, start), 0});
-    while (fold_once(folding))
+    while (fold_once(folding, caller))
         continue;
 }
 
-static void end_call(Folding *folding, uint64_t token)
+INLINED void add_token(void *folding, CallTransition move)
 {
-    end_item(folding, stack_pop(&folding->stack, FoldedCall)->start, token);
-}
-
-static void add_return(Folding *folding, uint32_t routine)
-{
-    size_t closed = stack_closes(&folding->stack, FoldedCall, routine);
-    if (!closed)
-        end_item(folding, position(folding), STRAY_RETURN + (uint64_t)routine * TOKEN_KINDS);
-    for (; closed; closed--)
-        end_call(folding, closed > 1 ? NO_RETURN : RETURN);
+    FoldedCall *top = move.top;
+    uint64_t routine = (uint64_t)move.slot * TOKEN_KINDS;
+    if (move.direction > 0) {
+        top[1].start = position(folding);
+        vec_push(&((Folding *)folding)->tokens, CALL + routine);
+    } else if (move.direction < 0) {
+        end_item(folding, top - 1, top->start, move.cause == CALL_RECORDED ? RETURN : NO_RETURN);
+    } else {
+        end_item(folding, top, position(folding), STRAY_RETURN + routine);
+    }
 }
 
 /* Past some depth a number stands for the indent, or the text would grow with its square. */
@@ -149,20 +148,17 @@ void folding_feed(Folding *folding, const Routines *routines, const Batch *batch
                   Bytes *out)
 {
     batch_each (event, batch) {
-        uint32_t routine = routines->of_slot.at[event->slot];
-        if (event_enters(event)) {
-            *stack_push(&folding->stack, FoldedCall) = (FoldedCall){routine, position(folding)};
-            vec_push(&folding->tokens, CALL + (uint64_t)routine * TOKEN_KINDS);
-        } else if (event_leaves(event)) {
-            add_return(folding, routine);
-        }
+        /* As in a call stream, calls go by name and know no tasks. */
+        Event call = {.kind = event->kind, .slot = routines->of_slot.at[event->slot]};
+        if (event_enters(event) || event_leaves(event))
+            walk_calls(&folding->stack, FoldedCall, (&(Batch){.events = {&call, 1, 1}}), add_token,
+                       folding);
         if (folding->tokens.count >= WINDOW + WINDOW / 4)
             print(folding, routines, folding->tokens.count - WINDOW, out);
     }
     if (!is_last)
         return;
-    while (stack_depth(&folding->stack, FoldedCall))
-        end_call(folding, NO_RETURN);
+    walk_calls_to_end(&folding->stack, FoldedCall, add_token, folding);
     print(folding, routines, folding->tokens.count, out);
 }
 

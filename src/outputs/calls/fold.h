@@ -8,7 +8,7 @@
 #pragma once
 
 #include "trace/routines.h"
-#include "trace/stack.h"
+#include "trace/walker.h"
 
 /* Positions count the tokens from the start of the folded stream. */
 typedef struct {

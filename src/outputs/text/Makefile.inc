@@ -8,8 +8,9 @@ libfroomfs_a_SOURCES += \
 	src/outputs/text/messages.h \
 	src/outputs/text/put.c \
 	src/outputs/text/put.h \
+	src/outputs/text/tau.c \
+	src/outputs/text/text.c \
 	src/outputs/text/thread_ids.c \
 	src/outputs/text/thread_ids.h \
-	src/outputs/text/text.c \
-	src/outputs/text/tour.c \
-	src/outputs/text/tour.h
+	src/outputs/text/traversal.c \
+	src/outputs/text/traversal.h

@@ -3,21 +3,21 @@
 #include "outputs/formats.h"
 #include "outputs/text/messages.h"
 #include "outputs/text/put.h"
-#include "outputs/text/tour.h"
+#include "outputs/text/traversal.h"
 
 /* What tells one table from another. */
 typedef struct {
     Memo names; /* of `space` */
     Space space;
     const char *header;
-    const Guide *guide; /* NULL for the messages */
+    const TraversalCallbacks *callbacks; /* NULL for the messages */
 } CsvTable;
 
 typedef struct {
     bool begun;
-    Tour tour;
+    Traversal traversal;
     MessageMatcher matcher;
-    Bytes whose; /* the first cells of the tour's location */
+    Bytes whose; /* the first cells of the traversal's location */
 } CsvState;
 
 typedef struct {
@@ -64,10 +64,9 @@ static void arrive_for_calls(void *data, Ref location)
     add_location_cell(writer, location);
 }
 
-static void write_call(void *data, const Call *call, CallChange change,
-                       const Event *cause G_GNUC_UNUSED)
+static void write_call(void *data, const TraversedCall *call, const CallTransition *move)
 {
-    if (change != CALL_ENDS && change != CALL_ABANDONED)
+    if (move->direction > 0 || move->cause == CALL_SUSPENDED)
         return;
     const CsvWriter *writer = data;
     const Bytes *whose = &writer->state->whose;
@@ -78,7 +77,7 @@ static void write_call(void *data, const Call *call, CallChange change,
     *pen++ = ',';
     pen = spell_unsigned(pen, ticks_to_nanoseconds(&writer->converter, call->start));
     *pen++ = ',';
-    pen = spell_unsigned(pen, ticks_to_nanoseconds(&writer->converter, writer->state->tour.time));
+    pen = spell_unsigned(pen, ticks_to_nanoseconds(&writer->converter, move->time));
     *pen++ = '\n';
     pen_lift(writer->out, pen);
 }
@@ -93,7 +92,7 @@ static void arrive_for_metrics(void *data, Ref location)
 static void write_samples(void *data, const Event *event)
 {
     const CsvWriter *writer = data;
-    const Batch *batch = &writer->state->tour.batch;
+    const Batch *batch = &writer->state->traversal.batch;
     Bytes *out = writer->out;
     Sample sample;
     for (size_t i = 0;
@@ -143,7 +142,7 @@ static bool write_sheet(const Target *target, void *data, Bytes *out, bool *ende
     if (!state->begun) {
         put_text(out, table->header);
         state->begun = true;
-        state->tour.view = view;
+        state->traversal.view = view;
         /* Every Metric record has a definition, so without one there is nothing to look for. */
         *ended = table->space == SPACE_MEMBER && !defs_count(view->defs, SPACE_METRIC);
         return true;
@@ -152,17 +151,17 @@ static bool write_sheet(const Target *target, void *data, Bytes *out, bool *ende
                         .state = state, .out = out};
     if (!writer.names || !tick_converter_init(&writer.converter, view, error))
         return false;
-    if (!table->guide)
+    if (!table->callbacks)
         return messages_continue(&state->matcher, view, write_message, &writer, out, ended, error);
-    bool ok = tour_continue(&state->tour, table->guide, &writer, out, error);
-    *ended = tour_is_over(&state->tour);
+    bool ok = traversal_continue(&state->traversal, table->callbacks, &writer, out, error);
+    *ended = traversal_is_over(&state->traversal);
     return ok;
 }
 
 static void visit(Visitor *visitor, void *data)
 {
     CsvState *state = data;
-    tour_visit(visitor, &state->tour);
+    traversal_visit(visitor, &state->traversal);
     matcher_visit(visitor, &state->matcher);
     visit_vec(visitor, &state->whose);
 }
@@ -173,16 +172,16 @@ static void visit(Visitor *visitor, void *data)
         .data = &(const CsvTable){{sizeof(Phrases), compute_names, phrases_clear}, __VA_ARGS__},   \
     }
 
-static const Guide call_guide = {.arrive = arrive_for_calls, .call = write_call};
-static const Guide metric_guide = {.arrive = arrive_for_metrics, .event = write_samples};
+static const TraversalCallbacks call_callbacks = {.arrive = arrive_for_calls, .call = write_call};
+static const TraversalCallbacks metric_callbacks = {.arrive = arrive_for_metrics, .event = write_samples};
 
 static const FileClass calls_file = SHEET(
-    "calls.csv", SPACE_REGION, "rank,thread,location,region,depth,start_ns,end_ns\n", &call_guide);
+    "calls.csv", SPACE_REGION, "rank,thread,location,region,depth,start_ns,end_ns\n", &call_callbacks);
 static const FileClass messages_file =
     SHEET("messages.csv", SPACE_COMM, "sender,receiver,communicator,tag,bytes,send_ns,receive_ns\n",
           NULL);
 static const FileClass metrics_file =
-    SHEET("metrics.csv", SPACE_MEMBER, "location,metric,time_ns,value\n", &metric_guide);
+    SHEET("metrics.csv", SPACE_MEMBER, "location,metric,time_ns,value\n", &metric_callbacks);
 
 static const FileClass *const *classes(void)
 {

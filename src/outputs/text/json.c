@@ -7,7 +7,7 @@
 #include "outputs/text/messages.h"
 #include "outputs/text/put.h"
 #include "outputs/text/thread_ids.h"
-#include "outputs/text/tour.h"
+#include "outputs/text/traversal.h"
 #include "trace/names.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     bool begun;
-    Tour tour;
+    Traversal traversal;
     MessageMatcher matcher;
     uint64_t flows;
 } ChromeState;
@@ -129,7 +129,7 @@ static void arrive(void *data, Ref location)
 
 static void put_arguments(const JsonWriter *writer, const Event *event)
 {
-    const Batch *batch = &writer->state->tour.batch;
+    const Batch *batch = &writer->state->traversal.batch;
     const Phrases *names = writer->words->names;
     Bytes *out = writer->out;
     uint32_t count = event_attribute_count(batch, event);
@@ -150,22 +150,22 @@ static void put_arguments(const JsonWriter *writer, const Event *event)
         put_char(out, '}');
 }
 
-static void write_call(void *data, const Call *call, CallChange change, const Event *cause)
+static void write_call(void *data, const TraversedCall *call, const CallTransition *move)
 {
     const JsonWriter *writer = data;
-    if (change == CALL_ABANDONED)
+    if (!move->direction)
         return;
     const JsonFragments *words = writer->words;
-    const Tour *tour = &writer->state->tour;
-    bool begins = change == CALL_BEGINS || change == CALL_RESUMES;
+    const Traversal *traversal = &writer->state->traversal;
+    bool begins = move->direction > 0;
     char *pen =
         pen_down(writer->out, words->openings.room + words->thread_ids.room + NUMBER_ROOM + 1);
     pen = spell_phrase(pen, &words->openings, begins ? call->slot + 1 : 0);
-    pen = spell_phrase(pen, &words->thread_ids, tour->location);
-    pen = spell_microseconds(pen, ticks_to_nanoseconds(&writer->converter, tour->time));
-    if (cause && cause->payload) {
+    pen = spell_phrase(pen, &words->thread_ids, traversal->location);
+    pen = spell_microseconds(pen, ticks_to_nanoseconds(&writer->converter, move->time));
+    if (move->cause == CALL_RECORDED && move->event->payload) {
         pen_lift(writer->out, pen);
-        put_arguments(writer, cause);
+        put_arguments(writer, move->event);
         pen = pen_down(writer->out, 1);
     }
     *pen++ = '}';
@@ -199,19 +199,19 @@ static void put_counter_id(const JsonWriter *writer, Ref location, uint64_t metr
 static void write_counters(void *data, const Event *event)
 {
     const JsonWriter *writer = data;
-    const Tour *tour = &writer->state->tour;
+    const Traversal *traversal = &writer->state->traversal;
     Bytes *out = writer->out;
     Sample sample;
     for (size_t i = 0;
-         event->kind == EV_METRIC && metric_sample(writer->defs, &tour->batch, event, i, &sample);
+         event->kind == EV_METRIC && metric_sample(writer->defs, &traversal->batch, event, i, &sample);
          i++) {
         /* JSON has no way to write these. */
         if (!isfinite(value_as_double(sample.type, sample.bits)))
             continue;
         put_text(out, ",\n{\"ph\":\"C\",\"name\":");
         put_phrase(out, &writer->words->members, sample.member + 1);
-        put_counter_id(writer, tour->location, event_fields(&tour->batch, event)[METRIC_REF]);
-        put_place(writer, tour->location, event->time);
+        put_counter_id(writer, traversal->location, event_fields(&traversal->batch, event)[METRIC_REF]);
+        put_place(writer, traversal->location, event->time);
         put_text(out, ",\"args\":{\"value\":");
         put_value(out, sample.type, sample.bits);
         put_text(out, "}}");
@@ -261,7 +261,7 @@ static void write_head(const JsonWriter *writer, const Timing *timing)
 static bool write_trace(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
 {
     static const Memo vocabulary = {sizeof(JsonFragments), compute_vocabulary, clear_vocabulary};
-    static const Guide guide = {arrive, write_call, write_counters};
+    static const TraversalCallbacks callbacks = {arrive, write_call, write_counters};
     View *view = target->view;
     ChromeState *state = data;
     JsonWriter writer = {view, view->defs, .state = state, .out = out};
@@ -272,10 +272,10 @@ static bool write_trace(const Target *target, void *data, Bytes *out, bool *ende
     if (!state->begun) {
         write_head(&writer, view_timing(view, NULL));
         state->begun = true;
-        state->tour.view = view;
+        state->traversal.view = view;
     }
-    if (!tour_is_over(&state->tour))
-        return tour_continue(&state->tour, &guide, &writer, out, error);
+    if (!traversal_is_over(&state->traversal))
+        return traversal_continue(&state->traversal, &callbacks, &writer, out, error);
     *ended = !defs_count(view->defs, SPACE_COMM);
     if (!*ended &&
         !messages_continue(&state->matcher, view, write_flow, &writer, out, ended, error))
@@ -288,7 +288,7 @@ static bool write_trace(const Target *target, void *data, Bytes *out, bool *ende
 static void visit(Visitor *visitor, void *data)
 {
     ChromeState *state = data;
-    tour_visit(visitor, &state->tour);
+    traversal_visit(visitor, &state->traversal);
     matcher_visit(visitor, &state->matcher);
 }
 

@@ -37,31 +37,11 @@ void put_double(Bytes *out, double number)
     put_text(out, isnan(number) ? "nan" : text);
 }
 
-static bool is_signed(uint64_t type)
-{
-    return type >= OTF2_TYPE_INT8 && type <= OTF2_TYPE_INT64;
-}
-
-double value_as_double(uint64_t type, uint64_t bits)
-{
-    union {
-        uint64_t bits;
-        double number;
-    } wide = {bits};
-    union {
-        uint32_t bits;
-        float number;
-    } narrow = {(uint32_t)bits};
-    if (type == OTF2_TYPE_DOUBLE || type == OTF2_TYPE_FLOAT)
-        return type == OTF2_TYPE_DOUBLE ? wide.number : narrow.number;
-    return is_signed(type) ? (double)(int64_t)bits : (double)bits;
-}
-
 void put_value(Bytes *out, uint64_t type, uint64_t bits)
 {
-    if (type == OTF2_TYPE_DOUBLE || type == OTF2_TYPE_FLOAT)
+    if (type_is_real(type))
         put_double(out, value_as_double(type, bits));
-    else if (is_signed(type))
+    else if (type_is_signed(type))
         put_signed(out, (int64_t)bits);
     else
         put_unsigned(out, bits);

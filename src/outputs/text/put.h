@@ -3,6 +3,7 @@
 
 #include "outputs/text/digits.h"
 #include "trace/ticks.h"
+#include "trace/values.h"
 
 /* For whole lines: makes room for `most` bytes, and gives the place to write them. */
 static inline char *pen_down(Bytes *out, size_t most)
@@ -41,7 +42,6 @@ void put_double(Bytes *out, double number);
 
 /* The value of an attribute or a metric, whose OTF2_Type is not a reference. */
 void put_value(Bytes *out, uint64_t type, uint64_t bits);
-double value_as_double(uint64_t type, uint64_t bits);
 
 /* One member's value in a Metric record. */
 typedef struct {

@@ -1,6 +1,4 @@
 libfroomfs_a_SOURCES += \
 	src/reports/check/check.c \
 	src/reports/check/check.h \
-	src/reports/check/family.c \
-	src/reports/check/lenient.c \
-	src/reports/check/steps.c
+	src/reports/check/lenient.c

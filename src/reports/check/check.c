@@ -1,13 +1,12 @@
 /* report/check.txt: what is broken, where it first occurs, and the step that mends it. */
 #include "reports/check/check.h"
 
-#include "engine/producer.h"
-#include "reports/grid.h"
-#include "reports/waiting/waiting.h"
+#include "analysis/sizes.h"
+#include "comm/model.h"
+#include "reports/report.h"
 #include "sources/otf2.h"
 #include "steps/repair/repair.h"
 #include "steps/repair/strays.h"
-#include "steps/shrink/sizes.h"
 
 #include <inttypes.h>
 
@@ -87,72 +86,78 @@ static bool check_wholeness(View *lenient, Checkup *checkup, GError **error)
            weigh_losses(repaired, checkup, error);
 }
 
-/* Where nothing is damaged, the sweep is the one that waits.txt makes. */
+static void add_skew(Checkup *checkup, const CommModel *model, Fault fault, const Skew *skew)
+{
+    if (skew->count)
+        faults_add(&checkup->findings, fault, skew->count, skew->first.location,
+                   comm_at(model, skew->first)->time);
+}
+
+/* Where nothing is damaged, the model is the one that other reports use. */
 static bool check_clocks(View *lenient, Checkup *checkup, GError **error)
 {
     bool damaged = checkup->findings.of[FAULT_DAMAGED_FILE].count;
-    const Waiting *waiting = view_waiting(damaged ? lenient : lenient->input, error);
-    if (!waiting)
+    const CommModel *model = view_comm(damaged ? lenient : lenient->input, error);
+    if (!model)
         return false;
-    faults_join(&checkup->findings, &waiting->early);
-    checkup->skew = waiting->skew;
+    add_skew(checkup, model, FAULT_EARLY_RECEIVE, &model->totals.early_receives);
+    add_skew(checkup, model, FAULT_EARLY_COLLECTIVE, &model->totals.early_collectives);
+    checkup->skew = comm_skew(model);
     return true;
 }
 
-static void append_place(GString *text, View *view, const Checkup *checkup, Fault fault)
-{
-    const FaultCount *finding = &checkup->findings.of[fault];
-    if (finding->location == NO_REF)
-        return;
-    const LocationInfo *place = &view_layout(view)->places.at[finding->location];
-    if (place->rank != NO_REF && place->thread != NO_REF)
-        g_string_append_printf(text, "rank %u thread %u", place->rank, place->thread);
-    else
-        g_string_append_printf(
-            text, "location %" PRIu64,
-            defs_word(view->defs, SPACE_LOCATION, finding->location, LOCATION_ID));
-    if (finding->time >= checkup->start)
-        g_string_append_printf(
-            text, ", %s",
-            show_seconds((double)(finding->time - checkup->start) / (double)view->defs->resolution)
-                .text);
-}
+static const TableClass faults = {
+    "faults", COLUMNS({"fault", CELL_TEXT, "fault", COLUMN_KEY}, {"count", CELL_COUNT, "count"},
+                      {"location", CELL_TEXT, "first on"}, {"time_s", CELL_SECONDS, "at"},
+                      {"remedy", CELL_TEXT, "mended by"})};
 
-/* False if nothing is broken. */
-static bool append_findings(GString *text, View *view, const Checkup *checkup)
+static const TableClass losses = {
+    "losses",
+    COLUMNS({"kind", CELL_TEXT, "kind", COLUMN_KEY}, {"records", CELL_COUNT, "records"},
+            {"removed", CELL_COUNT, "removed"}, {"share", CELL_SHARE, "share"}),
+    "repair drops what lacks its other half, and so would remove:"};
+
+static void add_faults(Report *report, const Checkup *checkup)
 {
-    g_autoptr(Grid) grid = grid_new("<fault", "count", "<first on", "<mended by");
-    size_t kinds = 0;
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
-        if (!checkup->findings.of[fault].count)
-            continue;
-        g_autoptr(GString) place = g_string_new(NULL);
-        append_place(place, view, checkup, fault);
-        grid_row(grid, fault_infos[fault].what, show_count(checkup->findings.of[fault].count).text,
-                 place->str, fault_infos[fault].remedy);
-        kinds++;
+        const FaultCount *found = &checkup->findings.of[fault];
+        bool is_placed = found->location != NO_REF;
+        if (found->count)
+            report_row(report, &faults, TEXT(fault_infos[fault].what), NUMBER(found->count),
+                       TEXT(is_placed ? report_location(report, found->location) : NULL),
+                       is_placed && found->time >= checkup->start
+                           ? TICKS(found->time - checkup->start)
+                           : UNKNOWN,
+                       TEXT(fault_infos[fault].remedy));
     }
+    size_t kinds = report_table(report, "faults")->rows;
+    report_fact(report, "faults", CELL_COUNT, NULL, NUMBER(kinds));
+    report_fact(report, "skew_s", CELL_SECONDS, NULL, TICKS(checkup->skew));
     if (kinds)
-        g_string_append_printf(text, "This view has %zu kind%s of fault.\n\n", kinds,
-                               plural(kinds));
-    grid_append(grid, text);
-    return kinds > 0;
+        report_say(report, "This view has %zu kind%s of fault.", kinds, plural(kinds));
+    else
+        report_say(report, "Nothing is broken. All events read, references are defined, calls are "
+                           "balanced, messages, requests and collectives are whole, and the clocks "
+                           "agree.");
+    if (checkup->skew)
+        report_say(report,
+                   "The clocks disagree by at least %s. Use align=REGION if the processes share no "
+                   "epoch, and sync for what is left.",
+                   show_ticks(report->view, (double)checkup->skew).text);
 }
 
-static void append_losses(GString *text, const Checkup *checkup)
+static void add_losses(Report *report, const Checkup *checkup)
 {
-    g_autoptr(Grid) grid = grid_new("<kind", "records", "removed", "share");
     for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
         uint64_t before = checkup->kinds[kind].before, lost = checkup->kinds[kind].lost;
         if (lost)
-            grid_row(grid, event_kinds[kind].schema.name, show_count(before).text,
-                     show_count(lost).text, show_percent((double)lost, (double)before).text);
+            report_row(report, &losses, TEXT(event_kinds[kind].schema.name), NUMBER(before),
+                       NUMBER(lost), cell_ratio(lost, before));
     }
-    grid_append_section(grid, text, "repair drops what lacks its other half, and so would remove:");
     if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->findings.of[FAULT_LONE_SEND].count)
-        report_say(text, "A receive request names its sender only when it completes. Where the "
-                         "producer leaves completions out, as EZTrace does, the sends go too; "
-                         "to study those, do without repair.");
+        report_note(report, "A receive request names its sender only when it completes. Where the "
+                            "producer leaves completions out, as EZTrace does, the sends go too; "
+                            "to study those, do without repair.");
 }
 
 static bool is_concealed(const View *view)
@@ -160,57 +165,42 @@ static bool is_concealed(const View *view)
     return view && (view->conceals || is_concealed(view->input));
 }
 
-static void append_damages(GString *text, const View *view, const GPtrArray *damages)
+static void add_damages(Report *report, const GPtrArray *damages)
 {
     const char *previous = NULL;
-    g_string_append(text, "\nThe counts cover each location as far as it can be read.\n");
-    for (size_t i = 0, shown = 0; i < damages->len && !is_concealed(view); i++) {
+    report_note(report, "The counts cover each location as far as it can be read.");
+    for (size_t i = 0, shown = 0; i < damages->len && !is_concealed(report->view); i++) {
         /* A step that looks across locations meets the same damage on all of them. */
         if (!damages->pdata[i] || !g_strcmp0(damages->pdata[i], previous))
             continue;
         previous = damages->pdata[i];
-        g_string_append(text, "    ");
-        text_append_plain(text, shown < DAMAGES_SHOWN ? previous : "and more");
-        g_string_append_c(text, '\n');
+        report_note(report, "%s", shown < DAMAGES_SHOWN ? previous : "and more");
         if (shown++ == DAMAGES_SHOWN)
             break;
     }
 }
 
-static void append_checkup(GString *text, View *view, const Checkup *checkup)
+static bool build(Report *report, View *view, GError **error)
 {
-    if (!append_findings(text, view, checkup))
-        report_say(text, "Nothing is broken. All events read, references are defined, calls are "
-                         "balanced, messages, requests and collectives are whole, and the clocks "
-                         "agree.");
-    append_losses(text, checkup);
-    if (checkup->findings.of[FAULT_DAMAGED_FILE].count)
-        append_damages(text, view, checkup->damages);
-    if (!checkup->skew)
-        return;
-    g_string_append_c(text, '\n');
-    report_say(text,
-               "The clocks disagree by at least %s. Use align=REGION if the processes share no "
-               "epoch, and sync for what is left.",
-               show_seconds((double)checkup->skew / (double)view->defs->resolution).text);
-}
-
-static bool render(const Target *target, GString *text, GError **error)
-{
-    g_autoptr(View) lenient = lenient_view_new(target->view);
+    g_autoptr(View) lenient = lenient_view_new(view);
     g_autoptr(GPtrArray) damages = g_ptr_array_new_with_free_func(g_free);
     Checkup checkup = {.damages = damages};
-    check_definitions(target->view, &checkup.findings);
+    check_definitions(view, &checkup.findings);
     if (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error) ||
         !check_times(lenient, &checkup, error) || !check_wholeness(lenient, &checkup, error) ||
         !check_clocks(lenient, &checkup, error))
         return false;
-    append_checkup(text, target->view, &checkup);
+    add_faults(report, &checkup);
+    add_losses(report, &checkup);
+    if (checkup.findings.of[FAULT_DAMAGED_FILE].count)
+        add_damages(report, damages);
     return true;
 }
 
-const FileClass check_report = {
-    .name = "check.txt",
-    .summary = "What is broken, where it first occurs, and the step that mends it.",
-    .render = render,
+const ReportClass check_report = {
+    .name = "check",
+    .summary = "what is broken, where it first occurs, and the step that mends it",
+    .stands_alone = true,
+    .tables = TABLES(&faults, &losses),
+    .build = build,
 };

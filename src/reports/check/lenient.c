@@ -1,6 +1,6 @@
 /* Reading a view whose files may be damaged, and saying where they are. */
+#include "analysis/tallies.h"
 #include "reports/check/check.h"
-#include "reports/tallies.h"
 
 /* The view's cursors open their input themselves, since even that can meet damage. */
 typedef struct {
@@ -123,7 +123,7 @@ bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GErro
     DamageSearch search = {lenient, findings, .damages = damages};
     g_ptr_array_set_size(damages, (int)view_location_count(lenient));
     const Tallies *tallies = view_tallies(lenient->input, error);
-    if (tallies ? !tallies->mended : !error_is(*error, ERROR_DAMAGED))
+    if (tallies ? !tallies->has_undefined : !error_is(*error, ERROR_DAMAGED))
         return tallies != NULL;
     g_clear_error(error);
     return pool_for("damage", damages->len, search_location, &search, error);

@@ -1,5 +1,4 @@
 libfroomfs_a_SOURCES += \
-	src/reports/picture/family.c \
 	src/reports/picture/matrix.c \
 	src/reports/picture/page.c \
 	src/reports/picture/picture.h \

@@ -63,7 +63,7 @@ static void draw_labels(const Map *map)
                  "%u ranks to a row", map->per_cell);
 }
 
-void picture_append_matrix(View *view, const Messages *messages, GString *text)
+void picture_append_matrix(View *view, const CommVolumes *messages, GString *text)
 {
     Map map = {text, .ranks = layout_rank_count(view_layout(view))};
     if (!messages->pairs.rows.count || !map.ranks)

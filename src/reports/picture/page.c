@@ -2,6 +2,8 @@
 #include "base/escape.h"
 #include "engine/views.h"
 #include "reports/picture/picture.h"
+#include "reports/profile.h"
+#include "reports/registry.h"
 
 enum { MOST_REGIONS = 30 };
 
@@ -17,6 +19,7 @@ static const char head[] =
     "h2 { font-size: 17px; margin: 28px 0 6px; padding-bottom: 4px;\n"
     "  border-bottom: 1px solid #d0d7de }\n"
     "p { color: #57606a; margin: 6px 0 }\n"
+    ".warning { color: #9a3412; font-weight: bold }\n"
     "svg { max-width: 100%; height: auto }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: 2px 12px; text-align: right; white-space: nowrap }\n"
@@ -37,18 +40,17 @@ static void append_title(const View *view, GString *text, const char *tag)
     g_string_append_printf(text, "</%s>\n", tag);
 }
 
-static void append_profile(View *view, const Profile *profile, GString *text)
+static void append_profile(const Report *profile, GString *text)
 {
-    if (!profile->calls)
+    const ReportTable *regions = report_table(profile, "regions");
+    if (!regions->rows)
         return;
-    g_autoptr(Grid) grid = profile_grid(view, profile, NULL, MOST_REGIONS);
-    g_string_append(text, "<section>\n<h2>Profile</h2>\n<p>Times are summed over locations. Least, "
-                          "mean and most are the exclusive time on one location.");
-    if (profile->order.count > MOST_REGIONS)
-        g_string_append_printf(text, " These are the first %d of %s regions; profile.txt has all.",
-                               MOST_REGIONS, show_count(profile->order.count).text);
-    g_string_append(text, "</p>\n");
-    grid_append_html(grid, text);
+    g_string_append(text, "<section>\n<h2>Profile</h2>\n");
+    render_html_sentences(&profile->notes, "note", text);
+    if (render_html_table(profile, regions, MOST_REGIONS, text))
+        g_string_append_printf(
+            text, "<p>These are the first %d of %s regions; profile.txt has all.</p>\n",
+            MOST_REGIONS, show_count(regions->rows).text);
     g_string_append(text, "</section>\n");
 }
 
@@ -56,7 +58,7 @@ static bool append_matrix(View *view, GString *text, GError **error)
 {
     if (!view_has_mpi(view))
         return true;
-    const Messages *messages = view_messages(view, error);
+    const CommVolumes *messages = view_volumes(view, error);
     if (messages && messages->pairs.rows.count) {
         g_string_append(text, "<h2>Communication matrix</h2>\n<p>Bytes sent point to point. Rest "
                               "the pointer on a cell for its figures.</p>\n");
@@ -68,18 +70,20 @@ static bool append_matrix(View *view, GString *text, GError **error)
 static bool render(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    g_autoptr(Grid) facts = summary_grid(view, error);
-    if (!facts)
+    const Report *summary = view_report(view, &summary_report, error);
+    const Report *profile = summary ? view_report(view, &profile_report, error) : NULL;
+    if (!profile)
         return false;
     g_string_append(text, head);
     append_title(view, text, "title");
     g_string_append(text, "</head>\n<body>\n<header>\n");
     append_title(view, text, "h1");
-    grid_append_html(facts, text);
+    render_html_sentences(&summary->warnings, "warning", text);
+    render_html_facts(summary, text);
     g_string_append(text, "</header>\n<h2>Timeline</h2>\n");
     if (!picture_append_timeline(view, text, error))
         return false;
-    append_profile(view, view_profile(view, NULL), text);
+    append_profile(profile, text);
     if (!append_matrix(view, text, error))
         return false;
     g_string_append(text, "</body>\n</html>\n");

@@ -1,11 +1,12 @@
 /* Pictures as <svg> elements, which stand alone or in a page and load nothing. */
 #pragma once
 
-#include "reports/profile/messages.h"
+#include "comm/volumes.h"
+#include "reports/render/render.h"
 
 bool picture_append_timeline(View *view, GString *text, GError **error);
 /* Appends nothing if there are no messages. */
-void picture_append_matrix(View *view, const Messages *messages, GString *text);
+void picture_append_matrix(View *view, const CommVolumes *messages, GString *text);
 
 /* OpenScopes an <svg> element of so many pixels, with a white ground. */
 void svg_open(GString *text, unsigned width, unsigned height, const char *description);

@@ -1,12 +1,12 @@
 /*
  * The time that each row of a timeline spends in each colour, column by column. It is the result
- * of raster_consumer, and its size does not depend on the trace.
+ * of raster_analysis, and its size does not depend on the trace.
  */
 #pragma once
 
-#include "reports/profile/profile.h"
+#include "analysis/profile.h"
 
-enum { COLUMNS = 1000, MOST_ROWS = 128, MOST_COLOURS = 24 };
+enum { RASTER_WIDTH = 1000, MOST_ROWS = 128, MOST_COLOURS = 24 };
 
 /* One of the most expensive routines, or all others that do the same kind of work. */
 typedef struct {
@@ -30,6 +30,8 @@ typedef struct {
     uint64_t width;
     VEC(Pixel) pixels; /* row by row */
 } Raster;
+
+extern const Analysis raster_analysis;
 
 static inline size_t raster_row_size(const Raster *raster, size_t row)
 {

@@ -5,8 +5,7 @@
 #include "base/escape.h"
 #include "reports/picture/picture.h"
 #include "reports/picture/raster.h"
-#include "reports/profile/census.h"
-#include "survey/matcher.h"
+#include "reports/registry.h"
 
 #include <math.h>
 
@@ -24,8 +23,8 @@ enum {
 };
 
 enum { LONGEST_LABEL = 24, LEAST_LEFT = 56 };
-/* More arrows would hide the calls, and finding them takes a pass of its own. */
-enum { MOST_ARROWS = 300, MOST_EVENTS_FOR_ARROWS = 1000000, MOST_LOCATIONS_FOR_ARROWS = 1000 };
+/* More arrows would hide the calls. */
+enum { MOST_ARROWS = 300 };
 
 #define GROUND "#f3f4f6"
 
@@ -56,17 +55,17 @@ static void share_out(const Raster *raster, Pixel pixel, size_t locations, unsig
     }
     for (size_t colour = 1, band = 0; colour < raster->colours.count; colour++)
         for (unsigned i = 0; i < won[colour]; i++)
-            column[(bands - ++band) * COLUMNS] = (uint8_t)colour;
+            column[(bands - ++band) * RASTER_WIDTH] = (uint8_t)colour;
 }
 
 /* Appends the runs of one colour in one band as path data. */
 static void trace_band(GString *path, const uint8_t *band, size_t colour, unsigned left, unsigned y)
 {
-    for (unsigned x = 0, pen = 0; x < COLUMNS; x++) {
+    for (unsigned x = 0, pen = 0; x < RASTER_WIDTH; x++) {
         if (band[x] != colour)
             continue;
         unsigned first = x;
-        while (x < COLUMNS && band[x] == colour)
+        while (x < RASTER_WIDTH && band[x] == colour)
             x++;
         if (pen)
             g_string_append_printf(path, "m%u 0h%u", first - pen, x - first);
@@ -81,12 +80,12 @@ static void draw_rows(const Canvas *canvas, const uint8_t *image, size_t rows, u
 {
     GString *text = canvas->text;
     for (unsigned row = 0; row < rows; row++)
-        svg_box(text, canvas->left, top + row * canvas->pitch, COLUMNS,
+        svg_box(text, canvas->left, top + row * canvas->pitch, RASTER_WIDTH,
                 canvas->bands * canvas->band, GROUND);
     for (size_t colour = 1; colour < canvas->raster->colours.count; colour++) {
         g_autoptr(GString) path = g_string_new(NULL);
         for (unsigned i = 0; i < rows * canvas->bands; i++)
-            trace_band(path, image + (size_t)i * COLUMNS, colour, canvas->left,
+            trace_band(path, image + (size_t)i * RASTER_WIDTH, colour, canvas->left,
                        top + i / canvas->bands * canvas->pitch + i % canvas->bands * canvas->band +
                            canvas->band / 2);
         if (!path->len)
@@ -103,12 +102,12 @@ static void draw_rows(const Canvas *canvas, const uint8_t *image, size_t rows, u
 static void draw_overview(const Canvas *canvas)
 {
     const Raster *raster = canvas->raster;
-    g_autofree uint8_t *image = g_malloc0((size_t)OVERVIEW_BANDS * COLUMNS);
-    for (size_t x = 0; x < COLUMNS; x++) {
+    g_autofree uint8_t *image = g_malloc0((size_t)OVERVIEW_BANDS * RASTER_WIDTH);
+    for (size_t x = 0; x < RASTER_WIDTH; x++) {
         Pixel all = {0};
         for (size_t row = 0; row < raster->rows; row++)
             for (size_t colour = 1; colour < raster->colours.count; colour++)
-                all.amounts[colour] += raster->pixels.at[row * COLUMNS + x].amounts[colour];
+                all.amounts[colour] += raster->pixels.at[row * RASTER_WIDTH + x].amounts[colour];
         share_out(raster, all, raster->locations.count, OVERVIEW_BANDS, false, image + x);
     }
     Canvas strip = {canvas->view,  raster, canvas->text, canvas->left, OVERVIEW_BANDS,
@@ -124,21 +123,26 @@ static void draw_overview(const Canvas *canvas)
 static char *row_label(const Canvas *canvas, size_t row)
 {
     const Raster *raster = canvas->raster;
-    g_autofree char *label =
-        location_label(canvas->view, raster->locations.at[row * raster->per_row]);
+    Ref location = raster->locations.at[row * raster->per_row];
+    const LocationInfo *place = &view_layout(canvas->view)->places.at[location];
+    const char *name = defs_name(canvas->view->defs, SPACE_LOCATION, location);
+    g_autofree char *label = place->rank == NO_REF     ? g_strdup(name)
+                             : place->thread == NO_REF ? g_strdup_printf("%u %s", place->rank, name)
+                             : place->thread ? g_strdup_printf("%u.%u", place->rank, place->thread)
+                                             : g_strdup_printf("%u", place->rank);
     return shorten(label, LONGEST_LABEL);
 }
 
 static void draw_locations(const Canvas *canvas)
 {
     const Raster *raster = canvas->raster;
-    g_autofree uint8_t *image = g_malloc0(raster->rows * canvas->bands * COLUMNS);
+    g_autofree uint8_t *image = g_malloc0(raster->rows * canvas->bands * RASTER_WIDTH);
     unsigned every = canvas->pitch >= 12 ? 1 : 4;
     for (unsigned row = 0; row < raster->rows; row++) {
-        for (size_t x = 0; x < COLUMNS; x++)
-            share_out(raster, raster->pixels.at[(size_t)row * COLUMNS + x],
+        for (size_t x = 0; x < RASTER_WIDTH; x++)
+            share_out(raster, raster->pixels.at[(size_t)row * RASTER_WIDTH + x],
                       raster_row_size(raster, row), canvas->bands, true,
-                      image + (size_t)row * canvas->bands * COLUMNS + x);
+                      image + (size_t)row * canvas->bands * RASTER_WIDTH + x);
         g_autofree char *label = row_label(canvas, row);
         if (row % every == 0)
             svg_text(canvas->text, canvas->left - 6,
@@ -165,9 +169,10 @@ static void draw_axis(const Canvas *canvas, unsigned y)
     length = length > 0 ? length : 1;
     double step = pow(10, floor(log10(length)) - 1);
     step *= length / step <= 12 ? 1 : length / step <= 24 ? 2 : length / step <= 60 ? 5 : 10;
-    svg_box(canvas->text, canvas->left, y, COLUMNS, 1, "#57606a");
+    svg_box(canvas->text, canvas->left, y, RASTER_WIDTH, 1, "#57606a");
     for (unsigned i = 0; i * step <= length * 1.0001; i++) {
-        unsigned x = canvas->left + MIN((unsigned)(i * step / length * COLUMNS), COLUMNS - 1);
+        unsigned x =
+            canvas->left + MIN((unsigned)(i * step / length * RASTER_WIDTH), RASTER_WIDTH - 1);
         svg_box(canvas->text, x, y, 1, 5, "#57606a");
         svg_text(canvas->text, x, y + 14, ALIGN_MIDDLE, "%g %s", i * step, units[unit]);
     }
@@ -179,7 +184,7 @@ static void draw_legend(const Canvas *canvas, unsigned top, unsigned lines, bool
     const Raster *raster = canvas->raster;
     Sum whole = (Sum)raster->length * raster->locations.count, rest = whole;
     for (unsigned i = 0; i < raster->colours.count + has_arrows; i++) {
-        unsigned x = canvas->left + i / lines * (COLUMNS / LEGEND_COLUMNS);
+        unsigned x = canvas->left + i / lines * (RASTER_WIDTH / LEGEND_COLUMNS);
         unsigned y = top + i % lines * LINE;
         if (i == raster->colours.count) {
             svg_box(canvas->text, x, y, 14, 1, "#000");
@@ -196,58 +201,49 @@ static void draw_legend(const Canvas *canvas, unsigned top, unsigned lines, bool
     }
 }
 
-static void append_point(const Canvas *canvas, const EventRef *where, GString *path)
+static void append_point(const Canvas *canvas, Ref row, uint64_t time, GString *path)
 {
     const Raster *raster = canvas->raster;
-    Sum x = (Sum)(where->time - raster->start) * COLUMNS / MAX(raster->length, 1);
+    Sum x = (Sum)(time - raster->start) * RASTER_WIDTH / MAX(raster->length, 1);
     g_string_append_printf(path, " %u %u", canvas->left + (unsigned)x,
-                           ROWS_TOP + raster->row_of.at[where->location] * canvas->pitch +
-                               canvas->bands * canvas->band / 2);
+                           ROWS_TOP + row * canvas->pitch + canvas->bands * canvas->band / 2);
 }
 
-static bool has_row(const Raster *raster, const EventRef *where)
+/* NO_REF for a point that the picture does not show. */
+static Ref row_of(const Canvas *canvas, const Scope *scope, const CommModel *model, PointRef ref)
 {
-    return where->kind && raster->row_of.at[where->location] != NO_REF;
-}
-
-static void add_arrow(const Canvas *canvas, const Transfer *transfer, GString *lines, GString *dots)
-{
-    const EventRef *from = operation_first(&transfer->send),
-                   *to = operation_last(&transfer->receive);
-    if (!has_row(canvas->raster, from) || !has_row(canvas->raster, to))
-        return;
-    g_string_append_c(lines, 'M');
-    append_point(canvas, from, lines);
-    append_point(canvas, to, lines);
-    g_string_append_c(dots, 'M');
-    append_point(canvas, to, dots);
-    g_string_append(dots, "h0");
-}
-
-static bool wants_arrows(const Canvas *canvas, const Sizes *census)
-{
-    uint64_t sends = census->kinds[EV_MPI_SEND].events + census->kinds[EV_MPI_ISEND].events;
-    return sends && sends <= MOST_ARROWS && census->events <= MOST_EVENTS_FOR_ARROWS &&
-           canvas->raster->per_row == 1 &&
-           view_location_count(canvas->view) <= MOST_LOCATIONS_FOR_ARROWS;
+    const SyncPoint *point = comm_find(model, ref);
+    Ref location =
+        point && scope_has(scope, point->time) ? scope->locations.at[ref.location] : NO_REF;
+    return location == NO_REF ? NO_REF : canvas->raster->row_of.at[location];
 }
 
 static bool find_arrows(const Canvas *canvas, GString *lines, GString *dots, GError **error)
 {
-    const Sizes *census = view_census(canvas->view, error);
-    if (!census || !wants_arrows(canvas, census))
-        return census != NULL;
-    g_auto(MessageMatcher) matcher = {.timeline.view = canvas->view};
-    matcher_begin(&matcher);
-    for (MergedEvent now; matcher_step(&matcher, &now, error);) {
-        if (now.event)
-            matcher_feed(&matcher, &now, 0);
-        for (Transfer transfer; matcher_take(&matcher, &transfer);)
-            add_arrow(canvas, &transfer, lines, dots);
-        if (!now.event)
-            return true;
+    if (canvas->raster->per_row > 1 || !comm_analysis.applies(canvas->view))
+        return true;
+    const Scope *scope = view_scope(canvas->view, error);
+    const CommModel *model = scope ? view_comm(scope->uncut, error) : NULL;
+    size_t arrows = 0;
+    for (Ref location = 0; model && location < model->locations.count; location++) {
+        comm_each_in (ref, model, location, scope) {
+            const SyncPoint *send = comm_at(model, ref);
+            Ref from = row_of(canvas, scope, model, ref);
+            Ref to = point_sends(send) ? row_of(canvas, scope, model, send->partner) : NO_REF;
+            if (from == NO_REF || to == NO_REF)
+                continue;
+            if (++arrows > MOST_ARROWS) {
+                g_string_truncate(lines, 0);
+                return true;
+            }
+            uint64_t arrival = comm_at(model, send->partner)->time;
+            append_point(canvas, from, send->time, g_string_append_c(lines, 'M'));
+            append_point(canvas, to, arrival, lines);
+            append_point(canvas, to, arrival, g_string_append_c(dots, 'M'));
+            g_string_append(dots, "h0");
+        }
     }
-    return false;
+    return model != NULL;
 }
 
 static Canvas lay_out(View *view, const Raster *raster, GString *text)
@@ -269,7 +265,9 @@ static Canvas lay_out(View *view, const Raster *raster, GString *text)
 
 bool picture_append_timeline(View *view, GString *text, GError **error)
 {
-    const Raster *raster = pass_result(view, &raster_consumer, error);
+    const Raster *raster = reports_analyse(view, ANALYSES(&raster_analysis, &comm_analysis), error)
+                               ? view_analysis(view, &raster_analysis, error)
+                               : NULL;
     if (!raster)
         return false;
     Canvas canvas = lay_out(view, raster, text);
@@ -280,7 +278,7 @@ bool picture_append_timeline(View *view, GString *text, GError **error)
     unsigned bottom = ROWS_TOP + (unsigned)raster->rows * canvas.pitch + 2;
     unsigned entries = (unsigned)raster->colours.count + (lines->len > 0);
     unsigned legend_lines = (entries + LEGEND_COLUMNS - 1) / LEGEND_COLUMNS;
-    svg_open(text, canvas.left + COLUMNS + 2 * MARGIN, bottom + AXIS + legend_lines * LINE,
+    svg_open(text, canvas.left + RASTER_WIDTH + 2 * MARGIN, bottom + AXIS + legend_lines * LINE,
              "Timeline");
     draw_overview(&canvas);
     if (raster->rows)

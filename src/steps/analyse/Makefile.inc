@@ -1,6 +1,4 @@
 libfroomfs_a_SOURCES += \
 	src/steps/analyse/distinct.c \
 	src/steps/analyse/family.c \
-	src/steps/analyse/ledger.c \
-	src/steps/analyse/ledger.h \
 	src/steps/analyse/queues.c

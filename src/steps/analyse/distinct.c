@@ -1,6 +1,6 @@
 /* distinct: the first process of each class of similar ones. */
+#include "analysis/clustering.h"
 #include "steps/select/subset.h"
-#include "survey/clustering.h"
 
 static bool define(View *view, GError **error)
 {

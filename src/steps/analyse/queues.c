@@ -1,6 +1,6 @@
 /* queues: the lengths of each rank's matching queues, as a metric on its first thread. */
+#include "comm/queues.h"
 #include "engine/step.h"
-#include "steps/analyse/ledger.h"
 
 #include <otf2/otf2.h>
 
@@ -10,12 +10,9 @@ typedef struct {
 } Queues;
 
 typedef struct {
-    Batch held;  /* from the input */
-    size_t next; /* in `held` */
-    LedgerPosition position;
-    QueueChange change; /* the next one */
-    uint64_t lengths[QUEUE_COUNT];
-    bool started;
+    Batch held;     /* from the input */
+    size_t next;    /* in `held` */
+    size_t samples; /* that have been added */
 } QueuesState;
 
 static Ref add_member(Defs *defs, const char *name, const char *description, const char *unit)
@@ -59,36 +56,57 @@ static void clear(void *data)
     vec_free(&((Queues *)data)->ranks);
 }
 
-/* Adds a sample for the change that is due, unless its parts cancel out. */
-static bool add_sample(Cursor *cursor, const Ledger *ledger, Ref rank, Batch *batch, GError **error)
+typedef struct {
+    View *view;
+    const CommModel *model;
+    VEC(Spill) samples; /* by location: its QueueLengths */
+} QueueSamples;
+
+static void add_lengths(void *samples, const QueueLengths *lengths)
 {
-    const Queues *queues = cursor->view->data;
-    QueuesState *state = cursor->state;
-    const QueueChange *change = &state->change;
-    for (Queue queue = 0; queue < QUEUE_COUNT; queue++)
-        state->lengths[queue] += (uint64_t)(int64_t)change->by[queue];
-    if (change->by[QUEUE_POSTED] || change->by[QUEUE_UNEXPECTED]) {
-        batch_emit(batch, EV_METRIC, change->time, queues->metric, OTF2_TYPE_UINT64,
-                   state->lengths[QUEUE_POSTED], OTF2_TYPE_UINT64,
-                   state->lengths[QUEUE_UNEXPECTED]);
-        cursor->tally.added++;
-    }
-    return ledger_next(ledger, rank, &state->position, &state->change, error);
+    vec_append(&((Spill *)samples)->tail, lengths, sizeof *lengths);
+}
+
+static bool sample_process(void *data, size_t location, GError **error)
+{
+    QueueSamples *all = data;
+    if (((const Queues *)all->view->data)->ranks.at[location] != NO_REF)
+        comm_queues(all->model, view_layout(all->view->input), (Ref)location, NULL, add_lengths,
+                    &all->samples.at[location]);
+    return spill_finish(&all->samples.at[location], error);
+}
+
+static bool compute_samples(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                            GError **error)
+{
+    QueueSamples *all = result;
+    *all = (QueueSamples){view, .model = view_comm(view->input, error)};
+    vec_pad(&all->samples, view_location_count(view));
+    return all->model && pool_for("queues", all->samples.count, sample_process, all, error);
+}
+
+static void clear_samples(void *result)
+{
+    visit_nested(&(Visitor){.mode = VISIT_FREE}, &((QueueSamples *)result)->samples, spill_visit);
 }
 
 /* A sample comes before the events of its time, so that it never parts one from its own sample. */
-static bool merge(Cursor *cursor, const Ledger *ledger, Ref rank, Batch *batch, GError **error)
+static void merge(Cursor *cursor, const Spill *samples, Batch *batch)
 {
     QueuesState *state = cursor->state;
+    const QueueLengths *all = (const QueueLengths *)samples->tail.at;
+    size_t count = samples->tail.count / sizeof *all;
     while (batch->events.count < MIN(cursor->wanted, BATCH_EVENTS) && !cursor->ended) {
         const Event *event =
             state->next < state->held.events.count ? &state->held.events.at[state->next] : NULL;
         if (!event && !cursor->input->ended)
             break;
-        if (state->change.time != NO_MORE_CHANGES &&
-            (!event || state->change.time <= event->time)) {
-            if (!add_sample(cursor, ledger, rank, batch, error))
-                return false;
+        if (state->samples < count && (!event || all[state->samples].time <= event->time)) {
+            const QueueLengths *sample = &all[state->samples++];
+            batch_emit(batch, EV_METRIC, sample->time, ((const Queues *)cursor->view->data)->metric,
+                       OTF2_TYPE_UINT64, sample->lengths[QUEUE_POSTED], OTF2_TYPE_UINT64,
+                       sample->lengths[QUEUE_UNEXPECTED]);
+            cursor->tally.added++;
         } else if (!event) {
             cursor->ended = true;
         } else {
@@ -99,7 +117,8 @@ static bool merge(Cursor *cursor, const Ledger *ledger, Ref rank, Batch *batch, 
             state->next++;
         }
     }
-    return true;
+    if (cursor->ended)
+        spill_trim(samples);
 }
 
 static bool fill(Cursor *cursor, Batch *batch, GError **error)
@@ -111,24 +130,23 @@ static bool fill(Cursor *cursor, Batch *batch, GError **error)
         cursor->ended = cursor->input->ended;
         return ok;
     }
-    const Ledger *ledger = view_ledger(cursor->view->input, error);
-    if (!ledger ||
-        (!state->started && !ledger_next(ledger, rank, &state->position, &state->change, error)))
+    static const Memo memo = {sizeof(QueueSamples), compute_samples, clear_samples};
+    const QueueSamples *all = view_memo(cursor->view, &memo, error);
+    if (!all)
         return false;
-    state->started = true;
     if (state->next == state->held.events.count) {
         state->next = 0;
         if (!cursor_next(cursor->input, &state->held, cursor->wanted, error))
             return false;
     }
-    return merge(cursor, ledger, rank, batch, error);
+    merge(cursor, &all->samples.at[cursor->location], batch);
+    return true;
 }
 
 static void visit(Visitor *visitor, void *data)
 {
     QueuesState *state = data;
     batch_visit(visitor, &state->held);
-    visit_vec(visitor, &state->position.loaded);
 }
 
 const StepClass queues_step = {

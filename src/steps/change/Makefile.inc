@@ -1,16 +1,10 @@
 libfroomfs_a_SOURCES += \
-	src/steps/change/agenda.c \
-	src/steps/change/agenda.h \
 	src/steps/change/align.c \
 	src/steps/change/anonymize.c \
-	src/steps/change/circles.c \
-	src/steps/change/circles.h \
-	src/steps/change/contacts.c \
-	src/steps/change/contacts.h \
 	src/steps/change/family.c \
+	src/steps/change/logical_clock.c \
+	src/steps/change/logical_clock.h \
 	src/steps/change/rename.c \
-	src/steps/change/replay.c \
-	src/steps/change/replay.h \
 	src/steps/change/scale.c \
 	src/steps/change/shift.c \
 	src/steps/change/sync.c \

@@ -109,5 +109,5 @@ const StepClass rename_step = {
                               {0}},
     .config_size = sizeof(RenameConfig),
     .check = check,
-    .view = {.define = define, .keeps_counts = true},
+    .view = {.define = define, .keeps_counts = true, .commutes_with_cuts = true},
 };

@@ -1,7 +1,7 @@
 /* sync: the controlled logical clock. */
 #include "base/text.h"
 #include "engine/step.h"
-#include "steps/change/replay.h"
+#include "steps/change/logical_clock.h"
 
 enum { MOST_PASSES = 4, TICKS_PER_DRIFT = 1000 };
 
@@ -15,11 +15,11 @@ static uint64_t rise_of(const Knots *knots)
 }
 
 /* By how much all intervals together have grown that grew faster than clocks drift. */
-static unsigned __int128 distortion(const Replayed *replayed)
+static unsigned __int128 distortion(const ClockCorrections *found)
 {
     unsigned __int128 sum = 0;
-    vec_each (knots, &replayed->corrections) {
-        for (const Knot *knot = knots->at; knot < vec_last(knots); knot++) {
+    vec_each (knots, &found->corrections) {
+        for (const Knot *knot = knots->at; knot && knot < vec_last(knots); knot++) {
             uint64_t rise = knot[1].offset - knot->offset;
             sum += rise > (knot[1].time - knot->time) / TICKS_PER_DRIFT ? rise : 0;
         }
@@ -32,62 +32,56 @@ static unsigned __int128 distortion(const Replayed *replayed)
  * meet a third. So a pass that starts from the last one's offsets can do with shifts where that had
  * to stretch. Where a clock has jumped it cannot, and the earlier result stands.
  */
-static bool best_replay(View *view, const Index *index, const Circles *circles, Replayed *best,
-                        GError **error)
+static bool best_corrections(const CommModel *model, const Layout *layout, ClockCorrections *best,
+                             GError **error)
 {
-    if (!replay_contacts(view, index, circles, NULL, best, error))
+    if (!clock_correct(model, layout, NULL, best, error))
         return false;
     for (int pass = 1; pass < MOST_PASSES && distortion(best); pass++) {
-        g_auto(Replayed) next = {0};
-        if (!replay_contacts(view, index, circles, best, &next, error))
+        g_auto(ClockCorrections) next = {0};
+        if (!clock_correct(model, layout, best, &next, error))
             return false;
         if (distortion(&next) > distortion(best) / 2)
             break;
-        Replayed worse = *best;
-        *best = (Replayed){next.corrections, worse.jumps, next.unmet};
+        ClockCorrections worse = *best;
+        *best = (ClockCorrections){next.corrections, worse.jumps, next.unmet};
         next = worse;
     }
     return true;
 }
 
-/* What is in contact with nothing itself, such as an accelerator, goes with its process. */
-static void assign_clocks(const Circles *circles, Replayed *replayed, Retiming *retiming)
+/* What communicates with nothing itself, such as an accelerator, goes with its rank. */
+static void assign_clocks(const Layout *layout, ClockCorrections *found, Retiming *retiming)
 {
-    const Layout *layout = circles->layout;
     auto_vec Indices by_process = {0};
-    vec_pad(&by_process, layout->places.count);
     vec_push(&retiming->clocks, {.line = timemap_shift(0)});
-    for (size_t i = 0; i < circles->processes.count; i++) {
-        Knots *knots = &replayed->corrections.at[i];
-        by_process.at[circles->processes.at[i]] = NO_REF;
-        if (!vec_last(knots)->offset)
-            continue;
-        by_process.at[circles->processes.at[i]] = (Ref)retiming->clocks.count;
-        vec_push(&retiming->clocks, {timemap_shift(0), *knots});
-        *knots = (Knots){0};
+    vec_each (knots, &found->corrections) {
+        bool moves = knots->count && vec_last(knots)->offset;
+        vec_push(&by_process, moves ? (Ref)retiming->clocks.count : knots->count ? 0 : NO_REF);
+        if (moves) {
+            vec_push(&retiming->clocks, {timemap_shift(0), *knots});
+            *knots = (Knots){0};
+        }
     }
-    for (Ref location = 0; location < layout->places.count; location++) {
+    for (Ref location = 0; location < by_process.count; location++) {
         const LocationInfo *place = &layout->places.at[location];
-        Ref course = by_process.at[place->process];
-        if (!course && place->rank != NO_REF)
-            course = by_process.at[layout->first_threads.at[place->rank]];
-        retiming->clock_of.at[location] = course == NO_REF ? 0 : course;
+        Ref clock = by_process.at[place->process];
+        if (clock == NO_REF && place->rank != NO_REF)
+            clock = by_process.at[layout->first_threads.at[place->rank]];
+        retiming->clock_of.at[location] = clock == NO_REF ? 0 : clock;
     }
 }
 
 static bool plan(View *view, Retiming *retiming, GError **error)
 {
-    const Index *index = view_index(view->input, error);
-    if (!index)
+    const CommModel *model = view_comm(view->input, error);
+    const Layout *layout = view_layout(view->input);
+    g_auto(ClockCorrections) found = {0};
+    if (!model || (comm_skew(model) && !best_corrections(model, layout, &found, error)))
         return false;
-    g_auto(Circles) circles = {0};
-    g_auto(Replayed) replayed = {0};
-    circles_find(&circles, view->input, index);
-    if (!best_replay(view->input, index, &circles, &replayed, error))
-        return false;
-    assign_clocks(&circles, &replayed, retiming);
+    assign_clocks(layout, &found, retiming);
     SyncOutcome *findings = retiming->findings = g_new(SyncOutcome, 1);
-    *findings = (SyncOutcome){replayed.jumps, replayed.unmet};
+    *findings = (SyncOutcome){found.jumps, found.unmet};
     return true;
 }
 

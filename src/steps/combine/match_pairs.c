@@ -1,6 +1,7 @@
 /* Finding the calls that send and receive, and deciding which belong together. */
 #include "steps/combine/match.h"
-#include "trace/stack.h"
+#include "trace/values.h"
+#include "trace/walker.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,6 +28,7 @@ typedef struct {
     Ref location;
     MessageEnds *ends;
     CallStack stack;
+    const Batch *batch;
     uint64_t ordinal;
     /* The latest run of metric samples at one time, which a Leave at that time must follow. */
     uint64_t samples_begin, samples_end, samples_time;
@@ -71,26 +73,18 @@ static void list_strings(MatchSurvey *survey)
 
 static Key key_of(const MatchSurvey *survey, uint64_t type, uint64_t value)
 {
-    union {
-        uint64_t bits;
-        double real;
-    } wide = {value};
-    union {
-        uint32_t bits;
-        float real;
-    } narrow = {(uint32_t)value};
     if (type == OTF2_TYPE_STRING)
         return value < survey->strings.count ? survey->strings.at[value] : (Key){0};
-    if (type == OTF2_TYPE_DOUBLE || type == OTF2_TYPE_FLOAT)
-        return real_key(type == OTF2_TYPE_DOUBLE ? wide.real : narrow.real);
-    if (type >= OTF2_TYPE_INT8 && type <= OTF2_TYPE_INT64)
+    if (type_is_real(type))
+        return real_key(value_as_double(type, value));
+    if (type_is_signed(type))
         return signed_key((int64_t)value);
     return (Key){type_space(type) == SPACE_NONE ? KEY_NATURAL : KEY_REFERENCE + type, value};
 }
 
 static MessageEnd *end_of(const MatchScan *scan, const MatchedCall *frame)
 {
-    return frame && frame->end ? &scan->ends->at[frame->end - 1] : NULL;
+    return frame->end ? &scan->ends->at[frame->end - 1] : NULL;
 }
 
 /* Of several values for one call, the first counts. */
@@ -104,16 +98,17 @@ static void take_attributes(const MatchScan *scan, MessageEnd *end, const Batch 
     }
 }
 
-static void take_parameter(const MatchScan *scan, const Batch *batch, const Event *event)
+static void take_parameter(const MatchScan *scan, const MatchedCall *call, const Batch *batch,
+                           const Event *event)
 {
     static const uint8_t types[] = {OTF2_TYPE_STRING, OTF2_TYPE_INT64, OTF2_TYPE_UINT64};
-    MessageEnd *end = end_of(scan, stack_top(&scan->stack, MatchedCall));
+    MessageEnd *end = end_of(scan, call);
     const uint64_t *fields = event_fields(batch, event);
     if (end && !end->key.a && scan->survey->matching->parameters.at[fields[0]])
         end->key = key_of(scan->survey, types[event->kind - EV_PARAMETER_STRING], fields[1]);
 }
 
-static void enter(MatchScan *scan, const Batch *batch, const Event *event)
+static void enter(MatchScan *scan, MatchedCall *call, const Batch *batch, const Event *event)
 {
     Side side = scan->survey->matching->sides.at[event->slot];
     if (side != SIDE_NEITHER) {
@@ -125,15 +120,11 @@ static void enter(MatchScan *scan, const Batch *batch, const Event *event)
                               .side = side});
         take_attributes(scan, vec_last(scan->ends), batch, event);
     }
-    *stack_push(&scan->stack, MatchedCall) =
-        (MatchedCall){event->slot, side == SIDE_NEITHER ? 0 : scan->ends->count};
+    call->end = side == SIDE_NEITHER ? 0 : scan->ends->count;
 }
 
-static void leave(MatchScan *scan, const Batch *batch, const Event *event)
+static void leave(MatchScan *scan, const MatchedCall *frame, const Batch *batch, const Event *event)
 {
-    const MatchedCall *frame = NULL;
-    for (size_t closed = stack_closes(&scan->stack, MatchedCall, event->slot); closed; closed--)
-        frame = stack_pop(&scan->stack, MatchedCall);
     MessageEnd *end = end_of(scan, frame);
     if (!end)
         return;
@@ -153,22 +144,28 @@ static void note_sample(MatchScan *scan, const Event *event)
     scan->samples_time = event->time;
 }
 
+INLINED void scan_event(void *data, CallTransition move)
+{
+    MatchScan *scan = data;
+    MatchedCall *top = move.top;
+    if (!transition_is_event(move))
+        return;
+    if (move.direction > 0)
+        enter(scan, top + 1, scan->batch, move.event);
+    else if (move.direction < 0)
+        leave(scan, top, scan->batch, move.event);
+    else if (move.event->kind == EV_METRIC)
+        note_sample(scan, move.event);
+    else if (event_kinds[move.event->kind].classes & CLASS_PARAMETER)
+        take_parameter(scan, top, scan->batch, move.event);
+    scan->ordinal++;
+}
+
 static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     MatchScan *scan = data;
-    batch_each (event, batch) {
-        if (event_enters(event))
-            enter(scan, batch, event);
-        else if (event_leaves(event))
-            leave(scan, batch, event);
-        else if (event->kind == EV_METRIC)
-            note_sample(scan, event);
-        else if (event_kinds[event->kind].classes & CLASS_PARAMETER)
-            take_parameter(scan, batch, event);
-        else if (event_switches_task(event))
-            stack_switch(&scan->stack, batch, event);
-        scan->ordinal++;
-    }
+    scan->batch = batch;
+    walk_calls(&scan->stack, MatchedCall, batch, scan_event, scan);
     return true;
 }
 

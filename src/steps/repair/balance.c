@@ -56,7 +56,7 @@ static void leave_calls(Balancing *balancing, size_t index, size_t count, bool s
     uint64_t time = balancing->batch->events.at[index].time;
     Batch *out = edit_at(balancing, index);
     for (; count; count--) {
-        const Opener *top = stack_top(&opens->calls, Opener);
+        const Opener *top = stack_at(&opens->calls, Opener, stack_depth(&opens->calls, Opener));
         if (!sampled)
             add_samples(opens, time, out);
         if (top->kept)
@@ -187,27 +187,6 @@ static void balance_event(Balancing *balancing, size_t index)
     }
 }
 
-/* The fast path: passes plain calls that nest, and gives the index of the first other event. */
-static size_t pass_plain_calls(OpenScopes *opens, const Batch *batch, size_t index)
-{
-    CallStack *calls = &opens->calls;
-    vec_reserve(&calls->frames, (batch->events.count - index) * sizeof(Opener));
-    const Opener *bottom = (Opener *)(calls->frames.at + calls->base);
-    Opener *next = (Opener *)(calls->frames.at + calls->frames.count);
-    for (; index < batch->events.count; index++) {
-        const Event *event = &batch->events.at[index];
-        if (event->kind == EV_ENTER && !event->payload)
-            *next++ = (Opener){event->slot, 0, opens->ordinal++};
-        else if (event->kind == EV_LEAVE && next > bottom && next[-1].slot == event->slot &&
-                 !next[-1].kept)
-            next--;
-        else
-            break;
-    }
-    calls->frames.count = (size_t)((uint8_t *)next - calls->frames.at);
-    return index;
-}
-
 static void close_location(Balancing *balancing)
 {
     OpenScopes *opens = &balancing->state->opens;
@@ -235,7 +214,7 @@ void balance_batch(Cursor *cursor, const OperationTotals *totals, Batch *batch)
     Balancing balancing = {cursor, state, &repair->plans.at[cursor->location],
                            &totals->processes.at[process].scopes, .batch = batch};
     size_t count = batch->events.count;
-    for (size_t i = 0; (i = pass_plain_calls(&state->opens, batch, i)) < count; i++)
+    for (size_t i = 0; (i = open_scopes_pass_plain(&state->opens, batch, i, count)) < count; i++)
         balance_event(&balancing, i);
     if (cursor->ended)
         close_location(&balancing);

@@ -6,115 +6,93 @@
 #include "trace/timeline.h"
 
 typedef struct {
-    Task task, interrupted; /* as in a CallStack */
-    Batch enters;           /* of its open calls */
-    EventRef stop;          /* the switch that has suspended it */
-} TaskCalls;
+    uint32_t slot;
+    uint32_t enter; /* in a task: its record's index in TaskFollower.enters + 1, if that has more */
+    EventRef stop;  /* the switch that has suspended it */
+} TaskCall;
 
 typedef struct {
-    TaskCalls running;
-    Indices slots; /* of the open calls, as if there were no tasks */
-    bool tangled;  /* on that one stack, a Leave has not matched */
+    CallStack stack; /* whose suspended tasks are those of the whole process, while it is walked */
+    Indices slots;   /* of the open calls, as if there were no tasks */
+    bool tangled;    /* on that one stack, a Leave has not matched */
 } TaskThread;
 
 typedef struct {
     Repair *repair;
     VEC(TaskThread) threads;
-    VEC(TaskCalls) suspended;
-    Table places; /* task -> its place in `suspended` + 1 */
-} Following;
+    CallStack shared; /* only holds the suspended tasks */
+    Batch enters;
+    const MergedEvent *now;
+    TaskThread *thread;
+} TaskFollower;
 
-static void enter(TaskThread *thread, const MergedEvent *now)
+static void trade_suspended(CallStack *a, CallStack *b)
 {
-    vec_push(&thread->slots, now->event->slot);
-    if (thread->running.task.b)
-        batch_add_copy(&thread->running.enters, now->batch, now->event);
+    CallStack old = *a;
+    a->suspended = b->suspended;
+    a->suspended_index = b->suspended_index;
+    b->suspended = old.suspended;
+    b->suspended_index = old.suspended_index;
 }
 
-static void leave(TaskThread *thread, uint32_t slot)
+static void migrate(const TaskFollower *follower, const TaskCall *call, const EventRef *to)
 {
-    thread->tangled |= !thread->slots.count || thread->slots.at[--thread->slots.count] != slot;
-    Batch *enters = &thread->running.enters;
-    size_t depth = enters->events.count;
-    while (depth && enters->events.at[depth - 1].slot != slot)
-        depth--;
-    while (depth && enters->events.count >= depth) {
-        uint32_t payload = enters->events.at[--enters->events.count].payload;
-        enters->words.count = payload ? payload - 1 : enters->words.count;
+    plan_flag(follower->repair, &call->stop, FLAG_ABANDON | FLAG_MOVES);
+    plan_flag(follower->repair, to, FLAG_ADOPT);
+    Batch *adopted = &follower->repair->plans.at[to->location].adopted;
+    if (call->enter)
+        batch_add_copy(adopted, &follower->enters, &follower->enters.events.at[call->enter - 1])
+            ->time = to->ordinal;
+    else
+        batch_add_call(adopted, EV_ENTER, to->ordinal, call->slot - 1);
+}
+
+INLINED void follow_task(void *data, CallTransition move)
+{
+    TaskFollower *follower = data;
+    TaskCall *top = move.top;
+    if (move.cause == CALL_ABANDONED)
+        plan_flag(follower->repair, &top->stop, FLAG_ABANDON);
+    if (!move.event)
+        return;
+    const MergedEvent *now = follower->now;
+    EventRef here = {move.time, now->ordinal, now->location, move.event->kind};
+    if (move.cause == CALL_SUSPENDED) {
+        top->stop = here;
+    } else if (move.cause == CALL_RESUMED) {
+        if (top[1].stop.location != here.location)
+            migrate(follower, &top[1], &here);
+    } else if (move.direction > 0) {
+        bool kept = move.event->payload && follower->thread->stack.task.b;
+        if (kept)
+            batch_add_copy(&follower->enters, now->batch, move.event);
+        top[1].enter = kept ? (uint32_t)follower->enters.events.count : 0;
     }
 }
 
-/* Removes a task from the suspended ones. One that is not among them has no calls. */
-static TaskCalls take(Following *following, Task task)
+static void follow_event(TaskFollower *follower, TaskThread *thread, const MergedEvent *now)
 {
-    size_t place = table_set(&following->places, task, 0);
-    if (!place)
-        return (TaskCalls){.task = task};
-    TaskCalls taken = following->suspended.at[place - 1];
-    following->suspended.at[place - 1] = following->suspended.at[--following->suspended.count];
-    if (place <= following->suspended.count)
-        table_set(&following->places, following->suspended.at[place - 1].task, place);
-    return taken;
+    const Event *event = now->event;
+    size_t index = (size_t)(event - now->batch->events.at);
+    if (event_enters(event))
+        vec_push(&thread->slots, event->slot);
+    else if (event_leaves(event))
+        thread->tangled |=
+            !thread->slots.count || thread->slots.at[--thread->slots.count] != event->slot;
+    follower->now = now;
+    follower->thread = thread;
+    trade_suspended(&thread->stack, &follower->shared);
+    walk_calls_between(&thread->stack, TaskCall, now->batch, index, index + 1, follow_task,
+                       follower);
+    trade_suspended(&thread->stack, &follower->shared);
 }
 
-static void abandon(const Following *following, TaskCalls *calls)
-{
-    if (calls->stop.kind)
-        plan_flag(following->repair, &calls->stop, FLAG_ABANDON);
-    batch_clear(&calls->enters);
-}
-
-static void suspend(Following *following, TaskCalls *running, EventRef stop)
-{
-    if (!running->enters.events.count) {
-        batch_clear(&running->enters);
-        return;
-    }
-    /* In a broken trace, a task may have run on two threads at once. */
-    TaskCalls twin = take(following, running->task);
-    abandon(following, &twin);
-    running->stop = stop;
-    vec_push(&following->suspended, *running);
-    table_set(&following->places, running->task, following->suspended.count);
-}
-
-static void migrate(const Following *following, const TaskCalls *calls, const EventRef *to)
-{
-    plan_flag(following->repair, &calls->stop, FLAG_ABANDON | FLAG_MOVES);
-    plan_flag(following->repair, to, FLAG_ADOPT);
-    Batch *adopted = &following->repair->plans.at[to->location].adopted;
-    batch_each (event, &calls->enters)
-        batch_add_copy(adopted, &calls->enters, event)->time = to->ordinal;
-}
-
-static void switch_task(Following *following, TaskThread *thread, const MergedEvent *now)
-{
-    Task before = thread->running.task;
-    Task task = stack_next_task(&(CallStack){.task = before, thread->running.interrupted},
-                                now->batch, now->event);
-    EventRef where = {now->event->time, now->ordinal, now->location, now->event->kind};
-    if (key_equal(task, before))
-        return;
-    suspend(following, &thread->running, where);
-    thread->running = take(following, task);
-    if (!thread->running.stop.kind && !event_completes_task(now->event))
-        thread->running.interrupted = before;
-    if (thread->running.stop.kind && thread->running.stop.location != now->location)
-        migrate(following, &thread->running, &where);
-}
-
-static bool follow(Following *following, Timeline *timeline, GError **error)
+static bool follow(TaskFollower *follower, Timeline *timeline, GError **error)
 {
     for (MergedEvent now; timeline_next(timeline, &now, error);) {
         if (!now.event)
             return true;
-        TaskThread *thread = &following->threads.at[timeline->tree.at[0].lane - 1];
-        if (event_enters(now.event))
-            enter(thread, &now);
-        else if (event_leaves(now.event))
-            leave(thread, now.event->slot);
-        else
-            switch_task(following, thread, &now);
+        follow_event(follower, &follower->threads.at[timeline->tree.at[0].lane - 1], &now);
     }
     return false;
 }
@@ -122,29 +100,24 @@ static bool follow(Following *following, Timeline *timeline, GError **error)
 bool plan_tasks(View *view, Ref process, GError **error)
 {
     const LocationInfo *places = view_layout(view->input)->places.at;
-    Following following = {.repair = view->data};
+    TaskFollower follower = {.repair = view->data};
     g_auto(Timeline) timeline = {.view = view->input};
-    for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
-        const Event event = {.kind = kind};
-        timeline.skips[kind] =
-            !event_enters(&event) && !event_leaves(&event) && !event_switches_task(&event);
-    }
+    for (EventKind kind = 0; kind < EV_LIMIT; kind++)
+        timeline.skips[kind] = !event_moves_calls(&(Event){.kind = kind});
     for (Ref location = process; location != NO_REF; location = places[location].next)
         timeline_add(&timeline, location);
-    vec_pad(&following.threads, timeline.lanes.count);
-    bool ok = follow(&following, &timeline, error);
+    vec_pad(&follower.threads, timeline.lanes.count);
+    bool ok = follow(&follower, &timeline, error);
 
-    vec_each (calls, &following.suspended)
-        abandon(&following, calls);
-    for (size_t lane = 0; lane < following.threads.count; lane++) {
-        TaskThread *thread = &following.threads.at[lane];
-        following.repair->plans.at[timeline.lanes.at[lane].location].nests =
+    walk_calls_to_end(&follower.shared, TaskCall, follow_task, &follower);
+    for (size_t lane = 0; lane < follower.threads.count; lane++) {
+        TaskThread *thread = &follower.threads.at[lane];
+        follower.repair->plans.at[timeline.lanes.at[lane].location].nests =
             !thread->tangled && !thread->slots.count;
-        batch_clear(&thread->running.enters);
+        stack_clear(&thread->stack);
         vec_free(&thread->slots);
     }
-    vec_free(&following.threads);
-    vec_free(&following.suspended);
-    table_clear(&following.places);
+    vec_free(&follower.threads);
+    batch_clear(&follower.enters);
     return ok;
 }

@@ -126,6 +126,7 @@ const StepClass dropevents_step = {
     .view = {.data_size = sizeof(Dropping),
              .clear = clear,
              .define = define,
+             .commutes_with_cuts = true,
              .state_size = sizeof(CutPosition),
              .open = open_cursor,
              .apply = apply},

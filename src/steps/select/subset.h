@@ -34,5 +34,6 @@ uint64_t subset_rank(const View *view, const Def *group, uint64_t rank);
 #define SUBSET_VIEW(define_function)                                                               \
     {                                                                                              \
         .data_size = sizeof(Subset), .clear = subset_clear, .define = (define_function),           \
-        .state_size = sizeof(CutPosition), .open = subset_open, .apply = subset_apply              \
+        .state_size = sizeof(CutPosition), .cuts = true, .open = subset_open,                      \
+        .apply = subset_apply                                                                      \
     }

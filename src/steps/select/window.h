@@ -29,7 +29,7 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error);
     {                                                                                              \
         .data_size = sizeof(Windowing), .clear = window_clear, .define = (define_function),        \
         .retime = window_retime, .state_size = sizeof(WindowState), .visit = window_visit,         \
-        .open = window_open, .fill = window_fill                                                   \
+        .cuts = true, .open = window_open, .fill = window_fill                                     \
     }
 
 /* Between window.c and window_plan.c. */

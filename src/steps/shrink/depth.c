@@ -33,7 +33,7 @@ const StepClass depth_step = {
     .params = (const Param[]){{.type = &count_param}, {0}},
     .config_size = sizeof(uint64_t),
     .check = check_depth,
-    .view = PRUNING_VIEW(define_depth),
+    .view = PRUNING_VIEW(define_depth, .commutes_with_cuts = true),
 };
 
 const StepClass collapse_step = {
@@ -43,5 +43,5 @@ const StepClass collapse_step = {
     .summary = "Removes the calls below these regions.",
     .params = (const Param[]){{.type = &regions_param}, {0}},
     .config_size = sizeof(Patterns),
-    .view = PRUNING_VIEW(define_collapse),
+    .view = PRUNING_VIEW(define_collapse, .commutes_with_cuts = true),
 };

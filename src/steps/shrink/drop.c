@@ -33,7 +33,7 @@ const StepClass drop_step = {
     .summary = "Removes the calls of these regions. The calls below them stay.",
     .params = params,
     .config_size = sizeof(Patterns),
-    .view = PRUNING_VIEW(define_drop),
+    .view = PRUNING_VIEW(define_drop, .commutes_with_cuts = true),
 };
 
 const StepClass keep_step = {
@@ -43,5 +43,5 @@ const StepClass keep_step = {
     .summary = "Removes the calls of all other regions.",
     .params = params,
     .config_size = sizeof(Patterns),
-    .view = PRUNING_VIEW(define_keep),
+    .view = PRUNING_VIEW(define_keep, .commutes_with_cuts = true),
 };

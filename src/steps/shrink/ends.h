@@ -1,10 +1,7 @@
 /* Finding the calls of a location as they end, with their durations. */
 #pragma once
 
-#include "trace/stack.h"
-
-/* The stacks here begin with a frame that no Leave matches, so that each call has a caller. */
-#define NO_SLOT UINT32_MAX
+#include "trace/walker.h"
 
 /* A call that was entered and left on one location. One that lacks either record always stays. */
 typedef struct {
@@ -24,6 +21,4 @@ typedef struct {
 
 /* Follows the events of a batch from `event` up to `end`. */
 void ends_follow(Ends *ends, const Batch *batch, const Event *event, const Event *end);
-/* After ends_follow: the innermost call of the running task, or NO_SLOT. */
-uint32_t ends_running(const Ends *ends);
 void ends_visit(Visitor *visitor, void *ends);

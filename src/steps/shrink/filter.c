@@ -1,7 +1,7 @@
 /* filter: what a run under a Score-P or TAU filter file would have recorded. */
+#include "analysis/filterable.h"
 #include "steps/params.h"
 #include "steps/patterns.h"
-#include "steps/shrink/filterable.h"
 #include "steps/shrink/prune.h"
 #include "steps/shrink/rules.h"
 
@@ -61,5 +61,5 @@ const StepClass filter_step = {
     .config_size = sizeof(FilterConfig),
     .check = check,
     .clear_config = clear_config,
-    .view = PRUNING_VIEW(define),
+    .view = PRUNING_VIEW(define, .commutes_with_cuts = true),
 };

@@ -4,7 +4,8 @@
  */
 #include "steps/shrink/fit_search.h"
 
-#include "steps/shrink/filterable.h"
+#include "analysis/filterable.h"
+#include "steps/shrink/measure.h"
 #include "steps/shrink/prune.h"
 
 static const Bytes *choose_trial(View *view, GError **error G_GNUC_UNUSED)

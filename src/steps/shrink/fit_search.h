@@ -1,7 +1,7 @@
 /* Finding the fewest regions, shortest per call first, without which a view's event files fit. */
 #pragma once
 
-#include "steps/shrink/sizes.h"
+#include "analysis/sizes.h"
 
 typedef struct {
     VEC(const RegionSize *) order; /* the candidates */

@@ -126,7 +126,7 @@ bool prune_open(Cursor *cursor, GError **error)
 {
     Pruning *pruning = cursor->view->data;
     PruneState *state = cursor->state;
-    *stack_push(&state->stack, Frame) = (Frame){NO_SLOT, pruning->depth + 1};
+    stack_root(&state->stack, PrunedCall)->room = pruning->depth + 1;
     state->follows_calls = pruning->rule != BY_REGION || pruning->contexts.nodes.count;
     if (pruning->rule == BY_PLAN)
         cursor->context = (void *)plans_get(&pruning->plans, cursor->location, error);

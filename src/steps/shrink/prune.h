@@ -58,5 +58,6 @@ bool prune_apply(Cursor *cursor, Batch *batch, GError **error);
 #define PRUNING_VIEW(...)                                                                          \
     {                                                                                              \
         .data_size = sizeof(Pruning), .clear = prune_clear, .state_size = sizeof(PruneState),      \
-        .visit = prune_visit, .open = prune_open, .apply = prune_apply, .define = __VA_ARGS__      \
+        .removes_calls = true, .visit = prune_visit, .open = prune_open, .apply = prune_apply,     \
+        .define = __VA_ARGS__                                                                      \
     }

@@ -31,9 +31,6 @@ void rules_clear(Rules *rules);
 
 bool rules_exclude(const Rules *rules, const Defs *defs, Ref region);
 
-/* Appends a word of a Score-P file that matches this name, which is not empty. */
-void rules_append_name(GString *text, const char *name);
-
 /* For the two parsers. They may change `lines`, and leave the index of a bad one in `line`. */
 void rules_add(Rules *rules, Subject subject, const char *glob, Weight weight);
 bool rules_parse_scorep(Rules *rules, char **lines, size_t *line, GError **error);

@@ -1,22 +1,11 @@
 /* Score-P's filter files: blocks of INCLUDE and EXCLUDE rules, of which the last match wins. */
+#include "analysis/filterable.h"
 #include "steps/shrink/rules.h"
 
 #include "base/text.h"
 #include "trace/names.h"
 
 enum { FILES_BEGIN, FILES_END, REGIONS_BEGIN, REGIONS_END, INCLUDE, EXCLUDE, MANGLED, DEMANGLED };
-
-static const char *const keywords[] = {
-    "SCOREP_FILE_NAMES_BEGIN",
-    "SCOREP_FILE_NAMES_END",
-    "SCOREP_REGION_NAMES_BEGIN",
-    "SCOREP_REGION_NAMES_END",
-    "INCLUDE",
-    "EXCLUDE",
-    "MANGLED",
-    "DEMANGLED",
-    NULL,
-};
 
 typedef struct {
     Rules *rules;
@@ -75,8 +64,8 @@ static const char *expectation(const FilterParser *parser)
 
 static bool take_word(FilterParser *parser, const char *word, GError **error)
 {
-    int keyword = name_find(keywords, word);
-    bool is_keyword = keyword >= 0 && g_str_equal(word, keywords[keyword]);
+    int keyword = name_find(filter_keywords, word);
+    bool is_keyword = keyword >= 0 && g_str_equal(word, filter_keywords[keyword]);
     if (is_keyword ? take_keyword(parser, keyword) : take_pattern(parser, word))
         return true;
     g_autofree char *plain = text_plain(word);
@@ -108,23 +97,4 @@ bool rules_parse_scorep(Rules *rules, char **lines, size_t *line, GError **error
         if (!take_line(&parser, lines[*line], error))
             return false;
     return true;
-}
-
-void rules_append_name(GString *text, const char *name)
-{
-    if (g_strv_contains(keywords, name))
-        g_string_append_c(text, '\\');
-    for (const char *next = name; *next; next = g_utf8_next_char(next)) {
-        /* The file cannot hold a line break, and a terminal must not get the other controls. */
-        if (!g_unichar_isprint(g_utf8_get_char(next))) {
-            for (const char *byte = next; byte < g_utf8_next_char(next); byte++)
-                g_string_append_c(text, '?');
-        } else if (*next == '\\') {
-            /* Score-P takes even an escaped backslash to escape a space after it. */
-            g_string_append(text, "[\\\\]");
-        } else {
-            g_string_append(text, strchr(" #*?[", *next) ? "\\" : "");
-            g_string_append_unichar(text, g_utf8_get_char(next));
-        }
-    }
 }

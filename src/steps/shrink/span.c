@@ -1,7 +1,7 @@
 #include "steps/shrink/span.h"
 
 #include "trace/cursor.h"
-#include "trace/stack.h"
+#include "trace/walker.h"
 
 typedef struct {
     uint32_t slot;
@@ -22,52 +22,40 @@ typedef struct {
     Span span;
     __int128 latest; /* the end of any call that it counted */
     CallStack stack;
-    uint64_t time; /* of the event before */
+    const SpanSearch *search;
+    const Batch *batch;
 } LocationSpan;
 
 #define OPEN_END ((__int128)UINT64_MAX + 1)
 
-static void enter(const SpanSearch *search, LocationSpan *own_span, const Event *event)
+static void enter(LocationSpan *own_span, NumberedCall *call, uint64_t time)
 {
+    const SpanSearch *search = own_span->search;
     Span *span = &own_span->span;
-    bool counts = search->chosen[event->slot] && span->calls < search->range.last;
-    *stack_push(&own_span->stack, NumberedCall) =
-        (NumberedCall){event->slot, counts ? ++span->calls : 0};
+    bool counts = search->chosen[call->slot] && span->calls < search->range.last;
+    call->number = counts ? ++span->calls : 0;
     if (counts && span->calls == search->range.first)
-        span->from = event->time;
+        span->from = time;
     if (counts)
         span->to = OPEN_END;
 }
 
-static void leave(LocationSpan *own_span, const Batch *batch, const Event *event)
+INLINED void number_call(void *data, CallTransition move)
 {
+    LocationSpan *own_span = data;
+    NumberedCall *top = move.top;
+    if (move.direction > 0 && move.cause == CALL_RECORDED)
+        enter(own_span, top + 1, move.time);
+    if (move.direction >= 0 || move.cause == CALL_SUSPENDED || !top->number)
+        return;
     /*
      * A window supplies a bare Leave at its end. Where the real one has more to it, such as
      * attributes or samples, the window must take in its tick.
      */
-    bool bare = event->time != own_span->time && !event_attribute_count(batch, event);
-    CallStack *stack = &own_span->stack;
-    size_t closed = stack->frames.at ? stack_closes(stack, NumberedCall, event->slot) : 0;
-    for (; closed; closed--) {
-        uint64_t number = stack_pop(stack, NumberedCall)->number;
-        if (number)
-            own_span->latest = (__int128)event->time + !bare;
-        if (number && number == own_span->span.calls)
-            own_span->span.to = own_span->latest;
-    }
-}
-
-static void follow(const SpanSearch *search, LocationSpan *own_span, const Batch *batch)
-{
-    batch_each (event, batch) {
-        if (event_enters(event))
-            enter(search, own_span, event);
-        else if (event_leaves(event))
-            leave(own_span, batch, event);
-        else if (event_switches_task(event))
-            stack_switch(&own_span->stack, batch, event);
-        own_span->time = event->time;
-    }
+    bool bare = move.ticks && !event_attribute_count(own_span->batch, move.event);
+    own_span->latest = (__int128)move.time + !bare;
+    if (top->number == own_span->span.calls)
+        own_span->span.to = own_span->latest;
 }
 
 static void unite(SpanSearch *search, const LocationSpan *own_span)
@@ -88,13 +76,13 @@ static bool search_location(void *data, size_t location, GError **error)
     SpanSearch *search = data;
     g_autoptr(Cursor) cursor = cursor_open(search->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
-    LocationSpan own_span = {.span.from = OPEN_END};
+    LocationSpan own_span = {.span.from = OPEN_END, .search = search, .batch = &batch};
     bool ok = cursor != NULL;
     while (ok && !cursor->ended &&
            (own_span.span.calls < search->range.last || own_span.span.to == OPEN_END)) {
         ok = cursor_next(cursor, &batch, WANT_ALL, error);
         if (ok)
-            follow(search, &own_span, &batch);
+            walk_calls(&own_span.stack, NumberedCall, &batch, number_call, &own_span);
     }
     unite(search, &own_span);
     stack_clear(&own_span.stack);

@@ -1,6 +1,6 @@
 /* throttle: a region that proves frequent and short loses its later calls, as in TAU. */
+#include "analysis/filterable.h"
 #include "steps/params.h"
-#include "steps/shrink/filterable.h"
 #include "steps/shrink/prune.h"
 
 /* A mean may be a fraction of a tick, so times are compared in these parts of one. */

@@ -7,15 +7,12 @@
 
 #include "steps/shrink/prune.h"
 
-/* For loops that are compiled once for each value of a constant argument. */
-#define SPECIALIZED static inline __attribute__((always_inline))
-
 enum { STAYS, GOES_WITH_SAMPLES, GOES_ALONE };
 
 typedef struct {
     uint32_t slot;
     uint32_t room; /* how many levels may stay, from this call down; so with 0 it goes itself */
-} Frame;
+} PrunedCall;
 
 /* The room of a call whose caller has `room`. */
 static inline uint32_t room_below(uint32_t room, bool closed)

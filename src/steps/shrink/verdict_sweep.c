@@ -6,7 +6,7 @@
 enum { MOST_SAMPLES = 256 };
 
 /* `table` has the verdicts if the batch was judged, and else the regions that go. */
-SPECIALIZED size_t verdict_on(bool judged, const uint8_t *table, const Event *event, size_t index)
+INLINED size_t verdict_on(bool judged, const uint8_t *table, const Event *event, size_t index)
 {
     return judged ? table[index] : goes_by_region(table, event);
 }
@@ -23,7 +23,7 @@ static size_t spare_asynchronous(const Defs *defs, const Batch *batch, Event *fi
 }
 
 /* Gives the number of metric records at the end, whose call may be in the next batch. */
-SPECIALIZED size_t sweep_samples(bool judged, const uint8_t *table, const View *view, Batch *batch)
+INLINED size_t sweep_samples(bool judged, const uint8_t *table, const View *view, Batch *batch)
 {
     const bool mixed = ((const Pruning *)view->data)->has_asynchronous;
     Event *events = batch->events.at, *out = events;
@@ -55,7 +55,7 @@ static bool has_metrics(const Batch *batch)
     return false;
 }
 
-SPECIALIZED void sweep(bool judged, const uint8_t *table, Cursor *cursor, Batch *batch)
+INLINED void sweep(bool judged, const uint8_t *table, Cursor *cursor, Batch *batch)
 {
     if (!((const Pruning *)cursor->view->data)->has_samples || !has_metrics(batch)) {
         const Event *first = batch->events.at;

@@ -1,0 +1,111 @@
+#include "analysis/call_paths.h"
+
+#include "base/keyed.h"
+
+enum { FIRST_SLOTS = 32, SLOTS_PER_PATH = 2 };
+
+void call_paths_begin(CallPaths *paths)
+{
+    vec_pad(&paths->all, 1);
+    vec_pad(&paths->slots, FIRST_SLOTS);
+}
+
+void call_paths_visit(Visitor *visitor, CallPaths *paths)
+{
+    visit_vec(visitor, &paths->all);
+    visit_vec(visitor, &paths->slots);
+}
+
+static void place_path(CallPaths *paths, uint32_t path)
+{
+    uint32_t hash = paths->all.at[path].hash;
+    CallPathSlot *slot = call_paths_home(paths, hash);
+    while (slot->path)
+        slot = slot == vec_last(&paths->slots) ? paths->slots.at : slot + 1;
+    *slot = (CallPathSlot){hash, path};
+}
+
+uint32_t call_paths_add(CallPaths *paths, CallPath path)
+{
+    uint32_t number = (uint32_t)paths->all.count;
+    vec_push(&paths->all, path);
+    if (paths->all.count * SLOTS_PER_PATH > paths->slots.count) {
+        size_t slots = 4 * paths->slots.count;
+        vec_free(&paths->slots);
+        vec_pad(&paths->slots, slots);
+        /* The older paths get the nearer slots, since the frequent ones are met early. */
+        for (uint32_t older = 1; older < number; older++)
+            place_path(paths, older);
+    }
+    place_path(paths, number);
+    return number;
+}
+
+void call_paths_import(CallPaths *paths, const CallPaths *from, Indices *numbers)
+{
+    enum { AHEAD = 16 };
+    call_paths_begin(paths);
+    numbers->count = 0;
+    vec_push(numbers, ROOT_PATH);
+    for (size_t i = 1; i < from->all.count; i++) {
+        CallPath path = from->all.at[i];
+        __builtin_prefetch(
+            call_paths_home(paths, from->all.at[MIN(i + AHEAD, from->all.count - 1)].hash));
+        path.parent = numbers->at[path.parent];
+        vec_push(numbers, call_paths_find(paths, path));
+    }
+}
+
+static uint32_t adopt_path(LocationPaths *own, const LocationPaths *master, Ref location,
+                           uint32_t path)
+{
+    Key key = {location + UINT64_C(1), path};
+    if (table_get(&own->known, key))
+        return (uint32_t)table_get(&own->known, key) - 1;
+    auto_vec Indices routines = {0};
+    for (; path; path = master->paths.all.at[path].parent)
+        vec_push(&routines, master->paths.all.at[path].routine);
+    while (routines.count)
+        path = call_paths_child(&own->paths, path, routines.at[--routines.count]);
+    table_set(&own->known, key, path + UINT64_C(1));
+    return path;
+}
+
+uint32_t location_paths_follow_team(LocationPaths *own, const AnalysisInput *input,
+                                    const Event *event, uint32_t path)
+{
+    if (event->kind == EV_THREAD_FORK) {
+        own->fork_time = event->time;
+        own->is_forking = true;
+        return NO_REF;
+    }
+    uint64_t team = event_fields(input->batch, event)[0];
+    if (own->is_forking) {
+        own->is_forking = false;
+        if (table_set(&own->known, (Key){0, team}, path + UINT64_C(1)) != path + UINT64_C(1))
+            vec_push(&own->forks, {{team, own->fork_time}, path});
+        return NO_REF;
+    }
+    Ref location = layout_team_master(view_layout(input->view), team);
+    const LocationPaths *master = analysis_earlier_state(input, location);
+    if (!master)
+        return NO_REF;
+    size_t count =
+        vec_bisect(&master->forks, fork, key_compare(fork->key, (Key){team, event->time}) <= 0);
+    return count && master->forks.at[count - 1].key.a == team
+               ? adopt_path(own, master, location, master->forks.at[count - 1].path)
+               : NO_REF;
+}
+
+void location_paths_end(LocationPaths *own)
+{
+    vec_sort(&own->forks, compare_keyed);
+    table_clear(&own->known);
+}
+
+void location_paths_visit(Visitor *visitor, LocationPaths *own)
+{
+    call_paths_visit(visitor, &own->paths);
+    visit_vec(visitor, &own->forks);
+    table_visit(visitor, &own->known);
+}

@@ -1,0 +1,292 @@
+/*
+ * An irregular program has far more call paths than fit a processor's cache. A path's hash depends
+ * only on its routines, so a batch's calls are first listed, and the places of all their paths are
+ * fetched before any is needed.
+ */
+#include "analysis/call_tree.h"
+
+#include "trace/walker.h"
+
+/* Set in a reference to a call that is a path's number, and not a place in the batch's list. */
+#define NUMBERED (UINT32_C(1) << 31)
+
+typedef struct {
+    uint32_t slot;
+    uint32_t call;
+} TreeCall;
+
+/* A call, as far as it lies in the present batch. */
+typedef struct {
+    uint64_t ticks;
+    uint32_t caller;
+    uint32_t routine, hash, path;
+    uint32_t begins; /* 0 if it only goes on with its task */
+} ListedCall;
+
+typedef VEC(ListedCall) ListedCalls;
+
+typedef struct {
+    uint64_t exclusive, calls;
+} PathCost;
+
+typedef struct {
+    LocationPaths own;
+    VEC(PathCost) costs; /* by path */
+    CallStack stack;
+    bool has_minor_calls;
+} TreeState;
+
+typedef struct {
+    PathCost *costs;
+    const uint32_t *of_slot;
+    ListedCalls *list;
+    ListedCall *calls;
+    uint32_t count;
+} TreeWalk;
+
+INLINED void list_call(void *data, CallTransition move)
+{
+    TreeWalk *walk = data;
+    TreeCall *top = move.top;
+    if (G_LIKELY(!(top->call & NUMBERED)))
+        walk->calls[top->call].ticks += move.ticks;
+    else if (top->slot != NO_SLOT)
+        walk->costs[top->call ^ NUMBERED].exclusive += move.ticks;
+    if (move.cause == CALL_RESUMED) {
+        walk->list->count++;
+        vec_reserve(walk->list, 1);
+        walk->calls = walk->list->at;
+    } else if (move.cause != CALL_RECORDED) {
+        return;
+    }
+    ListedCall *call = &walk->calls[walk->count];
+    call->ticks = 0;
+    call->caller = top->call;
+    call->routine = walk->of_slot[move.slot];
+    call->begins = move.cause == CALL_RECORDED;
+    top[1].call = walk->count;
+    walk->count += move.direction > 0;
+}
+
+static void number_calls(TreeState *state, ListedCall *calls, size_t count)
+{
+    CallPaths *paths = &state->own.paths;
+    for (ListedCall *call = calls; call < calls + count; call++) {
+        uint32_t above = call->caller & NUMBERED ? paths->all.at[call->caller ^ NUMBERED].hash
+                                                 : calls[call->caller].hash;
+        call->hash = call_path_hash(above, call->routine);
+        __builtin_prefetch(call_paths_home(paths, call->hash));
+    }
+    for (ListedCall *call = calls; call < calls + count; call++) {
+        uint32_t likely = call_paths_home(paths, call->hash)->path;
+        __builtin_prefetch(&paths->all.at[likely]);
+        __builtin_prefetch(&state->costs.at[likely]);
+    }
+    for (ListedCall *call = calls; call < calls + count; call++) {
+        uint32_t parent =
+            call->caller & NUMBERED ? call->caller ^ NUMBERED : calls[call->caller].path;
+        call->path = call_paths_find(paths, (CallPath){parent, call->routine, call->hash});
+        if (G_UNLIKELY(call->path == state->costs.count))
+            vec_push(&state->costs, {0, 0});
+        state->costs.at[call->path].exclusive += call->ticks;
+        state->costs.at[call->path].calls += call->begins;
+    }
+}
+
+/* Gives the path of the innermost call afterwards. */
+static uint32_t add_events(TreeState *state, const AnalysisInput *input, size_t first, size_t end)
+{
+    ListedCalls *list = input->scratch;
+    list->count = 0;
+    vec_extend(list, end - first + 1);
+    vec_pad(&state->costs, state->own.paths.all.count);
+    stack_root(&state->stack, TreeCall)->call |= NUMBERED;
+    TreeWalk walk = {state->costs.at, input->routines->of_slot.at, list, list->at, 0};
+    walk_calls_between(&state->stack, TreeCall, input->batch, first, end, list_call, &walk);
+    number_calls(state, list->at, walk.count);
+    TreeCall *top = stack_at(&state->stack, TreeCall, stack_depth(&state->stack, TreeCall));
+    for (TreeCall *open = top; !(open->call & NUMBERED); open--)
+        open->call = list->at[open->call].path | NUMBERED;
+    return top->call ^ NUMBERED;
+}
+
+static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
+{
+    TreeState *state = data;
+    const Batch *batch = input->batch;
+    const LocationInfo *place = &view_layout(input->view)->places.at[input->location];
+    bool has_threads = place->next != NO_REF || place->process != input->location;
+    size_t first = 0;
+    call_paths_begin(&state->own.paths);
+    for (size_t i = 0; has_threads && i < batch->events.count; i++) {
+        if (!event_shapes_team(&batch->events.at[i]))
+            continue;
+        uint32_t path = add_events(state, input, first, i);
+        path = location_paths_follow_team(&state->own, input, &batch->events.at[i], path);
+        if (path != NO_REF)
+            stack_root(&state->stack, TreeCall)->call = path;
+        first = i;
+    }
+    add_events(state, input, first, batch->events.count);
+    if (input->is_last) {
+        stack_clear(&state->stack);
+        location_paths_end(&state->own);
+    }
+    return true;
+}
+
+static Words inclusive_times(const TreeState *state)
+{
+    Words inclusive = {0};
+    vec_pad(&inclusive, state->costs.count);
+    for (size_t path = state->costs.count; --path;) {
+        inclusive.at[path] += state->costs.at[path].exclusive;
+        inclusive.at[state->own.paths.all.at[path].parent] += inclusive.at[path];
+    }
+    return inclusive;
+}
+
+static void join_minor_paths(TreeState *state)
+{
+    auto_vec Words inclusive = inclusive_times(state);
+    auto_vec Indices numbers = {0};
+    TreeState kept = {.has_minor_calls = true};
+    call_paths_begin(&kept.own.paths);
+    vec_push(&numbers, ROOT_PATH);
+    for (size_t path = 1; path < state->costs.count; path++) {
+        const CallPath *old = &state->own.paths.all.at[path];
+        bool stays = inclusive.at[path] > inclusive.at[ROOT_PATH] / LEAST_PATH_SHARE;
+        uint32_t parent = numbers.at[old->parent];
+        vec_push(&numbers, NO_REF);
+        if (parent == NO_REF)
+            continue;
+        uint32_t number =
+            call_paths_child(&kept.own.paths, parent, stays ? old->routine : MINOR_CALLS);
+        vec_pad(&kept.costs, number + 1);
+        kept.costs.at[number].exclusive +=
+            stays ? state->costs.at[path].exclusive : inclusive.at[path];
+        kept.costs.at[number].calls += state->costs.at[path].calls;
+        numbers.at[path] = stays ? number : NO_REF;
+    }
+    state_clear(state, sizeof *state, call_tree_analysis.visit_state);
+    *state = kept;
+}
+
+static bool end_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
+{
+    for (TreeState *state = rank->states; state < (TreeState *)rank->states + rank->count; state++)
+        if (state->costs.count > MOST_PATHS + 1)
+            join_minor_paths(state);
+    return true;
+}
+
+static void add_location(CallTree *tree, const TreeState *state, Indices *used)
+{
+    auto_vec Indices numbers = {0};
+    auto_vec Words inclusive = inclusive_times(state);
+    call_paths_import(&tree->paths, &state->own.paths, &numbers);
+    vec_pad(&tree->profiles, tree->paths.all.count);
+    vec_pad(&tree->rank_sums, tree->paths.all.count);
+    tree->has_minor_calls |= state->has_minor_calls;
+    for (size_t path = 0; path < state->costs.count; path++) {
+        Key *sums = &tree->rank_sums.at[numbers.at[path]];
+        if (!sums->a)
+            vec_push(used, numbers.at[path]);
+        sums->a += inclusive.at[path] + !sums->a;
+        sums->b += state->costs.at[path].exclusive;
+        tree->profiles.at[numbers.at[path]].calls += state->costs.at[path].calls;
+    }
+}
+
+static void add_rank(void *result, const RankStates *rank)
+{
+    CallTree *tree = result;
+    auto_vec Indices used = {0};
+    for (size_t i = 0; i < rank->count; i++)
+        add_location(tree, (const TreeState *)rank->states + i, &used);
+    vec_each (path, &used) {
+        PathProfile *profile = &tree->profiles.at[*path];
+        Key *sums = &tree->rank_sums.at[*path];
+        profile->inclusive += sums->a - 1;
+        profile->exclusive += sums->b;
+        if (rank->rank != NO_REF) {
+            spread_add(&profile->inclusive_by_rank, sums->a - 1, rank->rank);
+            spread_add(&profile->exclusive_by_rank, sums->b, rank->rank);
+        }
+        *sums = (Key){0};
+    }
+}
+
+/* By parent, and then in the reverse of the order in which siblings are shown. */
+static int compare_siblings(const void *a, const void *b, void *data)
+{
+    const CallTree *tree = data;
+    Ref i = *(const Ref *)a, j = *(const Ref *)b;
+    const CallPath *x = &tree->paths.all.at[i], *y = &tree->paths.all.at[j];
+    int order = key_compare((Key){x->parent, x->routine != MINOR_CALLS},
+                            (Key){y->parent, y->routine != MINOR_CALLS});
+    order = order ? order : ORDER(tree->profiles.at[i].inclusive, tree->profiles.at[j].inclusive);
+    return order ? order : ORDER(y->routine, x->routine);
+}
+
+static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    CallTree *tree = result;
+    call_paths_begin(&tree->paths);
+    vec_pad(&tree->profiles, 1);
+    vec_free(&tree->rank_sums);
+    const CallPath *paths = tree->paths.all.at;
+    auto_vec Indices siblings = {0}, first_child = {0}, pending = {0};
+    for (uint32_t path = 1; path < tree->profiles.count; path++) {
+        tree->profiles.at[path].depth = tree->profiles.at[paths[path].parent].depth + 1;
+        tree->deepest = MAX(tree->deepest, tree->profiles.at[path].depth);
+        vec_push(&siblings, path);
+    }
+    g_qsort_with_data(siblings.at, (int)siblings.count, sizeof(Ref), compare_siblings, tree);
+    vec_pad(&first_child, tree->profiles.count);
+    for (size_t i = siblings.count; i--;)
+        first_child.at[paths[siblings.at[i]].parent] = (uint32_t)i;
+    for (vec_push(&pending, ROOT_PATH); pending.count;) {
+        uint32_t path = pending.at[--pending.count];
+        vec_push(&tree->order, path);
+        for (size_t i = first_child.at[path];
+             i < siblings.count && paths[siblings.at[i]].parent == path; i++)
+            vec_push(&pending, siblings.at[i]);
+    }
+    return true;
+}
+
+static void visit_tree(Visitor *visitor, void *result)
+{
+    CallTree *tree = result;
+    call_paths_visit(visitor, &tree->paths);
+    visit_vec(visitor, &tree->profiles);
+    visit_vec(visitor, &tree->order);
+    visit_vec(visitor, &tree->rank_sums);
+}
+
+static void visit_tree_state(Visitor *visitor, void *data)
+{
+    TreeState *state = data;
+    location_paths_visit(visitor, &state->own);
+    visit_vec(visitor, &state->costs);
+    stack_visit(visitor, &state->stack);
+}
+
+static void visit_list(Visitor *visitor, void *list)
+{
+    visit_vec(visitor, (ListedCalls *)list);
+}
+
+const Analysis call_tree_analysis = {
+    .size = sizeof(CallTree),
+    .visit = visit_tree,
+    .state_size = sizeof(TreeState),
+    .visit_state = visit_tree_state,
+    .scratch_size = sizeof(ListedCalls),
+    .visit_scratch = visit_list,
+    .feed = feed,
+    .end_rank = end_rank,
+    .add_rank = add_rank,
+    .finish = finish,
+};

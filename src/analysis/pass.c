@@ -1,0 +1,414 @@
+#include "analysis/pass.h"
+
+#include "trace/unwind.h"
+
+#include <otf2/otf2.h>
+
+/* A location's stage says when in its rank it is read. Nested teams take a stage for each level. */
+enum { STAGE_FIRST_THREAD, STAGE_OTHER_THREAD, STAGE_DEEPEST_TEAM = 7, STAGE_NO_THREAD };
+
+/* A large location is decoded so many batches ahead of its analyses, if a thread is free for it. */
+enum { BATCHES_AHEAD = 64 };
+
+typedef struct {
+    Batch records, unwound;
+    uint64_t first;
+    bool is_last;
+} DecodedBatch;
+
+typedef VEC(DecodedBatch) DecodedBatches;
+
+/* What a location needs while it is read. It is kept for the next one. */
+typedef struct {
+    DecodedBatches present, ahead;
+    VEC(void *) scratches;
+} AnalysisWorker;
+
+typedef struct AnalysisPass AnalysisPass;
+
+struct AnalysisRank {
+    AnalysisPass *pass;
+    Ref rank;
+    const Ref *locations; /* by stage */
+    size_t count;
+    void **states; /* an array for each analysis */
+    bool is_read;
+};
+
+struct AnalysisPass {
+    View *view;
+    const Routines *routines;
+    const AnalysisResults *results;
+    Bytes stages;      /* by location */
+    Indices locations; /* by rank and stage */
+    Indices places;    /* by location: its place in its rank */
+    VEC(AnalysisRank) ranks;
+    VEC(Bytes) saved; /* in a team: the states of each rank */
+
+    Lock lock;
+    GSList *idle; /* of AnalysisWorker */
+    size_t added; /* ranks */
+    bool is_adding;
+};
+
+static const Analysis *analysis_at(const AnalysisPass *pass, size_t index)
+{
+    return pass->results->at[index].analysis;
+}
+
+static void *state_at(const AnalysisRank *rank, size_t analysis, size_t place)
+{
+    return (char *)rank->states[analysis] + place * analysis_at(rank->pass, analysis)->state_size;
+}
+
+const void *analysis_earlier_state(const AnalysisInput *input, Ref location)
+{
+    const AnalysisRank *rank = input->rank;
+    const AnalysisPass *pass = rank->pass;
+    if (location >= pass->places.count)
+        return NULL;
+    size_t place = pass->places.at[location];
+    bool is_earlier = place < rank->count && rank->locations[place] == location &&
+                      pass->stages.at[location] < pass->stages.at[input->location];
+    return is_earlier ? state_at(rank, input->place, place) : NULL;
+}
+
+/* Reading a location. */
+
+static AnalysisWorker *take_worker(AnalysisPass *pass)
+{
+    HOLD(&pass->lock);
+    if (pass->idle) {
+        AnalysisWorker *worker = pass->idle->data;
+        pass->idle = g_slist_delete_link(pass->idle, pass->idle);
+        return worker;
+    }
+    AnalysisWorker *worker = g_new0(AnalysisWorker, 1);
+    vec_each (result, pass->results)
+        vec_push(&worker->scratches, g_malloc0(result->analysis->scratch_size));
+    return worker;
+}
+
+static void free_batches(DecodedBatches *batches)
+{
+    vec_each (batch, batches) {
+        batch_clear(&batch->records);
+        batch_clear(&batch->unwound);
+    }
+    vec_free(batches);
+}
+
+static void free_worker(void *data, void *pass)
+{
+    AnalysisWorker *worker = data;
+    for (size_t i = 0; i < worker->scratches.count; i++) {
+        const Analysis *analysis = analysis_at(pass, i);
+        state_clear(worker->scratches.at[i], analysis->scratch_size, analysis->visit_scratch);
+        g_free(worker->scratches.at[i]);
+    }
+    vec_free(&worker->scratches);
+    free_batches(&worker->present);
+    free_batches(&worker->ahead);
+    g_free(worker);
+}
+
+typedef struct {
+    const AnalysisRank *rank;
+    size_t place;
+    AnalysisWorker *worker;
+    Cursor *cursor;
+    Unwinder unwinder;
+    size_t present, ahead; /* batches */
+} LocationRun;
+
+static bool decode_ahead(LocationRun *run, size_t most, GError **error)
+{
+    Cursor *cursor = run->cursor;
+    vec_pad(&run->worker->ahead, most);
+    for (; run->ahead < most && !cursor->ended; run->ahead++) {
+        DecodedBatch *batch = &run->worker->ahead.at[run->ahead];
+        batch->first = cursor->tally.events;
+        if (!cursor_next(cursor, &batch->records, WANT_ALL, error))
+            return false;
+        batch->is_last = cursor->ended;
+        if (defs_have_contexts(cursor->view->defs))
+            unwind_batch(&run->unwinder, cursor->view->defs, &batch->records, cursor->ended,
+                         &batch->unwound);
+    }
+    return true;
+}
+
+static bool feed_present(const LocationRun *run, size_t index, GError **error)
+{
+    const AnalysisPass *pass = run->rank->pass;
+    for (size_t i = 0; i < run->present; i++) {
+        const DecodedBatch *batch = &run->worker->present.at[i];
+        const AnalysisInput input = {
+            .view = pass->view,
+            .routines = pass->routines,
+            .location = run->rank->locations[run->place],
+            .batch = defs_have_contexts(pass->view->defs) ? &batch->unwound : &batch->records,
+            .records = &batch->records,
+            .first = batch->first,
+            .is_last = batch->is_last,
+            .cursor = run->cursor,
+            .result = pass->results->at[index].result,
+            .scratch = run->worker->scratches.at[index],
+            .rank = run->rank,
+            .place = index};
+        if (!analysis_at(pass, index)->feed(state_at(run->rank, index, run->place), &input, error))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_or_feed(void *run, size_t task, GError **error)
+{
+    return task ? feed_present(run, task - 1, error) : decode_ahead(run, BATCHES_AHEAD, error);
+}
+
+static bool run_location(LocationRun *run, GError **error)
+{
+    AnalysisWorker *worker = run->worker;
+    size_t analyses = run->rank->pass->results->count;
+    for (size_t batches = 0; run->ahead || !run->cursor->ended; batches++) {
+        if (!decode_ahead(run, 1, error))
+            return false;
+        DecodedBatches spare = worker->present;
+        worker->present = worker->ahead;
+        worker->ahead = spare;
+        run->present = run->ahead;
+        run->ahead = 0;
+        bool shares =
+            (run->present > 1 || batches % BATCHES_AHEAD == BATCHES_AHEAD - 1) && pool_has_idle();
+        if (shares && !pool_for(NULL, analyses + 1, decode_or_feed, run, error))
+            return false;
+        for (size_t i = 0; !shares && i < analyses; i++)
+            if (!feed_present(run, i, error))
+                return false;
+    }
+    return true;
+}
+
+/* The locations of a rank from `first` on. */
+typedef struct {
+    const AnalysisRank *rank;
+    size_t first;
+} RankStage;
+
+static bool read_location(void *data, size_t index, GError **error)
+{
+    const RankStage *stage = data;
+    AnalysisPass *pass = stage->rank->pass;
+    size_t place = stage->first + index;
+    g_autoptr(Cursor) cursor = cursor_open(pass->view, stage->rank->locations[place], error);
+    if (!cursor)
+        return false;
+    LocationRun run = {stage->rank, place, take_worker(pass), .cursor = cursor};
+    bool ok = run_location(&run, error);
+    unwinder_visit(&(Visitor){.mode = VISIT_FREE}, &run.unwinder);
+    if (!ok) {
+        free_worker(run.worker, pass);
+        return false;
+    }
+    HOLD(&pass->lock);
+    pass->idle = g_slist_prepend(pass->idle, run.worker);
+    return true;
+}
+
+/* Ranks. */
+
+static RankStates rank_states(const AnalysisRank *rank, size_t analysis)
+{
+    return (RankStates){rank->pass->view, rank->pass->routines, rank->rank,
+                        rank->locations,  rank->count,          rank->states[analysis]};
+}
+
+static void make_states(AnalysisRank *rank)
+{
+    rank->states = g_new(void *, rank->pass->results->count);
+    for (size_t i = 0; i < rank->pass->results->count; i++)
+        rank->states[i] = g_malloc0_n(rank->count, analysis_at(rank->pass, i)->state_size);
+}
+
+static void visit_states(Visitor *visitor, const AnalysisRank *rank)
+{
+    for (size_t i = 0; i < rank->pass->results->count; i++)
+        for (size_t place = 0; place < rank->count; place++)
+            visit_state(visitor, state_at(rank, i, place), analysis_at(rank->pass, i)->state_size,
+                        analysis_at(rank->pass, i)->visit_state);
+}
+
+static void free_states(AnalysisRank *rank)
+{
+    if (!rank->states)
+        return;
+    visit_states(&(Visitor){.mode = VISIT_FREE}, rank);
+    for (size_t i = 0; i < rank->pass->results->count; i++)
+        g_free(rank->states[i]);
+    g_clear_pointer(&rank->states, g_free);
+}
+
+static bool read_rank(AnalysisRank *rank, GError **error)
+{
+    const AnalysisPass *pass = rank->pass;
+    const uint8_t *stages = pass->stages.at;
+    make_states(rank);
+    for (size_t first = 0, end = 0; first < rank->count; first = end) {
+        while (end < rank->count && stages[rank->locations[end]] == stages[rank->locations[first]])
+            end++;
+        RankStage stage = {rank, first};
+        if (end - first == 1 ? !read_location(&stage, 0, error)
+                             : !pool_for(NULL, end - first, read_location, &stage, error))
+            return false;
+    }
+    for (size_t i = 0; i < pass->results->count; i++) {
+        RankStates states = rank_states(rank, i);
+        if (analysis_at(pass, i)->end_rank && !analysis_at(pass, i)->end_rank(&states, error))
+            return false;
+    }
+    return true;
+}
+
+static void add_rank(AnalysisRank *rank)
+{
+    for (size_t i = 0; i < rank->pass->results->count; i++) {
+        RankStates states = rank_states(rank, i);
+        analysis_at(rank->pass, i)->add_rank(rank->pass->results->at[i].result, &states);
+    }
+    free_states(rank);
+}
+
+/* One thread at a time adds the ranks whose turn has come, while the others go on reading. */
+static bool read_and_add(void *data, size_t index, GError **error)
+{
+    AnalysisPass *pass = data;
+    if (!read_rank(&pass->ranks.at[index], error))
+        return false;
+    HOLD(&pass->lock);
+    pass->ranks.at[index].is_read = true;
+    while (!pass->is_adding && pass->added < pass->ranks.count &&
+           pass->ranks.at[pass->added].is_read) {
+        AnalysisRank *next = &pass->ranks.at[pass->added++];
+        pass->is_adding = true;
+        pthread_mutex_unlock(&pass->lock);
+        add_rank(next);
+        pthread_mutex_lock(&pass->lock);
+        pass->is_adding = false;
+    }
+    return true;
+}
+
+static bool read_and_save(void *data, size_t index, GError **error)
+{
+    AnalysisPass *pass = data;
+    if (!read_rank(&pass->ranks.at[index], error))
+        return false;
+    visit_states(&(Visitor){VISIT_SAVE, .saved = &pass->saved.at[index]}, &pass->ranks.at[index]);
+    free_states(&pass->ranks.at[index]);
+    return true;
+}
+
+static void visit_bytes(Visitor *visitor, void *bytes)
+{
+    visit_vec(visitor, (Bytes *)bytes);
+}
+
+static bool read_in_team(AnalysisPass *pass, GError **error)
+{
+    vec_pad(&pass->saved, pass->ranks.count);
+    LoopResults results = {pass->saved.at, pass->saved.count, sizeof(Bytes), visit_bytes};
+    bool ok = view_survey(pass->view, "analysing", &results, read_and_save, pass, error);
+    for (size_t i = 0; i < pass->ranks.count; i++) {
+        if (ok) {
+            make_states(&pass->ranks.at[i]);
+            visit_states(&(Visitor){VISIT_LOAD, .next = pass->saved.at[i].at}, &pass->ranks.at[i]);
+            add_rank(&pass->ranks.at[i]);
+        }
+        vec_free(&pass->saved.at[i]);
+    }
+    vec_free(&pass->saved);
+    return ok;
+}
+
+/* The order of the locations. */
+
+static void find_stages(AnalysisPass *pass, const Layout *layout)
+{
+    const Defs *defs = pass->view->defs;
+    vec_each (place, &layout->places)
+        vec_push(&pass->stages, place->thread == NO_REF ? STAGE_NO_THREAD
+                                : place->thread         ? STAGE_OTHER_THREAD
+                                                        : STAGE_FIRST_THREAD);
+    for (Ref comm = 0; comm < defs_count(defs, SPACE_COMM); comm++) {
+        Ref master = layout_team_master(layout, comm);
+        const Def *team = master == NO_REF ? NULL : layout_peer_group(layout, comm, master);
+        for (size_t i = 1; team && i < team->count - GROUP_MEMBERS; i++) {
+            uint8_t *stage = &pass->stages.at[layout_member(layout, team, i)];
+            if (*stage != STAGE_FIRST_THREAD)
+                *stage = MAX(*stage, MIN(pass->stages.at[master] + 1, STAGE_DEEPEST_TEAM));
+        }
+    }
+}
+
+static void list_ranks(AnalysisPass *pass)
+{
+    enum { LOCATION_BITS = 24, STAGE_BITS = 4 };
+    G_STATIC_ASSERT(MAX_LOCATIONS <= 1 << LOCATION_BITS);
+    const Layout *layout = view_layout(pass->view);
+    auto_vec Words order = {0};
+    find_stages(pass, layout);
+    for (Ref location = 0; location < layout->places.count; location++) {
+        uint64_t rank = layout->places.at[location].rank;
+        vec_push(&order,
+                 (rank << STAGE_BITS | pass->stages.at[location]) << LOCATION_BITS | location);
+    }
+    vec_sort(&order, compare_words);
+    vec_pad(&pass->places, order.count);
+    vec_pad(&pass->locations, order.count);
+    for (size_t i = 0; i < order.count; i++) {
+        Ref location = pass->locations.at[i] = order.at[i] % (1 << LOCATION_BITS);
+        Ref rank = layout->places.at[location].rank;
+        if (!i || rank == NO_REF || rank != vec_last(&pass->ranks)->rank)
+            vec_push(&pass->ranks, {pass, rank, .locations = &pass->locations.at[i]});
+        pass->places.at[location] = (Ref)vec_last(&pass->ranks)->count++;
+    }
+}
+
+static void clear_pass(AnalysisPass *pass)
+{
+    g_slist_foreach(pass->idle, free_worker, pass);
+    g_slist_free(pass->idle);
+    vec_each (rank, &pass->ranks)
+        free_states(rank);
+    vec_free(&pass->ranks);
+    vec_free(&pass->stages);
+    vec_free(&pass->locations);
+    vec_free(&pass->places);
+}
+
+bool analysis_pass(View *view, const AnalysisResults *results, GError **error)
+{
+    AnalysisPass pass = {view, view_routines(view, error), .results = results};
+    if (!pass.routines)
+        return false;
+    list_ranks(&pass);
+    bool ok = team_is_joined()
+                  ? read_in_team(&pass, error)
+                  : pool_for("analysing", pass.ranks.count, read_and_add, &pass, error);
+    clear_pass(&pass);
+    return ok;
+}
+
+bool location_analyse(View *view, Ref location, const Analysis *const *analyses,
+                      void *const *states, GError **error)
+{
+    auto_vec AnalysisResults results = {0};
+    for (; *analyses; analyses++)
+        vec_push(&results, {*analyses, NULL});
+    AnalysisPass pass = {view, view_routines(view, error), .results = &results};
+    const AnalysisRank alone = {&pass, NO_REF, &location, 1, .states = (void **)states};
+    bool ok = pass.routines && read_location(&(RankStage){&alone, 0}, 0, error);
+    clear_pass(&pass);
+    return ok;
+}

@@ -1,0 +1,93 @@
+#include "analysis/scope.h"
+
+/* The input of the earliest cut that counts; NULL without one. */
+static View *find_uncut(const View *view)
+{
+    View *uncut = NULL;
+    for (; view->class->cuts || view->class->commutes_with_cuts; view = view->input)
+        uncut = view->class->cuts ? view->input : uncut;
+    return uncut;
+}
+
+bool view_is_cut(const View *view)
+{
+    return find_uncut(view) != NULL;
+}
+
+/* A new reference to what `view` would be without the cuts since `base`. */
+static View *without_cuts(View *view, View *base)
+{
+    if (view == base)
+        return view_ref(base);
+    g_autoptr(View) input = without_cuts(view->input, base);
+    if (view->class->cuts)
+        return g_steal_pointer(&input);
+    View *again = view_new(view->class, input, view->label);
+    again->config = view->config;
+    return again;
+}
+
+static Ref location_in(const View *base, View *view, Ref location)
+{
+    Origin origin = {view, location};
+    while (origin.view && origin.view != base)
+        origin = view_origin(origin.view, origin.location);
+    return origin.view ? origin.location : NO_REF;
+}
+
+static bool compute_scope(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    Scope *scope = result;
+    View *base = find_uncut(view);
+    scope->uncut = base ? (scope->rebuilt = without_cuts(view, base)) : view;
+    scope->to = UINT64_MAX;
+    if (base && !view_define(scope->uncut, error))
+        return false;
+    for (Ref location = 0; location < view_location_count(scope->uncut); location++)
+        vec_push(&scope->locations, base ? NO_REF : location);
+    if (!base)
+        return true;
+    for (Ref location = 0; location < view_location_count(view); location++)
+        if (location_in(base, view, location) != NO_REF)
+            scope->locations.at[location_in(base, view, location)] = location;
+    const Timing *own = view_timing(view, error), *all = own ? view_timing(base, error) : NULL;
+    if (!all)
+        return false;
+    scope->is_window = own->start > all->start || own->end < all->end;
+    scope->uncut_start = all->start;
+    scope->from = own->start > all->start ? own->start : 0;
+    scope->to = own->end < all->end ? own->end : UINT64_MAX;
+    return true;
+}
+
+static void clear_scope(void *result)
+{
+    Scope *scope = result;
+    g_clear_pointer(&scope->rebuilt, view_unref);
+    vec_free(&scope->locations);
+}
+
+const Scope *view_scope(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Scope), compute_scope, clear_scope};
+    return view_memo(view, &memo, error);
+}
+
+Ref scope_rank(const Scope *scope, View *view, Ref uncut_location)
+{
+    Ref location = uncut_location == NO_REF ? NO_REF : scope->locations.at[uncut_location];
+    return location == NO_REF ? NO_REF : view_layout(view)->places.at[location].rank;
+}
+
+Ref view_source_rank(View *view, Ref rank)
+{
+    Ref location = view_layout(view)->first_threads.at[rank];
+    /* A merged trace is a source of its own, and an anonymized one must not tell. */
+    for (; view->input && !view->others.count && !view->conceals; view = view->input) {
+        Origin origin = view_origin(view, location);
+        if (origin.view != view->input && !view->class->cuts)
+            return NO_REF;
+        location = origin.location;
+    }
+    return view_layout(view)->places.at[location].rank;
+}

@@ -1,0 +1,45 @@
+/*
+ * A cut does not change what happened. A receive whose send lies outside a window, or on a rank
+ * that was left out, has waited all the same. So what looks across locations is analysed on the
+ * uncut view, and then clipped.
+ *
+ * The uncut view is the chain without its last cuts. Steps after them that commute with a cut are
+ * applied to it again; any other step ends the search.
+ */
+#pragma once
+
+#include "trace/view.h"
+
+typedef struct {
+    View *uncut;       /* the view itself if it is not cut */
+    uint64_t from, to; /* the ticks that the view has; `to` is not among them */
+    Indices locations; /* by location of the uncut view: the view's, or NO_REF */
+    bool is_window;
+    uint64_t uncut_start;
+    View *rebuilt; /* a reference to `uncut`, if that is no view of the chain */
+} Scope;
+
+/* Reads no events. */
+bool view_is_cut(const View *view);
+
+/* Lives as long as the view. */
+const Scope *view_scope(View *view, GError **error);
+
+static inline bool scope_has(const Scope *scope, uint64_t time)
+{
+    return time >= scope->from && time < scope->to;
+}
+
+/* The ticks of [from, to) that the view has. */
+static inline uint64_t scope_clip(const Scope *scope, uint64_t from, uint64_t to)
+{
+    from = MAX(from, scope->from);
+    to = MIN(to, scope->to);
+    return to > from ? to - from : 0;
+}
+
+/* The view's rank for a location of the uncut view; NO_REF if it has none there. */
+Ref scope_rank(const Scope *scope, View *view, Ref uncut_location);
+
+/* Where a rank was in the source, if that can be told; or else NO_REF. */
+Ref view_source_rank(View *view, Ref rank);

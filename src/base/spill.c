@@ -1,0 +1,115 @@
+#include "base/spill.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A process has some 65,000 mappings, and a file is not worth it for a few pages. */
+enum { LEAST_WRITE = 1 << 20, LEAST_FILE = 1 << 14, MOST_MAPPINGS = 1 << 15 };
+
+static size_t limit = 64 << 20;
+static atomic_size_t resident, mappings;
+
+void spill_set_limit(size_t bytes)
+{
+    limit = bytes;
+}
+
+static bool fail_file(GError **error)
+{
+    g_autofree char *name = g_strdup_printf("a temporary file in %s (see TMPDIR)", g_get_tmp_dir());
+    return fail_errno(error, name);
+}
+
+static void charge(Spill *spill, size_t bytes)
+{
+    if (bytes != spill->charged)
+        resident += bytes - spill->charged;
+    spill->charged = bytes;
+}
+
+static bool store(Spill *spill, size_t size, GError **error)
+{
+    if (!spill->file) {
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "froomfs-XXXXXX", NULL);
+        spill->file = mkostemp(path, O_CLOEXEC) + 1;
+        if (!spill->file || unlink(path) != 0)
+            return fail_file(error);
+    }
+    if (!write_fully(spill->file - 1, spill->tail.at, size))
+        return fail_file(error);
+    Bytes rest = {0};
+    vec_append(&rest, spill->tail.at + size, spill->tail.count - size);
+    vec_free(&spill->tail);
+    spill->tail = rest;
+    spill->stored += size;
+    charge(spill, rest.count);
+    return true;
+}
+
+bool spill_flush(Spill *spill, size_t kept, GError **error)
+{
+    charge(spill, spill->tail.count);
+    size_t size = spill->tail.count - kept;
+    return size < MAX(LEAST_WRITE, kept) || (!spill->file && resident <= limit) ||
+           store(spill, size, error);
+}
+
+bool spill_read(const Spill *spill, uint64_t offset, void *to, size_t size, GError **error)
+{
+    if (offset < spill->stored)
+        return pread(spill->file - 1, to, size, (off_t)offset) == (ssize_t)size || fail_file(error);
+    memcpy(to, spill->tail.at + (offset - spill->stored), size);
+    return true;
+}
+
+bool spill_finish(Spill *spill, GError **error)
+{
+    Bytes *tail = &spill->tail;
+    charge(spill, tail->count);
+    if (!spill->file &&
+        (resident <= limit || tail->count < LEAST_FILE || mappings >= MOST_MAPPINGS)) {
+        tail->at = g_realloc(tail->at, tail->room = tail->count);
+        return true;
+    }
+    /* Every page has been written, so a full disk cannot raise SIGBUS later. */
+    if (!store(spill, tail->count, error))
+        return false;
+    void *all = mmap(NULL, spill->stored, PROT_READ | PROT_WRITE, MAP_SHARED, spill->file - 1, 0);
+    if (all == MAP_FAILED)
+        return fail_file(error);
+    close(spill->file - 1);
+    mappings++;
+    *spill = (Spill){{all, spill->stored, 0}, .is_mapped = true};
+    return true;
+}
+
+void spill_trim(const Spill *spill)
+{
+    if (spill->is_mapped)
+        madvise(spill->tail.at, spill->tail.count, MADV_DONTNEED);
+}
+
+void spill_visit(Visitor *visitor, Spill *spill)
+{
+    if (visitor->mode == VISIT_LOAD) {
+        spill->is_mapped = false;
+        spill->charged = 0;
+    }
+    if (visitor->mode == VISIT_FREE) {
+        charge(spill, 0);
+        if (spill->file)
+            close(spill->file - 1);
+        if (spill->is_mapped) {
+            munmap(g_steal_pointer(&spill->tail.at), spill->tail.count);
+            mappings--;
+        }
+        vec_free(&spill->tail);
+        *spill = (Spill){0};
+    } else if (visitor->mode == VISIT_SAVE || !spill->is_mapped) {
+        visit_vec(visitor, &spill->tail);
+    }
+}

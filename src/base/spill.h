@@ -1,0 +1,38 @@
+/*
+ * Bytes that are written from front to back and may outgrow memory. Once all spills of the process
+ * hold more than a limit, the large ones go to temporary files that have no name.
+ */
+#pragma once
+
+#include "base/visit.h"
+
+/* A zeroed Spill is empty. */
+typedef struct {
+    Bytes tail;      /* what follows the file's bytes; add to it at will */
+    uint64_t stored; /* in the file */
+    size_t charged;  /* to the limit */
+    int file;        /* its descriptor + 1 */
+    bool is_mapped;
+} Spill;
+
+void spill_set_limit(size_t bytes);
+
+static inline uint64_t spill_size(const Spill *spill)
+{
+    return spill->stored + spill->tail.count;
+}
+
+/* Call it now and then while adding. The last `kept` bytes stay in `tail`. */
+bool spill_flush(Spill *spill, size_t kept, GError **error);
+
+/* Copies bytes out, on any number of threads. They must lie all in `tail`, or all before it. */
+bool spill_read(const Spill *spill, uint64_t offset, void *to, size_t size, GError **error);
+
+/* Ends the adding. From then on `tail` has all the bytes, which may be read and changed. */
+bool spill_finish(Spill *spill, GError **error);
+
+/* Gives back the memory of a finished spill that has a file. It can go on being used meanwhile. */
+void spill_trim(const Spill *spill);
+
+/* Only a finished spill can be saved. */
+void spill_visit(Visitor *visitor, Spill *spill);

@@ -1,0 +1,18 @@
+libfroomfs_a_SOURCES += \
+	src/comm/build.h \
+	src/comm/dependency.c \
+	src/comm/dependency.h \
+	src/comm/link.c \
+	src/comm/merge.h \
+	src/comm/model.c \
+	src/comm/model.h \
+	src/comm/pair.c \
+	src/comm/queues.c \
+	src/comm/queues.h \
+	src/comm/record.c \
+	src/comm/replay.c \
+	src/comm/replay.h \
+	src/comm/volumes.c \
+	src/comm/volumes.h \
+	src/comm/waits.c \
+	src/comm/waits.h

@@ -1,0 +1,64 @@
+/* Wait states: the time that calls lose to partners that are late. */
+#pragma once
+
+#include "analysis/scope.h"
+#include "analysis/spread.h"
+#include "comm/dependency.h"
+
+typedef struct {
+    uint64_t from, to;
+    WaitCause cause;
+    PointRef source; /* whose `enter` ends it; NO_POINT where a thread's records do not say */
+} Wait;
+
+/* One call of a location, or one point that lies in none. */
+typedef struct {
+    PointRef first;
+    uint32_t end; /* the index after its last point */
+    /*
+ * In time order. A call waits once for the last of its partners, and then perhaps for a late
+ * receiver. The root of a reduction waits first for any member, and then for the last.
+ */
+    Wait waits[3];
+    unsigned wait_count;
+    bool is_judged;
+} CommCallWaits;
+
+/* For the call that begins with this point. The next one begins at its `end`. */
+CommCallWaits comm_call_waits(const CommModel *model, PointRef first);
+
+typedef struct {
+    Sum ticks;
+    uint64_t count, longest;
+} WaitTotal;
+
+static inline void wait_total_add(WaitTotal *total, WaitTotal part)
+{
+    total->ticks += part.ticks;
+    total->count += part.count;
+    total->longest = MAX(total->longest, part.longest);
+}
+
+typedef struct {
+    Key key; /* a path and a cause, as path << 32 | cause; then a rank of the view, or NO_REF */
+    WaitTotal total;
+} PathWaits;
+
+typedef struct {
+    Sum waited, caused;
+} RankWaits;
+
+/* The waits of the uncut view, clipped to this one. */
+typedef struct {
+    const Scope *scope;
+    const CommModel *model;
+    const Routines *routines; /* of the model's paths */
+    VEC(PathWaits) paths;     /* in the order of their keys */
+    VEC(RankWaits) ranks;
+    VEC(Sum) judged; /* by routine: the time of its calls of which all is known, waits included */
+    uint64_t judged_calls;
+    WaitTotal causes[CAUSE_COUNT], all;
+} Waits;
+
+/* Lives as long as the view. */
+const Waits *view_waits(View *view, GError **error);

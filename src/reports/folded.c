@@ -1,0 +1,94 @@
+/* stacks.folded. */
+#include "analysis/call_tree.h"
+#include "reports/registry.h"
+#include "trace/ticks.h"
+
+/* Every line repeats its callers, so without a limit the file grows as the depth's square. */
+enum { DEEPEST_STACK = 1000 };
+
+typedef struct {
+    size_t next;  /* in the order of the tree */
+    Bytes stack;  /* the names of its callers, each with a semicolon */
+    Indices ends; /* of those in `stack` */
+} FoldedState;
+
+typedef VEC(char *) Frames; /* by routine: its name as a stack shows it */
+
+static bool compute_frames(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    const Routines *routines = view_routines(view, error);
+    if (!routines)
+        return false;
+    vec_each (routine, &routines->all)
+        vec_push((Frames *)result,
+                 g_strdelimit(text_plain(*routine->name ? routine->name : "(unnamed)"), ";", ':'));
+    return true;
+}
+
+static void clear_frames(void *frames)
+{
+    vec_each (frame, (Frames *)frames)
+        g_free(*frame);
+    vec_cleanup(frames);
+}
+
+static const Memo frames_memo = {sizeof(Frames), compute_frames, clear_frames};
+
+static void push_frame(FoldedState *state, uint32_t depth, const char *frame)
+{
+    state->ends.count = depth - 1;
+    state->stack.count = depth > 1 ? *vec_last(&state->ends) : 0;
+    vec_append(&state->stack, frame, strlen(frame));
+    vec_push(&state->stack, ';');
+    vec_push(&state->ends, (uint32_t)state->stack.count);
+}
+
+static void append_stack(const FoldedState *state, const View *view, Sum ticks, Bytes *out)
+{
+    Sum nanoseconds = sum_to_nanoseconds(ticks, view->defs->resolution);
+    if (!nanoseconds)
+        return;
+    Shown shown = show_sum(nanoseconds);
+    vec_append(out, state->stack.at, state->stack.count);
+    *vec_last(out) = ' ';
+    vec_append(out, shown.text, strlen(shown.text));
+    vec_push(out, '\n');
+}
+
+static bool write_folded(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
+{
+    FoldedState *state = data;
+    const CallTree *tree = reports_analyse(target->view, ANALYSES(&call_tree_analysis), error)
+                               ? view_call_tree(target->view, error)
+                               : NULL;
+    const Frames *frames = tree ? view_memo(target->view, &frames_memo, error) : NULL;
+    if (!frames)
+        return false;
+    while (state->next < tree->order.count && out->count < BLOCK_SIZE) {
+        uint32_t path = tree->order.at[state->next++], routine = tree->paths.all.at[path].routine;
+        const PathProfile *branch = &tree->profiles.at[path];
+        if (!branch->depth || branch->depth > DEEPEST_STACK)
+            continue;
+        push_frame(state, branch->depth,
+                   routine == MINOR_CALLS ? "(minor calls)" : frames->at[routine]);
+        append_stack(state, target->view,
+                     branch->depth == DEEPEST_STACK ? branch->inclusive : branch->exclusive, out);
+    }
+    *ended = state->next == tree->order.count;
+    return true;
+}
+
+static void visit_folded(Visitor *visitor, void *data)
+{
+    FoldedState *state = data;
+    visit_vec(visitor, &state->stack);
+    visit_vec(visitor, &state->ends);
+}
+
+const FileClass folded_stacks = {
+    .name = "stacks.folded",
+    .summary = "nanoseconds by call path, for flame-graph tools",
+    .write = write_folded,
+    .state_size = sizeof(FoldedState),
+    .visit = visit_folded,
+};

@@ -1,0 +1,34 @@
+/* The forms of a report. Text from a trace stays text in each. */
+#pragma once
+
+#include "reports/report.h"
+
+void render_text(const Report *report, GString *text);
+void render_json(const Report *report, GString *text);
+void render_csv(const Report *report, const ReportTable *table, GString *text);
+
+/* Parts of a page. */
+void render_html_sentences(const Sentences *sentences, const char *class, GString *text);
+void render_html_facts(const Report *report, GString *text);
+/* Gives the number of rows that `most_rows` has left out. */
+size_t render_html_table(const Report *report, const ReportTable *table, size_t most_rows,
+                         GString *text);
+
+/* For people. */
+char *spell_path(const Report *report, uint32_t path);
+char *spell_rank(const Report *report, Ref rank);
+/* Plain text of at most `width` columns. */
+char *shorten(const char *raw, unsigned width);
+
+/* A name that is short enough to stand in a sentence or a picture. */
+static inline char *short_name(const char *raw)
+{
+    return shorten(raw, 40);
+}
+
+/* The last region of a path of the report. */
+static inline const char *path_region(const Report *report, uint32_t path)
+{
+    uint32_t routine = report->paths->all.at[path].routine;
+    return path && routine == OUTSIDE ? "(minor calls)" : report->routines->all.at[routine].name;
+}

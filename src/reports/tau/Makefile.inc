@@ -1,2 +1,0 @@
-libfroomfs_a_SOURCES += \
-	src/reports/tau/tau.c

@@ -1,0 +1,82 @@
+#include "reports/warnings.h"
+
+#include "analysis/profile.h"
+#include "analysis/tallies.h"
+#include "comm/model.h"
+
+static void warn_of_step(Report *report, const View *view)
+{
+    if (view->input && !view->conceals)
+        warn_of_step(report, view->input);
+    g_auto(GStrv) lines = g_strsplit(view->warnings->str, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (**line)
+            report_warn(report, "%s: %s", view->input && view->label ? view->label : "source",
+                        *line);
+}
+
+void warn_of_steps(Report *report)
+{
+    warn_of_step(report, report->view);
+}
+
+void report_warn_of_removed_calls(Report *report)
+{
+    const View *view = report->view;
+    while (view && !view->class->removes_calls)
+        view = view->input;
+    if (view)
+        report_warn(report, "A step has removed calls. Their time counts as that of the calls "
+                            "around them, so waiting can be missed, or work taken for it.");
+}
+
+static void warn_of_comm(Report *report, const CommModel *model)
+{
+    const CommTotals *totals = &model->totals;
+    uint64_t early = totals->early_receives.count + totals->early_collectives.count;
+    if (early)
+        report_warn(report,
+                    "The clocks disagree by at least %s: %s operation%s ended before a partner "
+                    "began. The step \"sync\" corrects them.",
+                    show_ticks(report->view, (double)comm_skew(model)).text, show_count(early).text,
+                    plural(early));
+    if (totals->lone_sends || totals->lone_receives)
+        report_warn(report, "The other end of %s send%s and %s receive%s is not in the trace.",
+                    show_count(totals->lone_sends).text, plural(totals->lone_sends),
+                    show_count(totals->lone_receives).text, plural(totals->lone_receives));
+    if (totals->partial_collectives)
+        report_warn(report, "Some member has no record of %s collective call%s.",
+                    show_count(totals->partial_collectives).text,
+                    plural(totals->partial_collectives));
+}
+
+bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **error)
+{
+    View *view = report->view;
+    bool uses_comm = false;
+    auto_vec VEC(const Analysis *) wanted = {0};
+    vec_push(&wanted, &profile_analysis);
+    vec_push(&wanted, &tally_analysis);
+    for (const Analysis *const *each = report->class->analyses; each && *each; each++) {
+        vec_push(&wanted, *each);
+        uses_comm |= *each == &comm_analysis && comm_analysis.applies(view);
+    }
+    vec_push(&wanted, NULL);
+    if (!view_analyse(view, wanted.at, likely, error))
+        return false;
+    const Scope *scope = uses_comm ? view_scope(view, error) : NULL;
+    const CommModel *model = scope ? view_comm(scope->uncut, error) : NULL;
+    if (uses_comm && !model)
+        return false;
+    if (model)
+        warn_of_comm(report, model);
+    uint64_t unbalanced = view_profile(view, NULL)->unbalanced;
+    if (unbalanced)
+        report_warn(report,
+                    "Calls are unbalanced: %s record%s no partner. A call that is never left ends "
+                    "with the one around it; see check.txt.",
+                    show_count(unbalanced).text, unbalanced == 1 ? " has" : "s have");
+    if (view_tallies(view, NULL)->has_undefined)
+        report_warn(report, "Some records have undefined references; see check.txt.");
+    return true;
+}

@@ -1,0 +1,10 @@
+/* The warnings that reports have in common. */
+#pragma once
+
+#include "reports/report.h"
+
+/* What the steps of the chain have warned of, such as a pattern that matched nothing. */
+void warn_of_steps(Report *report);
+
+/* Runs the report's analyses, and warns of the faults that they have met. */
+bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **error);
