@@ -3,11 +3,13 @@
 
 #include "engine/stream.h"
 
-typedef struct {
+typedef struct Folder {
     Memo memo; /* FOLDER_MEMO */
     const char *name, *summary;
     /* The kinds of file in it, ending with NULL. */
     const FileClass *const *(*classes)(void);
+    /* Optional: the folders in it, ending with NULL. */
+    const struct Folder *const *subfolders;
 } Folder;
 
 typedef struct {

@@ -98,18 +98,25 @@ bool copy_file(Node *node, int descriptor, const char *name, GError **error)
 
 typedef struct {
     Export *export;
-    const char *prefix;
+    const char *path; /* of the folder that is being listed, below the exported one */
 } CopyPlanning;
 
 static void plan_entry(void *data, const char *name, bool is_folder)
 {
     const CopyPlanning *planning = data;
     Export *export = planning->export;
-    if (is_folder && g_str_equal(name, locations_folder.name))
-        g_ptr_array_add(export->folders, g_strdup(name));
-    else if (!is_folder)
-        g_ptr_array_add(*planning->prefix ? export->per_location : export->others,
-                        g_strconcat(planning->prefix, name, NULL));
+    bool is_archive = node_is_view(export->folder);
+    if (is_folder && is_archive && !g_str_equal(name, locations_folder.name))
+        return;
+    GPtrArray *files = is_archive && *planning->path ? export->per_location : export->others;
+    g_ptr_array_add(is_folder ? export->folders : files,
+                    g_build_filename(planning->path, name, NULL));
+}
+
+static bool plan_folder(Export *export, const char *path, GError **error)
+{
+    g_autoptr(Node) folder = node_walk(export->folder, path, error);
+    return folder && node_list(folder, plan_entry, &(CopyPlanning){export, path}, error);
 }
 
 bool export_plan(Export *export, Node *folder, GError **error)
@@ -117,13 +124,10 @@ bool export_plan(Export *export, Node *folder, GError **error)
     *export =
         (Export){node_ref(folder), g_ptr_array_new_with_free_func(g_free),
                  g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free)};
-    if (!node_list(folder, plan_entry, &(CopyPlanning){export, ""}, error))
-        return false;
-    if (!node_is_view(folder))
-        return true;
-    g_autoptr(Node) locations = node_lookup(folder, locations_folder.name, error);
-    g_autofree char *prefix = g_strconcat(locations_folder.name, "/", NULL);
-    return locations && node_list(locations, plan_entry, &(CopyPlanning){export, prefix}, error);
+    bool ok = plan_folder(export, "", error);
+    for (size_t i = 0; ok && i < export->folders->len; i++)
+        ok = plan_folder(export, export->folders->pdata[i], error);
+    return ok;
 }
 
 void export_clear(Export *export)
@@ -214,9 +218,10 @@ bool export_write(const Export *export, const GPtrArray *paths, const char *part
                     error);
 }
 
+/* Backwards, since a folder is planned before those in it. */
 static void remove_all(const char *partial, const GPtrArray *paths)
 {
-    for (size_t i = 0; i < paths->len; i++) {
+    for (size_t i = paths->len; i--;) {
         g_autofree char *path = g_build_filename(partial, paths->pdata[i], NULL);
         (void)remove(path);
     }

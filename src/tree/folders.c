@@ -159,6 +159,27 @@ static const Folder *find_folder(const Folder *const *folders, const char *name)
     return *folders;
 }
 
+static const Folder *const *subfolders_of(const Node *node)
+{
+    static const Folder *const none[] = {NULL};
+    if (node->type == NODE_VIEW)
+        return view_folders;
+    return node->folder->subfolders ? node->folder->subfolders : none;
+}
+
+static Node *folder_node_new(Node *parent, const Folder *folder)
+{
+    Node *node = child_new(parent, NODE_FOLDER, folder->name);
+    node->folder = folder;
+    return node;
+}
+
+static Node *lookup_in_folder(Node *parent, const char *name, GError **error)
+{
+    const Folder *folder = find_folder(subfolders_of(parent), name);
+    return folder ? folder_node_new(parent, folder) : lookup_file(parent, name, error);
+}
+
 static Node *unknown_format(const char *name, GError **error)
 {
     g_autoptr(GString) choices = g_string_new(NULL);
@@ -173,11 +194,8 @@ static Node *lookup_in_view(Node *parent, const char *name, GError **error)
 {
     bool is_output = g_str_has_prefix(name, "as=") || g_str_equal(name, "as");
     const Folder *folder = find_folder(is_output ? output_formats : view_folders, name);
-    if (folder) {
-        Node *node = child_new(parent, NODE_FOLDER, name);
-        node->folder = folder;
-        return node;
-    }
+    if (folder)
+        return folder_node_new(parent, folder);
     if (is_output)
         return unknown_format(name, error);
     for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
@@ -234,7 +252,7 @@ Node *node_lookup(Node *folder, const char *name, GError **error)
     case NODE_VIEW:
         return lookup_in_view(folder, name, error);
     case NODE_FOLDER:
-        return lookup_file(folder, name, error);
+        return lookup_in_folder(folder, name, error);
     default:
         return not_found(name, error);
     }
@@ -282,7 +300,7 @@ static bool list_files(const Node *folder, EntryFunc *add, void *data, GError **
         return false;
     vec_each (file, &listing->files)
         add(data, file->name, false);
-    for (const Folder *const *inner = view_folders; *inner && folder->type == NODE_VIEW; inner++)
+    for (const Folder *const *inner = subfolders_of(folder); *inner; inner++)
         add(data, (*inner)->name, true);
     return true;
 }

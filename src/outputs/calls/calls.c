@@ -152,4 +152,4 @@ const Folder calls_folder = {
     FOLDER_MEMO, "as=calls",
     "Calls and returns without time: compressed streams that can be a SOURCE again, and text with "
     "loops folded.",
-    calls_classes};
+    .classes = calls_classes};

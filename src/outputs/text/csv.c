@@ -191,4 +191,4 @@ static const FileClass *const *classes(void)
 }
 
 const Folder csv_output = {FOLDER_MEMO, "as=csv", "calls.csv, messages.csv and metrics.csv",
-                           classes};
+                           .classes = classes};

@@ -305,4 +305,4 @@ static const FileClass *const *classes(void)
 }
 
 const Folder chrome_output = {FOLDER_MEMO, "as=chrome",
-                              "trace.json for Perfetto and chrome://tracing", classes};
+                              "trace.json for Perfetto and chrome://tracing", .classes = classes};

@@ -128,4 +128,4 @@ static const FileClass *const *classes(void)
 
 const Folder text_output = {FOLDER_MEMO, "as=text",
                             "definitions.txt, events.txt and LOCATION.txt: a record on each line",
-                            classes};
+                            .classes = classes};

@@ -211,4 +211,4 @@ static const FileClass *const *classes(void)
 const Folder tau_output = {{sizeof(Listing), list, listing_clear},
                            "as=tau",
                            "profile.N.0.T for ParaProf and pprof",
-                           classes};
+                           .classes = classes};
