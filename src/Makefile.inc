@@ -38,11 +38,20 @@ if HAVE_FUSE
 froomfs_SOURCES += \
 	src/fuse/access.c \
 	src/fuse/access.h \
+	src/fuse/fill.c \
+	src/fuse/fill.h \
+	src/fuse/generated.c \
 	src/fuse/handlers.c \
 	src/fuse/handlers.h \
 	src/fuse/inodes.c \
 	src/fuse/inodes.h \
 	src/fuse/mount.c \
+	src/fuse/parked.c \
+	src/fuse/parked.h \
+	src/fuse/readdir.c \
+	src/fuse/request.c \
+	src/fuse/request.h \
+	src/fuse/server.h \
 	src/fuse/signals.c \
 	src/fuse/signals.h
 else

@@ -137,3 +137,11 @@ void chain_unref(Chain *chain)
     vec_free(&chain->steps);
     g_free(chain);
 }
+
+bool chain_equal(const Chain *a, const Chain *b)
+{
+    bool equal = a->steps.count == b->steps.count;
+    for (size_t i = 0; equal && a != b && i < a->steps.count; i++)
+        equal = g_str_equal(a->steps.at[i]->identity, b->steps.at[i]->identity);
+    return equal;
+}

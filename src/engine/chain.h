@@ -24,3 +24,6 @@ Chain *chain_parse(const Vocabulary *vocabulary, const char *path, GError **erro
 Chain *chain_ref(Chain *chain);
 void chain_unref(Chain *chain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chain, chain_unref)
+
+/* The same steps, on the same content of the files that they read? */
+bool chain_equal(const Chain *a, const Chain *b);

@@ -2,6 +2,7 @@
 #include "fuse/mount.h"
 
 #include "fuse/handlers.h"
+#include "fuse/parked.h"
 #include "fuse/signals.h"
 
 #include <errno.h>
@@ -64,12 +65,17 @@ static bool is_our_mount(const char *path)
     return found;
 }
 
+/* A container's runtime has mounted already, and hands over the open device. */
+static bool is_device(const char *mountpoint)
+{
+    return g_str_has_prefix(mountpoint, "/dev/fd/");
+}
+
 /* Gives its absolute path. `created` says whether it had to be made. */
 static char *prepare_mountpoint(const char *path, bool *created, GError **error)
 {
     struct stat status;
-    /* A container's runtime has mounted already, and hands over the open device. */
-    if (g_str_has_prefix(path, "/dev/fd/"))
+    if (is_device(path))
         return g_strdup(path);
     *created = stat(path, &status) != 0;
     if (*created && errno == ENOTCONN) {
@@ -134,13 +140,21 @@ static void *keep_watch(void *unused G_GNUC_UNUSED)
     while (!fuse_session_exited(watched_session)) {
         g_usleep(G_USEC_PER_SEC / 5);
         waiters_check();
+        parked_expire();
     }
     job_cancel(NULL);
     return NULL;
 }
 
+static bool has_option(const MountRequest *request, const char *option)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)request->fuse_options, option, g_str_equal,
+                                            NULL);
+}
+
 static bool serve(Server *server, const char *mountpoint, GError **error)
 {
+    server->mountpoint = mountpoint;
     /* It would wait for its own answers. */
     if (tree_reads_folder(server->tree, mountpoint))
         return fail(error, ERROR_INVALID, "%s: named views are read from there; mount elsewhere",
@@ -169,6 +183,9 @@ bool mount_serve(const MountRequest *request, GError **error)
         return false;
     Server server = {tree, .common = {.st_uid = getuid(), .st_gid = getgid()},
                      .on_ready = on_ready};
+    server.is_private = !is_device(request->mountpoint) && !has_option(request, "allow_other") &&
+                        !has_option(request, "allow_root");
+    server.skips_open = server.is_private && tree_has_many_small_files(tree);
     clock_gettime(CLOCK_REALTIME, &server.common.st_mtim);
     server.common.st_atim = server.common.st_ctim = server.common.st_mtim;
     if (!(server.session = new_session(request, &server)))

@@ -9,4 +9,5 @@ libfroomfs_a_SOURCES += \
 	src/tree/mount_files.c \
 	src/tree/nodes.h \
 	src/tree/tree.c \
-	src/tree/tree.h
+	src/tree/tree.h \
+	src/tree/versions.c

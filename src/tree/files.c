@@ -9,22 +9,10 @@ struct OpenFile {
     Reading *reading;
 };
 
-static GString *write_mount_file(const Node *node)
-{
-    GString *text = g_string_new(NULL);
-    node->mount_file->write(node->tree, node->name, text);
-    return text;
-}
-
-static View *file_view(const Node *node, Version version, GError **error)
-{
-    return node_view(node, node->class->follows_anchor ? VERSION_KEPT : version, error);
-}
-
 /* Fills in the listing and the file, which live as long as the view that it gives. */
-static View *find_file(const Node *node, Version version, OpenFile *found, GError **error)
+static View *find_file(const Node *node, OpenFile *found, GError **error)
 {
-    g_autoptr(View) view = file_view(node, version, error);
+    g_autoptr(View) view = views_get(node->tree->views, node->version, error);
     if (!view || !(found->listing = folder_list(node->folder, view, error)))
         return NULL;
     if (!(found->listed = listing_find(found->listing, node->name)))
@@ -33,40 +21,88 @@ static View *find_file(const Node *node, Version version, OpenFile *found, GErro
     return found->listed ? g_steal_pointer(&view) : NULL;
 }
 
-bool node_size(Node *node, uint64_t *size, GError **error)
+/* The same where that takes no wait. The reader will meet any error itself. */
+static View *find_defined_file(const Node *node, OpenFile *found)
 {
-    if (node->mount_file) {
-        g_autoptr(GString) text = write_mount_file(node);
-        *size = text->len;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(View) view = views_get(node->tree->views, node->version, &error);
+    return view && once_is_done(&view->defined) ? find_file(node, found, &error) : NULL;
+}
+
+bool node_verify(const Node *node, GError **error)
+{
+    if (!node->version)
+        return true;
+    OpenFile found = {0};
+    g_autoptr(View) view = find_file(node, &found, error);
+    return view && view_verify(view, found.listed->stream.target.location, error);
+}
+
+bool node_size(const Node *node, uint64_t *size, GError **error)
+{
+    if (!node->version)
+        return node_known_size(node, size);
+    OpenFile found = {0};
+    g_autoptr(View) view = find_file(node, &found, error);
+    if (view)
+        listing_read_ahead(found.listing, found.listed);
+    return view && stream_size(&found.listed->stream, size, error);
+}
+
+bool node_known_size(const Node *node, uint64_t *size)
+{
+    if (!node->version) {
+        *size = node->text->len;
         return true;
     }
     OpenFile found = {0};
-    g_autoptr(View) view = find_file(node, VERSION_CURRENT, &found, error);
-    return view && open_file_size(&found, size, error);
+    g_autoptr(View) view = find_defined_file(node, &found);
+    if (!view || !once_is_done(&found.listed->stream.measured))
+        return false;
+    *size = *vec_last(&found.listed->stream.ends);
+    return true;
 }
 
-void node_known_size(Node *node, uint64_t *size)
+/* Gives the first of the files that have the class of the one that was found. */
+static const ListedFile *find_siblings(const OpenFile *found, Siblings *siblings)
 {
-    g_autoptr(GError) error = NULL; /* the reader will meet it itself */
-    g_autoptr(View) view = node->mount_file ? NULL : file_view(node, VERSION_CURRENT, &error);
-    const Listing *listing =
-        view && once_is_done(&view->defined) ? folder_list(node->folder, view, &error) : NULL;
-    const ListedFile *file = listing ? listing_find(listing, node->name) : NULL;
-    if (file && once_is_done(&file->stream.measured))
-        *size = *vec_last(&file->stream.ends);
+    const FileClass *class = found->listed->stream.target.class;
+    const ListedFile *self = found->listed, *all = found->listing->files.at;
+    size_t first = vec_bisect(&found->listing->files, file,
+                              file < self && file->stream.target.class != class);
+    size_t end = vec_bisect(&found->listing->files, file,
+                            file < self || file->stream.target.class == class);
+    *siblings = (Siblings){class, (size_t)(self - all) - first, end - first};
+    return all + first;
 }
 
-OpenFile *node_open(Node *node, GError **error)
+bool node_siblings(const Node *node, Siblings *siblings)
+{
+    OpenFile found = {0};
+    g_autoptr(View) view =
+        node_is_location_file(node) ? find_defined_file(node, &found) : NULL;
+    return view && find_siblings(&found, siblings);
+}
+
+Node *node_sibling(const Node *node, size_t index, GError **error)
+{
+    OpenFile found = {0};
+    g_autoptr(View) view = find_file(node, &found, error);
+    if (!view)
+        return NULL;
+    const ListedFile *sibling = find_siblings(&found, &(Siblings){0}) + index;
+    return file_node_new(node->parent, sibling->name, node->class, node->version);
+}
+
+OpenFile *node_open(const Node *node, GError **error)
 {
     g_autoptr(OpenFile) file = g_new0(OpenFile, 1);
-    if (node->mount_file) {
-        file->text = write_mount_file(node);
+    if (!node->version) {
+        file->text = g_string_new_len(node->text->str, (gssize)node->text->len);
         return g_steal_pointer(&file);
     }
-    g_autoptr(View) view = find_file(node, VERSION_RENEWED, file, error);
-    /* A frozen tree is read just once, and each read of an input checks that input. */
-    if (!view ||
-        (!node->tree->frozen && !view_verify(view, file->listed->stream.target.location, error)))
+    g_autoptr(View) view = find_file(node, file, error);
+    if (!view)
         return NULL;
     file->reading = reading_new(&file->listed->stream);
     return g_steal_pointer(&file);
@@ -78,16 +114,6 @@ void open_file_close(OpenFile *file)
         g_string_free(file->text, TRUE);
     g_clear_pointer(&file->reading, reading_close);
     g_free(file);
-}
-
-bool open_file_size(OpenFile *file, uint64_t *size, GError **error)
-{
-    if (file->text) {
-        *size = file->text->len;
-        return true;
-    }
-    listing_read_ahead(file->listing, file->listed);
-    return stream_size(&file->listed->stream, size, error);
 }
 
 bool open_file_read(OpenFile *file, uint64_t offset, size_t size, Loan *loan, GError **error)

@@ -40,6 +40,9 @@ void node_unref(Node *node)
         Node *parent = node->parent;
         if (node->type == NODE_VIEW)
             g_free(node->chain);
+        if (node->text)
+            g_string_free(node->text, TRUE);
+        g_clear_pointer(&node->version, chain_unref);
         g_free(node->name);
         g_free(node);
         node = parent;
@@ -56,6 +59,11 @@ bool node_is_view(const Node *node)
     return node->type == NODE_VIEW;
 }
 
+bool node_is_location_file(const Node *node)
+{
+    return node->class && node->class->per_location;
+}
+
 uint64_t node_number(const Node *node, const char *name)
 {
     uint64_t number = node->number;
@@ -66,6 +74,11 @@ uint64_t node_number(const Node *node, const char *name)
     for (const char *c = name; c == name || c[-1]; c++)
         number = (number ^ (uint8_t)*c ^ number >> 29) * 0x9e3779b97f4a7c15;
     return number >> 1 | 2;
+}
+
+const char *node_name(const Node *node)
+{
+    return node->name;
 }
 
 char *node_path(const Node *node)
@@ -120,7 +133,7 @@ static Node *lookup_view(Node *parent, const char *name, GError **error)
 static View *listed_view(const Node *folder, GError **error)
 {
     bool follows_anchor = folder->folder == &locations_folder;
-    return node_view(folder, follows_anchor ? VERSION_KEPT : VERSION_CURRENT, error);
+    return node_view(folder, follows_anchor ? VERSION_PINNED : VERSION_CURRENT, error);
 }
 
 static Node *not_listed(const Node *folder, const Listing *listing, const char *name,
@@ -136,6 +149,14 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
     return NULL;
 }
 
+Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chain *version)
+{
+    Node *node = child_new(folder, NODE_FILE, name);
+    node->class = class;
+    node->version = chain_ref(version);
+    return node;
+}
+
 static Node *lookup_file(Node *parent, const char *name, GError **error)
 {
     const FileClass *class = folder_certain_class(parent->folder, name);
@@ -147,9 +168,9 @@ static Node *lookup_file(Node *parent, const char *name, GError **error)
             return listing ? not_listed(parent, listing, name, error) : NULL;
         class = file->stream.target.class;
     }
-    Node *node = child_new(parent, NODE_FILE, name);
-    node->class = class;
-    return node;
+    g_autoptr(Chain) version =
+        node_chain(parent, class->follows_anchor ? VERSION_PINNED : VERSION_CURRENT, error);
+    return version ? file_node_new(parent, name, class, version) : NULL;
 }
 
 static const Folder *find_folder(const Folder *const *folders, const char *name)
@@ -212,7 +233,8 @@ static bool is_in_group(const NamedView *view, const char *group)
 static Node *mount_file_new(Node *parent, const char *name, const MountFile *file)
 {
     Node *node = child_new(parent, NODE_MOUNT_FILE, name);
-    node->mount_file = file;
+    node->text = g_string_new(NULL);
+    file->write(node->tree, name, node->text);
     return node;
 }
 

@@ -10,12 +10,13 @@ struct Tree {
     Vocabulary vocabulary;
     Views *views;
     bool frozen;
+    atomic_uint_fast64_t edits; /* see tree_edits */
     Lock lock;        /* for the rest */
     Recent *versions; /* a chain's path -> the Chain that its anchor was last opened with */
     GQueue errors;    /* of lines */
 };
 
-/* A file that belongs to the mount and to no view. Its text is made anew at each open. */
+/* A file that belongs to the mount and to no view. Its text is made anew at each lookup. */
 typedef struct {
     const char *name;
     void (*write)(Tree *tree, const char *name, GString *text);
@@ -40,21 +41,26 @@ struct Node {
     char *chain;                 /* for a view, and all that is in it */
     const Folder *folder;        /* of a view's folder or file */
     const FileClass *class;      /* of a view's file */
-    const MountFile *mount_file; /* or of the mount's */
+    Chain *version; /* of a view's file */
+    GString *text; /* of a file of the mount */
     atomic_int references;
 };
 
+/* versions.c */
 typedef enum {
-    VERSION_KEPT,    /* as when the chain's anchor was last opened, or the chain was first used */
+    VERSION_PINNED,  /* as when the chain's anchor was last opened, or the chain was first used */
     VERSION_CURRENT, /* as the view files and inputs are now */
-    VERSION_RENEWED, /* likewise, and that becomes the kept one */
 } Version;
 
-/* A new reference to the view that a node lies in. It may not be defined yet. */
+/* A new reference to the chain that a node lies in, or to its view, which may not be defined yet. */
+Chain *node_chain(const Node *node, Version version, GError **error);
 View *node_view(const Node *node, Version version, GError **error);
 
 /* Scans the named views, and logs those that are refused. */
 Catalog *tree_catalog(Tree *tree);
+
+/* folders.c */
+Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chain *version);
 
 /* mount_files.c */
 extern const MountFile mount_files[]; /* ends with a zeroed one */

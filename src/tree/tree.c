@@ -1,7 +1,8 @@
-/* The tree's shared state: the versions of chains, and the log of errors. */
+/* The tree's shared state: its inputs, its vocabulary and the log of errors. */
 #include "base/text.h"
 #include "outputs/archive.h"
 #include "reports/registry.h"
+#include "sources/otf2.h"
 #include "steps/registry.h"
 #include "tree/nodes.h"
 
@@ -53,6 +54,23 @@ void tree_freeze(Tree *tree)
     tree->frozen = true;
 }
 
+bool tree_has_many_small_files(const Tree *tree)
+{
+    enum { FEWEST_LOCATIONS = 1024, LARGEST_MEAN = 256 << 10 };
+    const Inputs *inputs = tree->inputs;
+    uint64_t locations = 0, bytes = 0;
+    for (size_t i = 0; i <= inputs->others.count; i++) {
+        const Input *input = i ? inputs->others.at[i - 1] : inputs->source;
+        const Archive *archive = input->is_trace ? otf2_archive(input->views[0]) : NULL;
+        if (!archive)
+            continue;
+        locations += archive->locations.count;
+        vec_each (location, &archive->locations)
+            bytes += location->events.stamp.size;
+    }
+    return locations >= FEWEST_LOCATIONS && bytes / locations <= LARGEST_MEAN;
+}
+
 /* Compares what follows the time of day. */
 static int compare_lines(const void *a, const void *b)
 {
@@ -85,38 +103,6 @@ Catalog *tree_catalog(Tree *tree)
     for (size_t i = 0; i < catalog->refusals->len; i++)
         tree_log(tree, catalog->refusals->pdata[i]);
     return catalog;
-}
-
-static Chain *kept_version(Tree *tree, const char *path)
-{
-    HOLD(&tree->lock);
-    Chain *chain = recent_get(tree->versions, path);
-    return chain ? chain_ref(chain) : NULL;
-}
-
-static void keep_version(Tree *tree, const char *path, Chain *chain)
-{
-    HOLD(&tree->lock);
-    recent_put(tree->versions, path, chain_ref(chain));
-}
-
-View *node_view(const Node *node, Version version, GError **error)
-{
-    Tree *tree = node->tree;
-    version = tree->frozen ? VERSION_KEPT : version;
-    g_autoptr(Chain) chain = version == VERSION_KEPT ? kept_version(tree, node->chain) : NULL;
-    if (!chain) {
-        if (!(chain = chain_parse(&tree->vocabulary, node->chain, error)))
-            return NULL;
-        if (version != VERSION_CURRENT)
-            keep_version(tree, node->chain, chain);
-    }
-    return views_get(tree->views, chain, error);
-}
-
-View *node_kept_view(const Node *node, GError **error)
-{
-    return node_view(node, VERSION_KEPT, error);
 }
 
 static bool is_within(const char *path, const char *folder)

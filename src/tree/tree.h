@@ -29,10 +29,16 @@ GPtrArray *tree_private_paths(Tree *tree);
 /* Would the tree look for named views inside this folder, or the folder lie among them? */
 bool tree_reads_folder(const Tree *tree, const char *folder);
 
+/* Do the inputs have so many locations, and such small ones, that opening files is the main cost? */
+bool tree_has_many_small_files(const Tree *tree);
+
 /* Adds a line to the file "errors". */
 void tree_log(Tree *tree, const char *message);
 
-/* The nodes that these give are new references. A node stands for a path, whatever is there. */
+/*
+ * The nodes that these give are new references. A folder's node stands for a path, whatever is
+ * there. A file's node stands for the version that it had at the lookup, and its bytes never change.
+ */
 Node *tree_root(Tree *tree);
 /* Runs no pass, unless the name depends on definitions that depend on events. */
 Node *node_lookup(Node *folder, const char *name, GError **error);
@@ -45,6 +51,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_unref)
 bool node_is_folder(const Node *node);
 /* Is it a view's own folder, in which report/ stands beside the archive? */
 bool node_is_view(const Node *node);
+/* Is it a file of which each location has its own? */
+bool node_is_location_file(const Node *node);
 /* A number for the path, the same in every mount. With a name, that of an entry of the folder. */
 uint64_t node_number(const Node *node, const char *name);
 /* For a node in a view: a new reference to the view that its event files would show. */
@@ -55,17 +63,41 @@ char *node_path(const Node *node);
 typedef void EntryFunc(void *data, const char *name, bool is_folder);
 bool node_list(Node *folder, EntryFunc *add, void *data, GError **error);
 
-/* The size that the file would have if it were opened now. It may run a pass. */
-bool node_size(Node *file, uint64_t *size, GError **error);
-/* The same if the file's pass has run; otherwise `size` stays as it is. It never waits. */
-void node_known_size(Node *file, uint64_t *size);
+/* Has the file the version of the anchor that was last opened, rather than the newest? */
+bool node_follows_anchor(const Node *file);
+/* Of two nodes with one path: have they the same bytes? */
+bool node_same_version(const Node *a, const Node *b);
+/* Is it the version that those files have now? */
+bool node_is_pinned(const Node *file);
+/* Makes it so, unless the file is one of them. Call it when a reader opens the file. */
+void node_pin(const Node *file);
+/* Counts the times that this has replaced a version. */
+uint64_t tree_edits(const Tree *tree);
 
-/* Checks that the inputs are unchanged. The open file keeps the version that it has now. */
-OpenFile *node_open(Node *file, GError **error);
+/* Fails if an input behind the file has changed. */
+bool node_verify(const Node *file, GError **error);
+
+/* It may run a pass. */
+bool node_size(const Node *file, uint64_t *size, GError **error);
+/* The same if the file's pass has run; otherwise false. It never waits. */
+bool node_known_size(const Node *file, uint64_t *size);
+
+/* A file of one location, among those of its kind. */
+typedef struct {
+    const FileClass *class;
+    size_t index, count;
+} Siblings;
+
+/* False for other files. */
+bool node_siblings(const Node *file, Siblings *siblings);
+/* A new node for the file of that kind and version that has this index. */
+Node *node_sibling(const Node *file, size_t index, GError **error);
+const char *node_name(const Node *node);
+
+OpenFile *node_open(const Node *file, GError **error);
 void open_file_close(OpenFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OpenFile, open_file_close)
 
-bool open_file_size(OpenFile *file, uint64_t *size, GError **error);
 /* As reading_read. */
 bool open_file_read(OpenFile *file, uint64_t offset, size_t size, Loan *loan, GError **error);
 

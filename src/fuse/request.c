@@ -1,0 +1,67 @@
+#include "fuse/request.h"
+
+#include "fuse/access.h"
+
+#include <errno.h>
+
+static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *waiter)
+{
+    waiter_signalled(waiter);
+}
+
+bool request_is_refused(fuse_req_t req)
+{
+    bool refused = !access_allowed(((Server *)fuse_req_userdata(req))->tree, req);
+    if (refused)
+        fuse_reply_err(req, EACCES);
+    return refused;
+}
+
+void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
+{
+    Server *server = fuse_req_userdata(req);
+    *request = (Request){req, server, .node = inodes_get(server->inodes, inode)};
+    job_enter(&request->job);
+    request->waiter = (Waiter){.pid = fuse_req_ctx(req)->pid, .job = &request->job};
+    fuse_req_interrupt_func(req, on_interrupt, &request->waiter);
+}
+
+static int errno_for(const GError *error)
+{
+    if (error_is(error, ERROR_NOT_FOUND))
+        return ENOENT;
+    if (error_is(error, ERROR_USAGE) || error_is(error, ERROR_INVALID))
+        return EINVAL;
+    return error_is(error, ERROR_CANCELLED) ? EINTR : EIO;
+}
+
+/* Shells and viewers try many names that are not there, so only what looks like a slip is logged.
+ */
+static bool is_worth_logging(const Request *request, int code)
+{
+    if (code != ENOENT)
+        return code != EINTR;
+    return (request->name && strchr(request->name, '=')) ||
+           strstr(request->error->message, "did you mean");
+}
+
+bool request_end(Request *request)
+{
+    fuse_req_interrupt_func(request->req, NULL, NULL);
+    waiter_leave(&request->waiter);
+    job_leave();
+    g_autoptr(GError) error = request->error;
+    g_autoptr(Node) node = request->node;
+    if (!error)
+        return true;
+    int code = errno_for(error);
+    if (code == EINTR && !request->job.cancelled)
+        code = EIO; /* the mount is ending, and a reader would try again after EINTR */
+    if (is_worth_logging(request, code)) {
+        g_autofree char *path = node_path(node);
+        g_autofree char *line = g_strconcat(path, *path ? ": " : "", error->message, NULL);
+        tree_log(request->server->tree, line);
+    }
+    fuse_reply_err(request->req, code);
+    return false;
+}
