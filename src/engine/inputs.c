@@ -41,7 +41,8 @@ static Input *input_new(const char *word, bool may_name)
 static void input_free(Input *input)
 {
     for (int i = 0; i < 2; i++)
-        g_clear_pointer(&input->views[i], view_unref);
+        if (input->views[i])
+            view_unref(input->views[i]);
     g_free(input->name);
     g_free(input->stem);
     g_free(input->path);
@@ -59,12 +60,36 @@ void inputs_free(Inputs *inputs)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
-View *input_view(Input *input, bool salvage, GError **error)
+static View *open_view(Input *input, bool salvage, GError **error)
 {
     HOLD(&input->lock);
     if (!input->views[salvage])
         input->views[salvage] = source_open(input->path, salvage, error);
     return input->views[salvage] ? view_ref(input->views[salvage]) : NULL;
+}
+
+/*
+ * Each of the two views notes the files as they are when it is defined. They are the same files if
+ * both verify at one time.
+ */
+static bool check_same_files(Input *input, View *view, bool salvage, GError **error)
+{
+    View *other = input->views[!salvage];
+    if (input->is_matched || !other || !once_is_done(&other->defined))
+        return true;
+    bool is_defined = once_is_done(&view->defined);
+    if (!view_verify(other, ALL_LOCATIONS, error) ||
+        (is_defined && !view_verify(view, ALL_LOCATIONS, error)))
+        return false;
+    if (is_defined)
+        input->is_matched = true;
+    return true;
+}
+
+View *input_view(Input *input, bool salvage, GError **error)
+{
+    g_autoptr(View) view = open_view(input, salvage, error);
+    return view && check_same_files(input, view, salvage, error) ? g_steal_pointer(&view) : NULL;
 }
 
 static bool check_input(void *data, size_t index, GError **error)

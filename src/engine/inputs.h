@@ -8,7 +8,8 @@ typedef struct {
     char *stem; /* the name without its extension */
     bool is_trace;
     Lock lock;
-    View *views[2]; /* as it is, and for salvaging */
+    _Atomic(View *) views[2]; /* as it is, and for salvaging */
+    atomic_bool is_matched; /* both are known to be of the same files */
 } Input;
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     VEC(Input *) others;
 } Inputs;
 
-/* OpenScopes the source and each `[NAME=]PATH` of `words`, which ends with NULL. */
+/* Opens the source and each `[NAME=]PATH` of `words`, which ends with NULL. */
 Inputs *inputs_open(const char *source, char *const *words, GError **error);
 void inputs_free(Inputs *inputs);
 

@@ -158,6 +158,16 @@ TEST_EACH(a_changed_source_gives_errors, can_mount() * G_N_ELEMENTS(changes))
     assert_contains(mount_errors("mnt"), "run/traces");
 }
 
+TEST_EACH(a_first_visit_to_repair_shows_no_other_source, can_mount() * G_N_ELEMENTS(changes))
+{
+    make_trace_in("other", "0: 1 +a; 2 -a; 3 +b; 5 -b; 1: 1 +a; 2 -a");
+    mount_here(make_trace_in("run", calls));
+    assert_succeeds(run_shell("%s", changes[i]));
+    ck_assert_int_eq(read_errno("mnt/view/repair/traces.otf2"), EIO);
+    ck_assert_int_eq(read_errno("mnt/view/repair/traces/0.evt"), EIO);
+    assert_contains(mount_errors("mnt"), "mount the trace again");
+}
+
 MOUNT_TEST(an_open_file_keeps_its_version_or_fails)
 {
     const char *source = random_trace((Shape){.seed = 1, .ranks = 1, .actions = 30000});
