@@ -45,6 +45,8 @@ froomfs_SOURCES += \
 	src/fuse/handlers.h \
 	src/fuse/inodes.c \
 	src/fuse/inodes.h \
+	src/fuse/kept.c \
+	src/fuse/kept.h \
 	src/fuse/mount.c \
 	src/fuse/parked.c \
 	src/fuse/parked.h \
@@ -53,7 +55,8 @@ froomfs_SOURCES += \
 	src/fuse/request.h \
 	src/fuse/server.h \
 	src/fuse/signals.c \
-	src/fuse/signals.h
+	src/fuse/signals.h \
+	src/fuse/writes.c
 else
 froomfs_SOURCES += src/fuse/absent.c
 endif

@@ -3,6 +3,7 @@
 #include "cli/watch.h"
 #include "fuse/mount.h"
 #include "tree/copy.h"
+#include "tree/keep.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -52,11 +53,13 @@ static bool run_cat(const Options *options, GError **error)
     return ok;
 }
 
-static Tree *open_for_mount(const void *options, GError **error)
+static Tree *open_for_mount(const void *data, GError **error)
 {
-    return cache_init(((const Options *)options)->cache, error)
-               ? options_open_tree(options, 1, error)
-               : NULL;
+    const Options *options = data;
+    Tree *tree = cache_init(options->cache, error) ? options_open_tree(options, 1, error) : NULL;
+    if (tree)
+        tree_set_keep(tree, options->keep);
+    return tree;
 }
 
 static bool run_mount(const Options *options, GError **error)

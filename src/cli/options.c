@@ -57,6 +57,14 @@ static bool set_index(Options *options, const char *value, GError **error G_GNUC
     return true;
 }
 
+static bool set_keep(Options *options, const char *value, GError **error)
+{
+    g_free(options->keep);
+    options->keep = absolute(value);
+    return (*value && !g_file_test(value, G_FILE_TEST_IS_REGULAR)) ||
+           fail(error, ERROR_USAGE, "\"%s\" is not a folder", value);
+}
+
 typedef struct {
     const char *name, *value, *help;
     bool (*set)(Options *options, const char *value, GError **error);
@@ -69,6 +77,7 @@ static const Option table[] = {
     {"plugin", "FILE", "load steps and reports from a plugin", add_plugin},
     {"input", "[NAME=]PATH", "a further INPUT, as from fstab", add_input},
     {"index", "DIR|off", "where indexes are kept (default: $XDG_CACHE_HOME/froomfs)", set_index},
+    {"keep", "DIR", "where written files go (default: $XDG_STATE_HOME/froomfs)", set_keep},
 };
 
 void options_describe(GString *text)
@@ -151,11 +160,21 @@ static unsigned usable_cpus(void)
                                                          : g_get_num_processors();
 }
 
+/* GLib knows this folder only from 2.72 on. */
+static char *default_keep(void)
+{
+    const char *state = g_getenv("XDG_STATE_HOME");
+    return state && g_path_is_absolute(state)
+               ? g_build_filename(state, "froomfs", NULL)
+               : g_build_filename(g_get_home_dir(), ".local", "state", "froomfs", NULL);
+}
+
 bool options_parse(Options *options, char **arguments, GError **error)
 {
     *options = (Options){.cache = 1 << 30,
                          .threads = usable_cpus(),
-                         .index = g_build_filename(g_get_user_cache_dir(), "froomfs", NULL)};
+                         .index = g_build_filename(g_get_user_cache_dir(), "froomfs", NULL),
+ .keep = default_keep()};
     GPtrArray **lists[] = {&options->views, &options->plugins, &options->inputs, &options->fuse,
                            &options->operands};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
@@ -179,6 +198,7 @@ void options_clear(Options *options)
         if (lists[i])
             g_ptr_array_unref(lists[i]);
     g_free(options->index);
+    g_free(options->keep);
 }
 
 /* The program finds its views from where it is, so it works wherever it was built or installed. */
@@ -217,7 +237,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
 
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     append_copies(folders, options->views, 0, options->views->len);
-    g_ptr_array_add(folders, g_build_filename(g_get_user_config_dir(), "froomfs", "views", NULL));
+    g_ptr_array_add(folders, catalog_user_folder());
     g_ptr_array_add(folders, shipped_views());
     g_ptr_array_add(folders, NULL);
     g_autoptr(Tree) tree = tree_new(inputs, (char **)folders->pdata);

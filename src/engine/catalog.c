@@ -49,6 +49,11 @@ static void scan_folder(Catalog *catalog, const char *folder, const char *group,
     }
 }
 
+char *catalog_user_folder(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "froomfs", "views", NULL);
+}
+
 Catalog *catalog_scan(char *const *folders, TakenFunc *is_taken)
 {
     Catalog *catalog = g_new0(Catalog, 1);

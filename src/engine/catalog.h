@@ -17,6 +17,9 @@ typedef struct {
 /* Is this name, of a view or else of a group, needed for something else? */
 typedef bool TakenFunc(const char *name, bool is_group);
 
+/* The folder of the user's own views. */
+char *catalog_user_folder(void);
+
 /* `folders` ends with NULL. Of equal names, that in the earliest folder counts. */
 Catalog *catalog_scan(char *const *folders, TakenFunc *is_taken);
 void catalog_free(Catalog *catalog);

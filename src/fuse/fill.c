@@ -36,9 +36,9 @@ static Lock lock;
 static Recent *demands;
 static GSList *listers;
 
-static bool is_due(const Node *file, const Siblings *siblings)
+static bool is_due(const Server *server, const Node *file, const Siblings *siblings)
 {
-    g_autofree char *key = g_strdup_printf("%" PRIx64 " %s %zu", node_number(file, ".."),
+    g_autofree char *key = g_strdup_printf("%" PRIx64 " %" PRIu64 " %s %zu", node_number(file, ".."), tree_edits(server->tree),
                                            siblings->class->name, siblings->index / RANGE_FILES);
     int64_t now = g_get_monotonic_time();
     HOLD(&lock);
@@ -134,7 +134,8 @@ static bool store_file(void *data, size_t index, GError **error)
 {
     const Fill *fill = data;
     const FilledFile *filled = &g_array_index(fill->files, FilledFile, index);
-    if (!filled->inode)
+    /* A store waits for any READ of the page, and at the session's end that gets no answer. */
+    if (!filled->inode || fuse_session_exited(fill->server->session))
         return true;
     g_autoptr(OpenFile) file = node_open(filled->node, error);
     g_auto(Loan) loan = {0};
@@ -160,7 +161,7 @@ void fill_ahead(Server *server, const Node *file)
 {
     Siblings siblings;
     if (!node_siblings(file, &siblings) || siblings.count < FEWEST_FILES ||
-        !is_due(file, &siblings))
+        !is_due(server, file, &siblings))
         return;
     g_autoptr(GArray) files = g_array_new(FALSE, TRUE, sizeof(FilledFile));
     Fill fill = {server, file, siblings.index / RANGE_FILES * RANGE_FILES, files, 0};

@@ -9,6 +9,8 @@
 #include "fuse/fill.h"
 #include "fuse/handlers.h"
 #include "fuse/parked.h"
+#include "tree/keep.h"
+#include "tree/saved.h"
 
 static const double FOREVER = 1e9;
 enum { PREFERRED_READ = 1 << 20 };
@@ -19,11 +21,25 @@ enum { PREFERRED_READ = 1 << 20 };
  */
 static const uint64_t UNKNOWN_SIZE = (uint64_t)1 << 60;
 
+bool generated_is_writable(const Server *server, const Node *node)
+{
+    return server->is_writable &&
+           (node_can_keep(node) || node_holds_saved_views(node) || node_is_replaceable(node));
+}
+
+static mode_t mode_of(const Server *server, const Node *node)
+{
+    if (node_link_target(node))
+        return S_IFLNK | 0777;
+    mode_t mode = node_is_folder(node) ? S_IFDIR | 0555 : S_IFREG | 0444;
+    return generated_is_writable(server, node) ? mode | S_IWUSR : mode;
+}
+
 static struct stat attributes(const Server *server, const Node *node, uint64_t size)
 {
     struct stat status = server->common;
     status.st_ino = node_number(node, NULL);
-    status.st_mode = node_is_folder(node) ? S_IFDIR | 0555 : S_IFREG | 0444;
+    status.st_mode = mode_of(server, node);
     status.st_nlink = 1; /* for a folder: the number of folders in it is not known */
     status.st_size = (off_t)size;
     status.st_blocks = (blkcnt_t)((size + 511) / 512);
@@ -89,9 +105,10 @@ static bool needs_admission(const Server *server, const Node *file)
 /* Call it once the inode is remembered: a later edit then finds it among the outdated. */
 static double name_seconds(const Node *node)
 {
-    return node_is_folder(node) || (node_follows_anchor(node) && node_is_pinned(node))
-               ? NAME_SECONDS
-               : 0;
+    if (node_is_folder(node) || node_link_target(node))
+        return NAME_SECONDS;
+    bool stays = node_follows_anchor(node) && !node_is_replaceable(node) && node_is_pinned(node);
+    return stays ? NAME_SECONDS : 0;
 }
 
 struct fuse_entry_param generated_entry(Server *server, fuse_ino_t parent, Node *file,
@@ -122,7 +139,7 @@ void generated_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
     /* Filling ahead begins in GETATTR. */
     if (size != UNKNOWN_SIZE && !node_is_location_file(node))
         entry.attr_timeout = attribute_seconds(server, node);
-    if (!is_file || !server->skips_open)
+    if (!server->skips_open || !node_follows_anchor(node))
         entry.entry_timeout = name_seconds(node);
     if (fuse_reply_entry(req, &entry) != 0)
         inodes_forget(server->inodes, entry.ino, 1);

@@ -108,7 +108,6 @@ static struct fuse_session *new_session(const MountRequest *request, Server *ser
     fuse_opt_add_opt_escaped(&options, name);
     for (size_t i = 0; i < request->fuse_options->len; i++)
         fuse_opt_add_opt(&options, request->fuse_options->pdata[i]);
-    fuse_opt_add_opt(&options, "ro"); /* last, as mount(8) says "rw" unasked */
     fuse_opt_add_arg(&arguments, "froomfs");
     fuse_opt_add_arg(&arguments, "-o");
     fuse_opt_add_arg(&arguments, options);
@@ -152,12 +151,23 @@ static bool has_option(const MountRequest *request, const char *option)
                                             NULL);
 }
 
+/* As in mount(8), the last word counts. */
+static bool is_writable(const MountRequest *request)
+{
+    bool writable = true;
+    for (size_t i = 0; i < request->fuse_options->len; i++) {
+        const char *option = request->fuse_options->pdata[i];
+        writable = g_str_equal(option, "rw") || (writable && !g_str_equal(option, "ro"));
+    }
+    return writable;
+}
+
 static bool serve(Server *server, const char *mountpoint, GError **error)
 {
     server->mountpoint = mountpoint;
     /* It would wait for its own answers. */
     if (tree_reads_folder(server->tree, mountpoint))
-        return fail(error, ERROR_INVALID, "%s: named views are read from there; mount elsewhere",
+        return fail(error, ERROR_INVALID, "%s: named views or kept files are read from there; mount elsewhere",
                     mountpoint);
     if (fuse_set_signal_handlers(server->session) != 0 ||
         fuse_session_mount(server->session, mountpoint) != 0)
@@ -183,6 +193,7 @@ bool mount_serve(const MountRequest *request, GError **error)
         return false;
     Server server = {tree, .common = {.st_uid = getuid(), .st_gid = getgid()},
                      .on_ready = on_ready};
+    server.is_writable = is_writable(request);
     server.is_private = !is_device(request->mountpoint) && !has_option(request, "allow_other") &&
                         !has_option(request, "allow_root");
     server.skips_open = server.is_private && tree_has_many_small_files(tree);

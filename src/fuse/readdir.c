@@ -1,6 +1,8 @@
 /* Listing folders. An entry's offset is its place in a list that is made at OPENDIR. */
 #include "fuse/fill.h"
 #include "fuse/handlers.h"
+#include "tree/keep.h"
+#include "tree/saved.h"
 
 typedef struct {
     const char *name;
@@ -13,14 +15,33 @@ typedef struct {
     VEC(FolderEntry) entries;
     GStringChunk *names;
     GArray *filled;
-    const Node *folder;
+    const Node *folder; /* while the list is made; NULL for a kept folder */
+    bool has_replacement;
 } OpenFolder;
+
+static void add_name(OpenFolder *open, const char *name, uint64_t number, mode_t type)
+{
+    vec_push(&open->entries, {g_string_chunk_insert(open->names, name), number, type, NULL});
+}
+
+static void add_kept(void *data, const char *name, const struct stat *status)
+{
+    OpenFolder *open = data;
+    if (open->folder) {
+        if (g_str_equal(name, ".") || g_str_equal(name, "..") || !name_can_be_kept(name))
+            return;
+        open->has_replacement |= name_is_replaceable(name);
+    }
+    add_name(open, name, status->st_ino, status->st_mode & S_IFMT);
+}
 
 static void add_entry(void *data, const char *name, bool is_folder)
 {
     OpenFolder *open = data;
-    vec_push(&open->entries, {g_string_chunk_insert(open->names, name),
-                              node_number(open->folder, name), is_folder ? S_IFDIR : S_IFREG, NULL});
+    /* Some named views are links, so their type is left unknown. */
+    mode_t type = node_holds_saved_views(open->folder) ? 0 : is_folder ? S_IFDIR : S_IFREG;
+    if (!open->has_replacement || !name_is_replaceable(name))
+        add_name(open, name, node_number(open->folder, name), type);
 }
 
 static void add_filled(OpenFolder *open)
@@ -41,24 +62,46 @@ static void close_folder(OpenFolder *open)
     g_free(open);
 }
 
+/* Replies if it fails. */
+static bool list_kept(fuse_req_t req, fuse_ino_t inode, OpenFolder *open)
+{
+    g_auto(Place) place = {0};
+    int code = kept_refusal(req, inode, S_IROTH);
+    if (!code && !place_find(req, inode, ".", false, &place))
+        code = kept_list(&place, add_kept, open);
+    if (code)
+        fuse_reply_err(req, code);
+    return !code;
+}
+
+/* Likewise. */
+static bool list_generated(fuse_req_t req, fuse_ino_t inode, OpenFolder *open)
+{
+    g_autoptr(Node) folder = inodes_get(server_of(req)->inodes, inode);
+    open->folder = folder;
+    add_entry(open, ".", true);
+    add_entry(open, "..", true);
+    if ((open->filled = fill_files_for(fuse_req_ctx(req)->pid))) {
+        add_filled(open);
+        return true;
+    }
+    if (!list_kept(req, inode, open))
+        return false;
+    Request request;
+    request_begin(&request, req, inode);
+    node_list(folder, add_entry, open, &request.error);
+    return request_end(&request);
+}
+
 void on_opendir(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info)
 {
     if (request_is_refused(req))
         return;
-    Request request;
-    request_begin(&request, req, inode);
     OpenFolder *open = g_new(OpenFolder, 1);
-    *open = (OpenFolder){.names = g_string_chunk_new(4096),
-                         .filled = fill_files_for(fuse_req_ctx(req)->pid),
-                         .folder = request.node};
-    add_entry(open, ".", true);
-    add_entry(open, "..", true);
-    if (open->filled)
-        add_filled(open);
-    else
-        node_list(request.node, add_entry, open, &request.error);
+    *open = (OpenFolder){.names = g_string_chunk_new(4096)};
     info->fh = (uintptr_t)open;
-    if (!request_end(&request) || fuse_reply_open(req, info) != 0)
+    if (!(inode_is_kept(inode) ? list_kept : list_generated)(req, inode, open) ||
+        fuse_reply_open(req, info) != 0)
         close_folder(open);
 }
 

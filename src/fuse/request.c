@@ -11,7 +11,7 @@ static void on_interrupt(fuse_req_t req G_GNUC_UNUSED, void *waiter)
 
 bool request_is_refused(fuse_req_t req)
 {
-    bool refused = !access_allowed(((Server *)fuse_req_userdata(req))->tree, req);
+    bool refused = !access_allowed(server_of(req)->tree, req);
     if (refused)
         fuse_reply_err(req, EACCES);
     return refused;
@@ -26,8 +26,14 @@ void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
     fuse_req_interrupt_func(req, on_interrupt, &request->waiter);
 }
 
-static int errno_for(const GError *error)
+int errno_for(const GError *error)
 {
+    static const int of_files[] = {
+        [G_FILE_ERROR_ACCES] = EACCES, [G_FILE_ERROR_NAMETOOLONG] = ENAMETOOLONG,
+        [G_FILE_ERROR_ROFS] = EROFS, [G_FILE_ERROR_NOSPC] = ENOSPC};
+    if (error->domain == G_FILE_ERROR && (size_t)error->code < G_N_ELEMENTS(of_files) &&
+        of_files[error->code])
+        return of_files[error->code];
     if (error_is(error, ERROR_NOT_FOUND))
         return ENOENT;
     if (error_is(error, ERROR_USAGE) || error_is(error, ERROR_INVALID))

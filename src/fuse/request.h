@@ -21,6 +21,8 @@ void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode);
 /* Logs an error and replies with it, if there was one. True if it is for the caller to reply. */
 bool request_end(Request *request);
 
+int errno_for(const GError *error);
+
 static inline void *handle_of(const struct fuse_file_info *info)
 {
     return (void *)(uintptr_t)info->fh;

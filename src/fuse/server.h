@@ -13,6 +13,7 @@ typedef struct {
     struct stat common; /* the owner and times of everything that is generated */
     void (*on_ready)(void);
 
+    bool is_writable;
     /* Only the owner can reach the mount, so the kernel may answer without asking who it is for. */
     bool is_private;
     /*
@@ -21,6 +22,11 @@ typedef struct {
      */
     bool skips_open;
 } Server;
+
+static inline Server *server_of(fuse_req_t req)
+{
+    return fuse_req_userdata(req);
+}
 
 /* So long may the kernel go on using a name. */
 #define NAME_SECONDS 1.0

@@ -3,7 +3,7 @@
 #include "tree/nodes.h"
 
 struct OpenFile {
-    GString *text; /* of a file of the mount */
+    GString *text; /* which follows what `reading` gives, if there are both */
     Listing *listing;
     ListedFile *listed;
     Reading *reading;
@@ -38,28 +38,37 @@ bool node_verify(const Node *node, GError **error)
     return view && view_verify(view, found.listed->stream.target.location, error);
 }
 
+static size_t text_size(const Node *node)
+{
+    return node->text ? node->text->len : 0;
+}
+
 bool node_size(const Node *node, uint64_t *size, GError **error)
 {
     if (!node->version)
         return node_known_size(node, size);
     OpenFile found = {0};
     g_autoptr(View) view = find_file(node, &found, error);
-    if (view)
-        listing_read_ahead(found.listing, found.listed);
-    return view && stream_size(&found.listed->stream, size, error);
+    if (!view)
+        return false;
+    listing_read_ahead(found.listing, found.listed);
+    if (!stream_size(&found.listed->stream, size, error))
+        return false;
+    *size += text_size(node);
+    return true;
 }
 
 bool node_known_size(const Node *node, uint64_t *size)
 {
     if (!node->version) {
-        *size = node->text->len;
+        *size = text_size(node);
         return true;
     }
     OpenFile found = {0};
     g_autoptr(View) view = find_defined_file(node, &found);
     if (!view || !once_is_done(&found.listed->stream.measured))
         return false;
-    *size = *vec_last(&found.listed->stream.ends);
+    *size = *vec_last(&found.listed->stream.ends) + text_size(node);
     return true;
 }
 
@@ -97,10 +106,10 @@ Node *node_sibling(const Node *node, size_t index, GError **error)
 OpenFile *node_open(const Node *node, GError **error)
 {
     g_autoptr(OpenFile) file = g_new0(OpenFile, 1);
-    if (!node->version) {
+    if (node->text)
         file->text = g_string_new_len(node->text->str, (gssize)node->text->len);
+    if (!node->version)
         return g_steal_pointer(&file);
-    }
     g_autoptr(View) view = find_file(node, file, error);
     if (!view)
         return NULL;
@@ -118,12 +127,17 @@ void open_file_close(OpenFile *file)
 
 bool open_file_read(OpenFile *file, uint64_t offset, size_t size, Loan *loan, GError **error)
 {
+    uint64_t text_start = 0;
     if (file->reading) {
         listing_read_ahead(file->listing, file->listed);
-        return reading_read(file->reading, offset, size, loan, error);
+        if (!reading_read(file->reading, offset, size, loan, error))
+            return false;
+        text_start = *vec_last(&file->listed->stream.ends);
     }
-    if (offset < file->text->len)
-        loan_add_copy(loan, file->text->str + offset, MIN(size, file->text->len - offset));
+    uint64_t start = MAX(offset, text_start);
+    uint64_t end = file->text ? MIN(offset + size, text_start + file->text->len) : 0;
+    if (start < end)
+        loan_add_copy(loan, file->text->str + (start - text_start), end - start);
     return true;
 }
 

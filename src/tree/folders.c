@@ -2,7 +2,9 @@
 #include "outputs/archive.h"
 #include "reports/registry.h"
 #include "tree/formats.h"
+#include "tree/keep.h"
 #include "tree/nodes.h"
+#include "tree/saved.h"
 
 static const Folder *const view_folders[] = {&locations_folder, &report_folder, NULL};
 
@@ -51,7 +53,7 @@ void node_unref(Node *node)
 
 bool node_is_folder(const Node *node)
 {
-    return node->type != NODE_FILE && node->type != NODE_MOUNT_FILE;
+    return node->type != NODE_FILE && node->type != NODE_MOUNT_FILE && node->type != NODE_LINK;
 }
 
 bool node_is_view(const Node *node)
@@ -117,8 +119,7 @@ static void log_warnings(Tree *tree, const View *view)
     }
 }
 
-/* A step or a named view. What is wrong with it is found now, unless that takes a pass. */
-static Node *lookup_view(Node *parent, const char *name, GError **error)
+Node *lookup_view(Node *parent, const char *name, GError **error)
 {
     bool follows = parent->chain && *parent->chain;
     g_autoptr(Node) node = view_node_new(
@@ -154,6 +155,8 @@ Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chai
     Node *node = child_new(folder, NODE_FILE, name);
     node->class = class;
     node->version = chain_ref(version);
+    if (class == &view_readme_file && node_can_keep(folder))
+        node->text = node_keep_note(folder);
     return node;
 }
 
@@ -222,7 +225,13 @@ static Node *lookup_in_view(Node *parent, const char *name, GError **error)
     for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
         if (g_str_equal((*class)->name, name))
             return lookup_file(parent, name, error);
-    return lookup_view(parent, name, error);
+    g_autofree char *saved =
+        node_holds_saved_views(parent) ? saved_view_chain(parent->tree, name) : NULL;
+    if (!saved)
+        return lookup_view(parent, name, error);
+    Node *link = child_new(parent, NODE_LINK, name);
+    link->text = g_string_new(saved);
+    return link;
 }
 
 static bool is_in_group(const NamedView *view, const char *group)

@@ -54,8 +54,11 @@ void manual_write(Tree *tree, const char *name G_GNUC_UNUSED, GString *text)
 {
     g_string_append(text, "froomfs " PACKAGE_VERSION " shows ");
     text_append_plain(text, tree->inputs->source->path);
-    g_string_append_printf(text, "\n\n%s\nNAMED VIEWS, whose names can stand for a step\n",
+    g_string_append_printf(text, "\n\n%s\nWhat tools write into a view's folder is kept below ",
                            INTRODUCTION);
+    text_append_plain(text, tree->keep ? tree->keep : "--keep");
+    g_string_append(text, "\n\nNAMED VIEWS, whose names can stand for a step; "
+                          "\"ln -s CHAIN view/NAME\" adds one\n");
     g_autoptr(Catalog) catalog = tree_catalog(tree);
     vec_each (view, &catalog->views) {
         g_autofree char *title =

@@ -4,11 +4,12 @@
 #include "reports/registry.h"
 #include "sources/otf2.h"
 #include "steps/registry.h"
+#include "tree/keep.h"
 #include "tree/nodes.h"
 
 enum { KEPT_VERSIONS = 4096, KEPT_ERRORS = 100 };
 
-static bool is_taken(const char *name, bool is_group)
+bool name_is_taken(const char *name, bool is_group)
 {
     if (is_group) {
         for (const MountFile *file = mount_files; file->name; file++)
@@ -27,7 +28,7 @@ Tree *tree_new(Inputs *inputs, char *const *view_folders)
 {
     Tree *tree = g_new(Tree, 1);
     *tree = (Tree){.inputs = inputs,
-                   .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), is_taken},
+                   .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), name_is_taken},
                    .views = views_new(inputs->source),
                    .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
     return tree;
@@ -41,6 +42,7 @@ void tree_free(Tree *tree)
     inputs_free(tree->inputs);
     g_strfreev((char **)tree->vocabulary.view_folders);
     g_list_free_full(tree->errors.head, g_free);
+    g_free(tree->keep);
     g_free(tree);
 }
 
@@ -99,7 +101,7 @@ void tree_log(Tree *tree, const char *message)
 
 Catalog *tree_catalog(Tree *tree)
 {
-    Catalog *catalog = catalog_scan(tree->vocabulary.view_folders, is_taken);
+    Catalog *catalog = catalog_scan(tree->vocabulary.view_folders, name_is_taken);
     for (size_t i = 0; i < catalog->refusals->len; i++)
         tree_log(tree, catalog->refusals->pdata[i]);
     return catalog;
@@ -128,21 +130,33 @@ GPtrArray *tree_private_paths(Tree *tree)
         add_paths(paths, *input);
     char *const *folders = tree->vocabulary.view_folders;
     const char *shipped = folders[g_strv_length((char **)folders) - 1];
-    g_autoptr(Catalog) catalog = catalog_scan(folders, is_taken);
+    g_autoptr(Catalog) catalog = catalog_scan(folders, name_is_taken);
     vec_each (view, &catalog->views)
         if (!is_within(view->path, shipped))
             g_ptr_array_add(paths, g_strdup(view->path));
     return paths;
 }
 
+/* Links are followed as far as the path exists. */
+static char *resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    if (real || g_str_equal(parent, path))
+        return real ? real : g_strdup(path);
+    g_autofree char *real_parent = resolve(parent);
+    return g_build_filename(real_parent, name, NULL);
+}
+
 bool tree_reads_folder(const Tree *tree, const char *folder)
 {
+    g_autofree char *parent = g_path_get_dirname(folder);
     for (char *const *views = tree->vocabulary.view_folders; *views; views++) {
-        g_autofree char *real = realpath(*views, NULL);
-        const char *path = real ? real : *views;
-        g_autofree char *parent = g_path_get_dirname(folder);
+        g_autofree char *path = resolve(*views);
         if (is_within(path, folder) || g_str_equal(parent, path))
             return true;
     }
-    return false;
+    g_autofree char *layout = tree->keep ? g_build_filename(tree->keep, KEEP_VERSION, NULL) : NULL;
+    g_autofree char *kept = layout ? resolve(layout) : NULL;
+    return kept && (is_within(kept, folder) || is_within(folder, kept));
 }

@@ -32,7 +32,9 @@ Chain *node_chain(const Node *node, Version version, GError **error)
     if (pinned)
         return pinned;
     g_autoptr(Chain) chain = chain_parse(&tree->vocabulary, node->chain, error);
-    return chain ? pin(tree, node->chain, chain, false) : NULL;
+    if (chain && version != VERSION_PINNED_OR_CURRENT)
+        return pin(tree, node->chain, chain, false);
+    return g_steal_pointer(&chain);
 }
 
 View *node_view(const Node *node, Version version, GError **error)

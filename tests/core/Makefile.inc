@@ -10,10 +10,12 @@ tests_core_test_SOURCES = \
 	tests/core/figures.c \
 	tests/core/hybrid.c \
 	tests/core/inputs.c \
+	tests/core/kept.c \
 	tests/core/mount.c \
 	tests/core/named.c \
 	tests/core/records.c \
 	tests/core/select.c \
-	tests/core/time.c
+	tests/core/time.c \
+	tests/core/versions.c
 tests_core_test_LDADD = $(TEST_LDADD)
 EXTRA_tests_core_test_DEPENDENCIES = contrib/demo/generate$(EXEEXT)

@@ -114,7 +114,7 @@ MOUNT_TEST(unknown_names_and_bad_arguments_differ)
     assert_contains(mount_errors("mnt"), "ranks=7");
 }
 
-MOUNT_TEST(nothing_can_be_written)
+MOUNT_TEST(nothing_generated_can_be_written)
 {
     mount_here(make_trace(calls));
     ck_assert(open("mnt/view/source/traces/0.evt", O_WRONLY) < 0 && errno == EROFS);

@@ -80,7 +80,7 @@ TEST_EACH(mount_and_fstab_work, is_root() * 2)
     }
     ck_assert_uint_eq(mount_status("mnt", "cache_budget"), 1 << 20);
     assert_contains(read_file("mnt/README"), "notes.filt");
-    assert_matches(read_file("/proc/mounts"), format("%s/mnt fuse.froomfs ro,", here));
+    assert_matches(read_file("/proc/mounts"), format("%s/mnt fuse.froomfs rw,", here));
 }
 
 TEST_EACH(a_device_that_is_mounted_already_is_served, is_root())

@@ -214,6 +214,7 @@ void scratch_enter(void)
     g_setenv("HOME", make_folder(own, "home"), TRUE);
     g_setenv("XDG_CACHE_HOME", make_folder(own, "cache"), TRUE);
     g_setenv("XDG_CONFIG_HOME", make_folder(own, "config"), TRUE);
+    g_setenv("XDG_STATE_HOME", make_folder(own, "state"), TRUE);
     g_setenv("TZ", "UTC", TRUE);
     g_unsetenv("FROOMFS_PLUGINS");
     g_unsetenv("FROOMFS_PLUGINS_PATH");

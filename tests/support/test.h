@@ -1,7 +1,7 @@
 /* Declaring tests and failing them. The library has the main(), so a test file is only its tests.
  *
- * Every test runs in a process of its own, in an empty working folder, with HOME, XDG_CACHE_HOME
- * and XDG_CONFIG_HOME pointing at empty folders, and TZ=UTC. However it ends, what it mounted there
+ * Every test runs in a process of its own, in an empty working folder, with HOME and each
+ * XDG_*_HOME pointing at empty folders, and TZ=UTC. However it ends, what it mounted there
  * is unmounted and the folders are removed. Whatever this library returns as a const pointer lives
  * until the test ends, and a helper that cannot do its job fails the test.
  *
