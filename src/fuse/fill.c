@@ -111,8 +111,9 @@ static void hand_over_names(Server *server, const Node *file, GArray *files)
 
 typedef struct {
     Server *server;
-    const Node *file;
+    Node *file;
     size_t first; /* the index of the range among the file's siblings */
+    bool is_constant; /* all have its bytes, as the empty local definitions do */
     GArray *files;
     atomic_uint_fast64_t bytes;
 } Fill;
@@ -122,7 +123,10 @@ static bool measure_file(void *data, size_t index, GError **error)
     Fill *fill = data;
     FilledFile *filled = &g_array_index(fill->files, FilledFile, index);
     g_autoptr(Node) node = node_sibling(fill->file, fill->first + index, error);
-    if (!node || !node_size(node, &filled->size, error))
+    if (!node)
+        return false;
+    filled->content = node_ref(fill->is_constant ? fill->file : node);
+    if (!node_size(filled->content, &filled->size, error))
         return false;
     if (filled->size > SMALL_FILE || (fill->bytes += filled->size) > RANGE_BYTES)
         return fail(error, ERROR_INVALID, "too large to fill ahead");
@@ -137,7 +141,7 @@ static bool store_file(void *data, size_t index, GError **error)
     /* A store waits for any READ of the page, and at the session's end that gets no answer. */
     if (!filled->inode || fuse_session_exited(fill->server->session))
         return true;
-    g_autoptr(OpenFile) file = node_open(filled->node, error);
+    g_autoptr(OpenFile) file = node_open(filled->content, error);
     g_auto(Loan) loan = {0};
     if (!file || !open_file_read(file, 0, filled->size, &loan, error))
         return false;
@@ -155,16 +159,17 @@ static bool store_file(void *data, size_t index, GError **error)
 static void clear_file(void *filled)
 {
     node_unref(((FilledFile *)filled)->node);
+    node_unref(((FilledFile *)filled)->content);
 }
 
-void fill_ahead(Server *server, const Node *file)
+void fill_ahead(Server *server, Node *file)
 {
     Siblings siblings;
     if (!node_siblings(file, &siblings) || siblings.count < FEWEST_FILES ||
         !is_due(server, file, &siblings))
         return;
     g_autoptr(GArray) files = g_array_new(FALSE, TRUE, sizeof(FilledFile));
-    Fill fill = {server, file, siblings.index / RANGE_FILES * RANGE_FILES, files, 0};
+    Fill fill = {server, file, siblings.index / RANGE_FILES * RANGE_FILES, siblings.class->is_constant, files, 0};
     g_array_set_clear_func(files, clear_file);
     g_array_set_size(files, (guint)MIN(RANGE_FILES, siblings.count - fill.first));
     g_autoptr(GError) error = NULL; /* the reader will meet it itself */
@@ -173,5 +178,5 @@ void fill_ahead(Server *server, const Node *file)
     if (!job_continues(&error))
         return;
     hand_over_names(server, file, files);
-    pool_for(NULL, files->len, store_file, &fill, &error);
+    pool_for(NULL, fill.is_constant ? 1 : files->len, store_file, &fill, &error);
 }

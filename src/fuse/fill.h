@@ -13,12 +13,13 @@
 
 typedef struct {
     Node *node;
+    Node *content; /* the node itself, or one with the same bytes whose inode it shares */
     uint64_t size;
     _Atomic fuse_ino_t inode; /* once the listing has handed it over */
 } FilledFile;
 
 /* Tells of a request for a small file. It may fill, and any failure only leaves files out. */
-void fill_ahead(Server *server, const Node *file);
+void fill_ahead(Server *server, Node *file);
 
 /* If this thread is one that lists for us: a new reference to its array of FilledFile. */
 GArray *fill_files_for(pid_t thread);

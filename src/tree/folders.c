@@ -155,6 +155,8 @@ Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chai
     Node *node = child_new(folder, NODE_FILE, name);
     node->class = class;
     node->version = chain_ref(version);
+    if (class->is_constant) /* they may share an inode */
+        node->number = node_number(folder, class->name);
     if (class == &view_readme_file && node_can_keep(folder))
         node->text = node_keep_note(folder);
     return node;
