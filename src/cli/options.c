@@ -174,7 +174,7 @@ bool options_parse(Options *options, char **arguments, GError **error)
     *options = (Options){.cache = 1 << 30,
                          .threads = usable_cpus(),
                          .index = g_build_filename(g_get_user_cache_dir(), "froomfs", NULL),
- .keep = default_keep()};
+                         .keep = default_keep()};
     GPtrArray **lists[] = {&options->views, &options->plugins, &options->inputs, &options->fuse,
                            &options->operands};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

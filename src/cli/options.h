@@ -10,7 +10,7 @@ typedef struct {
     unsigned threads;
     GPtrArray *views, *plugins, *inputs; /* of strings */
     char *index;                         /* a folder, or NULL for none */
-    char *keep; /* the folder of kept files */
+    char *keep;                          /* the folder of kept files */
     bool foreground, help, version;
     GPtrArray *fuse;     /* the words of -o that are not ours */
     GPtrArray *operands; /* what is no option */

@@ -9,7 +9,7 @@ typedef struct {
     bool is_trace;
     Lock lock;
     _Atomic(View *) views[2]; /* as it is, and for salvaging */
-    atomic_bool is_matched; /* both are known to be of the same files */
+    atomic_bool is_matched;   /* both are known to be of the same files */
 } Input;
 
 typedef struct {

@@ -38,7 +38,8 @@ static GSList *listers;
 
 static bool is_due(const Server *server, const Node *file, const Siblings *siblings)
 {
-    g_autofree char *key = g_strdup_printf("%" PRIx64 " %" PRIu64 " %s %zu", node_number(file, ".."), tree_edits(server->tree),
+    g_autofree char *key = g_strdup_printf("%" PRIx64 " %" PRIu64 " %s %zu",
+                                           node_number(file, ".."), tree_edits(server->tree),
                                            siblings->class->name, siblings->index / RANGE_FILES);
     int64_t now = g_get_monotonic_time();
     HOLD(&lock);
@@ -112,7 +113,7 @@ static void hand_over_names(Server *server, const Node *file, GArray *files)
 typedef struct {
     Server *server;
     Node *file;
-    size_t first; /* the index of the range among the file's siblings */
+    size_t first;     /* the index of the range among the file's siblings */
     bool is_constant; /* all have its bytes, as the empty local definitions do */
     GArray *files;
     atomic_uint_fast64_t bytes;
@@ -128,7 +129,7 @@ static bool measure_file(void *data, size_t index, GError **error)
     filled->content = node_ref(fill->is_constant ? fill->file : node);
     if (!node_size(filled->content, &filled->size, error))
         return false;
-    if (filled->size > SMALL_FILE || (fill->bytes += filled->size) > RANGE_BYTES)
+    if (filled->size > SMALL_FILE || atomic_fetch_add(&fill->bytes, filled->size) > RANGE_BYTES)
         return fail(error, ERROR_INVALID, "too large to fill ahead");
     filled->node = g_steal_pointer(&node);
     return true;
@@ -169,7 +170,9 @@ void fill_ahead(Server *server, Node *file)
         !is_due(server, file, &siblings))
         return;
     g_autoptr(GArray) files = g_array_new(FALSE, TRUE, sizeof(FilledFile));
-    Fill fill = {server, file, siblings.index / RANGE_FILES * RANGE_FILES, siblings.class->is_constant, files, 0};
+    Fill fill = {
+        server, file, siblings.index / RANGE_FILES * RANGE_FILES, siblings.class->is_constant,
+        files,  0};
     g_array_set_clear_func(files, clear_file);
     g_array_set_size(files, (guint)MIN(RANGE_FILES, siblings.count - fill.first));
     g_autoptr(GError) error = NULL; /* the reader will meet it itself */

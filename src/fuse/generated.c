@@ -50,7 +50,7 @@ static struct stat attributes(const Server *server, const Node *node, uint64_t s
 
 static double attribute_seconds(const Server *server, const Node *node)
 {
-    return server->is_private ? FOREVER : node_is_folder(node) ? NAME_SECONDS : 0;
+    return node_is_folder(node) ? NAME_SECONDS : server->is_private ? FOREVER : 0;
 }
 
 static void invalidate(Server *server, Names *names)
@@ -134,7 +134,8 @@ void generated_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
     bool may_reuse = !is_file || (node_known_size(node, &size) && !needs_admission(server, node));
     if (!request_end(&request))
         return;
-    struct fuse_entry_param entry = {.ino = inodes_remember(server->inodes, parent, node, may_reuse),
+    struct fuse_entry_param entry = {.ino =
+                                         inodes_remember(server->inodes, parent, node, may_reuse),
                                      .attr = attributes(server, node, size)};
     /* Filling ahead begins in GETATTR. */
     if (size != UNKNOWN_SIZE && !node_is_location_file(node))

@@ -14,7 +14,7 @@ typedef struct {
     const char *name; /* the node's */
     Node *node;
     bool is_admitted;
-    size_t load; /* of a folder: 1 for a view, or else the number of its files of locations */
+    size_t load;  /* of a folder: 1 for a view, or else the number of its files of locations */
     Queue *queue; /* that it is in, if any */
     GList link;
 } Inode;
@@ -101,7 +101,8 @@ Node *inodes_get(Inodes *inodes, uint64_t number)
 static Inode *add(Inodes *inodes, uint64_t parent, Node *node)
 {
     Inode *inode = g_new(Inode, 1);
-    *inode = (Inode){++inodes->last_number, parent, .name = node_name(node), .node = node_ref(node),
+    *inode = (Inode){++inodes->last_number,      parent,
+                     .name = node_name(node),    .node = node_ref(node),
                      .load = node_is_view(node), .link.data = inode};
     g_hash_table_insert(inodes->by_number, &inode->number, inode);
     g_hash_table_add(inodes->by_name, inode);

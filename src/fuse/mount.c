@@ -167,7 +167,8 @@ static bool serve(Server *server, const char *mountpoint, GError **error)
     server->mountpoint = mountpoint;
     /* It would wait for its own answers. */
     if (tree_reads_folder(server->tree, mountpoint))
-        return fail(error, ERROR_INVALID, "%s: named views or kept files are read from there; mount elsewhere",
+        return fail(error, ERROR_INVALID,
+                    "%s: named views or kept files are read from there; mount elsewhere",
                     mountpoint);
     if (fuse_set_signal_handlers(server->session) != 0 ||
         fuse_session_mount(server->session, mountpoint) != 0)

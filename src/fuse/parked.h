@@ -1,4 +1,5 @@
-/* With no OPEN and no RELEASE, a reader's place in a file is kept here from one READ to the next. */
+/* With no OPEN and no RELEASE, a reader's place in a file is kept here from one READ to the next.
+ */
 #pragma once
 
 #include "tree/tree.h"

@@ -28,9 +28,10 @@ void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
 
 int errno_for(const GError *error)
 {
-    static const int of_files[] = {
-        [G_FILE_ERROR_ACCES] = EACCES, [G_FILE_ERROR_NAMETOOLONG] = ENAMETOOLONG,
-        [G_FILE_ERROR_ROFS] = EROFS, [G_FILE_ERROR_NOSPC] = ENOSPC};
+    static const int of_files[] = {[G_FILE_ERROR_ACCES] = EACCES,
+                                   [G_FILE_ERROR_NAMETOOLONG] = ENAMETOOLONG,
+                                   [G_FILE_ERROR_ROFS] = EROFS,
+                                   [G_FILE_ERROR_NOSPC] = ENOSPC};
     if (error->domain == G_FILE_ERROR && (size_t)error->code < G_N_ELEMENTS(of_files) &&
         of_files[error->code])
         return of_files[error->code];

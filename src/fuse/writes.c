@@ -177,7 +177,8 @@ static bool keep_a_copy(const Node *node, GError **error)
     return g_file_set_contents(path, (const char *)content.at, (gssize)content.count, error);
 }
 
-/* A generated inode never changes. On ESTALE the kernel looks the name up again, and finds the copy.
+/* A generated inode never changes. On ESTALE the kernel looks the name up again, and finds the
+ * copy.
  */
 void generated_write(fuse_req_t req, fuse_ino_t inode)
 {

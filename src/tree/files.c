@@ -77,10 +77,10 @@ static const ListedFile *find_siblings(const OpenFile *found, Siblings *siblings
 {
     const FileClass *class = found->listed->stream.target.class;
     const ListedFile *self = found->listed, *all = found->listing->files.at;
-    size_t first = vec_bisect(&found->listing->files, file,
-                              file < self && file->stream.target.class != class);
-    size_t end = vec_bisect(&found->listing->files, file,
-                            file < self || file->stream.target.class == class);
+    size_t first =
+        vec_bisect(&found->listing->files, file, file < self && file->stream.target.class != class);
+    size_t end =
+        vec_bisect(&found->listing->files, file, file < self || file->stream.target.class == class);
     *siblings = (Siblings){class, (size_t)(self - all) - first, end - first};
     return all + first;
 }
@@ -88,8 +88,7 @@ static const ListedFile *find_siblings(const OpenFile *found, Siblings *siblings
 bool node_siblings(const Node *node, Siblings *siblings)
 {
     OpenFile found = {0};
-    g_autoptr(View) view =
-        node_is_location_file(node) ? find_defined_file(node, &found) : NULL;
+    g_autoptr(View) view = node_is_location_file(node) ? find_defined_file(node, &found) : NULL;
     return view && find_siblings(&found, siblings);
 }
 

@@ -36,7 +36,8 @@ bool node_is_replaceable(const Node *node)
 
 bool name_can_be_kept(const char *name)
 {
-    return name_is_replaceable(name) || !name_is_taken(name, false);
+    g_autofree char *step = g_strndup(name, strcspn(name, "="));
+    return name_is_replaceable(name) || !name_is_taken(step, false);
 }
 
 /* Markers fit one run only, so a later one at the same path differs by its trace id. */
@@ -79,7 +80,8 @@ char *node_keep_folder(const Node *node, bool create, GError **error)
         return NULL;
     g_autoptr(GString) origin = describe_origin(node->tree, chain);
     g_autofree char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, origin->str, -1);
-    g_autofree char *folder = g_strdup_printf("%s/" KEEP_VERSION "/%.*s", node->tree->keep, ID_DIGITS, id);
+    g_autofree char *folder =
+        g_strdup_printf("%s/" KEEP_VERSION "/%.*s", node->tree->keep, ID_DIGITS, id);
     return !create || create_folder(folder, origin, error) ? g_steal_pointer(&folder) : NULL;
 }
 

@@ -12,7 +12,7 @@ struct Tree {
     bool frozen;
     char *keep;
     atomic_uint_fast64_t edits; /* see tree_edits */
-    Lock lock;        /* for the rest */
+    Lock lock;                  /* for the rest */
     Recent *versions; /* a chain's path -> the Chain that its anchor was last opened with */
     GQueue errors;    /* of lines */
 };
@@ -31,7 +31,7 @@ typedef enum {
     NODE_VIEW,   /* with an empty chain: view/ */
     NODE_FOLDER, /* in a view: traces/, report/ or an output */
     NODE_FILE,   /* of a view */
-    NODE_LINK, /* a saved view, in view/ */
+    NODE_LINK,   /* a saved view, in view/ */
 } NodeType;
 
 struct Node {
@@ -40,11 +40,11 @@ struct Node {
     NodeType type;
     char *name;
     uint64_t number;
-    char *chain;                 /* for a view, and all that is in it */
-    const Folder *folder;        /* of a view's folder or file */
-    const FileClass *class;      /* of a view's file */
-    Chain *version; /* of a view's file */
-    GString *text; /* of a link or a file of the mount; or what follows a view's file */
+    char *chain;            /* for a view, and all that is in it */
+    const Folder *folder;   /* of a view's folder or file */
+    const FileClass *class; /* of a view's file */
+    Chain *version;         /* of a view's file */
+    GString *text;          /* of a link or a file of the mount; or what follows a view's file */
     atomic_int references;
 };
 
@@ -55,7 +55,8 @@ typedef enum {
     VERSION_PINNED_OR_CURRENT, /* which pins nothing */
 } Version;
 
-/* A new reference to the chain that a node lies in, or to its view, which may not be defined yet. */
+/* A new reference to the chain that a node lies in, or to its view, which may not be defined yet.
+ */
 Chain *node_chain(const Node *node, Version version, GError **error);
 View *node_view(const Node *node, Version version, GError **error);
 

@@ -27,10 +27,11 @@ bool name_is_taken(const char *name, bool is_group)
 Tree *tree_new(Inputs *inputs, char *const *view_folders)
 {
     Tree *tree = g_new(Tree, 1);
-    *tree = (Tree){.inputs = inputs,
-                   .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), name_is_taken},
-                   .views = views_new(inputs->source),
-                   .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
+    *tree =
+        (Tree){.inputs = inputs,
+               .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), name_is_taken},
+               .views = views_new(inputs->source),
+               .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
     return tree;
 }
 

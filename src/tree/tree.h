@@ -26,10 +26,12 @@ void tree_freeze(Tree *tree);
 /* The files and folders of files, but for shipped views, whose content the tree can show. */
 GPtrArray *tree_private_paths(Tree *tree);
 
-/* Would the tree look for named views or kept files inside this folder, or the folder lie among them? */
+/* Would the tree look for named views or kept files inside this folder, or the folder lie among
+ * them? */
 bool tree_reads_folder(const Tree *tree, const char *folder);
 
-/* Do the inputs have so many locations, and such small ones, that opening files is the main cost? */
+/* Do the inputs have so many locations, and such small ones, that opening files is the main cost?
+ */
 bool tree_has_many_small_files(const Tree *tree);
 
 /* Adds a line to the file "errors". */
@@ -37,7 +39,8 @@ void tree_log(Tree *tree, const char *message);
 
 /*
  * The nodes that these give are new references. A folder's node stands for a path, whatever is
- * there. A file's node stands for the version that it had at the lookup, and its bytes never change.
+ * there. A file's node stands for the version that it had at the lookup, and its bytes never
+ * change.
  */
 Node *tree_root(Tree *tree);
 /* Runs no pass, unless the name depends on definitions that depend on events. */

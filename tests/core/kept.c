@@ -108,12 +108,12 @@ TEST_EACH(generated_files_refuse_writes, can_mount() * 2)
              WORDS(": >traces.def", "/bin/echo x >>traces.otf2", "rm -f traces.def",
                    "mv -f mine traces.otf2", "mv traces.def other", "touch traces/new",
                    "mv mine report/", "chmod 600 traces.def", "rmdir traces", "touch ../new",
-                   "mv mine traces/0.evt");
+                   "mv mine traces/0.evt", "mkdir own && mv -T own drop=a");
          *script; script++)
-        assert_fails(run_shell("cd mnt/view/nompi; %s", *script), **script == ':' || (!i && **script == '/') ? 2 : 1,
-                     "Read-only");
-    assert_succeeds(
-        run("cmp", "mnt/view/nompi/traces.def", format("%s/traces.def", export_folder(source, "nompi"))));
+        assert_fails(run_shell("cd mnt/view/nompi; %s", *script),
+                     **script == ':' || (!i && **script == '/') ? 2 : 1, "Read-only");
+    assert_succeeds(run("cmp", "mnt/view/nompi/traces.def",
+                        format("%s/traces.def", export_folder(source, "nompi"))));
 }
 
 MOUNT_TEST(the_layout_is_as_documented)
@@ -174,11 +174,10 @@ TEST_EACH(another_user_cannot_write, is_root() * 2)
     in_view("mkdir all hidden; echo open >all/file; echo shut | tee secret >hidden/file; "
             "chmod -R a+rwX all; chmod 600 secret; chmod 700 hidden");
     assert_text(assert_succeeds(as_nobody("cat all/file")), "open\n");
-    for (const char *const *script =
-             WORDS("touch new", "mkdir all/new", "echo x >>all/file", "truncate -s0 all/file",
-                   "rm -f all/file", "mv all/file all/moved", "chmod 644 secret",
-                   ": >traces.marker", "ln -s nompi ../theirs", "cat secret", "cat hidden/file",
-                   "ls hidden");
+    for (const char *const *script = WORDS(
+             "touch new", "mkdir all/new", "echo x >>all/file", "truncate -s0 all/file",
+             "rm -f all/file", "mv all/file all/moved", "chmod 644 secret", ": >traces.marker",
+             "ln -s nompi ../theirs", "cat secret", "cat hidden/file", "ls hidden");
          *script; script++) {
         const Run *attempt = as_nobody(*script);
         require(attempt->status, "\"%s\" succeeded", *script);
@@ -245,7 +244,8 @@ MOUNT_TEST(a_link_needs_a_right_chain_and_a_free_name)
          *chain; chain++)
         require(symlink(*chain, "mnt/view/mine") < 0 && errno == EINVAL, "%s was saved", *chain);
     assert_contains(mount_errors("mnt"), "no step or view \"drp\"");
-    for (const char *const *name = WORDS("nompi", "sync", "report", "a=b", ".hidden", "nompi/inner");
+    for (const char *const *name =
+             WORDS("nompi", "sync", "report", "a=b", ".hidden", "nompi/inner");
          *name; name++)
         require(symlink("drop=a", format("mnt/view/%s", *name)) < 0, "%s was saved", *name);
     assert_text(list_folder(g_getenv("XDG_CONFIG_HOME")), "");
@@ -253,8 +253,9 @@ MOUNT_TEST(a_link_needs_a_right_chain_and_a_free_name)
 
 MOUNT_TEST(only_a_saved_view_can_be_removed)
 {
-    const char *file = write_file(
-        format("%s/froomfs/views/saved/typed.view", g_getenv("XDG_CONFIG_HOME")), "# Mine\nnompi\n");
+    const char *file =
+        write_file(format("%s/froomfs/views/saved/typed.view", g_getenv("XDG_CONFIG_HOME")),
+                   "# Mine\nnompi\n");
 
     assert_succeeds(froomfs(make_trace(calls), "mnt"));
     for (const char *const *path = WORDS("mnt/view/typed", "mnt/saved/typed", "mnt/view/nompi");

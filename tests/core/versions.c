@@ -47,7 +47,9 @@ static bool has_content(int file, Way way, const char *const *expected)
 {
     g_autoptr(GString) content = g_string_new(NULL);
 
-    (way == BY_READ ? append_rest : way == BY_SENDFILE ? append_sent : append_mapped)(content, file);
+    (way == BY_READ       ? append_rest
+     : way == BY_SENDFILE ? append_sent
+                          : append_mapped)(content, file);
     close(file);
     for (; *expected; expected++) {
         g_autofree char *bytes = NULL;
@@ -94,7 +96,8 @@ TEST_EACH(an_edit_shows_with_the_anchor_and_in_no_open_file, can_mount() * G_N_E
 {
     mount_shape(i);
     for (int round = 0; round < 2 * WAY_COUNT; round++) {
-        int version = round % 2, before = round ? !version : 0, earlier = open_edited("traces/1.evt");
+        int version = round % 2, before = round ? !version : 0,
+            earlier = open_edited("traces/1.evt");
         Way way = (Way)(round / 2);
 
         test_note("round %d", round);
@@ -179,12 +182,14 @@ MOUNT_TEST(small_files_are_filled_ahead_and_follow_an_edit)
 MOUNT_TEST(filling_ahead_holds_up_no_unmount)
 {
     mount_shape(2);
-    assert_succeeds(run_shell("cat mnt/view/edited/traces/1?.evt >/dev/null && fusermount3 -u mnt"));
+    assert_succeeds(
+        run_shell("cat mnt/view/edited/traces/1?.evt >/dev/null && fusermount3 -u mnt"));
 }
 
 MOUNT_TEST(a_large_file_is_whole_without_open_or_cache)
 {
-    assert_succeeds(run(build_path("contrib/demo/generate"), "--ranks=1024", "--events=50000", "demo"));
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=1024", "--events=50000", "demo"));
     const char *top = mount_trace("--cache=0", "demo");
     const char *path = "source/as=text/events.txt";
 
