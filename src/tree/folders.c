@@ -2,7 +2,9 @@
 #include "outputs/archive.h"
 #include "reports/registry.h"
 #include "tree/formats.h"
+#include "tree/keep.h"
 #include "tree/nodes.h"
+#include "tree/saved.h"
 
 static const Folder *const view_folders[] = {&locations_folder, &report_folder, NULL};
 
@@ -40,6 +42,9 @@ void node_unref(Node *node)
         Node *parent = node->parent;
         if (node->type == NODE_VIEW)
             g_free(node->chain);
+        if (node->text)
+            g_string_free(node->text, TRUE);
+        g_clear_pointer(&node->version, chain_unref);
         g_free(node->name);
         g_free(node);
         node = parent;
@@ -48,12 +53,17 @@ void node_unref(Node *node)
 
 bool node_is_folder(const Node *node)
 {
-    return node->type != NODE_FILE && node->type != NODE_MOUNT_FILE;
+    return node->type != NODE_FILE && node->type != NODE_MOUNT_FILE && node->type != NODE_LINK;
 }
 
 bool node_is_view(const Node *node)
 {
     return node->type == NODE_VIEW;
+}
+
+bool node_is_location_file(const Node *node)
+{
+    return node->class && node->class->per_location;
 }
 
 uint64_t node_number(const Node *node, const char *name)
@@ -66,6 +76,11 @@ uint64_t node_number(const Node *node, const char *name)
     for (const char *c = name; c == name || c[-1]; c++)
         number = (number ^ (uint8_t)*c ^ number >> 29) * 0x9e3779b97f4a7c15;
     return number >> 1 | 2;
+}
+
+const char *node_name(const Node *node)
+{
+    return node->name;
 }
 
 char *node_path(const Node *node)
@@ -104,8 +119,7 @@ static void log_warnings(Tree *tree, const View *view)
     }
 }
 
-/* A step or a named view. What is wrong with it is found now, unless that takes a pass. */
-static Node *lookup_view(Node *parent, const char *name, GError **error)
+Node *lookup_view(Node *parent, const char *name, GError **error)
 {
     bool follows = parent->chain && *parent->chain;
     g_autoptr(Node) node = view_node_new(
@@ -120,7 +134,7 @@ static Node *lookup_view(Node *parent, const char *name, GError **error)
 static View *listed_view(const Node *folder, GError **error)
 {
     bool follows_anchor = folder->folder == &locations_folder;
-    return node_view(folder, follows_anchor ? VERSION_KEPT : VERSION_CURRENT, error);
+    return node_view(folder, follows_anchor ? VERSION_PINNED : VERSION_CURRENT, error);
 }
 
 static Node *not_listed(const Node *folder, const Listing *listing, const char *name,
@@ -136,6 +150,18 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
     return NULL;
 }
 
+Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chain *version)
+{
+    Node *node = child_new(folder, NODE_FILE, name);
+    node->class = class;
+    node->version = chain_ref(version);
+    if (class->is_constant) /* they may share an inode */
+        node->number = node_number(folder, class->name);
+    if (class == &view_readme_file && node_can_keep(folder))
+        node->text = node_keep_note(folder);
+    return node;
+}
+
 static Node *lookup_file(Node *parent, const char *name, GError **error)
 {
     const FileClass *class = folder_certain_class(parent->folder, name);
@@ -147,9 +173,9 @@ static Node *lookup_file(Node *parent, const char *name, GError **error)
             return listing ? not_listed(parent, listing, name, error) : NULL;
         class = file->stream.target.class;
     }
-    Node *node = child_new(parent, NODE_FILE, name);
-    node->class = class;
-    return node;
+    g_autoptr(Chain) version =
+        node_chain(parent, class->follows_anchor ? VERSION_PINNED : VERSION_CURRENT, error);
+    return version ? file_node_new(parent, name, class, version) : NULL;
 }
 
 static const Folder *find_folder(const Folder *const *folders, const char *name)
@@ -201,7 +227,13 @@ static Node *lookup_in_view(Node *parent, const char *name, GError **error)
     for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
         if (g_str_equal((*class)->name, name))
             return lookup_file(parent, name, error);
-    return lookup_view(parent, name, error);
+    g_autofree char *saved =
+        node_holds_saved_views(parent) ? saved_view_chain(parent->tree, name) : NULL;
+    if (!saved)
+        return lookup_view(parent, name, error);
+    Node *link = child_new(parent, NODE_LINK, name);
+    link->text = g_string_new(saved);
+    return link;
 }
 
 static bool is_in_group(const NamedView *view, const char *group)
@@ -212,7 +244,8 @@ static bool is_in_group(const NamedView *view, const char *group)
 static Node *mount_file_new(Node *parent, const char *name, const MountFile *file)
 {
     Node *node = child_new(parent, NODE_MOUNT_FILE, name);
-    node->mount_file = file;
+    node->text = g_string_new(NULL);
+    file->write(node->tree, name, node->text);
     return node;
 }
 

@@ -10,12 +10,14 @@ struct Tree {
     Vocabulary vocabulary;
     Views *views;
     bool frozen;
-    Lock lock;        /* for the rest */
+    char *keep;
+    atomic_uint_fast64_t edits; /* see tree_edits */
+    Lock lock;                  /* for the rest */
     Recent *versions; /* a chain's path -> the Chain that its anchor was last opened with */
     GQueue errors;    /* of lines */
 };
 
-/* A file that belongs to the mount and to no view. Its text is made anew at each open. */
+/* A file that belongs to the mount and to no view. Its text is made anew at each lookup. */
 typedef struct {
     const char *name;
     void (*write)(Tree *tree, const char *name, GString *text);
@@ -29,6 +31,7 @@ typedef enum {
     NODE_VIEW,   /* with an empty chain: view/ */
     NODE_FOLDER, /* in a view: traces/, report/ or an output */
     NODE_FILE,   /* of a view */
+    NODE_LINK,   /* a saved view, in view/ */
 } NodeType;
 
 struct Node {
@@ -37,24 +40,41 @@ struct Node {
     NodeType type;
     char *name;
     uint64_t number;
-    char *chain;                 /* for a view, and all that is in it */
-    const Folder *folder;        /* of a view's folder or file */
-    const FileClass *class;      /* of a view's file */
-    const MountFile *mount_file; /* or of the mount's */
+    char *chain;            /* for a view, and all that is in it */
+    const Folder *folder;   /* of a view's folder or file */
+    const FileClass *class; /* of a view's file */
+    Chain *version;         /* of a view's file */
+    GString *text;          /* of a link or a file of the mount; or what follows a view's file */
     atomic_int references;
 };
 
+/* versions.c */
 typedef enum {
-    VERSION_KEPT,    /* as when the chain's anchor was last opened, or the chain was first used */
+    VERSION_PINNED,  /* as when the chain's anchor was last opened, or the chain was first used */
     VERSION_CURRENT, /* as the view files and inputs are now */
-    VERSION_RENEWED, /* likewise, and that becomes the kept one */
+    VERSION_PINNED_OR_CURRENT, /* which pins nothing */
 } Version;
 
-/* A new reference to the view that a node lies in. It may not be defined yet. */
+/* A new reference to the chain that a node lies in, or to its view, which may not be defined yet.
+ */
+Chain *node_chain(const Node *node, Version version, GError **error);
 View *node_view(const Node *node, Version version, GError **error);
 
+/* tree.c */
+TakenFunc name_is_taken;
 /* Scans the named views, and logs those that are refused. */
 Catalog *tree_catalog(Tree *tree);
+
+/* keep.c: with the folders above it. The error is a GFileError, which tells a full disk. */
+bool make_private_folder(const char *path, GError **error);
+
+/* saved.c: NULL unless the name is that of a saved view. */
+char *saved_view_chain(Tree *tree, const char *name);
+
+/* folders.c */
+/* A step, a named view or a chain of them. What is wrong is found now, unless that takes a pass. */
+Node *lookup_view(Node *parent, const char *name, GError **error);
+Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chain *version);
 
 /* mount_files.c */
 extern const MountFile mount_files[]; /* ends with a zeroed one */

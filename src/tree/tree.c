@@ -1,13 +1,15 @@
-/* The tree's shared state: the versions of chains, and the log of errors. */
+/* The tree's shared state: its inputs, its vocabulary and the log of errors. */
 #include "base/text.h"
 #include "outputs/archive.h"
 #include "reports/registry.h"
+#include "sources/otf2.h"
 #include "steps/registry.h"
+#include "tree/keep.h"
 #include "tree/nodes.h"
 
 enum { KEPT_VERSIONS = 4096, KEPT_ERRORS = 100 };
 
-static bool is_taken(const char *name, bool is_group)
+bool name_is_taken(const char *name, bool is_group)
 {
     if (is_group) {
         for (const MountFile *file = mount_files; file->name; file++)
@@ -25,10 +27,11 @@ static bool is_taken(const char *name, bool is_group)
 Tree *tree_new(Inputs *inputs, char *const *view_folders)
 {
     Tree *tree = g_new(Tree, 1);
-    *tree = (Tree){.inputs = inputs,
-                   .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), is_taken},
-                   .views = views_new(inputs->source),
-                   .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
+    *tree =
+        (Tree){.inputs = inputs,
+               .vocabulary = {step_find, inputs, g_strdupv((char **)view_folders), name_is_taken},
+               .views = views_new(inputs->source),
+               .versions = recent_new(KEPT_VERSIONS, (GDestroyNotify)chain_unref)};
     return tree;
 }
 
@@ -40,6 +43,7 @@ void tree_free(Tree *tree)
     inputs_free(tree->inputs);
     g_strfreev((char **)tree->vocabulary.view_folders);
     g_list_free_full(tree->errors.head, g_free);
+    g_free(tree->keep);
     g_free(tree);
 }
 
@@ -51,6 +55,23 @@ const Vocabulary *tree_vocabulary(const Tree *tree)
 void tree_freeze(Tree *tree)
 {
     tree->frozen = true;
+}
+
+bool tree_has_many_small_files(const Tree *tree)
+{
+    enum { FEWEST_LOCATIONS = 1024, LARGEST_MEAN = 256 << 10 };
+    const Inputs *inputs = tree->inputs;
+    uint64_t locations = 0, bytes = 0;
+    for (size_t i = 0; i <= inputs->others.count; i++) {
+        const Input *input = i ? inputs->others.at[i - 1] : inputs->source;
+        const Archive *archive = input->is_trace ? otf2_archive(input->views[0]) : NULL;
+        if (!archive)
+            continue;
+        locations += archive->locations.count;
+        vec_each (location, &archive->locations)
+            bytes += location->events.stamp.size;
+    }
+    return locations >= FEWEST_LOCATIONS && bytes / locations <= LARGEST_MEAN;
 }
 
 /* Compares what follows the time of day. */
@@ -81,42 +102,10 @@ void tree_log(Tree *tree, const char *message)
 
 Catalog *tree_catalog(Tree *tree)
 {
-    Catalog *catalog = catalog_scan(tree->vocabulary.view_folders, is_taken);
+    Catalog *catalog = catalog_scan(tree->vocabulary.view_folders, name_is_taken);
     for (size_t i = 0; i < catalog->refusals->len; i++)
         tree_log(tree, catalog->refusals->pdata[i]);
     return catalog;
-}
-
-static Chain *kept_version(Tree *tree, const char *path)
-{
-    HOLD(&tree->lock);
-    Chain *chain = recent_get(tree->versions, path);
-    return chain ? chain_ref(chain) : NULL;
-}
-
-static void keep_version(Tree *tree, const char *path, Chain *chain)
-{
-    HOLD(&tree->lock);
-    recent_put(tree->versions, path, chain_ref(chain));
-}
-
-View *node_view(const Node *node, Version version, GError **error)
-{
-    Tree *tree = node->tree;
-    version = tree->frozen ? VERSION_KEPT : version;
-    g_autoptr(Chain) chain = version == VERSION_KEPT ? kept_version(tree, node->chain) : NULL;
-    if (!chain) {
-        if (!(chain = chain_parse(&tree->vocabulary, node->chain, error)))
-            return NULL;
-        if (version != VERSION_CURRENT)
-            keep_version(tree, node->chain, chain);
-    }
-    return views_get(tree->views, chain, error);
-}
-
-View *node_kept_view(const Node *node, GError **error)
-{
-    return node_view(node, VERSION_KEPT, error);
 }
 
 static bool is_within(const char *path, const char *folder)
@@ -142,21 +131,33 @@ GPtrArray *tree_private_paths(Tree *tree)
         add_paths(paths, *input);
     char *const *folders = tree->vocabulary.view_folders;
     const char *shipped = folders[g_strv_length((char **)folders) - 1];
-    g_autoptr(Catalog) catalog = catalog_scan(folders, is_taken);
+    g_autoptr(Catalog) catalog = catalog_scan(folders, name_is_taken);
     vec_each (view, &catalog->views)
         if (!is_within(view->path, shipped))
             g_ptr_array_add(paths, g_strdup(view->path));
     return paths;
 }
 
+/* Links are followed as far as the path exists. */
+static char *resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    if (real || g_str_equal(parent, path))
+        return real ? real : g_strdup(path);
+    g_autofree char *real_parent = resolve(parent);
+    return g_build_filename(real_parent, name, NULL);
+}
+
 bool tree_reads_folder(const Tree *tree, const char *folder)
 {
+    g_autofree char *parent = g_path_get_dirname(folder);
     for (char *const *views = tree->vocabulary.view_folders; *views; views++) {
-        g_autofree char *real = realpath(*views, NULL);
-        const char *path = real ? real : *views;
-        g_autofree char *parent = g_path_get_dirname(folder);
+        g_autofree char *path = resolve(*views);
         if (is_within(path, folder) || g_str_equal(parent, path))
             return true;
     }
-    return false;
+    g_autofree char *layout = tree->keep ? g_build_filename(tree->keep, KEEP_VERSION, NULL) : NULL;
+    g_autofree char *kept = layout ? resolve(layout) : NULL;
+    return kept && (is_within(kept, folder) || is_within(folder, kept));
 }
