@@ -4,7 +4,8 @@
 
 /* So many classes, the last to gain a member, are tried; and any whose counts are the same. */
 enum { CLASSES_TRIED = 128 };
-enum { TOLERANCE = 20, TIME_TOLERANCE = 4 /* both: one in so many */ };
+enum { TOLERANCE = 20 /* one in so many */, TIME_FACTOR = 8 };
+static const double LEAST_TIME_GAP = 0.005, LEAST_COMMON_SHARE = 0.75;
 
 static bool counts_agree(uint64_t a, uint64_t b)
 {
@@ -26,18 +27,27 @@ bool comparison_next(Comparison *comparison)
     for (int i = 0; i < 2; i++) {
         comparison->calls[i] = next[i]->routine == comparison->routine ? next[i]->calls : 0;
         comparison->ticks[i] = comparison->calls[i] ? next[i]->ticks : 0;
+        comparison->shares[i] =
+            (double)comparison->ticks[i] / (double)MAX(comparison->call_counts[i]->ticks, 1);
         comparison->next[i] += comparison->calls[i] != 0;
     }
     comparison->agree = counts_agree(comparison->calls[0], comparison->calls[1]);
+    double min = MIN(comparison->shares[0], comparison->shares[1]);
+    double max = MAX(comparison->shares[0], comparison->shares[1]);
+    comparison->times_agree =
+        !comparison->agree || max <= TIME_FACTOR * min || max - min < LEAST_TIME_GAP;
     return comparison->routine != end.routine;
 }
 
 static bool are_similar(const CallCounts *a, const CallCounts *b)
 {
-    uint64_t routines = 0, odd_routines = 0, odd_calls = 0, common_ticks = 0;
+    uint64_t routines = 0, odd_routines = 0, odd_calls = 0;
+    double common_share = 0;
     for (Comparison comparison = {.call_counts = {a, b}}; comparison_next(&comparison);
          routines++) {
-        common_ticks += MIN(comparison.ticks[0], comparison.ticks[1]);
+        if (!comparison.times_agree)
+            return false;
+        common_share += MIN(comparison.shares[0], comparison.shares[1]);
         if (comparison.agree)
             continue;
         odd_calls += comparison.calls[0] + comparison.calls[1];
@@ -45,8 +55,8 @@ static bool are_similar(const CallCounts *a, const CallCounts *b)
             odd_calls * TOLERANCE > a->total + b->total)
             return false;
     }
-    uint64_t ticks = MAX(a->ticks, b->ticks);
-    return odd_routines * TOLERANCE <= routines && ticks - common_ticks <= ticks / TIME_TOLERANCE;
+    return odd_routines * TOLERANCE <= routines &&
+           (common_share >= LEAST_COMMON_SHARE || !a->ticks || !b->ticks);
 }
 
 typedef struct {

@@ -3,9 +3,10 @@
  *
  * Two processes agree on a routine if both call it, and their counts differ by less than a half of
  * the smaller, or by no more than chance explains. They are similar if they agree on 95% of the
- * routines that either calls, those take 95% of their calls, and they spend three quarters of their
- * time in the same way. In the order of rank, each process joins a class whose first member it is
- * similar to, or else founds one.
+ * routines that either calls, and those take 95% of their calls; if they spend three quarters of
+ * their time in the same way; and if no routine on which they agree takes an eightfold share of
+ * one's time, with a gap of 0.5% or more. That tells apart the rank that never waits. In the order
+ * of rank, each process joins a class whose first member it is similar to, or else founds one.
  */
 #pragma once
 
@@ -50,7 +51,8 @@ typedef struct {
     size_t next[2];
     uint32_t routine;
     uint64_t calls[2], ticks[2];
-    bool agree;
+    double shares[2]; /* of their time */
+    bool agree, times_agree;
 } Comparison;
 
 bool comparison_next(Comparison *comparison);

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/spill.h"
 #include "base/text.h"
 #include "plugin/load.h"
 #include "steps/params.h"

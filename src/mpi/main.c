@@ -3,6 +3,7 @@
 #include "cli/watch.h"
 #include "mpi/world.h"
 #include "outputs/archive.h"
+#include "reports/registry.h"
 #include "survey/store.h"
 #include "trace/cursor.h"
 #include "tree/copy.h"
@@ -84,6 +85,7 @@ static bool export_together(const Team *team, const Options *options, GError **e
     g_autoptr(View) view = folder ? node_kept_view(folder, error) : NULL;
     g_auto(Export) export = {0};
     if (!world_meet(view != NULL, error) || !view || !survey_chain(view, error) ||
+        (node_holds_reports(folder) && !world_meet(reports_analyse_all(view, error), error)) ||
         !world_meet(export_plan(&export, folder, error), error))
         return false;
     g_autofree char *partial = begin_together(team, &export, *last, error);

@@ -61,7 +61,8 @@ static inline Cell cell_ratio(double part, double whole)
 enum {
     COLUMN_KEY = 1 << 0,       /* such columns together tell a row from the others */
     COLUMN_CONTINUED = 1 << 1, /* text shows it in a second table, with the keys again */
-    COLUMN_INDENTED = 1 << 2,  /* text shows a path as its last region, indented by its depth */
+    COLUMN_SPARSE = 1 << 2,    /* text shows a dash for 0 */
+    COLUMN_INDENTED = 1 << 3,  /* text shows a path as its last region, indented by its depth */
 };
 
 typedef struct {

@@ -94,7 +94,7 @@ static void add_differences(Report *report, const Clusters *order, size_t place)
                        (double)MAX(own->total, base->total);
         double ticks = fabs((double)each.ticks[0] - (double)each.ticks[1]) /
                        ((double)MAX(own->ticks, base->ticks) + 1);
-        if (!each.agree || ticks * LEAST_TIME_SHARE > 1)
+        if (!each.agree || !each.times_agree || ticks * LEAST_TIME_SHARE > 1)
             vec_push(&found, {each, MAX(calls, ticks)});
     }
     vec_sort(&found, compare_differences);

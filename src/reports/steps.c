@@ -4,8 +4,10 @@
 
 static const TableClass steps = {
     "steps", COLUMNS({"step", CELL_TEXT, "step", COLUMN_KEY}, {"events", CELL_COUNT, "events"},
-                     {"removed", CELL_COUNT, "removed"}, {"added", CELL_COUNT, "added"},
-                     {"moved", CELL_COUNT, "moved"}, {"unmatched", CELL_COUNT, "unmatched"})};
+                     {"removed", CELL_COUNT, "removed", COLUMN_SPARSE},
+                     {"added", CELL_COUNT, "added", COLUMN_SPARSE},
+                     {"moved", CELL_COUNT, "moved", COLUMN_SPARSE},
+                     {"unmatched", CELL_COUNT, "unmatched", COLUMN_SPARSE})};
 
 typedef VEC(Stage) Stages; /* the last step first */
 

@@ -161,3 +161,8 @@ bool tree_reads_folder(const Tree *tree, const char *folder)
     g_autofree char *kept = layout ? resolve(layout) : NULL;
     return kept && (is_within(kept, folder) || is_within(folder, kept));
 }
+
+bool node_holds_reports(const Node *node)
+{
+    return node->folder == &report_folder || node->folder == report_folder.subfolders[0];
+}

@@ -52,6 +52,8 @@ void node_unref(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_unref)
 
 bool node_is_folder(const Node *node);
+/* Is it report/, or a folder in that? */
+bool node_holds_reports(const Node *node);
 /* Is it a view's own folder, in which report/ stands beside the archive? */
 bool node_is_view(const Node *node);
 /* Is it a file of which each location has its own? */

@@ -62,7 +62,7 @@ static char *spell_cell(const Report *report, const Column *column, Value value)
 {
     if (column->type == CELL_TEXT)
         return g_strdup(value.text ? value.text : "-");
-    if (isnan(value.number))
+    if (isnan(value.number) || (value.number == 0 && column->flags & COLUMN_SPARSE))
         return g_strdup("-");
     const char *sign = value.number < 0 ? "-" : "";
     switch (column->type) {
