@@ -8,8 +8,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/clustering.h \
 	src/analysis/filterable.c \
 	src/analysis/filterable.h \
-	src/analysis/histogram.c \
-	src/analysis/histogram.h \
+	src/analysis/median.c \
+	src/analysis/median.h \
 	src/analysis/pass.c \
 	src/analysis/pass.h \
 	src/analysis/profile.c \

@@ -8,15 +8,16 @@ typedef struct {
 } ProfiledCall;
 
 typedef struct {
-    uint64_t length;
+    uint64_t start, end;
     uint32_t routine;
     uint32_t open; /* other calls of the routine around it */
-} CallLength;
+} CallSpan;
 
 typedef struct {
     VEC(RoutineCost) costs; /* by routine */
-    Histograms lengths;
-    VEC(CallLength) ended; /* in the present batch */
+    Words earlier_calls;    /* likewise: on the locations before this one */
+    VEC(CallSpan) ended;    /* in the present batch */
+    Ref location;
 } ProfileScratch;
 
 typedef struct {
@@ -24,24 +25,32 @@ typedef struct {
     ProfileScratch *scratch;
     const uint32_t *of_slot;
     RoutineCost *costs;
-    CallLength *ended;
+    CallSpan *ended;
 } ProfileWalk;
 
-static inline void add_call(ProfileState *state, ProfileScratch *scratch, CallLength call)
+static void add_calls(ProfileState *state, const ProfileScratch *scratch, const CallSpan *call,
+                      const CallSpan *end)
 {
-    RoutineCost *cost = &scratch->costs.at[call.routine];
-    if (G_UNLIKELY(!cost->calls++)) {
-        vec_push(&state->costs, {.routine = call.routine});
-        cost->shortest = call.length;
+    RoutineCost *costs = scratch->costs.at;
+    const uint64_t *earlier_calls = scratch->earlier_calls.at,
+                   size = sample_size(scratch->costs.count);
+    const Ref location = scratch->location;
+    SampledCall *sampled = vec_reserve(&state->sample, (size_t)(end - call));
+    for (; call < end; call++) {
+        const uint32_t routine = call->routine, lot = call_lot(call->end, location);
+        const uint64_t length = call->end - call->start;
+        RoutineCost *cost = &costs[routine];
+        if (G_UNLIKELY(!cost->calls++)) {
+            vec_push(&state->costs, {.routine = routine});
+            cost->shortest = length;
+        }
+        cost->inclusive += length & -(uint64_t)!call->open;
+        cost->shortest = MIN(cost->shortest, length);
+        cost->longest = MAX(cost->longest, length);
+        *sampled = (SampledCall){length, routine, lot};
+        sampled += is_sampled(lot, cost->calls + earlier_calls[routine], size);
     }
-    cost->inclusive += call.open ? 0 : call.length;
-    cost->shortest = MIN(cost->shortest, call.length);
-    cost->longest = MAX(cost->longest, call.length);
-    uint32_t number = histogram_number(call.length);
-    HistogramBin *bin = histograms_bin(&scratch->lengths, call.routine, number);
-    if (G_UNLIKELY(!bin->count++))
-        vec_push(&state->bins, {call.routine, number, {0, 0}});
-    bin->sum += call.length;
+    state->sample.count = (size_t)(sampled - state->sample.at);
 }
 
 static void account_implied(ProfileState *state, ProfileScratch *scratch, CallTransition move)
@@ -50,10 +59,11 @@ static void account_implied(ProfileState *state, ProfileScratch *scratch, CallTr
     RoutineCost *cost = &scratch->costs.at[call->routine];
     cost->open += (uint32_t)move.direction;
     state->totals.unbalanced += move.cause == CALL_STRAY || move.cause == CALL_UNCLOSED;
-    if (move.cause == CALL_UNCLOSED) {
-        add_call(state, scratch, (CallLength){move.time - call->start, call->routine, cost->open});
-    } else if (move.cause == CALL_ABANDONED) {
-        add_call(state, scratch, (CallLength){call->start, call->routine, 1});
+    if (move.cause == CALL_UNCLOSED || move.cause == CALL_ABANDONED) {
+        CallSpan span = move.direction
+                            ? (CallSpan){call->start, move.time, call->routine, cost->open}
+                            : (CallSpan){0, call->start, call->routine, 1};
+        add_calls(state, scratch, &span, &span + 1);
     } else if (move.cause == CALL_SUSPENDED) {
         call->start = move.time - call->start;
         cost->inclusive += cost->open ? 0 : call->start;
@@ -75,7 +85,7 @@ INLINED void account(void *data, CallTransition move)
     }
     uint32_t routine = walk->of_slot[move.slot];
     uint32_t open = walk->costs[routine].open += (uint32_t)move.direction;
-    *walk->ended = (CallLength){move.time - top->start, routine, open};
+    *walk->ended = (CallSpan){top->start, move.time, routine, open};
     walk->ended += move.direction < 0;
     top[1] = (ProfiledCall){move.slot, routine, move.time};
 }
@@ -87,15 +97,11 @@ static void end_location(ProfileState *state, ProfileScratch *scratch, const Rou
         uint32_t routine = cost->routine;
         *cost = scratch->costs.at[routine];
         cost->routine = routine;
+        scratch->earlier_calls.at[routine] += cost->calls;
         scratch->costs.at[routine] = (RoutineCost){0};
         state->totals.in_calls += cost->exclusive;
         state->totals.in_mpi +=
             routine_communicates(&routines->all.at[routine]) ? cost->exclusive : 0;
-    }
-    vec_each (used, &state->bins) {
-        HistogramBin *bin = histograms_bin(&scratch->lengths, used->routine, used->number);
-        used->bin = *bin;
-        *bin = (HistogramBin){0};
     }
     state->totals.has_calls = state->costs.count > 0;
 }
@@ -106,7 +112,8 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     ProfileScratch *scratch = input->scratch;
     const Batch *batch = input->batch;
     vec_pad(&scratch->costs, input->routines->all.count);
-    histograms_begin(&scratch->lengths, input->routines->all.count);
+    vec_pad(&scratch->earlier_calls, input->routines->all.count);
+    scratch->location = input->location;
     if (batch->events.count) {
         state->totals.first =
             state->totals.has_events ? state->totals.first : batch->events.at->time;
@@ -116,8 +123,7 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     ProfileWalk walk = {state, scratch, input->routines->of_slot.at, scratch->costs.at,
                         vec_reserve(&scratch->ended, batch->events.count)};
     walk_calls(&state->stack, ProfiledCall, batch, account, &walk);
-    for (const CallLength *call = scratch->ended.at; call < walk.ended; call++)
-        add_call(state, scratch, *call);
+    add_calls(state, scratch, scratch->ended.at, walk.ended);
     if (input->is_last) {
         walk_calls_to_end(&state->stack, ProfiledCall, account, &walk);
         end_location(state, scratch, input->routines);
@@ -134,8 +140,20 @@ static bool begin(void *result, View *view, GError **error)
     vec_pad(&profile->routines, routines->all.count);
     vec_pad(&profile->rank_sums, routines->all.count);
     vec_pad(&profile->locations, view_location_count(view));
-    histograms_begin(&profile->lengths, routines->all.count);
+
     return true;
+}
+
+static void thin_sample(Profile *profile)
+{
+    SampledCall *kept = profile->sample.at;
+    uint64_t size = sample_size(profile->routines.count);
+    vec_each (call, &profile->sample) {
+        *kept = *call;
+        kept += is_sampled(call->lot, profile->routines.at[call->routine].calls, size);
+    }
+    profile->sample.count = (size_t)(kept - profile->sample.at);
+    profile->sample_limit = 2 * profile->sample.count;
 }
 
 static void add_location(Profile *profile, const ProfileState *state, Ref location)
@@ -151,11 +169,9 @@ static void add_location(Profile *profile, const ProfileState *state, Ref locati
         uint64_t *sum = &profile->rank_sums.at[cost->routine];
         *sum += cost->exclusive + !*sum;
     }
-    vec_each (used, &state->bins) {
-        HistogramBin *bin = histograms_bin(&profile->lengths, used->routine, used->number);
-        bin->count += used->bin.count;
-        bin->sum += used->bin.sum;
-    }
+    vec_append(&profile->sample, state->sample.at, state->sample.count);
+    if (profile->sample.count > profile->sample_limit)
+        thin_sample(profile);
 }
 
 static void add_rank(void *result, const RankStates *rank)
@@ -203,12 +219,14 @@ static int compare_routines(const void *a, const void *b, void *data)
 static bool finish(void *result, View *view, GError **error G_GNUC_UNUSED)
 {
     Profile *profile = result;
+    g_autofree double *medians = g_new0(double, profile->routines.count);
+    thin_sample(profile);
+    sample_medians(&profile->sample, profile->routines.count, medians);
     for (uint32_t routine = 0; routine < profile->routines.count; routine++) {
         RoutineProfile *all = &profile->routines.at[routine];
         if (!all->calls)
             continue;
-        double median = histograms_median(&profile->lengths, routine, all->calls);
-        all->median = CLAMP(median, (double)all->shortest, (double)all->longest);
+        all->median = CLAMP(medians[routine], (double)all->shortest, (double)all->longest);
         profile->ticks += all->by_location.sum;
         profile->calls += all->calls;
         vec_push(&profile->order, routine);
@@ -220,8 +238,7 @@ static bool finish(void *result, View *view, GError **error G_GNUC_UNUSED)
         profile->unbalanced += location->unbalanced;
     }
     find_idle_threads(profile, view);
-    histograms_visit(&(Visitor){.mode = VISIT_FREE}, &profile->lengths);
-    profile->lengths = (Histograms){0};
+    vec_free(&profile->sample);
     vec_free(&profile->rank_sums);
     return true;
 }
@@ -232,7 +249,7 @@ static void visit_profile(Visitor *visitor, void *result)
     visit_vec(visitor, &profile->routines);
     visit_vec(visitor, &profile->order);
     visit_vec(visitor, &profile->locations);
-    histograms_visit(visitor, &profile->lengths);
+    visit_vec(visitor, &profile->sample);
     visit_vec(visitor, &profile->rank_sums);
 }
 
@@ -240,7 +257,7 @@ static void visit_profile_state(Visitor *visitor, void *data)
 {
     ProfileState *state = data;
     visit_vec(visitor, &state->costs);
-    visit_vec(visitor, &state->bins);
+    visit_vec(visitor, &state->sample);
     stack_visit(visitor, &state->stack);
 }
 
@@ -248,7 +265,7 @@ static void visit_profile_scratch(Visitor *visitor, void *data)
 {
     ProfileScratch *scratch = data;
     visit_vec(visitor, &scratch->costs);
-    histograms_visit(visitor, &scratch->lengths);
+    visit_vec(visitor, &scratch->earlier_calls);
     visit_vec(visitor, &scratch->ended);
 }
 

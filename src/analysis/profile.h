@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "analysis/histogram.h"
+#include "analysis/median.h"
 #include "analysis/spread.h"
 #include "trace/walker.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     Sum inclusive;
     Spread by_location, by_rank; /* of exclusive time */
     uint64_t shortest, longest;  /* calls, without the time for which their task is suspended */
-    double median;
+    double median;               /* see median.h */
 } RoutineProfile;
 
 typedef struct {
@@ -39,8 +39,9 @@ typedef struct {
     Ref callers; /* locations with calls */
 
     /* Until it is finished. */
-    Histograms lengths;
-    Words rank_sums; /* by routine: exclusive time + 1 */
+    SampledCalls sample;
+    size_t sample_limit; /* at which it is thinned out */
+    Words rank_sums;     /* by routine: exclusive time + 1 */
 } Profile;
 
 /* One routine on one location. */
@@ -54,7 +55,7 @@ typedef struct {
 typedef struct {
     LocationProfile totals;
     VEC(RoutineCost) costs; /* of the routines that were called */
-    VEC(NumberedBin) bins;
+    SampledCalls sample;
     CallStack stack;
 } ProfileState;
 
