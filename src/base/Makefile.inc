@@ -8,8 +8,14 @@ libfroomfs_a_SOURCES += \
 	src/base/lock.h \
 	src/base/pool.c \
 	src/base/pool.h \
+	src/base/readahead.c \
+	src/base/readahead.h \
 	src/base/recent.c \
 	src/base/recent.h \
+	src/base/series.c \
+	src/base/series.h \
+	src/base/storage.c \
+	src/base/storage.h \
 	src/base/table.c \
 	src/base/table.h \
 	src/base/team.c \

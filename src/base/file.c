@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/lock.h"
+#include "base/readahead.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_IDLE_DESCRIPTORS = 16 };
+/* On slow storage an open is a request, and makes many clients drop or check their pages. */
+enum { IDLE_DESCRIPTORS = 16, IDLE_DESCRIPTORS_IF_SLOW = 4096 };
 
 static Lock lock;
 static GQueue idle; /* files that are open and not being read, the longest unused first */
@@ -25,15 +27,20 @@ static Stamp stamp_of(const struct stat *status)
                    nanoseconds(status->st_ctim)};
 }
 
-static bool stamp_path(const char *path, Stamp *stamp, GError **error)
+/* `storage` is where the file is expected, and becomes where it is. */
+static bool stamp_path(const char *path, Stamp *stamp, Storage **storage, GError **error)
 {
     struct stat status;
     *stamp = (Stamp){0};
-    if (stat(path, &status) != 0)
+    StorageRequest request = storage_begin(*storage);
+    bool found = stat(path, &status) == 0;
+    storage_end(&request);
+    if (!found)
         return errno == ENOENT || errno == ENOTDIR || fail_errno(error, path);
     if (!S_ISREG(status.st_mode))
         return fail(error, ERROR_DAMAGED, "%s: not a regular file", path);
     *stamp = stamp_of(&status);
+    *storage = storage_of(status.st_dev);
     return true;
 }
 
@@ -43,29 +50,60 @@ static bool fail_changed(const InputFile *file, GError **error)
                 file->path);
 }
 
+/* The time of the last change of status does not count, since chmod and ln set it too. */
 static bool check_stamp(const InputFile *file, Stamp now, GError **error)
 {
-    return memcmp(&now, &file->stamp, sizeof now) == 0 || fail_changed(file, error);
+    const Stamp *noted = &file->stamp;
+    return (now.inode == noted->inode && now.size == noted->size &&
+            now.modified == noted->modified && !now.changed == !noted->changed) ||
+           fail_changed(file, error);
+}
+
+InputFile file_unstamped(char *path)
+{
+    return (InputFile){.path = path, .descriptor = -1};
+}
+
+bool file_stamp(InputFile *file, GError **error)
+{
+    return stamp_path(file->path, &file->stamp, &file->storage, error);
 }
 
 bool file_init(InputFile *file, char *path, GError **error)
 {
-    *file = (InputFile){.path = path, .descriptor = -1};
-    return stamp_path(path, &file->stamp, error);
+    *file = file_unstamped(path);
+    return file_stamp(file, error);
 }
 
-static void close_idle(InputFile *file)
+/* Takes the descriptor of `file`, or with NULL the longest unused, if more than `kept` are idle. */
+static int take_idle(InputFile *file, size_t kept)
 {
-    g_queue_unlink(&idle, &file->link);
-    close(file->descriptor);
+    HOLD(&lock);
+    if (idle.length <= kept)
+        return -1;
+    file = file ? file : idle.head->data;
+    int descriptor = file->descriptor;
+    if (descriptor >= 0)
+        g_queue_unlink(&idle, &file->link);
     file->descriptor = -1;
+    return descriptor;
+}
+
+/* Outside the lock, as it can be slow. */
+static bool close_idle(InputFile *file, size_t kept)
+{
+    int descriptor = take_idle(file, kept);
+    if (descriptor >= 0)
+        close(descriptor);
+    return descriptor >= 0;
 }
 
 void file_clear(InputFile *file)
 {
-    HOLD(&lock);
-    if (file->path && file->descriptor >= 0)
-        close_idle(file);
+    if (!file->path)
+        return;
+    readahead_forget(file);
+    close_idle(file, 0);
     g_clear_pointer(&file->path, g_free);
 }
 
@@ -77,7 +115,8 @@ bool file_exists(const InputFile *file)
 bool file_verify(const InputFile *file, GError **error)
 {
     Stamp now;
-    return stamp_path(file->path, &now, error) && check_stamp(file, now, error);
+    Storage *storage = file->storage;
+    return stamp_path(file->path, &now, &storage, error) && check_stamp(file, now, error);
 }
 
 /* Joins the readers of the file's descriptor; if it has none, `opened` becomes it. */
@@ -92,20 +131,11 @@ static int join_readers(InputFile *file, int opened)
     return file->descriptor;
 }
 
-static bool close_an_idle_one(void)
-{
-    HOLD(&lock);
-    if (!idle.head)
-        return false;
-    close_idle(idle.head->data);
-    return true;
-}
-
 int open_sparingly(const char *path, int flags)
 {
     int descriptor;
     while ((descriptor = open(path, flags | O_CLOEXEC, 0666)) < 0 && errno == EMFILE &&
-           close_an_idle_one())
+           close_idle(NULL, 0))
         continue;
     return descriptor;
 }
@@ -124,15 +154,20 @@ static int acquire(InputFile *file)
     return descriptor;
 }
 
-static void release(InputFile *file)
+static void leave_readers(InputFile *file)
 {
     HOLD(&lock);
-    if (--file->readers)
-        return;
     file->link.data = file;
-    g_queue_push_tail_link(&idle, &file->link);
-    if (idle.length > MAX_IDLE_DESCRIPTORS)
-        close_idle(idle.head->data);
+    if (!--file->readers)
+        g_queue_push_tail_link(&idle, &file->link);
+}
+
+static void release(InputFile *file)
+{
+    leave_readers(file);
+    close_idle(NULL, storage_is_slow(file->storage)
+                         ? MIN((size_t)sysconf(_SC_OPEN_MAX) / 4, IDLE_DESCRIPTORS_IF_SLOW)
+                         : IDLE_DESCRIPTORS);
 }
 
 static bool read_exactly(InputFile *file, int descriptor, uint8_t *buffer, size_t size,
@@ -154,7 +189,8 @@ static bool read_exactly(InputFile *file, int descriptor, uint8_t *buffer, size_
     return check_stamp(file, stamp_of(&status), error);
 }
 
-bool file_read(InputFile *file, void *buffer, size_t size, uint64_t offset, GError **error)
+static bool open_and_read(InputFile *file, void *buffer, size_t size, uint64_t offset,
+                          GError **error)
 {
     int descriptor = acquire(file);
     if (descriptor < 0 && errno == ENOENT && file_exists(file))
@@ -164,6 +200,21 @@ bool file_read(InputFile *file, void *buffer, size_t size, uint64_t offset, GErr
     bool ok = read_exactly(file, descriptor, buffer, size, offset, error);
     release(file);
     return ok;
+}
+
+bool file_read_directly(InputFile *file, void *buffer, size_t size, uint64_t offset, GError **error)
+{
+    StorageRequest request = storage_begin(file->storage);
+    bool ok = open_and_read(file, buffer, size, offset, error);
+    storage_end(&request);
+    return ok;
+}
+
+bool file_read(InputFile *file, void *buffer, size_t size, uint64_t offset, GError **error)
+{
+    size_t done = readahead_read(file, buffer, size, offset);
+    return (done && done == size) ||
+           file_read_directly(file, (uint8_t *)buffer + done, size - done, offset + done, error);
 }
 
 bool file_read_all(InputFile *file, Bytes *content, GError **error)

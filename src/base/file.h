@@ -6,23 +6,35 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "base/storage.h"
 #include "base/vec.h"
 
 typedef struct {
     uint64_t inode, size, modified, changed; /* all zero for a missing file */
 } Stamp;
 
+typedef struct FileSeries FileSeries;
+typedef struct FilePiece FilePiece;
+
 typedef struct {
     char *path;
     Stamp stamp;
+    Storage *storage; /* may be NULL for a missing file */
+
     int descriptor; /* these three belong to the descriptor pool */
     unsigned readers;
     GList link;
+
+    FileSeries *series; /* optional; see series.h */
+    size_t place;       /* in that */
+    _Atomic(FilePiece *) pieces; /* see readahead.h */
 } InputFile;
 
 /* Takes `path` and notes the file's present state. The file may be missing. */
 bool file_init(InputFile *file, char *path, GError **error);
+/* The two halves of that. */
+InputFile file_unstamped(char *path);
+bool file_stamp(InputFile *file, GError **error);
 void file_clear(InputFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InputFile, file_clear)
 
@@ -32,6 +44,9 @@ bool file_verify(const InputFile *file, GError **error);
 
 /* Reads exactly `size` bytes, all of them within the file and of the version that was noted. */
 bool file_read(InputFile *file, void *buffer, size_t size, uint64_t offset, GError **error);
+/* The same, without reading ahead. */
+bool file_read_directly(InputFile *file, void *buffer, size_t size, uint64_t offset,
+                        GError **error);
 /* Appends the whole file. */
 bool file_read_all(InputFile *file, Bytes *content, GError **error);
 

@@ -24,12 +24,15 @@ enum { ONCE_IDLE, ONCE_RUNNING, ONCE_DONE, ONCE_FAILED };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work_appeared = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t work_ended = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t place_freed = PTHREAD_COND_INITIALIZER;
 
 static GQueue loops, tasks;
 static unsigned allowed = 1, busy, sleeping, starting, tasks_running;
+static unsigned busy_workers, resuming; /* of the pool's own threads */
 static atomic_bool all_cancelled;
 static Job background_job;
 static _Thread_local Job *current_job;
+static _Thread_local bool is_worker;
 
 bool spawn_detached(void *(*run)(void *))
 {
@@ -63,10 +66,36 @@ static Loop *find_open_loop(void)
 
 static void *worker_main(void *unused);
 
+/* Work that has been begun comes before new work. */
+static bool has_room(void)
+{
+    return busy + resuming < allowed;
+}
+
+/* Threads from outside may be blocked on a lock that waits for a worker, so one may always run. */
+static bool may_resume(void)
+{
+    return busy < allowed || !busy_workers;
+}
+
+static void take_place(void)
+{
+    busy += current_job != NULL;
+    busy_workers += is_worker;
+}
+
+static void leave_place(void)
+{
+    busy -= current_job != NULL;
+    busy_workers -= is_worker;
+}
+
 /* Gets one more thread working if there is work and room. That thread calls this in turn. */
 static void recruit(void)
 {
-    if (busy >= allowed || (!tasks.length && !find_open_loop()))
+    if (resuming && may_resume())
+        pthread_cond_signal(&place_freed);
+    if (!has_room() || (!tasks.length && !find_open_loop()))
         return;
     /* If no thread can be started, those who need the work done still do it. */
     if (sleeping)
@@ -78,10 +107,10 @@ static void recruit(void)
 /* Sleeps until something has ended, and lends this thread's place to another meanwhile. */
 static void wait_for_change(void)
 {
-    busy -= current_job != NULL;
+    leave_place();
     recruit();
     pthread_cond_wait(&work_ended, &lock);
-    busy += current_job != NULL;
+    take_place();
 }
 
 static void run_next_index(Loop *loop)
@@ -127,20 +156,23 @@ static void *worker_main(void *unused G_GNUC_UNUSED)
 {
     pthread_mutex_lock(&lock);
     starting--;
+    is_worker = true;
+    current_job = &background_job;
     for (;;) {
         Loop *loop = find_open_loop();
-        if (busy >= allowed || (!loop && !tasks.length)) {
+        if (!has_room() || (!loop && !tasks.length)) {
+            recruit();
             sleeping++;
             pthread_cond_wait(&work_appeared, &lock);
             sleeping--;
             continue;
         }
-        busy++;
+        take_place();
         if (loop)
             help(loop);
         else
             run_task(g_queue_pop_head(&tasks));
-        busy--;
+        leave_place();
     }
     return NULL;
 }
@@ -158,7 +190,7 @@ unsigned pool_threads(void)
 bool pool_has_idle(void)
 {
     pthread_mutex_lock(&lock);
-    bool idle = busy < allowed;
+    bool idle = has_room();
     pthread_mutex_unlock(&lock);
     return idle;
 }
@@ -186,6 +218,34 @@ void job_leave(void)
     pthread_mutex_lock(&lock);
     current_job = NULL;
     busy--;
+    recruit();
+    pthread_mutex_unlock(&lock);
+}
+
+void job_pause(void)
+{
+    if (!current_job)
+        return;
+    pthread_mutex_lock(&lock);
+    leave_place();
+    recruit();
+    pthread_mutex_unlock(&lock);
+}
+
+void job_resume(void)
+{
+    if (!current_job)
+        return;
+    /* Not for ever, since the workers that are busy may be blocked on a lock that this one holds. */
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
+    pthread_mutex_lock(&lock);
+    resuming++;
+    while (is_worker && !may_resume() && pthread_cond_timedwait(&place_freed, &lock, &limit) == 0)
+        continue;
+    resuming--;
+    take_place();
     recruit();
     pthread_mutex_unlock(&lock);
 }

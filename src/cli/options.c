@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/readahead.h"
 #include "base/text.h"
 #include "plugin/load.h"
 #include "steps/params.h"
@@ -205,6 +206,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     pool_set_threads(options->threads);
+    readahead_set_limit(options->cache / 4);
     store_set_folder(options->index);
 
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);

@@ -6,6 +6,8 @@
 
 static const char EXTENSION[] = ".otf2";
 
+enum { SLOW_CHECK_INTERVAL = G_USEC_PER_SEC };
+
 static bool init_file(InputFile *file, GChecksum *identity, char *path, GError **error)
 {
     if (!file_init(file, path, error))
@@ -18,23 +20,24 @@ static bool find_locations(View *view, const char *stem, GChecksum *identity, GE
 {
     Archive *archive = view->data;
     vec_pad(&archive->locations, view_location_count(view));
-    vec_each (files, &archive->locations) {
-        uint64_t id = defs_word(view->defs, SPACE_LOCATION,
-                                (uint64_t)(files - archive->locations.at), LOCATION_ID);
-        if (!init_file(&files->events, identity, g_strdup_printf("%s/%" PRIu64 ".evt", stem, id),
-                       error) ||
-            !init_file(&files->definitions, identity,
-                       g_strdup_printf("%s/%" PRIu64 ".def", stem, id), error))
-            return false;
+    archive->event_files.chunk_size = archive->event_chunk;
+    for (Ref location = 0; location < archive->locations.count; location++) {
+        LocationFiles *files = &archive->locations.at[location];
+        uint64_t id = defs_word(view->defs, SPACE_LOCATION, location, LOCATION_ID);
+        series_add(&archive->event_files, &files->events,
+                   g_strdup_printf("%s/%" PRIu64 ".evt", stem, id));
+        series_add(&archive->definition_files, &files->definitions,
+                   g_strdup_printf("%s/%" PRIu64 ".def", stem, id));
     }
-    return true;
+    return series_stamp(&archive->event_files, &archive->anchor, identity, error) &&
+           series_stamp(&archive->definition_files, &archive->anchor, identity, error);
 }
 
 static void forget_locations(Archive *archive)
 {
+    series_clear(&archive->event_files);
+    series_clear(&archive->definition_files);
     vec_each (files, &archive->locations) {
-        file_clear(&files->events);
-        file_clear(&files->definitions);
         once_clear(&files->extent.once);
         if (files->locals)
             locals_free(files->locals);
@@ -43,23 +46,22 @@ static void forget_locations(Archive *archive)
     archive->locals_kept = 0;
 }
 
-static bool verify_files(const Archive *archive, Ref location, GError **error)
+static bool verify_global_files(const Archive *archive, GError **error)
 {
-    bool all = location == ALL_LOCATIONS;
-    if (!file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error) ||
-        (all && !file_verify(&archive->markers, error)))
-        return false;
-    for (size_t i = all ? 0 : location; i < (all ? archive->locations.count : location + 1); i++)
-        if (!file_verify(&archive->locations.at[i].events, error) ||
-            !file_verify(&archive->locations.at[i].definitions, error))
-            return false;
-    return true;
+    return file_verify(&archive->anchor, error) && file_verify(&archive->definitions, error);
+}
+
+static bool verify_all_files(const Archive *archive, GError **error)
+{
+    return verify_global_files(archive, error) && file_verify(&archive->markers, error) &&
+           series_verify(&archive->event_files, error) &&
+           series_verify(&archive->definition_files, error);
 }
 
 /* Placeholders change what local ids lead to, and some may be locations. */
 static bool salvage(View *view, const char *stem, GChecksum *identity, GError **error)
 {
-    if (!otf2_salvage(view, error) || !verify_files(view->data, ALL_LOCATIONS, error))
+    if (!otf2_salvage(view, error) || !verify_all_files(view->data, error))
         return false;
     forget_locations(view->data);
     return find_locations(view, stem, identity, error);
@@ -76,7 +78,7 @@ static bool define(View *view, GError **error)
         !init_file(&archive->definitions, identity, g_strconcat(stem, ".def", NULL), error) ||
         !init_file(&archive->markers, identity, g_strconcat(stem, ".marker", NULL), error) ||
         !library_read(&raw, &archive->anchor, &archive->definitions, &archive->markers, error) ||
-        !file_verify(&archive->anchor, error) || !file_verify(&archive->definitions, error))
+        !verify_global_files(archive, error))
         return false;
     otf2_settle(view, &raw);
     if (!view_location_count(view))
@@ -92,6 +94,8 @@ static bool define(View *view, GError **error)
     if (!find_locations(view, stem, identity, error) ||
         (view->salvaging && !salvage(view, stem, identity, error)))
         return false;
+    if (storage_is_slow(archive->anchor.storage))
+        archive->next_full_check = g_get_monotonic_time() + SLOW_CHECK_INTERVAL;
     view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
     return true;
 }
@@ -177,20 +181,44 @@ static bool count(View *view, Ref location, uint64_t *count, GError **error)
     return extent != NULL;
 }
 
-static bool verify(View *view, Ref location, GError **error)
+/* Each rank of a parallel reader opens the anchor, so a check that is dear is not made each time. */
+static bool verify_all(Archive *archive, GError **error)
 {
     enum { MANY_LOCATIONS = 1024, REST_PER_CHECK = 20 };
-    Archive *archive = view->data;
     int64_t start = g_get_monotonic_time();
+    bool ok = verify_all_files(archive, error);
+    int64_t rest = (g_get_monotonic_time() - start) * REST_PER_CHECK;
+    if (storage_is_slow(archive->anchor.storage))
+        archive->next_full_check = start + MAX(rest, SLOW_CHECK_INTERVAL);
+    else if (archive->locations.count > MANY_LOCATIONS)
+        archive->next_full_check = start + rest;
+    return ok;
+}
+
+/* On slow storage, a location's own files are left to the check that comes with each read. */
+static bool verify_location(Archive *archive, Ref location, GError **error)
+{
+    const LocationFiles *files = &archive->locations.at[location];
+    if (!storage_is_slow(archive->anchor.storage))
+        return verify_global_files(archive, error) && file_verify(&files->events, error) &&
+               file_verify(&files->definitions, error);
+    int64_t now = g_get_monotonic_time();
+    if (now < archive->next_check)
+        return true;
+    archive->next_check = now + SLOW_CHECK_INTERVAL;
+    return verify_global_files(archive, error);
+}
+
+static bool verify(View *view, Ref location, GError **error)
+{
+    Archive *archive = view->data;
+    bool is_all = location == ALL_LOCATIONS;
     /* Once one file is known to have changed, none is served, until all are as they were. */
-    if (archive->changed)
-        location = ALL_LOCATIONS;
-    else if (location == ALL_LOCATIONS && start < archive->next_full_check)
-        location = 0; /* each rank of a parallel reader opens the anchor */
-    archive->changed = !verify_files(archive, location, error);
-    if (location == ALL_LOCATIONS && archive->locations.count > MANY_LOCATIONS)
-        archive->next_full_check = start + (g_get_monotonic_time() - start) * REST_PER_CHECK;
-    return !archive->changed;
+    bool ok = archive->changed || (is_all && g_get_monotonic_time() >= archive->next_full_check)
+                  ? verify_all(archive, error)
+                  : verify_location(archive, is_all ? 0 : location, error);
+    archive->changed = !ok;
+    return ok;
 }
 
 static const ViewClass otf2_class = {

@@ -1,6 +1,7 @@
 /* What the parts of the OTF2 source share. */
 #pragma once
 
+#include "base/series.h"
 #include "codec/decode.h"
 #include "codec/library.h"
 #include "trace/cursor.h"
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     InputFile anchor, definitions, markers;
     VEC(LocationFiles) locations;
+    FileSeries event_files, definition_files; /* of the locations */
     GlobalIds ids;
     uint64_t event_chunk, def_chunk;
     uint64_t claimed_start, claimed_date;
@@ -37,7 +39,7 @@ typedef struct {
     VEC(Salvaged) salvaged; /* by location */
     atomic_size_t locals_kept;
     atomic_bool changed;
-    _Atomic int64_t next_full_check; /* on GLib's monotonic clock */
+    _Atomic int64_t next_check, next_full_check; /* on GLib's monotonic clock */
 } Archive;
 
 /* otf2.c: the archive behind a source view, or NULL if that has another format. */

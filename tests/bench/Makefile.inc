@@ -7,6 +7,14 @@ tests_bench_baseline_LDADD = $(DEPS_LIBS) $(OTF2_LIBS)
 CLEANFILES += tests/bench/baseline
 EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes tests/bench/record-hpcc
 
+# The tests of remote storage use it too.
+if HAVE_FUSE
+REMOTEFS = tests/bench/remotefs$(EXEEXT)
+check_PROGRAMS += tests/bench/remotefs
+tests_bench_remotefs_SOURCES = tests/bench/remotefs.c
+tests_bench_remotefs_LDADD = $(DEPS_LIBS) $(FUSE_LIBS)
+endif
+
 .PHONY: bench
-bench: $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
+bench: $(REMOTEFS) $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
 	@$(srcdir)/tests/bench/run $(BENCH_FLAGS) '$(ROWS)'

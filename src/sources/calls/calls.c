@@ -1,5 +1,6 @@
 #include "sources/calls/calls.h"
 
+#include "base/series.h"
 #include "base/textfile.h"
 #include "codec/call_names.h"
 #include "codec/call_stream.h"
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
     InputFile names;
     VEC(StreamFile) streams;
+    FileSeries files; /* of the streams */
 } CallFolder;
 
 static StreamFile *stream_of(const View *view, Ref location)
@@ -58,11 +60,11 @@ static bool define(View *view, GError **error)
         StreamFile *stream = stream_of(view, location);
         uint64_t id = defs_word(view->defs, SPACE_LOCATION, location, LOCATION_ID);
         stream->view = view;
-        if (!file_init(&stream->file, g_strdup_printf("%s/%" PRIu64 CALL_STREAM_SUFFIX, path, id),
-                       error))
-            return false;
-        g_checksum_update(identity, (const uint8_t *)&stream->file.stamp, sizeof(Stamp));
+        series_add(&folder->files, &stream->file,
+                   g_strdup_printf("%s/%" PRIu64 CALL_STREAM_SUFFIX, path, id));
     }
+    if (!series_stamp(&folder->files, &folder->names, identity, error))
+        return false;
     view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
     return true;
 }
@@ -71,10 +73,9 @@ static void clear(void *data)
 {
     CallFolder *folder = data;
     file_clear(&folder->names);
-    vec_each (stream, &folder->streams) {
-        file_clear(&stream->file);
+    series_clear(&folder->files);
+    vec_each (stream, &folder->streams)
         once_clear(&stream->counted);
-    }
     vec_free(&folder->streams);
 }
 
@@ -165,10 +166,7 @@ static bool verify(View *view, Ref location, GError **error)
         return false;
     if (location != ALL_LOCATIONS)
         return file_verify(&stream_of(view, location)->file, error);
-    vec_each (stream, &folder->streams)
-        if (!file_verify(&stream->file, error))
-            return false;
-    return true;
+    return series_verify(&folder->files, error);
 }
 
 static const ViewClass calls_class = {
