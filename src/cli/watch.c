@@ -40,17 +40,27 @@ static void *watch(void *unused G_GNUC_UNUSED)
     return NULL;
 }
 
+/* A signal that is ignored, as under nohup, or that a profiler handles, is left alone. */
+static bool would_end_process(int number)
+{
+    /* These cannot be caught, end nothing, or come from a fault of the thread that gets them. */
+    static const int others[] = {SIGKILL, SIGSTOP, SIGTSTP, SIGTTIN,  SIGTTOU,
+                                 SIGCONT, SIGCHLD, SIGURG,  SIGWINCH, SIGSEGV,
+                                 SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP,  SIGSYS};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (number == others[i])
+            return false;
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
 void watch_begin(bool progress)
 {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    sigemptyset(&signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++) {
-        struct sigaction action;
-        /* As under nohup, a signal that is ignored stays so. */
-        if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&signals, fatal[i]);
-    }
     (void)signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write */
+    sigemptyset(&signals);
+    for (int number = 1; number <= SIGRTMAX; number++)
+        if (would_end_process(number))
+            sigaddset(&signals, number);
     showing = progress && isatty(STDERR_FILENO);
     if (spawn_detached(watch))
         pthread_sigmask(SIG_BLOCK, &signals, NULL);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,6 +59,24 @@ TEST_EACH(a_file_that_changes_while_it_is_read_serves_no_other_byte,
     assert_contains(mount_errors(top), "demo/traces");
 }
 
+static const char *const harmless[] = {
+    "chmod -R go-rwx demo",
+    "chmod -R u+r demo",
+    "cp -al demo linked",
+    "cp -al demo linked && rm -r linked",
+};
+
+TEST_EACH(a_change_of_status_is_no_change, can_mount() * G_N_ELEMENTS(harmless))
+{
+    const char *source = demo_trace(4000), *right = export_folder(source, "nompi");
+    const char *top = mount_trace(source);
+    ck_assert_int_eq(read_errno(format("%s/view/source/traces/0.evt", top)), 0);
+    assert_succeeds(run_shell("sleep 0.02 && %s", harmless[i]));
+
+    assert_same_files(format("%s/view/nompi", top), right);
+    assert_text(mount_errors(top), "");
+}
+
 MOUNT_TEST(a_change_among_many_locations_is_seen_at_once)
 {
     assert_succeeds(
@@ -98,13 +117,15 @@ TEST(a_failed_write_leaves_nothing)
         "No space left");
 }
 
-static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,    SIGQUIT, SIGXCPU, SIGUSR1,
+                              SIGUSR2, SIGALRM, SIGVTALRM, SIGPIPE, SIGPWR};
 
 TEST_EACH(a_signal_during_an_export_leaves_nothing, G_N_ELEMENTS(signals))
 {
     const char *source = demo_trace(40000);
     int lease = stall("demo/traces/3.evt");
     signal(signals[i], SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     Run *export = run_start(WORDS(froomfs_program(), "export", source, "nompi", "out"));
     wait_until_wanted(lease);
     kill(export->pid, signals[i]);
