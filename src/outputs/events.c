@@ -5,8 +5,6 @@
 #include "codec/shuffle.h"
 #include "trace/cursor.h"
 
-#include <inttypes.h>
-
 G_STATIC_ASSERT((size_t)EVENT_CHUNK_SIZE == BLOCK_SIZE);
 
 typedef struct {
@@ -17,7 +15,7 @@ typedef struct {
     uint64_t written;
 } EventsState;
 
-/* Each location's count as it was first found, + 1. */
+/* Each location's count + 1, once it is known. */
 typedef VEC(atomic_uint_fast64_t) Counts;
 
 static bool compute_counts(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
@@ -29,24 +27,12 @@ static bool compute_counts(View *view, const Memo *memo G_GNUC_UNUSED, void *res
 
 static const Memo counts_memo = {sizeof(Counts), compute_counts, vec_cleanup};
 
-/*
- * A count from the source's chunk headers is too high if a chunk in the middle has a record that is
- * left out. If traces.def has given such a count, the file cannot both be right and agree with it.
- */
 static bool note_count(View *view, Ref location, uint64_t count, GError **error)
 {
     Counts *counts = view_memo(view, &counts_memo, error);
-    uint_fast64_t known = 0;
-    if (!counts)
-        return false;
-    if (atomic_compare_exchange_strong(&counts->at[location], &known, count + 1) ||
-        known == count + 1)
-        return true;
-    return fail(
-        error, ERROR_DAMAGED,
-        "location %" PRIu64 ": of its %" PRIu64 " events, some refer to missing definitions; "
-        "the step \"repair\" keeps them all, and an export leaves them out",
-        defs_word(view->defs, SPACE_LOCATION, location, LOCATION_ID), MAX(known - 1, count));
+    if (counts)
+        counts->at[location] = count + 1;
+    return counts != NULL;
 }
 
 typedef struct {
@@ -59,12 +45,11 @@ static bool count_location(void *data, size_t location, GError **error)
     View *view = ((const EventCounting *)data)->view;
     uint64_t *count = &((const EventCounting *)data)->counts[location];
     Counts *counts = view_memo(view, &counts_memo, error);
-    uint_fast64_t unknown = 0;
     *count = UNKNOWN_COUNT;
     if (!counts || (!counts->at[location] && !view_quick_count(view, (Ref)location, count, error)))
         return false;
     if (*count != UNKNOWN_COUNT)
-        atomic_compare_exchange_strong(&counts->at[location], &unknown, *count + 1);
+        counts->at[location] = *count + 1;
     if (!counts->at[location]) {
         Listing *listing = folder_list(&locations_folder, view, error);
         if (!listing || !stream_measure(&listing->files.at[location].stream, error))

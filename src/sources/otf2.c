@@ -172,8 +172,9 @@ static bool retime(View *view, Timing *timing, GError **error)
 
 static bool count(View *view, Ref location, uint64_t *count, GError **error)
 {
+    const Archive *archive = view->data;
     *count = UNKNOWN_COUNT;
-    if (view->salvaging)
+    if (view->salvaging || archive->locations.at[location].events.stamp.size > archive->event_chunk)
         return true;
     const Extent *extent = otf2_extent(view, location, error);
     if (extent)
@@ -181,12 +182,14 @@ static bool count(View *view, Ref location, uint64_t *count, GError **error)
     return extent != NULL;
 }
 
-/* Each rank of a parallel reader opens the anchor, so a check that is dear is not made each time. */
+/* Each rank of a parallel reader opens the anchor, so a check that is dear is not made each time.
+ */
 static bool verify_all(Archive *archive, GError **error)
 {
     enum { MANY_LOCATIONS = 1024, REST_PER_CHECK = 20 };
     int64_t start = g_get_monotonic_time();
     bool ok = verify_all_files(archive, error);
+    archive->changed = !ok;
     int64_t rest = (g_get_monotonic_time() - start) * REST_PER_CHECK;
     if (storage_is_slow(archive->anchor.storage))
         archive->next_full_check = start + MAX(rest, SLOW_CHECK_INTERVAL);
@@ -214,10 +217,11 @@ static bool verify(View *view, Ref location, GError **error)
     Archive *archive = view->data;
     bool is_all = location == ALL_LOCATIONS;
     /* Once one file is known to have changed, none is served, until all are as they were. */
-    bool ok = archive->changed || (is_all && g_get_monotonic_time() >= archive->next_full_check)
-                  ? verify_all(archive, error)
-                  : verify_location(archive, is_all ? 0 : location, error);
-    archive->changed = !ok;
+    if (archive->changed || (is_all && g_get_monotonic_time() >= archive->next_full_check))
+        return verify_all(archive, error);
+    bool ok = verify_location(archive, is_all ? 0 : location, error);
+    if (!ok)
+        archive->changed = true;
     return ok;
 }
 

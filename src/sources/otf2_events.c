@@ -236,9 +236,8 @@ typedef struct {
     Extent *extent;
 } Measuring;
 
-/* Reads from a chunk on: to the end, or else just one event. Gives the count, if it is certain. */
-static bool measure_from(const Measuring *measuring, uint64_t offset, bool to_end, uint64_t *count,
-                         GError **error)
+/* Reads from a chunk on: to the end, or else just one event. */
+static bool measure_from(const Measuring *measuring, uint64_t offset, bool to_end, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(Cursor) cursor = cursor_open(measuring->view, measuring->location, &failure);
@@ -257,11 +256,9 @@ static bool measure_from(const Measuring *measuring, uint64_t offset, bool to_en
             extent->has_events = seen = true;
         }
     }
-    *count = UNKNOWN_COUNT;
-    if (ok && !offset)
-        *count = cursor->tally.events;
-    else if (ok && seen && !cursor->tally.left_out)
-        *count = ((EventPosition *)cursor->state)->decoding.records;
+    /* A chunk's header counts the records before it, but any of those may be left out. */
+    if (ok && to_end && !offset)
+        extent->count = cursor->tally.events;
     if (ok || error_is(failure, ERROR_DAMAGED))
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
@@ -273,14 +270,15 @@ static bool measure(void *data, GError **error)
     const Measuring *measuring = data;
     const Archive *archive = measuring->view->data;
     Extent *extent = measuring->extent;
-    uint64_t size = archive->locations.at[measuring->location].events.stamp.size, ignored;
+    uint64_t size = archive->locations.at[measuring->location].events.stamp.size;
     uint64_t last_chunk = size ? (size - 1) / archive->event_chunk * archive->event_chunk : 0;
-    if (!measure_from(measuring, last_chunk, true, &extent->count, error))
+    extent->count = UNKNOWN_COUNT;
+    if (!measure_from(measuring, last_chunk, true, error))
         return false;
     /* If the last chunk holds nothing that can be read, the end is in one before it. */
     if (last_chunk && !extent->has_events)
-        return measure_from(measuring, 0, true, &extent->count, error);
-    return !last_chunk || measure_from(measuring, 0, false, &ignored, error);
+        return measure_from(measuring, 0, true, error);
+    return !last_chunk || measure_from(measuring, 0, false, error);
 }
 
 const Extent *otf2_extent(View *view, Ref location, GError **error)

@@ -182,6 +182,19 @@ TEST_EACH(a_reference_to_nothing_becomes_undefined, 2)
     assert_python_reads(view);
 }
 
+MOUNT_TEST(a_record_that_is_left_out_of_an_early_chunk_is_not_counted)
+{
+    g_autoptr(GString) notation = g_string_new("archive chunk=262144; 0: 1 metric #3 7\n");
+    for (int call = 0; call < 15000; call++)
+        g_string_append(notation, "+a; -\n");
+    const char *source = make_trace(notation->str);
+    const char *view = format("%s/view/source", mount_trace(source));
+
+    ck_assert_uint_gt(file_size(archive_file(source, 0, "evt")), 262144);
+    assert_well_formed(format("%s/traces.otf2", view));
+    assert_same_files(view, export_folder(source, "source"));
+}
+
 static const char *const unbalanced[] = {
     "0: 10 -a; 20 +b; 30 -b",
     "0: 10 +a; 20 +b; 30 -b",
