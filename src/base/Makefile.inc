@@ -5,6 +5,8 @@ libfroomfs_a_SOURCES += \
 	src/base/escape.h \
 	src/base/file.c \
 	src/base/file.h \
+	src/base/glob.c \
+	src/base/glob.h \
 	src/base/lock.h \
 	src/base/pool.c \
 	src/base/pool.h \

@@ -69,5 +69,5 @@ Step *step_parse(const StepClass *class, const char *arguments, const Inputs *in
 Step *step_ref(Step *step);
 void step_unref(Step *step);
 
-/* Decodes %XX; with `for_glob`, so that fnmatch takes the decoded characters literally. */
+/* Decodes %XX; with `for_glob`, so that a glob takes the decoded characters literally. */
 char *item_decode(const char *raw, bool for_glob);

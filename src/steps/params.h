@@ -35,7 +35,7 @@ bool list_has(const NumberList *list, uint64_t number);
 extern const ParamType count_param; /* uint64_t */
 extern const ParamType size_param;  /* uint64_t bytes, from "500M" */
 extern const ParamType text_param;  /* char *, decoded; may be empty */
-extern const ParamType glob_param;  /* char *, for fnmatch */
+extern const ParamType glob_param;  /* char *, for glob_matches */
 extern const ParamType regex_param; /* GRegex * */
 
 /* An input that is a file of text, as it was when the chain was resolved. */

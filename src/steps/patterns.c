@@ -1,10 +1,10 @@
 #include "steps/patterns.h"
 
+#include "base/glob.h"
 #include "base/text.h"
 #include "steps/params.h"
 #include "trace/names.h"
 
-#include <fnmatch.h>
 #include <otf2/otf2.h>
 
 enum { BY_NAME, BY_REGEX, BY_PARADIGM, BY_ROLE, BY_FILE, BY_TYPE, BY_NODE };
@@ -90,9 +90,8 @@ const ParamType locations_param = {parse_locations, clear_patterns, .is_list = t
 /* A name that is pasted from a report matches itself, even with brackets in it. */
 static bool matches_text(const Pattern *pattern, const char *text)
 {
-    return pattern->regex
-               ? g_regex_match(pattern->regex, text, 0, NULL)
-               : fnmatch(pattern->glob, text, 0) == 0 || g_str_equal(pattern->text, text);
+    return pattern->regex ? g_regex_match(pattern->regex, text, 0, NULL)
+                          : glob_matches(pattern->glob, text) || g_str_equal(pattern->text, text);
 }
 
 static bool matches_region(const Pattern *pattern, const Defs *defs, Ref region)

@@ -1,6 +1,8 @@
 /* drop, keep, dropevents, and the named views made of them. */
 #include "../support/support.h"
 
+#include <fnmatch.h>
+
 static const char nested[] =
     "0: 10 +main; 20 +solve; 30 +dot; 40 -dot; 50 -solve; 60 +dot; 70 -dot; 80 -main";
 
@@ -58,6 +60,19 @@ static const struct {
     {"aa,file:*.f90,role:barrier", "solver aa MPI_Barrier"},
 };
 
+/* The regions of a view's calls, which do not nest. */
+static const char *called(const char *anchor)
+{
+    g_autoptr(Trace) view = trace_read(anchor);
+    const GPtrArray *events = trace_location(view, 0)->events;
+    const char *names = "";
+
+    for (unsigned e = 0; e < events->len; e += 2)
+        names = format("%s%s%s", names, e ? " " : "",
+                       trace_name(view, TYPE_REGION, ((Record *)events->pdata[e])->field[0]));
+    return names;
+}
+
 TEST_EACH(patterns_select_regions, G_N_ELEMENTS(patterns))
 {
     const char *source = make_trace(
@@ -66,15 +81,56 @@ TEST_EACH(patterns_select_regions, G_N_ELEMENTS(patterns))
         "-\n"
         "+'in/out'; -; +'f(a, b)'; -; +'50%'; -; +'%2C'; -; +'=cmd()'; -; +'<b>\"x\"'; -\n"
         "+'two\\nlines'; -; +'\\033[31mred'; -; +MPI_Barrier; -");
-    g_autoptr(Trace) view = trace_read(export_view(source, format("keep=%s", patterns[i].pattern)));
-    const GPtrArray *events = trace_location(view, 0)->events;
-    const char *kept = "";
 
-    for (unsigned e = 0; e < events->len; e += 2)
-        kept = format("%s%s%s", kept, e ? " " : "",
-                      trace_name(view, TYPE_REGION, ((Record *)events->pdata[e])->field[0]));
     test_note("%s", patterns[i].pattern);
-    assert_text(kept, patterns[i].kept);
+    assert_text(called(export_view(source, format("keep=%s", patterns[i].pattern))),
+                patterns[i].kept);
+}
+
+static const struct {
+    const char *glob, *kept;
+} wide_globs[] = {
+    {"l?sen", "losen lösen l解sen"}, {"l??sen", "loesen"},
+    {"l[äöü]sen", "lösen"},          {"l[!ö]sen", "losen l解sen"},
+    {"l[à-ÿ]sen", "lösen"},          {"*?sen", "losen lösen l解sen loesen"},
+    {"l%C3%B6se?", "lösen"},         {"l[[:lower:]]sen", "losen"},
+};
+
+TEST_EACH(a_glob_counts_characters, G_N_ELEMENTS(wide_globs))
+{
+    const char *source = make_trace("0: +losen; -; +'lösen'; -; +'l解sen'; -; +loesen; -");
+
+    test_note("%s", wide_globs[i].glob);
+    assert_text(called(export_view(source, format("keep=%s", wide_globs[i].glob))),
+                wide_globs[i].kept);
+}
+
+static const char *random_text(GRand *random, const char *const *parts, int longest)
+{
+    const char *text = "";
+    for (int left = g_rand_int_range(random, 1, longest + 1); left; left--)
+        text = format("%s%s", text,
+                      parts[g_rand_int_range(random, 0, (int)g_strv_length((char **)parts))]);
+    return text;
+}
+
+TEST_EACH(globs_agree_with_fnmatch_on_ascii, 30)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed((unsigned)i);
+    const char *glob = random_text(random,
+                                   WORDS("*", "*", "*", "?", "a", "]", "\\*", "[a-c]", "[!a]",
+                                         "[]b]", "[^]-]", "[[:digit:]*]"),
+                                   4);
+    const char *notation = "0:", *kept = "";
+    for (int call = 0; call < 100; call++) {
+        const char *name = random_text(random, WORDS("a", "b", "d", "1", "-", "]", "*"), 4);
+        notation = format("%s +'%s'; -;", notation, name);
+        if (fnmatch(glob, name, 0) == 0)
+            kept = format("%s%s%s", kept, *kept ? " " : "", name);
+    }
+
+    test_note("%s", glob);
+    assert_text(called(export_view(make_trace(notation), format("keep=%s", glob))), kept);
 }
 
 TEST(a_call_takes_its_attributes_and_parameters_along)

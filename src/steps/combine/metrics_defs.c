@@ -4,10 +4,10 @@
  * A location belongs to its node through a group of its own, and its samples name a metric class.
  * An instance with the node as its scope would say the same, but ViTE crashes on one.
  */
+#include "base/glob.h"
 #include "base/text.h"
 #include "steps/combine/metrics.h"
 
-#include <fnmatch.h>
 #include <otf2/otf2.h>
 
 typedef struct {
@@ -155,8 +155,8 @@ static void add_series(Placing *placing, Ref host, Ref node)
 
 static bool node_matches(const Defs *defs, Ref node, const char *glob)
 {
-    return node != NO_REF && (!fnmatch(glob, defs_name(defs, SPACE_NODE, node), 0) ||
-                              !fnmatch(glob, host_name(defs, node), 0));
+    return node != NO_REF && (glob_matches(glob, defs_name(defs, SPACE_NODE, node)) ||
+                              glob_matches(glob, host_name(defs, node)));
 }
 
 /* The glob chooses among the hosts that rows name, and the nodes for rows that name none. */
@@ -165,7 +165,7 @@ static void place_host(Placing *placing, Ref host, const char *glob)
     const char *name = placing->metrics->readings.hosts.values.at[host];
     if (*name) {
         Ref node = find_host(placing, name);
-        if (!glob || !fnmatch(glob, name, 0) || node_matches(placing->defs, node, glob))
+        if (!glob || glob_matches(glob, name) || node_matches(placing->defs, node, glob))
             add_series(placing, host, node == NO_REF ? add_host(placing, name) : node);
     } else if (glob) {
         for (Ref node = 0; node < placing->inhabited.count; node++)
