@@ -40,7 +40,9 @@ static View *salvage_view_new(const ViewClass *class, View *source)
 
 static View *step_view_new(Step *step, View *input)
 {
-    View *view = view_new(&step->class->view, input, step->text);
+    /* The arguments of a step that conceals may name what it hides. */
+    const char *label = step->class->conceals ? step->class->name : step->text;
+    View *view = view_new(&step->class->view, input, label);
     view->config = step->config;
     view->identity = step->class->is_volatile ? NULL : g_strdup(step->identity);
     view->deferred |= step->class->defers && step->class->defers(step->config);

@@ -39,6 +39,8 @@ static void assert_no_file_has(const char *folder, const char *word)
 static const char *const chains[] = {
     "anonymous",
     "drop=secret_dropped/rename=secret_solve,secret_new/anonymize",
+    "anonymize=keep:not:*ecret*,file:secret.c",
+    "anonymize=keep:secret_misspelt",
     "shift=1ns,locations:secret_thread/anonymize/drop=MPI_Recv/sync",
 };
 
@@ -76,17 +78,17 @@ MOUNT_TEST(a_mounted_view_tells_no_secret)
     assert_no_file_has(format("%s/view/drop=secret_*/anonymous/mpionly", mount), "secret");
 }
 
-TEST(shift_zero_hides_a_date_in_the_timestamps)
+TEST(the_clock_starts_at_zero)
 {
     const char *source = make_trace("0: 1700000000000000000 +MPI_Init; 1700000000000000000 -\n"
                                     "1: 1700000000000000000 +MPI_Init; 1700000000000000007 -");
-    const char *view = export_view(source, "shift=zero/anonymous");
+    const char *view = export_view(source, "anonymous");
 
     assert_events(view, "0: 0 +MPI_Init; 0 -MPI_Init; 1: 0 +MPI_Init; 7 -MPI_Init");
     assert_definitions(view, "clock", "clock start=0 length=7");
     assert_well_formed(view);
     assert_python_reads(view);
-    assert_no_file_has(export_folder(source, "shift=zero/anonymous/report"), "17000");
+    assert_no_file_has(export_folder(source, "anonymous/report"), "17000");
 }
 
 TEST(a_node_is_called_a_node_whatever_shares_its_name)
@@ -149,11 +151,75 @@ TEST(equal_names_stay_equal_and_others_apart)
     assert_text(trace_name(trace, TYPE_REGION, 2), "region_1");
 }
 
+TEST(kept_regions_keep_their_names_and_nothing_else)
+{
+    const char *source = make_trace("region solve canonical=_Z6secret file=secret.c\n"
+                                    "0: 1 +solve; 2 +io_read; 3 -; 4 +secret; 5 -; 6 -");
+    const char *view = assert_view(source, "anonymize=keep:solve,io_*",
+                                   "0: 0 +solve; 1 +io_read; 2 -io_read; 3 +region_2; 4 -region_2\n"
+                                   "5 -solve");
+
+    assert_no_file_has(folder_of(view), "secret");
+    assert_fails(froomfs("export", source, "anonymize=solve", "out"), 2, "anonymize=keep:solve");
+    assert_contains(froomfs("export", source, "anonymize=keep:slove", "out")->err, "No region");
+}
+
+static const struct {
+    const char *definition, *value, *shown;
+} numbers[] = {
+    {"buffer type=uint64", "0x7ffd12345678", "1000000000001"},
+    {"buffer type=int64", "-0x7ffd12345678", "1000000000001"},
+    {"buffer type=uint64", "0x601040", "6295616"},
+    {"RESULT_ADDRESS type=uint64", "0x601040", "1000000000001"},
+    {"srcPtr type=uint32", "0x601040", "1"},
+    {"Addr type=int64", "0", "0"},
+    {"addressee type=uint64", "7", "7"},
+    {"started type=uint64", "1700000000000000", "1000000000001"},
+    {"result type=int64", "-1", "-1"},
+    {"Offset type=uint64", "5000000000000", "5000000000000"},
+};
+
+TEST_EACH(addresses_are_known_by_name_or_size, G_N_ELEMENTS(numbers))
+{
+    const char *definition = numbers[i].definition;
+    const char *source =
+        make_trace(format("attribute %s; 0: 1 +f @%.*s=%s; 2 -", definition,
+                          (int)strcspn(definition, " "), definition, numbers[i].value));
+
+    test_note("%s", definition);
+    assert_contains(events_of(export_view(source, "anonymize")), format("=%s;", numbers[i].shown));
+}
+
+static const char *with_addresses(const char *high)
+{
+    g_auto(GStrv) parts =
+        g_strsplit("attribute p type=uint64; parameter q type=uint64; node_property node0 base "
+                   "type=uint64 value=X30\n"
+                   "0: 1 +MPI_Isend @p=X20; 2 isend 1 request=X10; 3 parameter_uint q X30\n"
+                   "4 isend_complete X10; 5 -; 1: 1 +MPI_Recv @p=X05; 4 recv 0; 5 - @p=X20",
+                   "X", -1);
+    return make_trace(test_keep(g_strjoinv(high, parts)));
+}
+
+TEST(equal_addresses_stay_equal_and_tell_nothing)
+{
+    const char *view =
+        assert_view(with_addresses("0x7ffd123456"), "anonymize",
+                    "0: 0 +MPI_Isend @attribute_1=1000000000002; 1 isend 1 request=1000000000003\n"
+                    "2 parameter_uint parameter_1 1000000000001; 3 isend_complete 1000000000003\n"
+                    "4 -MPI_Isend; 1: 0 +MPI_Recv @attribute_1=1000000000004; 3 recv 0\n"
+                    "4 -MPI_Recv @attribute_1=1000000000002");
+
+    assert_whole(view);
+    assert_same_files(folder_of(view),
+                      export_folder("--threads=1", with_addresses("0x55aa000000"), "anonymize"));
+}
+
 /* Ids stay, so the events do to the byte. */
 static void assert_events_stay(const char *source)
 {
     assert_same_files(format("%s/traces", export_folder(source, "anonymize")),
-                      format("%s/traces", export_folder(source, "source")));
+                      format("%s/traces", export_folder(source, "shift=zero")));
 }
 
 TEST_EACH(timing_and_structure_stay, 4)

@@ -1,4 +1,6 @@
 libfroomfs_a_SOURCES += \
+	src/steps/change/addresses.c \
+	src/steps/change/addresses.h \
 	src/steps/change/agenda.c \
 	src/steps/change/agenda.h \
 	src/steps/change/align.c \

@@ -3,14 +3,22 @@
  * definition can be missed. A definition whose text is on an allow-list then gets that text anew.
  */
 #include "base/text.h"
-#include "engine/step.h"
+#include "steps/change/addresses.h"
 #include "steps/change/vocabulary.h"
+#include "steps/patterns.h"
+#include "steps/retime.h"
 
 #include <otf2/otf2.h>
 
 typedef struct {
+    Retimer retimer;
+    AddressBook addresses;
+} Anonymizer;
+
+typedef struct {
     const Defs *source;
     Defs *defs;
+    const Bytes *kept;      /* by region slot */
     GHashTable *pseudonyms; /* each text of the source -> its pseudonym, or NULL as yet */
     GHashTable *counts;     /* noun -> the last number given */
 } Pseudonyms;
@@ -86,6 +94,14 @@ static char *construct_of(const char *name)
     return vocabulary_has(CONSTRUCTS, construct) ? g_strconcat(construct, " @", NULL) : NULL;
 }
 
+/* A mangled name tells more than the plain one that was chosen. */
+static bool is_kept(const Pseudonyms *hiding, const Def *def, Ref ref, size_t word,
+                    const char *text)
+{
+    return names_region(def, word) && hiding->kept->at[region_slot(ref)] &&
+           g_str_equal(text, defs_name(hiding->source, SPACE_REGION, ref));
+}
+
 static void name_strings(Pseudonyms *hiding, Space space, Ref ref)
 {
     const Def *def = defs_at(hiding->source, space, ref);
@@ -94,7 +110,7 @@ static void name_strings(Pseudonyms *hiding, Space space, Ref ref)
         if (schema_space(def_schema(def), def->words, word) != SPACE_STRING)
             continue;
         const char *text = defs_string(hiding->source, def->words[word]);
-        if (is_public(def, word, text)) {
+        if (is_public(def, word, text) || is_kept(hiding, def, ref, word, text)) {
             edited = edited ? edited : defs_edit(hiding->defs, space, ref);
             edited->words[word] = defs_intern(hiding->defs, text);
         } else {
@@ -104,12 +120,12 @@ static void name_strings(Pseudonyms *hiding, Space space, Ref ref)
     }
 }
 
-static size_t hide_strings(const Defs *source, Defs *defs)
+static size_t hide_strings(const Defs *source, Defs *defs, const Bytes *kept)
 {
     static const DefKind kinds[] = {DEF_STRING, DEF_TEXT};
     g_autoptr(GHashTable) pseudonyms = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    Pseudonyms hiding = {source, defs, pseudonyms, counts};
+    Pseudonyms hiding = {source, defs, kept, pseudonyms, counts};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         vec_each (def, &source->spaces[def_kinds[kinds[i]].space])
             g_hash_table_insert(pseudonyms, (char *)def_text(*def), NULL);
@@ -149,28 +165,77 @@ static void hide_anchor(const Defs *source, Defs *defs)
         defs->trace_id = (defs->trace_id + defs_count(defs, space)) * 0x9e3779b97f4a7c15;
 }
 
+static bool start_at_zero(View *view, Retiming *retiming, GError **error)
+{
+    const Timing *clock = view_timing(view->input, error);
+    if (clock)
+        vec_push(&retiming->clocks, {.line = timemap_shift(-(__int128)clock->start)});
+    return clock != NULL;
+}
+
 static bool define(View *view, GError **error G_GNUC_UNUSED)
 {
-    size_t kept = hide_strings(view->input->defs, view->defs);
+    Anonymizer *anonymizer = view->data;
+    const Patterns *keep = view->config;
+    auto_vec Bytes chosen = {0};
+    regions_choose(keep, view->input->defs, &chosen);
+    size_t kept = hide_strings(view->input->defs, view->defs, &chosen);
     hide_anchor(view->input->defs, view->defs);
-    view_note(view, "Keeps %s standard name%s. All other text is replaced.", show_count(kept).text,
-              plural(kept));
+    addresses_define(&anonymizer->addresses, view);
+    anonymizer->retimer.plan = start_at_zero;
+    view_note(view, "Keeps %s standard %sname%s. All other text is replaced.",
+              show_count(kept).text, keep->items.count ? "or chosen " : "", plural(kept));
+    /* Notes are part of the view, so this one cannot quote the patterns. */
+    if (keep->items.count && !memchr(chosen.at + region_slot(0), true, chosen.count - 1))
+        view_warn(view, "No region matches what follows \"keep:\".");
     return true;
 }
 
-static bool retime(View *view G_GNUC_UNUSED, Timing *timing, GError **error G_GNUC_UNUSED)
+static void clear(void *data)
 {
-    timing->date = NO_DATE;
-    return true;
+    addresses_clear(&((Anonymizer *)data)->addresses);
 }
+
+static bool retime(View *view, Timing *timing, GError **error)
+{
+    bool ok = retime_timing(view, timing, error);
+    timing->date = NO_DATE;
+    return ok;
+}
+
+static bool apply(Cursor *cursor, Batch *batch, GError **error)
+{
+    return retime_apply(cursor, batch, error) &&
+           addresses_hide(&((Anonymizer *)cursor->view->data)->addresses, batch, error);
+}
+
+static bool parse_further(const Item *item, void *value, Parsing *parsing, GError **error)
+{
+    if (!((const Patterns *)value)->items.count)
+        return fail(error, ERROR_USAGE, "to leave names as they are, write anonymize=keep:%s",
+                    item->raw);
+    return regions_param.parse(item, value, parsing, error);
+}
+
+static const ParamType further_param = {.parse = parse_further, .is_list = true};
 
 const StepClass anonymize_step = {
     .name = "anonymize",
-    .usage = "anonymize",
+    .usage = "anonymize[=keep:REGIONS]",
     .example = "anonymize",
-    .summary = "Replaces all text but the names of standard APIs, and hides the source and the "
-               "steps before it. Structure and timestamps stay; if those count from 1970 they tell "
-               "the date, which shift=zero/anonymize hides.",
+    .summary = "Replaces addresses, and all text but the names of standard APIs and of the kept "
+               "regions. Starts the clock at 0, and hides the source and the steps before it.",
+    .params = (const Param[]){{"keep", &regions_param, 0, OPTIONAL},
+                              {NULL, &further_param, 0, OPTIONAL},
+                              {0}},
+    .config_size = sizeof(Patterns),
     .conceals = true,
-    .view = {.define = define, .keeps_counts = true, .retime = retime},
+    .view = {.data_size = sizeof(Anonymizer),
+             .clear = clear,
+             .define = define,
+             .keeps_counts = true,
+             .retime = retime,
+             .open = retime_open,
+             .apply = apply,
+             .ends = retime_ends},
 };
