@@ -25,8 +25,8 @@ typedef struct {
     unsigned readers;
     GList link;
 
-    FileSeries *series; /* optional; see series.h */
-    size_t place;       /* in that */
+    FileSeries *series;          /* optional; see series.h */
+    size_t place;                /* in that */
     _Atomic(FilePiece *) pieces; /* see readahead.h */
 } InputFile;
 

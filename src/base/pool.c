@@ -28,7 +28,8 @@ static pthread_cond_t place_freed = PTHREAD_COND_INITIALIZER;
 
 static GQueue loops, tasks;
 static unsigned allowed = 1, busy, sleeping, starting, tasks_running;
-static unsigned busy_workers, resuming; /* of the pool's own threads */
+static unsigned busy_workers;     /* those of the busy threads that are the pool's own */
+static unsigned paused, resuming; /* the latter are among the former */
 static atomic_bool all_cancelled;
 static Job background_job;
 static _Thread_local Job *current_job;
@@ -222,21 +223,23 @@ void job_leave(void)
     pthread_mutex_unlock(&lock);
 }
 
-void job_pause(void)
+bool job_pause(unsigned most)
 {
-    if (!current_job)
-        return;
     pthread_mutex_lock(&lock);
-    leave_place();
-    recruit();
+    bool lends = current_job && paused < most;
+    if (lends) {
+        paused++;
+        leave_place();
+        recruit();
+    }
     pthread_mutex_unlock(&lock);
+    return lends;
 }
 
 void job_resume(void)
 {
-    if (!current_job)
-        return;
-    /* Not for ever, since the workers that are busy may be blocked on a lock that this one holds. */
+    /* Not for ever, since the workers that are busy may be blocked on a lock that this one holds.
+     */
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec++;
@@ -245,6 +248,7 @@ void job_resume(void)
     while (is_worker && !may_resume() && pthread_cond_timedwait(&place_freed, &lock, &limit) == 0)
         continue;
     resuming--;
+    paused--;
     take_place();
     recruit();
     pthread_mutex_unlock(&lock);

@@ -31,8 +31,9 @@ typedef struct {
 /* What this thread does between these two calls belongs to `job`. */
 void job_enter(Job *job);
 void job_leave(void);
-/* Around a wait: lends this thread's place to another. A worker then waits for a place again. */
-void job_pause(void);
+/* Before a wait: lends this thread's place to another, unless `most` threads have done so. */
+bool job_pause(unsigned most);
+/* After it, if the place was lent. A worker waits until it has one again. */
 void job_resume(void);
 /* Cancels one job, or with NULL every present and future one. Not for signal handlers. */
 void job_cancel(Job *job);

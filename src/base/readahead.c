@@ -19,12 +19,12 @@ struct FilePiece {
     InputFile *file;
     uint64_t offset;
     size_t size;
-    uint8_t *bytes;
+    uint8_t *bytes; /* NULL once loading has failed */
     PieceState state;
     unsigned references; /* the file's, a queued task's, and those of readers */
     unsigned streak;     /* how many pieces were read in order before it */
     int64_t used;        /* 0 if it has been read to its end */
-    FilePiece *next;         /* of the file */
+    FilePiece *next;     /* of the file */
     GList link;          /* in `awaited` or `spent`, once it is loaded */
 };
 
@@ -113,9 +113,13 @@ static FilePiece *add(InputFile *file, uint64_t offset, size_t size)
     if (!make_room(size))
         return NULL;
     FilePiece *piece = g_new(FilePiece, 1);
-    *piece = (FilePiece){file, offset, size, .references = 1, .next = file->pieces, .link.data = piece};
+    *piece =
+        (FilePiece){file, offset, size, .references = 1, .next = file->pieces, .link.data = piece};
+    /* Here, since each of the many threads that load would keep a heap of its own. */
+    piece->bytes = g_malloc(size);
     held += size;
-    return file->pieces = piece;
+    file->pieces = piece;
+    return piece;
 }
 
 /* Leaves the lock meanwhile. */
@@ -123,15 +127,14 @@ static void load(FilePiece *piece)
 {
     piece->state = PIECE_LOADING;
     pthread_mutex_unlock(&lock);
-    g_autofree uint8_t *bytes = g_malloc(piece->size);
-    bool ok = file_read_directly(piece->file, bytes, piece->size, piece->offset, NULL);
+    bool ok = file_read_directly(piece->file, piece->bytes, piece->size, piece->offset, NULL);
     pthread_mutex_lock(&lock);
     if (ok) {
-        piece->bytes = g_steal_pointer(&bytes);
         piece->state = PIECE_LOADED;
         piece->used = g_get_monotonic_time();
         g_queue_push_tail_link(&awaited, &piece->link);
     } else {
+        g_clear_pointer(&piece->bytes, g_free);
         drop(piece);
     }
     pthread_cond_broadcast(&load_ended);
@@ -206,9 +209,11 @@ static void await(FilePiece *piece)
         load(piece);
     if (piece->state != PIECE_LOADING)
         return;
-    job_pause();
+    bool paused = job_pause(storage_depth());
     while (piece->state == PIECE_LOADING)
         pthread_cond_wait(&load_ended, &lock);
+    if (!paused)
+        return;
     pthread_mutex_unlock(&lock);
     job_resume();
     pthread_mutex_lock(&lock);

@@ -1,9 +1,9 @@
 /*
  * Reading ahead on slow storage: within a file, and into the next files of its series.
  *
- * Files are read in pieces that are several times what a reader asks for, so a thousand readers that
- * each ask for little hold little. A piece is freed once it has been read, unless its whole series
- * is small enough to keep.
+ * Files are read in pieces that are several times what a reader asks for, so a thousand readers
+ * that each ask for little hold little. A piece is freed once it has been read, unless its whole
+ * series is small enough to keep.
  */
 #pragma once
 

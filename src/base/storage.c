@@ -82,9 +82,7 @@ static void stop_timing(const StorageRequest *request)
 
 StorageRequest storage_begin(Storage *storage)
 {
-    bool paused = storage_is_slow(storage);
-    if (paused)
-        job_pause();
+    bool paused = storage_is_slow(storage) && job_pause(storage_depth());
     StorageRequest request = start_timing(storage);
     request.paused = paused;
     return request;
