@@ -6,16 +6,24 @@ libfroomfs_a_SOURCES += \
 	src/base/escape.h \
 	src/base/file.c \
 	src/base/file.h \
+	src/base/glob.c \
+	src/base/glob.h \
+	src/base/keyed.h \
 	src/base/lock.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/pool.c \
 	src/base/pool.h \
+	src/base/readahead.c \
+	src/base/readahead.h \
 	src/base/recent.c \
 	src/base/recent.h \
-	src/base/keyed.h \
+	src/base/series.c \
+	src/base/series.h \
 	src/base/spill.c \
 	src/base/spill.h \
+	src/base/storage.c \
+	src/base/storage.h \
 	src/base/table.c \
 	src/base/table.h \
 	src/base/team.c \

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/spill.h"
+#include "base/readahead.h"
 #include "base/text.h"
 #include "plugin/load.h"
 #include "steps/params.h"
@@ -227,6 +228,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     pool_set_threads(options->threads);
     spill_set_limit(options->cache / 2);
+    readahead_set_limit(options->cache / 4);
     store_set_folder(options->index);
 
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);

@@ -13,7 +13,15 @@ CLEANFILES += tests/bench/crowd
 
 EXTRA_DIST += tests/bench/run tests/bench/rows tests/bench/shapes tests/bench/record-hpcc
 
+# The tests of remote storage use it too.
+if HAVE_FUSE
+REMOTEFS = tests/bench/remotefs$(EXEEXT)
+check_PROGRAMS += tests/bench/remotefs
+tests_bench_remotefs_SOURCES = tests/bench/remotefs.c
+tests_bench_remotefs_LDADD = $(DEPS_LIBS) $(FUSE_LIBS)
+endif
+
 .PHONY: bench
 bench: tests/bench/crowd
-bench: $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
+bench: $(REMOTEFS) $(bin_PROGRAMS) contrib/demo/generate contrib/example/job$(EXEEXT) tests/bench/baseline
 	@$(srcdir)/tests/bench/run $(BENCH_FLAGS) '$(ROWS)'

@@ -6,9 +6,10 @@ tests_robust_test_SOURCES = \
 	tests/robust/common.h \
 	tests/robust/faults.c \
 	tests/robust/index.c \
-	tests/robust/load.c
+	tests/robust/load.c \
+	tests/robust/remote.c
 tests_robust_test_LDADD = $(TEST_LDADD)
-EXTRA_tests_robust_test_DEPENDENCIES = tests/robust/breach$(EXEEXT)
+EXTRA_tests_robust_test_DEPENDENCIES = tests/robust/breach$(EXEEXT) $(REMOTEFS)
 
 check_PROGRAMS += tests/robust/breach
 tests_robust_breach_SOURCES = tests/robust/breach.c src/base/vec.c src/base/visit.c src/trace/cursor.c
