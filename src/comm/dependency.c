@@ -184,9 +184,19 @@ static PointRef last_before_end(const CommModel *model, const Dependency *on, co
 static void link_instance(const CommModel *model, const CommGroup *group, uint32_t instance,
                           InstanceWork *work)
 {
+    enum { MEMBERS_FETCHED_AHEAD = 1024 };
     uint32_t master = NO_REF;
     work->latest.count = work->all.count = 0;
     for (uint32_t place = 0; place < group->size; place++) {
+        /* The same member's next instance, whose begin is mostly the point before its end. */
+        const SyncPoint *next =
+            group->size <= MEMBERS_FETCHED_AHEAD
+                ? comm_find(model, comm_member_end(model, group, place, instance + 1))
+                : NULL;
+        if (next) {
+            __builtin_prefetch(next, 1);
+            __builtin_prefetch((const char *)next - sizeof *next);
+        }
         Arrival own = arrival_of(model, comm_member_arrival(model, group, place, instance));
         Arrival latest = place && place != group->split ? *vec_last(&work->latest) : own;
         if (own.begin.location != NO_REF &&
@@ -216,7 +226,8 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
         end->partner = latest.begin;
         /* Across two groups, an implementation may hold a member for the others of its own too. */
         if (group->split && rules[end->mode].flow == FLOW_AMONG_ALL && latest.enter <= end->time)
-            end->partner = last_before_end(model, &(Dependency){.group = group, instance, 0, group->size}, end, work);
+            end->partner = last_before_end(
+                model, &(Dependency){.group = group, instance, 0, group->size}, end, work);
         if (on.bond == BOND_ORDERS_CLOCKS && latest.time > end->time)
             skew_add(&skew, model, ref, latest.time - end->time);
     }

@@ -183,6 +183,11 @@ static bool point_gives_on_channel(const SyncPoint *point)
     return point_sends(point) || point->kind == POINT_EPOCH_SIGNAL;
 }
 
+static bool point_takes_on_channel(const SyncPoint *point)
+{
+    return point_receives(point) || point->kind == POINT_EPOCH_WAIT;
+}
+
 static const ChannelUse *use_of(const CommModel *model, Ref location, const SyncPoint *point)
 {
     return point->numbered.channel == NO_REF
@@ -244,23 +249,35 @@ void skew_join(Skew *skew, const CommModel *model, const Skew *part)
     skew->ticks = MAX(skew->ticks, part->ticks);
 }
 
+/* Gives the receives from `first` up to `end` their sends, and fetches those. */
+static void find_sends(const Linker *linker, PointRef first, uint32_t end)
+{
+    const CommModel *model = linker->model;
+    for (SyncPoint *point = comm_at(model, first); first.index < end; first.index++, point++) {
+        const ChannelUse *use =
+            point_takes_on_channel(point) ? use_of(model, first.location, point) : NULL;
+        const PointRef *found = use ? take_message(linker, use, point) : NULL;
+        if (found)
+            __builtin_prefetch(comm_at(model, point->partner = *found), 1);
+    }
+}
+
 static bool match_receives(void *data, size_t location, GError **error)
 {
+    enum { POINTS_AT_ONCE = 128 };
     Linker *linker = data;
     CommModel *model = linker->model;
+    uint32_t count = comm_count(model, (Ref)location);
     Skew skew = {0};
     size_t visited = 0;
-    for (PointRef ref = {(Ref)location, 0}; ref.index < comm_count(model, ref.location);
-         ref.index++) {
-        SyncPoint *point = comm_at(model, ref);
-        const ChannelUse *use = point_receives(point) || point->kind == POINT_EPOCH_WAIT
-                                    ? use_of(model, ref.location, point)
-                                    : NULL;
-        const PointRef *found = use ? take_message(linker, use, point) : NULL;
+    for (PointRef ref = {(Ref)location, 0}; ref.index < count; ref.index++) {
+        if (ref.index % POINTS_AT_ONCE == 0)
+            find_sends(linker, ref, MIN(count, ref.index + POINTS_AT_ONCE));
+        const SyncPoint *point = comm_at(model, ref);
+        SyncPoint *send = point_takes_on_channel(point) ? comm_find(model, point->partner) : NULL;
         comm_pace(model, &visited);
-        if (!found)
+        if (!send)
             continue;
-        SyncPoint *send = comm_at(model, point->partner = *found);
         send->partner = ref;
         if (point_receives(point) && point->time < send->time)
             skew_add(&skew, model, ref, send->time - point->time);

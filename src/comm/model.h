@@ -12,6 +12,7 @@
 #include "base/keyed.h"
 #include "base/spill.h"
 #include "trace/pairing.h"
+#include "trace/walker.h"
 
 typedef struct {
     Ref location; /* NO_REF for no point */
@@ -194,6 +195,17 @@ static inline SyncPoint *comm_find(const CommModel *model, PointRef ref)
 static inline SyncPoint *comm_at(const CommModel *model, PointRef ref)
 {
     return comm_points(model, ref.location) + ref.index;
+}
+
+/* Partners lie anywhere in memory, so whoever follows their links in order fetches them ahead. */
+INLINED void comm_prefetch_partner(const CommModel *model, PointRef ref)
+{
+    enum { AHEAD = 24 };
+    if (ref.index + AHEAD >= comm_count(model, ref.location))
+        return;
+    const SyncPoint *point = comm_at(model, ref) + AHEAD;
+    if (point->partner.location < model->locations.count)
+        __builtin_prefetch(comm_at(model, point->partner));
 }
 
 /* In CommModel.paths. */

@@ -53,6 +53,7 @@ void comm_queues(const CommModel *model, const Layout *layout, Ref process,
     for (const SyncPoint *point; (point = point_merge_next(&merge, &ref));) {
         QueueInterval interval;
         comm_pace(model, &visited);
+        comm_prefetch_partner(model, ref);
         if (!find_interval(model, point, &interval))
             continue;
         if (hear_interval)

@@ -144,6 +144,7 @@ static bool step(ReplayRun *run, Runner *runner, GError **error)
     runner->gives_up = false;
     if (!replay->complete(replay->data, runner->ref, runner->point, &on, released, error))
         return false;
+    comm_prefetch_partner(replay->model, runner->ref);
     advance(run, runner);
     comm_pace(replay->model, &run->visited);
     return runner->ref.index % 4096 || job_continues(error);

@@ -1,62 +1,73 @@
 #include "comm/waits.h"
 
 /* Scalasca's Early Reduce lasts only until the first other member comes. */
-static Wait wait_for_first_member(const CommModel *model, const Dependency *on, Ref root, Wait all)
+static Wait wait_for_first_member(const CommModel *model, PointRef root, Wait all)
 {
-    for (uint32_t place = on->first; place < on->end; place++) {
-        PointRef begin = comm_member_arrival(model, on->group, place, on->instance);
+    const Dependency on = comm_dependency(model, root);
+    for (uint32_t place = on.first; on.group && place < on.end; place++) {
+        PointRef begin = comm_member_arrival(model, on.group, place, on.instance);
         const SyncPoint *member = comm_find(model, begin);
-        if (member && begin.location != root && member->enter < all.to)
+        if (member && begin.location != root.location && member->enter < all.to)
             all = (Wait){all.from, MAX(member->enter, all.from), all.cause, begin};
     }
     return all;
+}
+
+static void add_wait(CommCallWaits *call, Wait wait)
+{
+    if (wait.to > wait.from)
+        call->waits[call->wait_count++] = wait;
+}
+
+/* Moves the end of `longest` to where the point's waiting ends, if that is later. */
+static inline void note_dependency(const CommModel *model, const SyncPoint *point,
+                                   const Dependency *on, Wait *longest)
+{
+    /* Where the clocks disagree, the wait has at least ended with its record. */
+    uint64_t end = on->bond == BOND_ORDERS_CLOCKS ? point->time : point->leave;
+    uint64_t to = MIN(comm_at(model, on->source)->enter, end);
+    if (to > longest->to && on->cause != CAUSE_NONE)
+        *longest = (Wait){longest->from, to, on->cause, on->source};
 }
 
 CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
 {
     const SyncPoint *points = comm_points(model, first.location), *call = &points[first.index];
     uint32_t count = comm_count(model, first.location);
-    CommCallWaits result = {first, first.index, .is_judged = true};
-    Wait longest[2] = {{call->enter, call->enter, CAUSE_NONE, NO_POINT}};
-    longest[1] = longest[0];
-    Dependency reduction;
-    reduction.group = NULL;
-    if (!(call->flags & POINT_IN_CALL)) {
-        result.end++;
+    CommCallWaits result;
+    result.first = first;
+    result.end = first.index + 1;
+    result.wait_count = 0;
+    result.is_judged = true;
+    if (!(call->flags & POINT_IN_CALL))
         return result;
-    }
-    for (; result.end < count && points_share_call(call, &points[result.end]); result.end++) {
-        PointRef ref = {first.location, result.end};
-        const SyncPoint *point = &points[result.end];
+    Wait partner = {call->enter, call->enter, CAUSE_NONE, NO_POINT}, receiver = partner;
+    PointRef ref = first, waiter = first;
+    for (; ref.index < count && points_share_call(call, &points[ref.index]); ref.index++) {
+        const SyncPoint *point = &points[ref.index];
+        comm_prefetch_partner(model, ref);
+        if (point->kind == EV_MPI_IRECV_REQUEST || point->kind == EV_MPI_COLLECTIVE_BEGIN)
+            continue;
         Dependency on = comm_dependency(model, ref);
         result.is_judged &=
             (on.bond && !point_ends_collective(point)) || comm_is_judged(model, ref);
-        Wait wait = {call->enter, call->leave, point->mode, NO_POINT};
-        if (on.bond) {
-            /* Where the clocks disagree, the wait has at least ended with its record. */
-            uint64_t end = on.bond == BOND_ORDERS_CLOCKS ? point->time : call->leave;
-            wait = (Wait){call->enter, MIN(comm_at(model, on.source)->enter, end), on.cause,
-                          on.source};
-        } else if (point->kind != POINT_BLOCKED) {
-            continue;
-        }
-        Wait *best = &longest[wait.cause == CAUSE_LATE_RECEIVER];
-        if (wait.to <= best->to || wait.cause == CAUSE_NONE)
-            continue;
-        *best = wait;
-        if (wait.cause == CAUSE_EARLY_REDUCE)
-            reduction = on;
+        uint64_t before = partner.to;
+        if (on.bond && on.cause == CAUSE_LATE_RECEIVER)
+            note_dependency(model, point, &on, &receiver);
+        else if (on.bond)
+            note_dependency(model, point, &on, &partner);
+        else if (point->kind == POINT_BLOCKED)
+            partner = (Wait){call->enter, call->leave, point->mode, NO_POINT};
+        waiter = partner.to != before ? ref : waiter;
     }
-    longest[1].from = longest[0].to;
-    if (longest[0].cause == CAUSE_EARLY_REDUCE && reduction.group) {
-        Wait early = wait_for_first_member(model, &reduction, first.location, longest[0]);
-        result.waits[0] = early;
-        result.wait_count = early.to > early.from;
-        longest[0] = (Wait){early.to, longest[0].to, CAUSE_LATE_ROOT, longest[0].source};
+    result.end = ref.index;
+    if (partner.cause == CAUSE_EARLY_REDUCE) {
+        Wait early = wait_for_first_member(model, waiter, partner);
+        add_wait(&result, early);
+        partner = (Wait){early.to, partner.to, CAUSE_LATE_ROOT, partner.source};
     }
-    for (int i = 0; i < 2; i++)
-        if (longest[i].to > longest[i].from)
-            result.waits[result.wait_count++] = longest[i];
+    add_wait(&result, partner);
+    add_wait(&result, (Wait){partner.to, receiver.to, receiver.cause, receiver.source});
     return result;
 }
 
