@@ -33,6 +33,7 @@ struct AnalysisRank {
     size_t count;
     void **states; /* an array for each analysis */
     bool is_read;
+    pthread_t reader;
 };
 
 struct AnalysisPass {
@@ -49,6 +50,7 @@ struct AnalysisPass {
     GSList *idle; /* of AnalysisWorker */
     size_t added; /* ranks */
     bool is_adding;
+    VEC(AnalysisRank *) spent; /* that have been added, and whose states are still to be freed */
 };
 
 static const Analysis *analysis_at(const AnalysisPass *pass, size_t index)
@@ -276,17 +278,29 @@ static void add_rank(AnalysisRank *rank)
         RankStates states = rank_states(rank, i);
         analysis_at(rank->pass, i)->add_rank(rank->pass->results->at[i].result, &states);
     }
-    free_states(rank);
+}
+
+/* A thread that frees what another has allocated holds up that one's next allocation. */
+static AnalysisRank *take_spent(AnalysisPass *pass)
+{
+    enum { MOST_SPENT = 16 };
+    HOLD(&pass->lock);
+    vec_each (spent, &pass->spent) {
+        AnalysisRank *rank = *spent;
+        if (pthread_equal(rank->reader, pthread_self()) || pass->spent.count > MOST_SPENT) {
+            *spent = pass->spent.at[--pass->spent.count];
+            return rank;
+        }
+    }
+    return NULL;
 }
 
 /* One thread at a time adds the ranks whose turn has come, while the others go on reading. */
-static bool read_and_add(void *data, size_t index, GError **error)
+static void add_due_ranks(AnalysisPass *pass, AnalysisRank *read)
 {
-    AnalysisPass *pass = data;
-    if (!read_rank(&pass->ranks.at[index], error))
-        return false;
     HOLD(&pass->lock);
-    pass->ranks.at[index].is_read = true;
+    read->is_read = true;
+    read->reader = pthread_self();
     while (!pass->is_adding && pass->added < pass->ranks.count &&
            pass->ranks.at[pass->added].is_read) {
         AnalysisRank *next = &pass->ranks.at[pass->added++];
@@ -295,7 +309,18 @@ static bool read_and_add(void *data, size_t index, GError **error)
         add_rank(next);
         pthread_mutex_lock(&pass->lock);
         pass->is_adding = false;
+        vec_push(&pass->spent, next);
     }
+}
+
+static bool read_and_add(void *data, size_t index, GError **error)
+{
+    AnalysisPass *pass = data;
+    if (!read_rank(&pass->ranks.at[index], error))
+        return false;
+    add_due_ranks(pass, &pass->ranks.at[index]);
+    for (AnalysisRank *spent; (spent = take_spent(pass));)
+        free_states(spent);
     return true;
 }
 
@@ -324,6 +349,7 @@ static bool read_in_team(AnalysisPass *pass, GError **error)
             make_states(&pass->ranks.at[i]);
             visit_states(&(Visitor){VISIT_LOAD, .next = pass->saved.at[i].at}, &pass->ranks.at[i]);
             add_rank(&pass->ranks.at[i]);
+            free_states(&pass->ranks.at[i]);
         }
         vec_free(&pass->saved.at[i]);
     }
@@ -382,6 +408,7 @@ static void clear_pass(AnalysisPass *pass)
     vec_each (rank, &pass->ranks)
         free_states(rank);
     vec_free(&pass->ranks);
+    vec_free(&pass->spent);
     vec_free(&pass->stages);
     vec_free(&pass->locations);
     vec_free(&pass->places);

@@ -29,7 +29,9 @@ void vec_forget_room(const void *at)
 
 void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size)
 {
-    *room = MAX(MAX(needed, *room + *room / 2), 4);
+    /* Each step takes the allocator's lock, and while an array is small, its slack costs little. */
+    size_t more = *room * element_size < 4096 ? 2 * *room : *room / 2;
+    *room = MAX(MAX(needed, *room + more), 4);
     at = g_realloc_n(at, *room, element_size);
     if (ASSERTIONS)
         note_room(at, *room);
