@@ -49,9 +49,13 @@ static bool build(Report *report, View *view, GError **error G_GNUC_UNUSED)
     }
     report_fact(report, "time_s", CELL_SECONDS, NULL, TICKS(all));
     report_fact(report, "depth", CELL_COUNT, NULL, NUMBER(tree->deepest));
-    report_say(report, "%s call path%s, at most %s deep, with %s summed over locations.",
-               show_count(count).text, plural(count), show_count(tree->deepest).text,
-               show_ticks(view, all).text);
+    if (tree->has_minor_calls)
+        report_say(report, "More than %s call paths, with %s summed over locations.",
+                   show_count(MOST_PATHS).text, show_ticks(view, all).text);
+    else
+        report_say(report, "%s call path%s, at most %s deep, with %s summed over locations.",
+                   show_count(count).text, plural(count), show_count(tree->deepest).text,
+                   show_ticks(view, all).text);
     if (shown < count)
         report_say(report, "Text shows the %s that take at least %s; calltree.json has all.",
                    show_count(shown).text, show_ticks(view, threshold).text);

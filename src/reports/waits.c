@@ -169,7 +169,7 @@ static void say_answer(Report *report, const Waits *waits, MpiTime mpi, Sum time
                    "Nothing could be judged: this view has no call that communicates with a "
                    "recorded partner.");
     }
-    if (totals->messages || totals->collectives)
+    if (waits->judged_calls && (totals->messages || totals->collectives))
         report_note(report, "Judged from %s message%s and %s collective%s%s.",
                     show_count(totals->messages).text, plural(totals->messages),
                     show_count(totals->collectives).text, plural(totals->collectives),

@@ -35,13 +35,11 @@ TEST(classes_and_outliers)
                 "    2          1        3    102  0\n"
                 "    3          1        2    301  3\n"
                 "\n"
-                "Class 2 differs from class 1 in 1 region\n"
-                "calls on rank 0  on rank 1  region\n"
-                "              1          0  write\n"
-                "\n"
-                "Class 3 differs from class 1 in 1 region\n"
-                "calls on rank 3  on rank 1  region\n"
-                "            300        100  solve\n");
+                "Where the first rank of a class differs most from that of class 1\n"
+                "class  calls  in class 1    time  in class 1  region\n"
+                "    2      1           0    1 ns         0 s  write\n"
+                "    3    300         100  300 ns      100 ns  solve\n"
+                "    3      1           1  301 ns      101 ns  main\n");
 }
 
 TEST(distinct_keeps_the_first_of_each_class)

@@ -6,34 +6,32 @@
 /* A trace, and its row of check.txt with single spaces. */
 static const char *const faults[][2] = {
     {"0: 10 +b; 20 -b; 1: 30 -a; 40 -a",
-     "Leave records without an Enter 2 rank 1 thread 0, 20 ns repair"},
-    {"0: 10 +a; 20 +b; 30 -a",
-     "calls not left before their caller 1 rank 0 thread 0, 20 ns repair"},
-    {"0: 10 +a; 20 +b", "calls never left 2 rank 0 thread 0, 10 ns repair"},
+     "Leave records without an Enter 2 rank 1 thread 0 20 ns repair"},
+    {"0: 10 +a; 20 +b; 30 -a", "calls not left before their caller 1 rank 0 thread 0 20 ns repair"},
+    {"0: 10 +a; 20 +b", "calls never left 2 rank 0 thread 0 10 ns repair"},
     {"comm t self; 0: 10 task_switch t 0 1; 11 +a; 12 task_switch t 0 0\n"
      "0.1: 20 task_switch t 0 1; 21 -a",
-     "calls that resume on another thread 1 rank 0 thread 0, 2 ns repair"},
-    {"0: 10 fork 2", "forks, locks and the like never ended 1 rank 0 thread 0, 0 s repair"},
+     "calls that resume on another thread 1 rank 0 thread 0 2 ns repair"},
+    {"0: 10 fork 2", "forks, locks and the like never ended 1 rank 0 thread 0 0 s repair"},
     {"0: 10 send 1; 20 send 1; 1: 15 recv 0",
-     "sends without a receive 1 rank 0 thread 0, 10 ns repair"},
-    {"0: 10 +a; 20 -a; 1: 15 recv 0", "receives without a send 1 rank 1 thread 0, 5 ns repair"},
-    {"0: 10 send 1; 20 send 1; 1:",
-     "sends, where no receive was recorded 2 rank 0 thread 0, 0 s -"},
-    {"0: 10 irecv_request 1", "unpaired requests 1 rank 0 thread 0, 0 s repair"},
+     "sends without a receive 1 rank 0 thread 0 10 ns repair"},
+    {"0: 10 +a; 20 -a; 1: 15 recv 0", "receives without a send 1 rank 1 thread 0 5 ns repair"},
+    {"0: 10 send 1; 20 send 1; 1:", "sends, where no receive was recorded 2 rank 0 thread 0 0 s -"},
+    {"0: 10 irecv_request 1", "unpaired requests 1 rank 0 thread 0 0 s repair"},
     {"0: 10 collective_begin; 20 collective_end bcast; 1:",
-     "parts of partial collectives 1 rank 0 thread 0, 0 s repair"},
+     "parts of partial collectives 1 rank 0 thread 0 0 s repair"},
     {"0: 10 +a; 20 +#7; 30 -#7; 40 -a",
-     "undefined references in events 2 rank 0 thread 0, 10 ns repair"},
+     "undefined references in events 2 rank 0 thread 0 10 ns repair"},
     {"0: 10 +a; 20 +b @#5=1; 30 metric #3 7; 30 -b; 40 -a",
-     "records and attributes left out 2 rank 0 thread 0, 10 ns repair"},
-    {"region a file=#999; 0: +a; -", "undefined references in definitions 1 repair"},
+     "records and attributes left out 2 rank 0 thread 0 10 ns repair"},
+    {"region a file=#999; 0: +a; -", "undefined references in definitions 1 - - repair"},
     {"0: 10 +a; 20 +b; 30 -b; 18446744073709551610 -a",
-     "locations with a far-off timestamp 1 rank 0 thread 0, 20 ns repair"},
+     "locations with a far-off timestamp 1 rank 0 thread 0 20 ns repair"},
     {"0: 10 +a; 50 send 1; 60 -a; 1: 20 recv 0",
-     "messages received before they are sent 1 rank 1 thread 0, 10 ns sync, align"},
+     "messages received before they are sent 1 rank 1 thread 0 10 ns sync, align"},
     {"0: 10 collective_begin; 20 collective_end barrier; 1: 30 collective_begin\n"
      "40 collective_end barrier",
-     "collectives that end before all begin 1 rank 0 thread 0, 10 ns sync, align"},
+     "collectives that end before all begin 1 rank 0 thread 0 10 ns sync, align"},
 };
 
 static const char *squeezed(const char *text)
@@ -72,7 +70,7 @@ TEST(check_reads_past_damaged_files)
     ck_assert_int_eq(truncate(archive_file(source, 1, "evt"), 33), 0);
     archive_patch_time(source, 2, 30, 5);
     const char *text = cat_view(source, "source/report/check.txt");
-    assert_contains(squeezed(text), "locations with a damaged file 2 rank 1 thread 0, 0 s repair");
+    assert_contains(squeezed(text), "locations with a damaged file 2 rank 1 thread 0 0 s repair");
     assert_contains(squeezed(text), "calls never left 3 ");
     assert_contains(text, "1.evt: cut off at offset 29");
     assert_contains(text, "2.evt: time runs backwards at offset 41");

@@ -1,9 +1,8 @@
 CHECKS += tests/reports.test
 tests_reports_test_SOURCES = \
+	tests/reports/oracle.c \
 	tests/reports/paradigms.c \
 	tests/reports/profile.c \
-	tests/reports/properties.c \
-	tests/reports/reading.c \
-	tests/reports/reading.h
+	tests/reports/properties.c
 tests_reports_test_LDADD = $(TEST_LDADD)
 EXTRA_tests_reports_test_DEPENDENCIES = contrib/demo/generate$(EXEEXT)

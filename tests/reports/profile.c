@@ -1,5 +1,5 @@
 /* The summary, the profile and the call tree, against values worked out by hand. */
-#include "reading.h"
+#include "../support/support.h"
 
 #define HEADER                                                                                     \
     "region,paradigm,calls,inclusive_s,exclusive_s,locations,exclusive_min_s,exclusive_mean_s,"    \
@@ -11,23 +11,27 @@ static const char two_ranks[] =
 
 TEST(the_profile_adds_up_locations)
 {
-    assert_text(report_of(two_ranks, "profile.csv"), HEADER
+    assert_text(cat_view(make_trace(two_ranks), "report/profile.csv"), HEADER
                 "main,compiler,2,0.000000200,0.000000125,2,0.000000050,0.000000063,0.000000075,1\n"
                 "solve,compiler,3,0.000000070,0.000000060,2,0.000000020,0.000000030,0.000000040,0\n"
                 "MPI_Send,mpi,1,0.000000010,0.000000010,1,0.000000010,0.000000010,0.000000010,0\n"
                 "MPI_Recv,mpi,1,0.000000005,0.000000005,1,0.000000005,0.000000005,0.000000005,1\n");
-    assert_lines(report_of(two_ranks, "profile.txt"),
+    assert_lines(report_text(two_ranks, "report/profile.txt"),
                  "main takes the most time: 62.5%.\n"
                  "In all, 200 ns in 7 calls on 2 locations.\n\n"
-                 "region|calls|inclusive|exclusive|share|least|mean|most\n"
-                 "main|2|200 ns|125 ns|62.5%|50 ns|62 ns|75 ns\n"
-                 "solve|3|70 ns|60 ns|30.0%|20 ns|30 ns|40 ns");
+                 "region|calls|inclusive|exclusive|share|min|mean|max|on\n"
+                 "main|2|200 ns|125 ns|62.5%|50 ns|62 ns|75 ns|1\n"
+                 "solve|3|70 ns|60 ns|30.0%|20 ns|30 ns|40 ns|0\n"
+                 "MPI_Send|1|10 ns|10 ns|5.0%|0 s|5 ns|10 ns|0");
+    assert_lines(report_text(two_ranks, "report/profile.txt"),
+                 "region|shortest|median|longest\nmain|100 ns|100 ns|100 ns\n"
+                 "solve|10 ns|10 ns|50 ns");
 }
 
 TEST(the_summary_counts_events_and_their_bytes)
 {
-    const char *text =
-        report_of("0: 10 +main; 20 +MPI_Send; 20 send 0 bytes=8; 30 -; 50 -", "summary.txt");
+    const char *text = report_text("0: 10 +main; 20 +MPI_Send; 20 send 0 bytes=8; 30 -; 50 -",
+                                   "report/summary.txt");
     /* A timestamp has 9 bytes, a call 2 and its region's id, and this send 7. */
     assert_lines(text, "length|40 ns\nprocesses|1\nlocations|1 CPU thread\nevents|5\nbytes|53 B\n"
                        "calls|2\nregions called|2");
@@ -37,15 +41,15 @@ TEST(the_summary_counts_events_and_their_bytes)
 
 TEST(the_tree_and_the_stacks_hold_each_path)
 {
-    assert_text(report_of(two_ranks, "stacks.folded"),
+    assert_text(cat_view(make_trace(two_ranks), "report/stacks.folded"),
                 "main 125\nmain;solve 60\nmain;solve;MPI_Send 10\nmain;MPI_Recv 5\n");
-    assert_lines(report_of(two_ranks, "calltree.txt"),
+    assert_lines(cat_view(make_trace(two_ranks), "report/calltree.txt"),
                  "4 call paths, at most 3 deep, with 200 ns summed over locations.\n\n"
-                 " share|inclusive|exclusive|calls|region\n"
-                 "100.0%|200 ns|125 ns|2|main\n"
-                 " 35.0%|70 ns|60 ns|3|solve\n"
-                 "|5.0%|10 ns|10 ns|1|MPI_Send\n"
-                 "|2.5%|5 ns|5 ns|1|MPI_Recv");
+                 " share  inclusive  exclusive  calls    mean     max  on  region\n"
+                 "100.0%     200 ns     125 ns      2  100 ns  100 ns   0  main\n"
+                 " 35.0%      70 ns      60 ns      3   35 ns   50 ns   0    solve\n"
+                 "  5.0%      10 ns      10 ns      1    5 ns   10 ns   0      MPI_Send\n"
+                 "  2.5%       5 ns       5 ns      1    2 ns    5 ns   1    MPI_Recv");
 }
 
 #define TASKS                                                                                      \
@@ -85,15 +89,16 @@ static const struct {
 TEST_EACH(calls_of_any_shape_are_timed, G_N_ELEMENTS(shapes))
 {
     test_note("%s", shapes[i].trace);
-    assert_contains(report_of(shapes[i].trace, "profile.txt"), format("\n%s", shapes[i].row));
-    assert_text(report_of(shapes[i].trace, "stacks.folded"), shapes[i].stacks);
+    assert_contains(report_text(shapes[i].trace, "report/profile.txt"),
+                    format("\n%s", shapes[i].row));
+    assert_text(cat_view(make_trace(shapes[i].trace), "report/stacks.folded"), shapes[i].stacks);
 }
 
 TEST(samples_count_where_they_hit)
 {
     assert_lines(
-        report_of("0: 10 sample main/f; 20 sample main/g/f; 30 sample main; 40 sample main/f",
-                  "profile.txt"),
+        report_text("0: 10 sample main/f; 20 sample main/g/f; 30 sample main; 40 sample main/f",
+                    "report/profile.txt"),
         "region|samples|share\nf|3|75.0%\nmain|1|25.0%");
 }
 
@@ -111,7 +116,7 @@ TEST(a_deep_stack_gives_short_reports)
     const char *tree = read_file(format("%s/calltree.txt", folder));
     assert_fits_terminal(tree);
     assert_contains(tree, "100,000 call paths, at most 100,000 deep");
-    assert_contains(tree, "These are the 2,000 that");
+    assert_contains(tree, "Text shows the 2,000 that");
     assert_contains(tree, "[2000] f\n");
     /* The thousandth frame has the time of those below it. */
     require(g_str_has_suffix(read_file(format("%s/stacks.folded", folder)), ";f 297002\n"), "sum");
@@ -133,8 +138,8 @@ TEST(minor_calls_among_very_many_paths_share_a_frame)
     assert_text(read_file(format("%s/stacks.folded", folder)),
                 "main 1999794880\nmain;work 2000000000\nmain;(minor calls) 205120\n");
     const char *tree = read_file(format("%s/calltree.txt", folder));
-    assert_contains(tree, "102,722 call paths, at most 3 deep");
-    assert_lacks(tree, "minor");
+    assert_contains(tree, "More than 100,000 call paths, with 4.00 s");
+    assert_matches(tree, "205 us +320 .*\\(minor calls\\)$");
 }
 
 TEST(names_stay_text)
@@ -157,9 +162,9 @@ TEST(long_names_are_shortened_to_fit)
 {
     g_autofree char *name = g_strnfill(5000, 'n');
     const char *trace = format("0: 10 +first%slast; 20 -", name);
-    assert_matches(report_of(trace, "profile.txt"), "^firstn+\\.\\.\\.n+last\\|1\\|10 ns");
-    assert_matches(report_of(trace, "calltree.txt"), "\\|1\\|firstn+\\.\\.\\.n+last$");
-    assert_contains(report_of(trace, "profile.csv"), name);
+    assert_matches(report_text(trace, "report/profile.txt"), "^firstn+\\.\\.\\.n+last\\|1\\|10 ns");
+    assert_matches(report_text(trace, "report/calltree.txt"), "\\|0\\|firstn+\\.\\.\\.n+last$");
+    assert_contains(cat_view(make_trace(trace), "report/profile.csv"), name);
 }
 
 TEST(a_view_without_events_has_its_reports)

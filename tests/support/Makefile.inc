@@ -17,6 +17,8 @@ tests_libsupport_a_SOURCES = \
 	tests/support/random.c \
 	tests/support/random.h \
 	tests/support/read.c \
+	tests/support/report.c \
+	tests/support/report.h \
 	tests/support/scratch.c \
 	tests/support/scratch.h \
 	tests/support/shapes.c \

@@ -28,10 +28,15 @@ const char *export_folder_at(const char *file, int line, const char *const *word
     return folder;
 }
 
+const char *anchor_of(const char *source)
+{
+    return g_file_test(source, G_FILE_TEST_EXISTS) ? source : make_trace(source);
+}
+
 const char *assert_view_at(const char *file, int line, const char *source, const char *chain,
                            const char *events)
 {
-    const char *anchor = g_str_has_suffix(source, ".otf2") ? source : make_trace(source);
+    const char *anchor = anchor_of(source);
     const char *view = format("%s/traces.otf2", export_folder_at(file, line, WORDS(anchor, chain)));
 
     assert_well_formed_at(file, line, view);

@@ -17,6 +17,9 @@ const char *froomfs_program(void);
 /* [OPTION...] SOURCE [INPUT...] PATH. Requires success, and returns the output. */
 #define cat_view(...) assert_succeeds(froomfs("cat", __VA_ARGS__))
 
+/* The path of a file or folder as it is; a trace in the notation is written first. */
+const char *anchor_of(const char *source);
+
 /* Exports a chain, and requires a well-formed archive with these events (see assert_events).
  * `source` is an anchor's path or a trace in the notation. Returns the view's anchor. */
 #define assert_view(source, chain, events) assert_view_at(__FILE__, __LINE__, source, chain, events)

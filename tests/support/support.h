@@ -16,6 +16,7 @@
 #include "notation.h" /* traces as text */
 #include "process.h"  /* other programs */
 #include "random.h"   /* seeded traces and chains */
+#include "report.h"   /* the figures and text of reports */
 #include "scratch.h"  /* files and folders */
 #include "test.h"     /* TEST and assertions on text */
 #include "trace.h"    /* traces as arrays */

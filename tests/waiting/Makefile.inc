@@ -1,6 +1,5 @@
 CHECKS += tests/waiting.test
 tests_waiting_test_SOURCES = \
 	tests/waiting/queues.c \
-	tests/waiting/rows.h \
 	tests/waiting/waits.c
 tests_waiting_test_LDADD = $(TEST_LDADD)

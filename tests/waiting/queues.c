@@ -1,5 +1,5 @@
 /* report/queues.txt and the step queues. */
-#include "rows.h"
+#include "../support/support.h"
 
 #define METRIC " metric posted_receive_queue+unexpected_message_queue "
 
@@ -15,13 +15,13 @@ static const char both_queues[] =
 
 TEST(the_whole_report)
 {
-    const char *rows = report_rows(make_trace(both_queues), "report/queues.txt");
+    const char *rows = report_text(make_trace(both_queues), "report/queues.txt");
     assert_contains(
         rows,
-        "\nThe posted-receive queue peaks at 2, on rank 1. It sees 2 receives, for 30 ns on "
+        "The posted-receive queue peaks at 2, on rank 1. It sees 2 receives, for 30 ns on "
         "average."
         "\nThe unexpected-message queue peaks at 3, on rank 1. It sees 3 messages, for 69 ns on "
-        "average.\nThis is a reconstruction");
+        "average.\n");
     assert_contains(rows, "their message\nrank|peak|first at|entries|mean stay|longest stay\n"
                           "1|2|20 ns|2|30 ns|40 ns\n");
     assert_contains(rows, "their receive\nrank|peak|first at|entries|mean stay|longest stay\n"
