@@ -16,6 +16,7 @@ include src/steps/analyse/Makefile.inc
 include src/outputs/Makefile.inc
 include src/reports/Makefile.inc
 include src/reports/check/Makefile.inc
+include src/reports/compare/Makefile.inc
 include src/reports/picture/Makefile.inc
 include src/reports/render/Makefile.inc
 include src/tree/Makefile.inc

@@ -14,6 +14,7 @@ libfroomfs_a_SOURCES += \
 	src/analysis/pass.h \
 	src/analysis/profile.c \
 	src/analysis/profile.h \
+	src/analysis/runs.h \
 	src/analysis/scheduler.c \
 	src/analysis/scope.c \
 	src/analysis/scope.h \

@@ -22,9 +22,7 @@ static View *without_cuts(View *view, View *base)
     g_autoptr(View) input = without_cuts(view->input, base);
     if (view->class->cuts)
         return g_steal_pointer(&input);
-    View *again = view_new(view->class, input, view->label);
-    again->config = view->config;
-    return again;
+    return view_apply_again(view, input);
 }
 
 static Ref location_in(const View *base, View *view, Ref location)

@@ -70,12 +70,17 @@ static char *find_similar(const ChainParser *parser, const char *name)
     return NULL;
 }
 
-static bool parse_view(ChainParser *parser, const char *name, bool has_arguments, GError **error)
+static const NamedView *find_view(ChainParser *parser, const char *name)
 {
     if (!parser->catalog)
         parser->catalog =
             catalog_scan(parser->vocabulary->view_folders, parser->vocabulary->is_taken);
-    const NamedView *view = catalog_find(parser->catalog, name);
+    return catalog_find(parser->catalog, name);
+}
+
+static bool parse_view(ChainParser *parser, const char *name, bool has_arguments, GError **error)
+{
+    const NamedView *view = find_view(parser, name);
     if (view && has_arguments)
         return fail(error, ERROR_USAGE, "\"%s\" is a named view, and takes no arguments", name);
     if (view)
@@ -92,8 +97,11 @@ static bool parse_part(ChainParser *parser, const char *part, GError **error)
     const char *equals = strchr(part, '=');
     g_autofree char *name = g_strndup(part, strcspn(part, "="));
     const StepClass *class = vocabulary->find_step(name);
-    if (!class)
+    if (!class || (class->yields_to_views && !equals && find_view(parser, name)))
         return parse_view(parser, name, equals != NULL, error);
+    if (parser->chain->steps.count && (*vec_last(&parser->chain->steps))->class->view.compares)
+        return fail(error, ERROR_USAGE, "%s: put it before compare, which must be the last step",
+                    part);
     if (parser->chain->steps.count == MAX_STEPS)
         return fail(error, ERROR_USAGE, "a chain has at most %d steps", MAX_STEPS);
     Step *step = step_parse(class, equals ? equals + 1 : NULL, vocabulary->inputs, error);

@@ -49,6 +49,9 @@ struct StepClass {
     const ViewClass *salvage;
     /* Optional: with these arguments, does `define` read events, whatever the ViewClass says? */
     bool (*defers)(const void *config);
+    /* A named view may have its name, since such were stored before the step came. Alone, it means
+     * the view. */
+    bool yields_to_views;
     bool conceals;    /* see View.conceals */
     bool is_volatile; /* its result may differ in another process, so no index of it is stored */
     ViewClass view;

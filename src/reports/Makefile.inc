@@ -1,6 +1,8 @@
 libfroomfs_a_SOURCES += \
 	src/reports/calltree.c \
 	src/reports/counters.c \
+	src/reports/files.c \
+	src/reports/files.h \
 	src/reports/folded.c \
 	src/reports/gpu.c \
 	src/reports/io.c \

@@ -9,6 +9,9 @@ extern const Folder report_folder;
 /* Builds the report at first. It lives as long as the view. */
 const Report *view_report(View *view, const ReportClass *class, GError **error);
 
+/* NULL if there is none. */
+const ReportClass *report_named(const char *name);
+
 /* view_analyse, for a file of the folder that is not made from a report. */
 bool reports_analyse(View *view, const Analysis *const *wanted, GError **error);
 

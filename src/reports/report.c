@@ -198,6 +198,8 @@ void report_clear(void *data)
         vec_free(&table->hidden);
     }
     vec_free(&report->tables);
+    if (report->owned)
+        report->free_owned(report->owned);
     vec_free(&report->warnings);
     vec_free(&report->summary);
     vec_free(&report->notes);

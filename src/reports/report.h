@@ -132,6 +132,9 @@ struct Report {
     /* For CELL_PATH; `build` sets them. */
     const CallPaths *paths;
     const Routines *routines;
+    /* Optional: what those lie in, if it is to be freed with the report. */
+    void *owned;
+    GDestroyNotify free_owned;
 
     Indices source_ranks; /* by rank; empty if none is renumbered */
     GStringChunk *strings;

@@ -119,9 +119,13 @@ static bool parse_interval(const Item *item, void *value, Parsing *parsing, GErr
     g_autofree char *from = g_strndup(item->text, (size_t)(dots - item->text));
     if (*from && !read_length(from, &interval->from, parsing->canonical, error))
         return false;
-    g_string_append(parsing->canonical, "..");
-    if (dots[2] && !read_length(dots + 2, &interval->to, parsing->canonical, error))
+    interval->by_length = dots[2] == '+';
+    const char *to = dots + 2 + interval->by_length;
+    g_string_append(parsing->canonical, interval->by_length ? "..+" : "..");
+    if ((*to || interval->by_length) && !read_length(to, &interval->to, parsing->canonical, error))
         return false;
+    if (interval->by_length)
+        return interval->to.amount > 0 || fail(error, ERROR_USAGE, "the window must have a length");
     bool comparable = !interval->from.amount || !interval->to.amount ||
                       interval->from.is_percent == interval->to.is_percent;
     return !interval->to.given || !comparable || interval->from.amount < interval->to.amount ||
@@ -268,3 +272,21 @@ static void clear_input_text(void *value)
 }
 
 const ParamType input_text_param = {.parse = parse_input_text, .clear = clear_input_text};
+
+static bool parse_input(const Item *item, void *value, Parsing *parsing, GError **error)
+{
+    Input *input = inputs_find(parsing->inputs, item->text, error);
+    if (!input)
+        return false;
+    vec_push((InputList *)value, input);
+    return input->is_trace ||
+           fail(error, ERROR_USAGE, "the input %s is not a trace; for a CSV file, use metrics=%s",
+                input->name, item->raw);
+}
+
+static void clear_inputs(void *value)
+{
+    vec_free((InputList *)value);
+}
+
+const ParamType traces_param = {parse_input, clear_inputs, .is_list = true};

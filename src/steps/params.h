@@ -16,9 +16,10 @@ extern const ParamType signed_duration_param; /* Duration */
 /* In ticks of `view`'s clock, rounded away from zero. Only a percentage needs the view's timing. */
 bool duration_ticks(const Duration *duration, View *view, __int128 *ticks, GError **error);
 
-/* "A..B", where either may be left out. */
+/* "A..B", where either may be left out; or "A..+LENGTH". */
 typedef struct {
     Duration from, to;
+    bool by_length; /* `to` counts from `from` */
 } Interval;
 
 extern const ParamType interval_param;
@@ -37,6 +38,9 @@ extern const ParamType size_param;  /* uint64_t bytes, from "500M" */
 extern const ParamType text_param;  /* char *, decoded; may be empty */
 extern const ParamType glob_param;  /* char *, for glob_matches */
 extern const ParamType regex_param; /* GRegex * */
+
+typedef VEC(Input *) InputList;
+extern const ParamType traces_param; /* InputList, of inputs that are traces */
 
 /* An input that is a file of text, as it was when the chain was resolved. */
 typedef struct {

@@ -23,6 +23,16 @@ View *view_new(const ViewClass *class, View *input, const char *label)
     return view;
 }
 
+View *view_apply_again(const View *step, View *input)
+{
+    View *view = view_new(step->class, input, step->label);
+    view->config = step->config;
+    view->identity = g_strdup(step->identity);
+    view->deferred |= step->deferred;
+    view->conceals = step->conceals;
+    return view;
+}
+
 void view_keep(View *view, void *owner, GDestroyNotify release)
 {
     view->owner = owner;

@@ -39,8 +39,9 @@ typedef struct {
     bool (*define)(View *view, GError **error);
     bool reads_events; /* `define` is slow, so a lookup must not wait for it */
     bool keeps_counts; /* every location has as many events as its origin */
-    /* For analysis/scope.h. */
-    bool cuts;               /* it only leaves out some time or some locations */
+    bool compares; /* its data is ComparedRuns, and its folder has reports instead of an archive */
+                   /* For analysis/scope.h. */
+    bool cuts;     /* it only leaves out some time or some locations */
     bool commutes_with_cuts; /* it does the same to what a cut keeps, before that or after */
     bool removes_calls;      /* whose time then counts as their callers' */
     /* Edits the timing, which starts as the input's. */
@@ -106,6 +107,8 @@ struct View {
 
 /* Takes its own reference to `input`. The caller then sets the fields up to `conceals`. */
 View *view_new(const ViewClass *class, View *input, const char *label);
+/* The step of a view, on another input. `step` must outlive the new view. */
+View *view_apply_again(const View *step, View *input);
 /* Has `release` called on `owner` when the view is freed. */
 void view_keep(View *view, void *owner, GDestroyNotify release);
 View *view_ref(View *view);

@@ -1,5 +1,6 @@
 /* Looking up and listing names. */
 #include "outputs/archive.h"
+#include "reports/compare/compare.h"
 #include "reports/registry.h"
 #include "tree/formats.h"
 #include "tree/keep.h"
@@ -58,7 +59,7 @@ bool node_is_folder(const Node *node)
 
 bool node_is_view(const Node *node)
 {
-    return node->type == NODE_VIEW;
+    return node->type == NODE_VIEW && node->folder == &archive_folder;
 }
 
 bool node_is_location_file(const Node *node)
@@ -128,6 +129,8 @@ Node *lookup_view(Node *parent, const char *name, GError **error)
     if (!view || (!view->deferred && !view_define(view, error)))
         return NULL;
     log_warnings(node->tree, view);
+    if (view->class->compares)
+        node->folder = &comparison_folder;
     return g_steal_pointer(&node);
 }
 
@@ -141,7 +144,7 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
                         GError **error)
 {
     enum { MOST_NAMED = 30 };
-    if (folder->type != NODE_FOLDER || !listing->files.count || listing->files.count >= MOST_NAMED)
+    if (node_is_view(folder) || !listing->files.count || listing->files.count >= MOST_NAMED)
         return not_found(name, error);
     g_autoptr(GString) names = g_string_new(NULL);
     vec_each (file, &listing->files)
@@ -188,7 +191,7 @@ static const Folder *find_folder(const Folder *const *folders, const char *name)
 static const Folder *const *subfolders_of(const Node *node)
 {
     static const Folder *const none[] = {NULL};
-    if (node->type == NODE_VIEW)
+    if (node_is_view(node))
         return view_folders;
     return node->folder->subfolders ? node->folder->subfolders : none;
 }
@@ -283,7 +286,7 @@ Node *node_lookup(Node *folder, const char *name, GError **error)
     case NODE_GROUP:
         return lookup_in_group(folder, name, error);
     case NODE_VIEW:
-        return lookup_in_view(folder, name, error);
+        return (node_is_view(folder) ? lookup_in_view : lookup_in_folder)(folder, name, error);
     case NODE_FOLDER:
         return lookup_in_folder(folder, name, error);
     default:

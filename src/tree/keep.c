@@ -20,7 +20,7 @@ const char *tree_keep(const Tree *tree)
 
 bool node_can_keep(const Node *node)
 {
-    return node->tree->keep && node->type == NODE_VIEW && *node->chain;
+    return node->tree->keep && node_is_view(node) && *node->chain;
 }
 
 bool name_is_replaceable(const char *name)

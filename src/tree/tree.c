@@ -20,8 +20,8 @@ bool name_is_taken(const char *name, bool is_group)
     for (const FileClass *const *class = archive_folder.classes(); *class; class ++)
         if (g_str_equal((*class)->name, name))
             return true;
-    return step_find(name) || g_str_equal(name, "as") || g_str_equal(name, report_folder.name) ||
-           g_str_equal(name, locations_folder.name);
+    return (step_find(name) && !step_find(name)->yields_to_views) || g_str_equal(name, "as") ||
+           g_str_equal(name, report_folder.name) || g_str_equal(name, locations_folder.name);
 }
 
 Tree *tree_new(Inputs *inputs, char *const *view_folders)

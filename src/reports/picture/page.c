@@ -1,4 +1,6 @@
 /* index.html. */
+#include "reports/picture/page.h"
+
 #include "base/escape.h"
 #include "engine/views.h"
 #include "reports/picture/picture.h"
@@ -31,13 +33,26 @@ static const char head[] =
     "header td:first-child { color: #57606a; font-size: 12px }\n"
     "</style>\n";
 
-static void append_title(const View *view, GString *text, const char *tag)
+static void append_title(const View *view, const char *title, GString *text, const char *tag)
 {
     g_autoptr(GString) chain = g_string_new(NULL);
     view_spell_chain(view, chain);
-    g_string_append_printf(text, "<%s>Trace report%s", tag, chain->len ? ": " : "");
+    g_string_append_printf(text, "<%s>%s%s", tag, title, chain->len ? ": " : "");
     escape_append_xml(text, chain->str);
     g_string_append_printf(text, "</%s>\n", tag);
+}
+
+void page_begin(const View *view, const char *title, GString *text)
+{
+    g_string_append(text, head);
+    append_title(view, title, text, "title");
+    g_string_append(text, "</head>\n<body>\n");
+    append_title(view, title, text, "h1");
+}
+
+void page_end(GString *text)
+{
+    g_string_append(text, "</body>\n</html>\n");
 }
 
 static void append_profile(const Report *profile, GString *text)
@@ -74,10 +89,8 @@ static bool render(const Target *target, GString *text, GError **error)
     const Report *profile = summary ? view_report(view, &profile_report, error) : NULL;
     if (!profile)
         return false;
-    g_string_append(text, head);
-    append_title(view, text, "title");
-    g_string_append(text, "</head>\n<body>\n<header>\n");
-    append_title(view, text, "h1");
+    page_begin(view, "Trace report", text);
+    g_string_append(text, "<header>\n");
     render_html_sentences(&summary->warnings, "warning", text);
     render_html_facts(summary, text);
     g_string_append(text, "</header>\n<h2>Timeline</h2>\n");
@@ -86,7 +99,7 @@ static bool render(const Target *target, GString *text, GError **error)
     append_profile(profile, text);
     if (!append_matrix(view, text, error))
         return false;
-    g_string_append(text, "</body>\n</html>\n");
+    page_end(text);
     return true;
 }
 

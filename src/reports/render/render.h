@@ -7,7 +7,8 @@ void render_text(const Report *report, GString *text);
 void render_json(const Report *report, GString *text);
 void render_csv(const Report *report, const ReportTable *table, GString *text);
 
-/* Parts of a page. */
+/* Parts of a page: all that text shows, and its pieces. */
+void render_html(const Report *report, GString *text);
 void render_html_sentences(const Sentences *sentences, const char *class, GString *text);
 void render_html_facts(const Report *report, GString *text);
 /* Gives the number of rows that `most_rows` has left out. */

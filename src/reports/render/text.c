@@ -219,3 +219,19 @@ size_t render_html_table(const Report *report, const ReportTable *table, size_t 
     grid_append_html(grid, text);
     return left_out;
 }
+
+void render_html(const Report *report, GString *text)
+{
+    render_html_sentences(&report->warnings, "warning", text);
+    render_html_sentences(&report->summary, "answer", text);
+    render_html_facts(report, text);
+    vec_each (table, &report->tables) {
+        size_t left_out;
+        g_autoptr(Grid) grid = table_grid(report, table, false, table->class->most_rows, &left_out);
+        if (table->class->heading && grid_has_rows(grid))
+            render_html_sentences(&(Sentences){(const char **)&table->class->heading, 1, 1},
+                                  "heading", text);
+        grid_append_html(grid, text);
+    }
+    render_html_sentences(&report->notes, "note", text);
+}

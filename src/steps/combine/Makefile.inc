@@ -1,6 +1,7 @@
 libfroomfs_a_SOURCES += \
 	src/steps/combine/cells.c \
 	src/steps/combine/cells.h \
+	src/steps/combine/compare.c \
 	src/steps/combine/family.c \
 	src/steps/combine/header.c \
 	src/steps/combine/header.h \

@@ -4,22 +4,6 @@
 #include "base/text.h"
 #include "engine/views.h"
 
-static bool parse_input(const Item *item, void *value, Parsing *parsing, GError **error)
-{
-    Input *input = inputs_find(parsing->inputs, item->text, error);
-    if (!input)
-        return false;
-    vec_push((InputList *)value, input);
-    return input->is_trace ||
-           fail(error, ERROR_USAGE, "the input %s is not a trace; for a CSV file, use metrics=%s",
-                input->name, item->raw);
-}
-
-static void clear_inputs(void *value)
-{
-    vec_free((InputList *)value);
-}
-
 static bool parse_alignment(const Item *item, void *value, Parsing *parsing, GError **error)
 {
     static const char REGION[] = "region:";
@@ -140,7 +124,6 @@ static bool apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static const ParamType inputs_param = {parse_input, clear_inputs, .is_list = true};
 static const ParamType alignment_param = {parse_alignment, clear_alignment, .is_list = false};
 
 const StepClass merge_step = {
@@ -150,7 +133,7 @@ const StepClass merge_step = {
     .summary = "Makes one trace of this view and those inputs, or all that are traces. Their "
                "processes come last.",
     .params =
-        (const Param[]){{NULL, &inputs_param, offsetof(MergeConfig, inputs), OPTIONAL},
+        (const Param[]){{NULL, &traces_param, offsetof(MergeConfig, inputs), OPTIONAL},
                         {"align", &alignment_param, offsetof(MergeConfig, alignment), OPTIONAL},
                         {"shift", &signed_duration_param, offsetof(MergeConfig, shift), OPTIONAL},
                         {0}},

@@ -13,8 +13,6 @@ typedef struct {
     Patterns region;
 } Alignment;
 
-typedef VEC(Input *) InputList;
-
 typedef struct {
     InputList inputs;
     Alignment alignment;

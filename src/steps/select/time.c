@@ -11,6 +11,8 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
         !duration_ticks(&interval->to, view->input, to, error))
         return false;
     uint64_t length = clock->end - clock->start;
+    if (interval->by_length)
+        *to += *from;
     if (!interval->to.given)
         *to = MAX(length, *from);
     double tick = 1 / (double)view->defs->resolution;
@@ -34,7 +36,7 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
 
 const StepClass time_step = {
     .name = "time",
-    .usage = "time=A..B",
+    .usage = "time=A..B or time=A..+LENGTH",
     .example = "time=20%..40%",
     .summary = "Keeps the window from A up to B, counted from the start. Calls are cut at its "
                "edges, and messages that cross one go.",

@@ -15,13 +15,18 @@ typedef struct {
 static bool parse_range(const Item *item, void *value, Parsing *parsing, GError **error)
 {
     CallRange *range = value;
+    if (g_str_equal(item->text, "slowest")) {
+        *range = SLOWEST_CALL;
+        return true;
+    }
     g_auto(GStrv) ends = g_strsplit(item->text, "..", 2);
     range->last = UINT64_MAX;
     if (!ends[0] || !parse_count(ends[0], &range->first, NULL) || !range->first ||
         (ends[1] && *ends[1] && !parse_count(ends[1], &range->last, NULL)) ||
         range->last < range->first)
         return fail(error, ERROR_USAGE,
-                    "\"%s\" is not a range of calls; write N or N..M, counted from 1, and a comma "
+                    "\"%s\" is not a range of calls; write N or N..M, counted from 1, or slowest; "
+                    "and a comma "
                     "in the region's name as %%2C",
                     item->text);
     range->last = ends[1] ? range->last : range->first;
@@ -36,11 +41,13 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
     auto_vec Bytes chosen = {0};
     Span span;
     regions_choose(&config->region, view->defs, &chosen);
-    if (!span_find(view->input, &chosen, config->range, &span, error))
+    CallRange range = config->range;
+    if ((!range.first && !span_find_slowest(view->input, &chosen, &range, error)) ||
+        !span_find(view->input, &chosen, range, &span, error))
         return false;
     *from = span.from;
     *to = span.to;
-    return span.calls >= config->range.first ||
+    return span.calls >= range.first ||
            fail(error, ERROR_INVALID, "%s: no location has more than %" PRIu64 " such call%s",
                 view->label, span.calls, plural(span.calls));
 }
@@ -60,13 +67,16 @@ static const ParamType range_param = {.parse = parse_range};
 
 const StepClass call_step = {
     .name = "call",
-    .usage = "call=REGION,N[..M]",
+    .usage = "call=REGION[,N[..M]] or call=REGION,slowest",
     .example = "call=timestep,2..3",
     .summary = "Keeps the window from the first start of the region's N-th call on any location to "
-               "the last end of its M-th: iterations. N counts from 1.",
-    .params = (const Param[]){{.type = &region_param, .offset = offsetof(CallConfig, region)},
-                              {.type = &range_param, .offset = offsetof(CallConfig, range)},
-                              {0}},
+               "the last end of its M-th: iterations. N counts from 1, the default. slowest is the "
+               "number of its longest call.",
+    .params =
+        (const Param[]){
+            {.type = &region_param, .offset = offsetof(CallConfig, region)},
+            {.type = &range_param, .offset = offsetof(CallConfig, range), .fallback = "1"},
+            {0}},
     .config_size = sizeof(CallConfig),
     .view = WINDOW_VIEW(define),
 };

@@ -6,6 +6,7 @@
 typedef struct {
     uint32_t slot;
     uint64_t number; /* 0 for a call of another region */
+    uint64_t start;
 } NumberedCall;
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     CallRange range;
     Span *span;
     __int128 latest;
+    Key slowest; /* a length, and the complement of that call's number */
     Lock lock;
 } SpanSearch;
 
@@ -22,6 +24,7 @@ typedef struct {
     Span span;
     __int128 latest; /* the end of any call that it counted */
     CallStack stack;
+    Key slowest;
     const SpanSearch *search;
     const Batch *batch;
 } LocationSpan;
@@ -34,6 +37,7 @@ static void enter(LocationSpan *own_span, NumberedCall *call, uint64_t time)
     Span *span = &own_span->span;
     bool counts = search->chosen[call->slot] && span->calls < search->range.last;
     call->number = counts ? ++span->calls : 0;
+    call->start = time;
     if (counts && span->calls == search->range.first)
         span->from = time;
     if (counts)
@@ -54,6 +58,9 @@ INLINED void number_call(void *data, CallTransition move)
      */
     bool bare = move.ticks && !event_attribute_count(own_span->batch, move.event);
     own_span->latest = (__int128)move.time + !bare;
+    Key length = {move.time - top->start, ~top->number};
+    if (key_compare(length, own_span->slowest) > 0)
+        own_span->slowest = length;
     if (top->number == own_span->span.calls)
         own_span->span.to = own_span->latest;
 }
@@ -63,6 +70,8 @@ static void unite(SpanSearch *search, const LocationSpan *own_span)
     const Span *own = &own_span->span;
     Span *span = search->span;
     HOLD(&search->lock);
+    if (key_compare(own_span->slowest, search->slowest) > 0)
+        search->slowest = own_span->slowest;
     span->from = MIN(span->from, own->from);
     span->calls = MAX(span->calls, own->calls);
     if (own->calls == search->range.last)
@@ -98,4 +107,14 @@ bool span_find(View *view, const Bytes *chosen, CallRange range, Span *span, GEr
     if (span->calls < range.last)
         span->to = search.latest;
     return true;
+}
+
+bool span_find_slowest(View *view, const Bytes *chosen, CallRange *range, GError **error)
+{
+    Span span = {0};
+    SpanSearch search = {
+        .view = view, .chosen = chosen->at, .range = {1, UINT64_MAX}, .span = &span};
+    bool ok = pool_for("timing calls", view_location_count(view), search_location, &search, error);
+    range->first = range->last = search.slowest.b ? ~search.slowest.b : 1;
+    return ok;
 }

@@ -8,6 +8,8 @@ typedef struct {
     uint64_t first, last;
 } CallRange;
 
+#define SLOWEST_CALL ((CallRange){0, 0})
+
 typedef struct {
     __int128 from, to; /* a window */
     uint64_t calls;    /* the most that a location has, up to the range's last */
@@ -18,3 +20,6 @@ typedef struct {
  * The span means nothing if `calls` is below the range, and ends with the last call if inside it.
  */
 bool span_find(View *view, const Bytes *chosen, CallRange range, Span *span, GError **error);
+
+/* The number of the longest of those calls on any location; the lowest, if several are. */
+bool span_find_slowest(View *view, const Bytes *chosen, CallRange *range, GError **error);
