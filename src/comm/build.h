@@ -8,7 +8,13 @@
 #include "trace/walker.h"
 
 /* Channels beside those of pairing.h. These are tags of collective channels. */
-enum { ON_TEAM_FORK = ON_COMM_BY_REQUEST + 1, ON_TEAM_BARRIER, ON_TEAM_JOIN, ON_ROUTINE };
+enum {
+    ON_TEAM_FORK = ON_COMM_BY_REQUEST + 1,
+    ON_TEAM_JOIN,
+    ON_ROUTINE,
+    /* Plus the routine, so that a barrier which only some threads have shifts no other. */
+    ON_TEAM_BARRIER,
+};
 /* In place of a message's communicator: this bit and a window. The tag is then a WaitCause. */
 #define EPOCH_CHANNEL (UINT32_C(1) << 31)
 

@@ -378,7 +378,8 @@ static void follow_thread_call(const PointRecorder *recorder, const CallTransiti
     if (class == CALL_BARRIER && move->direction < 0 && move->cause == CALL_RECORDED &&
         state->teams.count) {
         add_blocked(recorder, move, POINT_COLLECTIVE_BEGIN);
-        add_collective_end(state, (Key){*vec_last(&state->teams) / 2, ON_TEAM_BARRIER},
+        uint32_t tag = ON_TEAM_BARRIER + routine_of(recorder->input->routines, move->slot);
+        add_collective_end(state, (Key){*vec_last(&state->teams) / 2, tag},
                            COLLECTIVE_THREAD_BARRIER);
     } else if (state->blocked &&
                (move->direction || (move->event && event_switches_task(move->event)))) {
