@@ -71,11 +71,30 @@ static uint32_t adopt_path(LocationPaths *own, const LocationPaths *master, Ref 
     return path;
 }
 
+/* A window can have a fork and the workers' part of its team, but not the master's. */
+#define UNKNOWN_TEAM UINT64_MAX
+
+static void end_fork_without_team(LocationPaths *own)
+{
+    if (!own->is_forking)
+        return;
+    vec_push(&own->forks, {{UNKNOWN_TEAM, own->fork_time}, own->fork_path});
+    table_clear(&own->known);
+}
+
+static const TeamFork *find_fork(const LocationPaths *master, uint64_t team, uint64_t time)
+{
+    size_t count = vec_bisect(&master->forks, fork, key_compare(fork->key, (Key){team, time}) <= 0);
+    return count && master->forks.at[count - 1].key.a == team ? &master->forks.at[count - 1] : NULL;
+}
+
 uint32_t location_paths_follow_team(LocationPaths *own, const AnalysisInput *input,
                                     const Event *event, uint32_t path)
 {
     if (event->kind == EV_THREAD_FORK) {
+        end_fork_without_team(own);
         own->fork_time = event->time;
+        own->fork_path = path;
         own->is_forking = true;
         return NO_REF;
     }
@@ -90,15 +109,16 @@ uint32_t location_paths_follow_team(LocationPaths *own, const AnalysisInput *inp
     const LocationPaths *master = analysis_earlier_state(input, location);
     if (!master)
         return NO_REF;
-    size_t count =
-        vec_bisect(&master->forks, fork, key_compare(fork->key, (Key){team, event->time}) <= 0);
-    return count && master->forks.at[count - 1].key.a == team
-               ? adopt_path(own, master, location, master->forks.at[count - 1].path)
-               : NO_REF;
+    const TeamFork *fork = find_fork(master, team, event->time);
+    const TeamFork *other = find_fork(master, UNKNOWN_TEAM, event->time);
+    if (other && (!fork || other->key.b > fork->key.b))
+        fork = other;
+    return fork ? adopt_path(own, master, location, fork->path) : NO_REF;
 }
 
 void location_paths_end(LocationPaths *own)
 {
+    end_fork_without_team(own);
     vec_sort(&own->forks, compare_keyed);
     table_clear(&own->known);
 }

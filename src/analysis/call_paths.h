@@ -72,6 +72,7 @@ typedef struct {
     VEC(TeamFork) forks;
     Table known; /* a team -> its latest path + 1; a master and its path -> the own path + 1 */
     uint64_t fork_time;
+    uint32_t fork_path;
     bool is_forking;
 } LocationPaths;
 
