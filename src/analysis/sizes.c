@@ -56,7 +56,9 @@ static uint64_t count_other(SizeWalk walk, const SizedCall *top, const Event *ev
                    bytes;
     if (event->kind == EV_CALLING_CONTEXT_SAMPLE) {
         uint32_t slot = region_slot((Ref)defs_word(defs, SPACE_CONTEXT, fields[0], CONTEXT_REGION));
-        charge(state, walk.slots, slot, bytes + walk.metrics);
+        /* When its region is removed, a sample moves to the caller; it goes only without one. */
+        if (defs_word(defs, SPACE_CONTEXT, fields[0], CONTEXT_PARENT) == NO_REF)
+            charge(state, walk.slots, slot, bytes + walk.metrics);
         table_add(&state->samples, (Key){slot, 0}, 1);
     } else if (event_kinds[event->kind].classes & CLASS_PARAMETER && top->slot != NO_SLOT &&
                (const uint8_t *)top >= state->stack.frames.at + state->stack.base) {
@@ -231,10 +233,15 @@ char *sizes_advise_drop(const Sizes *sizes)
         typable &= g_regex_match_simple("^[A-Za-z0-9_]+\\z", region->name, G_REGEX_RAW, 0);
         bytes += region->bytes;
     }
-    if (!bytes)
+    uint64_t samples = sizes->kinds[EV_CALLING_CONTEXT_SAMPLE].bytes;
+    bool for_samples = samples >= bytes && samples > sizes->bytes / LARGE_SHARE;
+    if (!bytes && !for_samples)
         return NULL;
+    g_autofree char *step = for_samples ? g_strdup("dropevents=sample")
+                            : typable   ? g_strconcat("drop=", names->str, NULL)
+                                        : g_strdup("drop");
     return g_strdup_printf(
-        "%s of the bytes belong to %s, which no filter can remove; the step drop%s%s can",
-        show_percent((double)bytes, (double)sizes->bytes).text, names->str, typable ? "=" : "",
-        typable ? names->str : "");
+        "%s of the bytes belong to %s, which no filter can remove; the step %s can",
+        show_percent((double)(for_samples ? samples : bytes), (double)sizes->bytes).text,
+        for_samples ? "samples" : names->str, step);
 }

@@ -38,5 +38,5 @@ static inline const Sizes *view_sizes(View *view, GError **error)
 /* The mean duration of a call in ticks; infinite if none was left. */
 double size_mean(const RegionSize *region);
 
-/* Names the large regions that no filter can remove, and the step that does; NULL without any. */
+/* Names the samples or large regions that no filter can remove, and the step that does; or NULL. */
 char *sizes_advise_drop(const Sizes *sizes);

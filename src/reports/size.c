@@ -12,7 +12,7 @@ static const TableClass regions = {
     COLUMNS({"region", CELL_TEXT, "region", COLUMN_KEY}, {"size_bytes", CELL_COUNT, "bytes"},
             {"share", CELL_SHARE, "share"}, {"calls", CELL_COUNT, "calls"},
             {"per_call_s", CELL_SECONDS, "per call"}, {"filter", CELL_TEXT, "filter"}),
-    "By region, with the attributes, parameters and samples of its calls:"};
+    "By region, with the attributes, parameters and metrics of its calls:"};
 
 static bool is_excluded(const View *view, const Sizes *sizes, const RegionSize *region)
 {
