@@ -12,7 +12,7 @@ char *shorten(const char *raw, unsigned width)
     return g_strchomp(g_string_free(text, FALSE));
 }
 
-/* The end of a path tells most, so outer calls give way first. The caller is always kept. */
+/* The end of a path tells most, so outer calls give way first. A short name keeps its caller. */
 char *spell_path(const Report *report, uint32_t path)
 {
     GString *text = g_string_new(NULL);
@@ -20,7 +20,8 @@ char *spell_path(const Report *report, uint32_t path)
         uint32_t parent = report->paths->all.at[path].parent;
         g_autofree char *name = short_name(path_region(report, path));
         g_autofree char *part = g_strconcat(name, parts ? "/" : "", NULL);
-        if (parts > 1 && text->len + strlen(part) + (parent ? 4 : 0) > PATH_WIDTH) {
+        bool is_enough = parts > 1 || text->len > PATH_WIDTH / 2;
+        if (is_enough && text->len + strlen(part) + (parent ? 4 : 0) > PATH_WIDTH) {
             g_string_prepend(text, ".../");
             break;
         }
