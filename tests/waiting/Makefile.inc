@@ -1,5 +1,7 @@
 CHECKS += tests/waiting.test
 tests_waiting_test_SOURCES = \
+	tests/waiting/causes.c \
+	tests/waiting/cuts.c \
 	tests/waiting/queues.c \
 	tests/waiting/waits.c
 tests_waiting_test_LDADD = $(TEST_LDADD)
