@@ -46,7 +46,8 @@ static void append_steps(GString *text)
     for (const Folder *const *format = output_formats; *format; format++)
         append_entry(text, (*format)->name, (*format)->summary);
     g_string_append(text, "\nREPORTS, in report/ of any view that has something for them.\n"
-                          "Each NAME.txt has a NAME.json, and its tables are in csv/.\n");
+                          "Each NAME.txt has a NAME.json, and its tables are in csv/. See "
+                          "froomfs-reports(7).\n");
     for (const FileClass *const *report = report_folder.classes(); *report; report++)
         if ((*report)->summary)
             append_entry(text, (*report)->name, (*report)->summary);
