@@ -53,8 +53,7 @@ INLINED void list_call(void *data, CallTransition move)
     else if (top->slot != NO_SLOT)
         walk->costs[top->call ^ NUMBERED].exclusive += move.ticks;
     if (move.cause == CALL_RESUMED) {
-        walk->list->count++;
-        vec_reserve(walk->list, 1);
+        vec_extend(walk->list, 1);
         walk->calls = walk->list->at;
     } else if (move.cause != CALL_RECORDED) {
         return;
