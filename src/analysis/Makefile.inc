@@ -1,5 +1,7 @@
 libfroomfs_a_SOURCES += \
 	src/analysis/analysis.h \
+	src/analysis/call_log.c \
+	src/analysis/call_log.h \
 	src/analysis/call_paths.c \
 	src/analysis/call_paths.h \
 	src/analysis/call_tree.c \
@@ -8,10 +10,16 @@ libfroomfs_a_SOURCES += \
 	src/analysis/clustering.h \
 	src/analysis/filterable.c \
 	src/analysis/filterable.h \
+	src/analysis/imbalance.c \
+	src/analysis/imbalance.h \
+	src/analysis/main_loop.c \
+	src/analysis/main_loop.h \
 	src/analysis/median.c \
 	src/analysis/median.h \
 	src/analysis/pass.c \
 	src/analysis/pass.h \
+	src/analysis/path_times.c \
+	src/analysis/path_times.h \
 	src/analysis/profile.c \
 	src/analysis/profile.h \
 	src/analysis/scheduler.c \

@@ -10,6 +10,16 @@ void call_paths_begin(CallPaths *paths)
     vec_pad(&paths->slots, FIRST_SLOTS);
 }
 
+void call_paths_reset(CallPaths *paths)
+{
+    /* In a sparse table, most searches end at their first slot. */
+    enum { SPARSE_SLOTS_PER_PATH = 32, MOST_SPARSE_SLOTS = 1 << 15 };
+    size_t slots = MIN(paths->all.count * SPARSE_SLOTS_PER_PATH, MOST_SPARSE_SLOTS);
+    paths->all.count = paths->slots.count = 0;
+    vec_pad(&paths->slots, slots);
+    call_paths_begin(paths);
+}
+
 void call_paths_visit(Visitor *visitor, CallPaths *paths)
 {
     visit_vec(visitor, &paths->all);

@@ -22,6 +22,8 @@ enum { ROOT_PATH };
 
 /* Gives a zeroed table its root; harmless on any other. */
 void call_paths_begin(CallPaths *paths);
+/* Leaves only the root, with room for as many paths again, in a time that goes by their number. */
+void call_paths_reset(CallPaths *paths);
 void call_paths_visit(Visitor *visitor, CallPaths *paths);
 
 static inline uint32_t call_path_hash(uint32_t parent_hash, uint32_t routine)
@@ -46,6 +48,18 @@ static inline uint32_t call_paths_find(CallPaths *paths, CallPath path)
             paths->all.at[slot->path].routine == path.routine)
             return slot->path;
     return call_paths_add(paths, path);
+}
+
+/* The number of a path, or that after the last if it is not there. It seldom branches. */
+static inline uint32_t call_paths_look_up(const CallPaths *paths, CallPath path)
+{
+    for (const CallPathSlot *slot = call_paths_home(paths, path.hash);;
+         slot = slot == vec_last(&paths->slots) ? paths->slots.at : slot + 1) {
+        const CallPath *known = &paths->all.at[slot->path];
+        uint32_t differs = (known->parent ^ path.parent) | (known->routine ^ path.routine);
+        if (G_LIKELY(!MIN(differs, slot->path)))
+            return slot->path | ((uint32_t)paths->all.count & -(uint32_t)!slot->path);
+    }
 }
 
 static inline uint32_t call_paths_child(CallPaths *paths, uint32_t parent, uint32_t routine)

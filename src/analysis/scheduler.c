@@ -146,3 +146,20 @@ bool view_analyse(View *view, const Analysis *const *wanted, const Analysis *con
     auto_vec Analyses own_wanted = list_own(view, wanted), own_likely = list_own(view, likely);
     return serve(&(AnalysisRequest){view, NULL, own_wanted.at, own_likely.at}, error);
 }
+
+static Analyses list_of_uncut(const Analysis *const *all)
+{
+    Analyses uncut = {0};
+    for (; *all; all++)
+        if ((*all)->of_uncut)
+            vec_push(&uncut, *all);
+    vec_push(&uncut, NULL);
+    return uncut;
+}
+
+bool scope_analyse(const Scope *scope, const Analysis *const *wanted, const Analysis *const *likely,
+                   GError **error)
+{
+    auto_vec Analyses uncut_wanted = list_of_uncut(wanted), uncut_likely = list_of_uncut(likely);
+    return view_analyse(scope->uncut, uncut_wanted.at, uncut_likely.at, error);
+}

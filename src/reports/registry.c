@@ -12,6 +12,10 @@
     X(calltree)                                                                                    \
     X(mpi)                                                                                         \
     X(waits)                                                                                       \
+    X(causes)                                                                                      \
+    X(critical)                                                                                    \
+    X(iterations)                                                                                  \
+    X(imbalance)                                                                                   \
     X(queues)                                                                                      \
     X(openmp)                                                                                      \
     X(gpu)                                                                                         \
@@ -160,7 +164,7 @@ bool reports_analyse_all(View *view, GError **error)
     begin();
     const Scope *scope = view_scope(view, error);
     return scope && reports_analyse(view, analyses.at, error) &&
-           view_analyse(scope->uncut, ANALYSES(&comm_analysis), ANALYSES(NULL), error);
+           scope_analyse(scope, analyses.at, analyses.at, error);
 }
 
 static const FileClass *const *report_classes(void)

@@ -2,7 +2,8 @@
 #include "comm/waits.h"
 
 #include "analysis/profile.h"
-#include "reports/report.h"
+#include "reports/registry.h"
+#include "reports/warnings.h"
 
 #include <otf2/otf2.h>
 
@@ -139,17 +140,29 @@ static Sum add_ranks(Report *report, const Waits *waits, const Profile *profile)
     return all;
 }
 
-static void say_answer(Report *report, const Waits *waits, MpiTime mpi, Sum time)
+static const char *whose_time(View *view)
 {
-    View *view = report->view;
-    const char *whose = view_has_threads(view) ? "threads'" : "ranks'";
-    if (mpi.unjudged * LEAST_UNJUDGED_SHARE > time)
+    return view_has_threads(view) ? "threads'" : "ranks'";
+}
+
+static void warn_of_unjudged(Report *report, const Report *waits)
+{
+    double unjudged = report_find_fact(waits, "unjudged_s")->number;
+    double time = report_find_fact(waits, "time_s")->number;
+    if (unjudged * LEAST_UNJUDGED_SHARE > time)
         report_warn_first(
             report,
             "%s of MPI time could not be judged, which is %s of the %s time. The most is "
             "in %s. Any of it may be waiting.",
-            show_ticks(view, mpi.unjudged).text, show_percent(mpi.unjudged, time).text, whose,
-            report_name(report, table_value(report_table(report, "unjudged"), 0, "region").text));
+            show_seconds(unjudged).text, show_percent(unjudged, time).text,
+            whose_time(report->view),
+            report_name(report, table_value(report_table(waits, "unjudged"), 0, "region").text));
+}
+
+static void say_answer(Report *report, const Waits *waits, MpiTime mpi, Sum time)
+{
+    View *view = report->view;
+    const char *whose = whose_time(view);
     const CommTotals *totals = &waits->model->totals;
     if (waits->all.ticks) {
         const ReportTable *worst = report_table(report, "callpaths");
@@ -193,6 +206,7 @@ static bool build(Report *report, View *view, GError **error)
     report_fact(report, "unjudged_s", CELL_SECONDS, NULL, TICKS(mpi.unjudged));
     report_fact(report, "time_s", CELL_SECONDS, NULL, TICKS(time));
     report_fact(report, "idle_threads_s", CELL_SECONDS, NULL, TICKS(profile->idle));
+    warn_of_unjudged(report, report);
     say_answer(report, waits, mpi, time);
     return true;
 }
@@ -210,3 +224,13 @@ const ReportClass waits_report = {
     .tables = TABLES(&causes, &call_paths, &paths, &ranks, &mpi_parts, &unjudged_regions),
     .build = build,
 };
+
+bool report_warn_of_unjudged(Report *report, GError **error)
+{
+    if (!applies(report->view))
+        return true;
+    const Report *waits = view_report(report->view, &waits_report, error);
+    if (waits)
+        warn_of_unjudged(report, waits);
+    return waits != NULL;
+}

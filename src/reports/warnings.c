@@ -64,8 +64,10 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
     vec_push(&wanted, NULL);
     if (!view_analyse(view, wanted.at, likely, error))
         return false;
-    const Scope *scope = uses_comm ? view_scope(view, error) : NULL;
-    const CommModel *model = scope ? view_comm(scope->uncut, error) : NULL;
+    const Scope *scope = view_scope(view, error);
+    if (!scope || !scope_analyse(scope, wanted.at, likely, error))
+        return false;
+    const CommModel *model = uses_comm ? view_comm(scope->uncut, error) : NULL;
     if (uses_comm && !model)
         return false;
     if (model)

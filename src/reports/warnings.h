@@ -8,3 +8,6 @@ void warn_of_steps(Report *report);
 
 /* Runs the report's analyses, and warns of the faults that they have met. */
 bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **error);
+
+/* Warns first if much of the MPI time could not be judged, as the report waits does. */
+bool report_warn_of_unjudged(Report *report, GError **error);

@@ -1,0 +1,120 @@
+/*
+ * The call log: when each location enters and leaves which routine, in four bytes a transition.
+ *
+ * It tells what a location did between any two times without decoding events again, and is for
+ * analyses that learn those times only from the communication model. Call paths are not numbered
+ * while it is written, since most are never asked for. The calls of a team's workers lie below the
+ * call that forked it.
+ */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "base/spill.h"
+#include "trace/walker.h"
+
+/* Calls that lie deeper count as the one around them. */
+enum { DEEPEST_LOGGED = 1024 };
+
+/* Where reading can begin. Its words are the depth, the open routines, and then transitions. */
+typedef struct {
+    uint64_t time; /* of the last transition before it */
+    uint64_t first_word;
+} CallLogBlock;
+
+typedef struct {
+    Spill words;
+    VEC(CallLogBlock) blocks;
+    uint64_t first, last; /* the times of its transitions, if it has any */
+    bool has_calls;
+} CallLog;
+
+typedef struct {
+    VEC(CallLog) locations;
+    uint64_t blocks; /* of all locations */
+    size_t spilled;  /* locations whose words are in files */
+    bool is_too_deep;
+} CallLogs;
+
+extern const Analysis call_log_analysis;
+
+static inline const CallLogs *view_call_logs(View *view, GError **error)
+{
+    return view_analysis(view, &call_log_analysis, error);
+}
+
+/* The last block that begins by this time. */
+size_t call_log_block(const CallLog *log, uint64_t time);
+
+/* Set `logs` in a zeroed one. It keeps the memory of spilled logs bounded. */
+typedef struct {
+    const CallLogs *logs;
+    uint64_t time; /* of the last transition that was read, or 0 */
+    uint32_t depth;
+    uint32_t open[DEEPEST_LOGGED + 2]; /* routines; the outermost call has the depth 1 */
+
+    /* Private. */
+    const CallLog *log;
+    size_t block, visited;
+    const uint32_t *next, *end;
+} CallLogReader;
+
+/* Goes to a location, and past its transitions up to and at `time`. */
+void call_log_seek(CallLogReader *reader, Ref location, uint64_t time);
+/* Goes to before a location's first transition. */
+void call_log_rewind(CallLogReader *reader, Ref location);
+
+typedef struct {
+    uint64_t time;
+    uint64_t ticks;   /* since the transition before */
+    uint32_t depth;   /* before it */
+    uint32_t routine; /* that it enters; NO_REF if it leaves one */
+} LoggedTransition;
+
+/* The next one, which stays unread; its time is UINT64_MAX at the end. */
+LoggedTransition call_log_peek(CallLogReader *reader);
+
+/* The rest is for call_log_read. */
+
+/* A word has the ticks, and below them 0 to leave or a routine + 1. Or else three more follow. */
+enum { LOG_CODE_BITS = 12, LOG_LONG_FORM = (1 << LOG_CODE_BITS) - 1 };
+
+bool call_log_next_block(CallLogReader *reader);
+
+INLINED const uint32_t *call_log_decode(const uint32_t *word, uint64_t *ticks, uint32_t *code)
+{
+    if (G_UNLIKELY(*word == LOG_LONG_FORM)) {
+        *ticks = (uint64_t)word[1] << 32 | word[2];
+        *code = word[3];
+        return word + 4;
+    }
+    *ticks = *word >> LOG_CODE_BITS;
+    *code = *word & LOG_LONG_FORM;
+    return word + 1;
+}
+
+/* Hands the transitions up to and at `until` to `step`, which is inlined and may be NULL. */
+INLINED void call_log_read(CallLogReader *reader, uint64_t until,
+                           void (*step)(void *data, LoggedTransition move), void *data)
+{
+    do {
+        const uint32_t *next = reader->next, *end = reader->end;
+        uint64_t time = reader->time;
+        uint32_t depth = reader->depth;
+        while (next < end) {
+            uint64_t ticks;
+            uint32_t code;
+            const uint32_t *after = call_log_decode(next, &ticks, &code);
+            if (time + ticks > until)
+                break;
+            next = after;
+            time += ticks;
+            if (step)
+                step(data, (LoggedTransition){time, ticks, depth, code - 1});
+            reader->open[depth + 1] = code - 1;
+            depth += 2 * (code != 0) - 1;
+        }
+        reader->next = next;
+        reader->time = time;
+        reader->depth = depth;
+    } while (reader->next == reader->end && call_log_next_block(reader));
+}

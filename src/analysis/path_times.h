@@ -1,0 +1,65 @@
+/* Exclusive time by call path in some intervals of the call log, and costs that derive from it. */
+#pragma once
+
+#include "analysis/call_log.h"
+#include "analysis/call_paths.h"
+#include "base/keyed.h"
+
+/* Time outside any call is that of the root path. */
+typedef struct {
+    CallPaths paths;
+    Words ticks; /* by path */
+} PathTimes;
+
+/* Empties it, in a time that goes by what it holds. A zeroed one needs this before its first use. */
+void path_times_reset(PathTimes *times);
+void path_times_clear(PathTimes *times);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathTimes, path_times_clear)
+
+/* Adds a location's time from `from` up to `to`. */
+void path_times_add(PathTimes *times, CallLogReader *reader, Ref location, uint64_t from,
+                    uint64_t to);
+
+/* Another location's time in the paths of a PathTimes. A zeroed one is empty. */
+typedef struct {
+    Words ticks;  /* by path */
+    Indices used; /* the paths that have any */
+} SharedTimes;
+
+void shared_times_reset(SharedTimes *shared);
+void shared_times_clear(SharedTimes *shared);
+
+/* Like path_times_add, but leaves out the time of paths that `paths` lacks. */
+void shared_times_add(SharedTimes *shared, const CallPaths *paths, CallLogReader *reader,
+                      Ref location, uint64_t from, uint64_t to);
+
+enum { COST_KINDS = 3 };
+
+typedef struct {
+    Key key;                  /* a path, then a rank or NO_REF */
+    double ticks[COST_KINDS]; /* their user says what each kind is */
+} RankCost;
+
+/*
+ * Costs by call path and rank. A zeroed one is empty. Whenever it has many rows, the paths with a
+ * tiny share are joined, as in the call tree.
+ */
+typedef struct {
+    CallPaths paths;
+    KEYED(RankCost) costs;
+    bool has_minor_calls;
+
+    /* Private. */
+    Indices numbers;
+    size_t kept;
+} PathCosts;
+
+/* Gives the cost of one path of `from`. False if it has none. */
+typedef bool PathCostFunc(void *data, uint32_t path, double ticks[COST_KINDS]);
+
+/* Asks `cost` once for each path of `from`. Earlier numbers of paths in `costs` may lapse. */
+void path_costs_add(PathCosts *costs, const CallPaths *from, Ref rank, PathCostFunc *cost,
+                    void *data);
+/* Puts the rows in the order of their keys. */
+void path_costs_finish(PathCosts *costs);
+void path_costs_clear(PathCosts *costs);

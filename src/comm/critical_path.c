@@ -1,0 +1,160 @@
+#include "comm/critical_path.h"
+
+static Ref last_to_end(const CallLogs *logs)
+{
+    const CallLog *last = logs->locations.at;
+    vec_each (log, &logs->locations)
+        last = log->last > last->last ? log : last;
+    return (Ref)(last - logs->locations.at);
+}
+
+static bool add_interval(Spill *intervals, CriticalInterval added, GError **error)
+{
+    Bytes *tail = &intervals->tail;
+    CriticalInterval *later = tail->count ? (CriticalInterval *)(tail->at + tail->count) - 1 : NULL;
+    if (added.from >= added.to)
+        return true;
+    if (later && later->location == added.location)
+        later->from = added.from;
+    else
+        memcpy(vec_extend(tail, sizeof added), &added, sizeof added);
+    return spill_flush(intervals, sizeof added, error);
+}
+
+/* Is it in MPI_Init when the last rank enters that? */
+static bool awaits_init(const WaitStates *states, Ref location)
+{
+    CallLogReader reader = {.logs = states->logs};
+    call_log_seek(&reader, location, states->init_time);
+    for (uint32_t depth = 1; depth <= reader.depth; depth++)
+        if (routine_starts_mpi(&states->routines->all.at[reader.open[depth]]))
+            return location != states->last_to_init;
+    return false;
+}
+
+/* No state is followed twice, so even a cycle ends. */
+static bool walk_back(CriticalPath *path, GError **error)
+{
+    const WaitStates *states = path->states;
+    auto_vec Words left = {0};
+    for (Ref location = 0; location < states->locations.count; location++)
+        vec_push(&left, wait_state_count(states, location));
+    Ref location = last_to_end(states->logs);
+    bool follows_init = states->last_to_init != NO_REF;
+    size_t visited = 0;
+    for (uint64_t time = states->end; time > states->start;) {
+        const WaitState *own = wait_states_of(states, location);
+        uint64_t *count = &left.at[location];
+        for (; *count && (own[*count - 1].source == NO_REF ||
+                          own[*count - 1].from >= MIN(own[*count - 1].to, time));
+             --*count)
+            if (!wait_states_pace(states, &visited, error))
+                return false;
+        uint64_t from = *count ? MIN(own[*count - 1].to, time) : states->start;
+        bool crosses_init = follows_init && from < states->init_time;
+        Ref source = location;
+        follows_init &= !crosses_init;
+        if (crosses_init && awaits_init(states, location)) {
+            from = MIN(states->init_time, time);
+            source = states->last_to_init;
+        } else if (*count) {
+            source = own[--*count].source;
+        }
+        if (!add_interval(&path->intervals, (CriticalInterval){from, time, location}, error) ||
+            !wait_states_pace(states, &visited, error))
+            return false;
+        time = from;
+        location = source;
+    }
+    return true;
+}
+
+static bool compute_path(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    CriticalPath *path = result;
+    const Scope *scope = view_scope(view, error);
+    return scope && (path->states = scope_wait_states(scope, error)) &&
+           (!path->states->locations.count || walk_back(path, error)) &&
+           spill_finish(&path->intervals, error);
+}
+
+static void clear_path(void *path)
+{
+    spill_visit(&(Visitor){.mode = VISIT_FREE}, &((CriticalPath *)path)->intervals);
+}
+
+const CriticalPath *scope_critical_path(const Scope *scope, GError **error)
+{
+    static const Memo memo = {sizeof(CriticalPath), compute_path, clear_path};
+    return view_memo(scope->uncut, &memo, error);
+}
+
+static bool time_as_cost(void *times, uint32_t path, double ticks[COST_KINDS])
+{
+    ticks[0] = (double)((const PathTimes *)times)->ticks.at[path];
+    return ticks[0] > 0;
+}
+
+/* A long interval is taken in parts, so that the paths of each are few. */
+static bool profile_interval(CriticalProfile *profile, CriticalInterval interval, Ref rank,
+                             CallLogReader *reader, PathTimes *times, GError **error)
+{
+    enum { BLOCKS_IN_PART = 256 };
+    const CallLog *log = &reader->logs->locations.at[interval.location];
+    while (interval.from < interval.to) {
+        size_t end = call_log_block(log, interval.from) + BLOCKS_IN_PART;
+        uint64_t to = MIN(interval.to, end < log->blocks.count ? log->blocks.at[end].time : interval.to);
+        path_times_reset(times);
+        path_times_add(times, reader, interval.location, interval.from, to);
+        path_costs_add(&profile->costs, &times->paths, rank, time_as_cost, times);
+        interval.from = to;
+        if (!job_continues(error))
+            return false;
+    }
+    return true;
+}
+
+static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                            GError **error)
+{
+    enum { BETWEEN_TRIMS = 1 << 18 };
+    CriticalProfile *profile = result;
+    const Scope *scope = profile->scope = view_scope(view, error);
+    const CriticalPath *path = profile->path = scope ? scope_critical_path(scope, error) : NULL;
+    if (!path)
+        return false;
+    CallLogReader reader = {.logs = path->states->logs};
+    g_auto(PathTimes) times = {0};
+    vec_pad(&profile->locations, view_location_count(view));
+    for (size_t i = 0; i < critical_count(path); i++) {
+        CriticalInterval interval = *critical_at(path, i);
+        uint64_t ticks = scope_clip(scope, interval.from, interval.to);
+        Ref own = scope->locations.at[interval.location];
+        if (i % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
+            spill_trim(&path->intervals);
+        profile->length += ticks;
+        profile->intervals += ticks > 0;
+        *(own == NO_REF ? &profile->elsewhere : &profile->locations.at[own]) += ticks;
+        interval.from = MAX(interval.from, scope->from);
+        interval.to = interval.from + ticks;
+        if (own != NO_REF &&
+            !profile_interval(profile, interval, scope_rank(scope, view, interval.location),
+                              &reader, &times, error))
+            return false;
+    }
+    path_costs_finish(&profile->costs);
+    return true;
+}
+
+static void clear_profile(void *result)
+{
+    CriticalProfile *profile = result;
+    path_costs_clear(&profile->costs);
+    vec_free(&profile->locations);
+}
+
+const CriticalProfile *view_critical_profile(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(CriticalProfile), compute_profile, clear_profile};
+    return view_memo(view, &memo, error);
+}
