@@ -12,6 +12,10 @@
     X(calltree)                                                                                    \
     X(mpi)                                                                                         \
     X(waits)                                                                                       \
+    X(causes)                                                                                      \
+    X(critical)                                                                                    \
+    X(iterations)                                                                                  \
+    X(imbalance)                                                                                   \
     X(queues)                                                                                      \
     X(openmp)                                                                                      \
     X(gpu)                                                                                         \
@@ -95,8 +99,13 @@ bool reports_analyse_all(View *view, GError **error)
 {
     begin();
     const Scope *scope = view_scope(view, error);
+<<<<<<< HEAD
     return scope && reports_analyse(view, folder.analyses.at, error) &&
            view_analyse(scope->uncut, ANALYSES(&comm_analysis), ANALYSES(NULL), error);
+=======
+    return scope && reports_analyse(view, analyses.at, error) &&
+           scope_analyse(scope, analyses.at, analyses.at, error);
+>>>>>>> c65a610617b90afa2f936f8532c7754e8c5a175c
 }
 
 static const FileClass *const *report_classes(void)
