@@ -7,6 +7,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/def_kinds.h \
 	src/trace/defs.c \
 	src/trace/defs.h \
+	src/trace/devices.c \
+	src/trace/devices.h \
 	src/trace/event_kinds.c \
 	src/trace/event_kinds.h \
 	src/trace/layout.c \

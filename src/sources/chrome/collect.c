@@ -1,5 +1,6 @@
 /* Sorting records by what they are and whose they are, and defining the names that they use. */
 #include "sources/chrome/chrome.h"
+#include "trace/devices.h"
 #include "trace/names.h"
 
 #include <otf2/otf2.h>
@@ -155,10 +156,11 @@ static uint32_t attributes_of(const ChromeEvent *item)
     to->remarks[REMARK_ARGUMENT] += item->record->argument_count - count;
     for (size_t i = 0; i < count; i++) {
         const Argument *argument = argument_at(item, i);
-        Key key = {string(item, argument->name), argument->type};
+        Key key = {string(item, argument->name), 2U * argument->type + argument->is_json};
         uint64_t known = table_get(&to->attribute_of, key);
         if (!known) {
-            known = 1 + defs_add(to->defs, DEF_ATTRIBUTE, key.a, defs_intern(to->defs, ""), key.b);
+            Ref description = defs_intern(to->defs, argument->is_json ? JSON_DESCRIPTION : "");
+            known = 1 + defs_add(to->defs, DEF_ATTRIBUTE, key.a, description, argument->type);
             table_set(&to->attribute_of, key, known);
         }
         bool is_text = argument->type == OTF2_TYPE_STRING;

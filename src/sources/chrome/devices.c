@@ -62,6 +62,10 @@ static void classify_regions(Collection *collection, Bytes *by_slot)
         uint64_t *words = defs_edit(defs, SPACE_REGION, region)->words;
         words[REGION_PARADIGM] = paradigm;
         words[REGION_ROLE] = activities[activity].role;
+        const char *name = defs_name(defs, SPACE_REGION, region);
+        if (activity == KERNEL && (g_str_has_prefix(name, "nccl") || g_str_has_prefix(name, "rccl")))
+            words[REGION_ROLE] = strstr(name, "SendRecv") ? OTF2_REGION_ROLE_POINT2POINT
+                                                          : OTF2_REGION_ROLE_COLL_ALL2ALL;
     }
 }
 

@@ -1,5 +1,6 @@
 /* The definitions that need all events to be known: who there is, metrics, groups of regions. */
 #include "sources/chrome/chrome.h"
+#include "trace/devices.h"
 
 #include <inttypes.h>
 #include <otf2/otf2.h>
@@ -122,7 +123,11 @@ static void add_thread(Builder *builder, Thread *thread)
     thread->place = (Ref)builder->processes.count - 1;
     thread->slices = (Slices){0};
     thread->messages = (Points){0};
+    Ref owner = (Ref)builder->tracks->count - 1;
     add_lanes(builder, name, 2, &thread->overlapping);
+    for (Ref lane = owner + 1; lane < builder->tracks->count; lane++)
+        defs_add(builder->defs, DEF_LOCATION_PROPERTY, lane,
+                 defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION, owner);
 }
 
 /* The class of series n is metric n. Each process records instances of its own. */

@@ -1,6 +1,7 @@
 #include "sources/chrome/records.h"
 
 #include "base/text.h"
+#include "trace/devices.h"
 
 #include <errno.h>
 #include <otf2/otf2.h>
@@ -108,6 +109,7 @@ static Label read_label(Records *records, json_object *value)
         return (Label){integer_bits(value), 0, true};
     const char *text = text_of(value);
     char *end = NULL;
+    errno = 0;
     uint64_t number = g_ascii_isdigit(text[*text == '-'])
                           ? g_ascii_strtoull(text, &end, text[1] == 'x' ? 16 : 10)
                           : 0;
@@ -123,6 +125,7 @@ static void read_argument(Records *records, const char *name, json_object *value
     if (json_object_is_type(value, json_type_int)) {
         argument.value = integer_bits(value);
         bool large = argument.value > INT64_MAX && json_object_get_int64(value) > 0;
+        large |= json_object_get_int64(value) >= 0 && g_str_equal(name, CORRELATION_NAME);
         argument.type = large ? OTF2_TYPE_UINT64 : OTF2_TYPE_INT64;
     } else if (json_object_is_type(value, json_type_double)) {
         double number = json_object_get_double(value);
@@ -131,6 +134,7 @@ static void read_argument(Records *records, const char *name, json_object *value
     } else {
         argument.value = keep_text(records, text_of(value));
         argument.type = OTF2_TYPE_STRING;
+        argument.is_json = !json_object_is_type(value, json_type_string);
     }
     vec_push(&records->arguments, argument);
 }

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     TextAt name;
-    uint32_t type;  /* OTF2_TYPE_INT64, _UINT64, _DOUBLE or _STRING */
+    uint8_t type;   /* OTF2_TYPE_INT64, _UINT64, _DOUBLE or _STRING */
+    bool is_json;   /* a string that spells any other value */
     uint64_t value; /* its bits, or a TextAt */
 } Argument;
 
