@@ -6,6 +6,9 @@ libfroomfs_a_SOURCES += \
 	src/analysis/call_tree.h \
 	src/analysis/clustering.c \
 	src/analysis/clustering.h \
+	src/analysis/device_log.c \
+	src/analysis/device_work.c \
+	src/analysis/device_work.h \
 	src/analysis/filterable.c \
 	src/analysis/filterable.h \
 	src/analysis/median.c \
@@ -20,5 +23,7 @@ libfroomfs_a_SOURCES += \
 	src/analysis/sizes.c \
 	src/analysis/sizes.h \
 	src/analysis/spread.h \
+	src/analysis/streams.c \
+	src/analysis/streams.h \
 	src/analysis/tallies.c \
 	src/analysis/tallies.h

@@ -56,6 +56,20 @@ void call_paths_import(CallPaths *paths, const CallPaths *from, Indices *numbers
     }
 }
 
+uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *numbers)
+{
+    auto_vec Indices missing = {0};
+    vec_pad(numbers, path + 1);
+    for (uint32_t above = path; above && !numbers->at[above]; above = from->all.at[above].parent)
+        vec_push(&missing, above);
+    while (missing.count) {
+        uint32_t next = missing.at[--missing.count];
+        numbers->at[next] = call_paths_child(paths, numbers->at[from->all.at[next].parent],
+                                             from->all.at[next].routine);
+    }
+    return numbers->at[path];
+}
+
 static uint32_t adopt_path(LocationPaths *own, const LocationPaths *master, Ref location,
                            uint32_t path)
 {
@@ -87,9 +101,10 @@ uint32_t location_paths_follow_team(LocationPaths *own, const AnalysisInput *inp
         return NO_REF;
     }
     Ref location = layout_team_master(view_layout(input->view), team);
-    const LocationPaths *master = analysis_earlier_state(input, location);
-    if (!master)
+    const char *state = analysis_earlier_state(input, location);
+    if (!state)
         return NO_REF;
+    const LocationPaths *master = (const LocationPaths *)(state + own->offset);
     size_t count =
         vec_bisect(&master->forks, fork, key_compare(fork->key, (Key){team, event->time}) <= 0);
     return count && master->forks.at[count - 1].key.a == team

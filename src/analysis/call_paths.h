@@ -57,6 +57,9 @@ static inline uint32_t call_paths_child(CallPaths *paths, uint32_t parent, uint3
 /* Adds all paths of `from`, and replaces `numbers` by their numbers in `paths`. */
 void call_paths_import(CallPaths *paths, const CallPaths *from, Indices *numbers);
 
+/* Adds one path of `from`. `numbers`, empty at first, remembers those that have been added. */
+uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *numbers);
+
 /* The path below which a team runs from this time on. */
 typedef struct {
     Key key; /* the team and the time */
@@ -65,12 +68,13 @@ typedef struct {
 
 /*
  * The paths of one location, among which a worker's calls lie below the call that forked it. An
- * analysis has this as the first member of its state, where workers find their master's.
+ * analysis has this in its state, where workers find their master's.
  */
 typedef struct {
     CallPaths paths;
     VEC(TeamFork) forks;
     Table known; /* a team -> its latest path + 1; a master and its path -> the own path + 1 */
+    size_t offset; /* of this member in the state */
     uint64_t fork_time;
     bool is_forking;
 } LocationPaths;

@@ -5,7 +5,7 @@
  */
 #include "analysis/call_tree.h"
 
-#include "trace/walker.h"
+#include "analysis/streams.h"
 
 /* Set in a reference to a call that is a path's number, and not a place in the batch's list. */
 #define NUMBERED (UINT32_C(1) << 31)
@@ -33,6 +33,7 @@ typedef struct {
     LocationPaths own;
     VEC(PathCost) costs; /* by path */
     CallStack stack;
+    DeviceLog devices;
     bool has_minor_calls;
 } TreeState;
 
@@ -110,7 +111,7 @@ static uint32_t add_events(TreeState *state, const AnalysisInput *input, size_t 
     return top->call ^ NUMBERED;
 }
 
-static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
+static bool feed(void *data, const AnalysisInput *input, GError **error)
 {
     TreeState *state = data;
     const Batch *batch = input->batch;
@@ -118,6 +119,11 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     bool has_threads = place->next != NO_REF || place->process != input->location;
     size_t first = 0;
     call_paths_begin(&state->own.paths);
+    vec_pad(&state->costs, 1);
+    if (!device_log_feed(&state->devices, state, input, error))
+        return false;
+    if (is_stream(view_streams(input->view, NULL), input->location))
+        return true;
     for (size_t i = 0; has_threads && i < batch->events.count; i++) {
         if (!event_shapes_team(&batch->events.at[i]))
             continue;
@@ -172,8 +178,26 @@ static void join_minor_paths(TreeState *state)
     *state = kept;
 }
 
+/* The tree adds up a rank's locations, so its last one can take the calls of all its streams. */
+static void add_streams(const RankStates *rank)
+{
+    TreeState *state = (TreeState *)rank->states + rank->count - 1;
+    g_auto(DeviceWork) work = {0};
+    auto_vec Indices numbers = {0};
+    device_work_add(&work, rank, TreeState, devices);
+    vec_each (activity, &work.activities) {
+        if (activity->routine == OUTSIDE)
+            continue;
+        uint32_t path = call_paths_adopt(&state->own.paths, &work.paths, activity->path, &numbers);
+        vec_pad(&state->costs, state->own.paths.all.count);
+        state->costs.at[path].exclusive += activity->exclusive;
+        state->costs.at[path].calls++;
+    }
+}
+
 static bool end_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
 {
+    add_streams(rank);
     for (TreeState *state = rank->states; state < (TreeState *)rank->states + rank->count; state++)
         if (state->costs.count > MOST_PATHS + 1)
             join_minor_paths(state);
@@ -271,6 +295,7 @@ static void visit_tree_state(Visitor *visitor, void *data)
     location_paths_visit(visitor, &state->own);
     visit_vec(visitor, &state->costs);
     stack_visit(visitor, &state->stack);
+    device_log_visit(visitor, &state->devices);
 }
 
 static void visit_list(Visitor *visitor, void *list)

@@ -1,4 +1,7 @@
-/* Calls and time by call path. The calls of a team's workers lie below the call that forked it. */
+/*
+ * Calls and time by call path. The calls of a team's workers lie below the call that forked it, and
+ * kernels below their launches.
+ */
 #pragma once
 
 #include "analysis/call_paths.h"

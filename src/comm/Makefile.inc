@@ -2,6 +2,7 @@ libfroomfs_a_SOURCES += \
 	src/comm/build.h \
 	src/comm/dependency.c \
 	src/comm/dependency.h \
+	src/comm/devices.c \
 	src/comm/link.c \
 	src/comm/merge.h \
 	src/comm/model.c \

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/device_work.h"
 #include "comm/model.h"
 #include "trace/walker.h"
 
@@ -47,6 +48,7 @@ typedef struct {
     Indices teams;    /* that it is in, each times 2, and + 1 where it is the master */
     Ref ended_team;   /* that it has forked and is yet to join */
     bool has_sizes;
+    DeviceLog devices;
 
     /* From pair.c, for the whole rank, on its first location. */
     ChannelUses uses;
@@ -60,6 +62,7 @@ struct CommLinking {
 };
 
 bool comm_record(void *state, const AnalysisInput *input, GError **error);
+bool comm_add_devices(const RankStates *rank, GError **error);
 bool comm_pair(const RankStates *rank, GError **error);
 bool comm_link(void *model, View *view, GError **error);
 

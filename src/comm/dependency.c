@@ -26,6 +26,7 @@ const WaitCauseInfo wait_causes[CAUSE_COUNT] = {
     [CAUSE_CONDITION] = {"wait_at_condition", "a thread waited to be signalled"},
     [CAUSE_TASKWAIT] = {"wait_at_taskwait", "a thread waited for tasks, and ran none"},
     [CAUSE_JOIN] = {"wait_at_join", "a thread waited for another to end"},
+    [CAUSE_DEVICE] = {"wait_at_device", "the host waited for an accelerator's work"},
 };
 
 /* Collectives. */
@@ -360,6 +361,10 @@ Dependency comm_dependency(const CommModel *model, PointRef ref)
     case EV_OMP_ACQUIRE_LOCK:
     case EV_THREAD_ACQUIRE_LOCK:
         return depend(BOND_OBSERVED, point->mode, point->partner);
+    case POINT_STREAM_WAIT:
+    case POINT_DEVICE_SYNC:
+        return depend(BOND_OBSERVED, point->mode, point->partner);
+    case POINT_DEVICE_BEGIN:
     case EV_THREAD_BEGIN:
     case EV_THREAD_WAIT:
         return depend(BOND_CERTAIN, point->mode, point->partner);

@@ -26,6 +26,7 @@ typedef enum {
     CAUSE_CONDITION,
     CAUSE_TASKWAIT,
     CAUSE_JOIN,
+    CAUSE_DEVICE,
     CAUSE_COUNT,
 } WaitCause;
 

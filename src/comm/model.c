@@ -1,3 +1,4 @@
+#include "analysis/streams.h"
 #include "comm/build.h"
 
 #include <otf2/otf2.h>
@@ -8,7 +9,7 @@ static bool applies(View *view)
     const Defs *defs = view->defs;
     return defs_count(defs, SPACE_COMM) || defs_count(defs, SPACE_HANDLE) || view_has_mpi(view) ||
            view_has_paradigm(view, OTF2_PARADIGM_OPENMP) ||
-           view_has_paradigm(view, OTF2_PARADIGM_PTHREAD);
+           view_has_paradigm(view, OTF2_PARADIGM_PTHREAD) || view_has_streams(view);
 }
 
 static bool begin(void *result, View *view, GError **error G_GNUC_UNUSED)
@@ -73,6 +74,7 @@ static void visit_comm_state(Visitor *visitor, void *data)
     visit_location(visitor, &state->location);
     stack_visit(visitor, &state->stack);
     visit_vec(visitor, &state->teams);
+    device_log_visit(visitor, &state->devices);
     visit_vec(visitor, &state->uses);
     visit_vec(visitor, &state->window_locks);
 }

@@ -32,6 +32,15 @@ enum {
     /* General active target synchronization, once for each member of the group. */
     POINT_EPOCH_SIGNAL, /* MPI_Win_post or MPI_Win_complete */
     POINT_EPOCH_WAIT,   /* MPI_Win_start or MPI_Win_wait */
+    /*
+     * Accelerators. The begin of a kernel or copy stands for its stream's idle time: `enter` is
+     * when the work before it has ended, and its partner is its launch.
+     */
+    POINT_LAUNCH,      /* where the host's call begins */
+    POINT_STREAM_WAIT, /* shares that idle time; its partner is an end on another location */
+    POINT_DEVICE_BEGIN,
+    POINT_DEVICE_END,  /* it has the path of the kernel, which lies below that of its launch */
+    POINT_DEVICE_SYNC, /* a call of the host; its partner is an end */
     POINT_KIND_LIMIT,
 };
 
@@ -227,6 +236,11 @@ static inline bool point_sends(const SyncPoint *point)
 static inline bool point_receives(const SyncPoint *point)
 {
     return point->kind == EV_MPI_RECV || point->kind == EV_MPI_IRECV;
+}
+
+static inline bool point_is_of_device(const SyncPoint *point)
+{
+    return point->kind >= POINT_LAUNCH && point->kind <= POINT_DEVICE_SYNC;
 }
 
 /* The first point of its operation: where a non-blocking one was posted, or else itself. */

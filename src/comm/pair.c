@@ -178,7 +178,8 @@ static void pair_process(RankPairing *own, Ref process)
     }
     PointRef ref;
     for (SyncPoint *point; (point = point_merge_next(&merge, &ref));) {
-        pair_point(own, point, ref);
+        if (!point_is_of_device(point))
+            pair_point(own, point, ref);
         if (ref.index % POINTS_IN_MEMORY == POINTS_IN_MEMORY - 1)
             spill_trim(points_of(own, ref.location));
     }
@@ -189,6 +190,8 @@ static void pair_process(RankPairing *own, Ref process)
 
 bool comm_pair(const RankStates *rank, GError **error)
 {
+    if (!comm_add_devices(rank, error))
+        return false;
     RankPairing own = {rank, view_layout(rank->view), .first = rank->states};
     for (size_t i = 1; i < rank->count; i++)
         table_set(&own.places, (Key){rank->locations[i], 0}, i + 1);

@@ -459,6 +459,8 @@ bool comm_record(void *data, const AnalysisInput *input, GError **error)
     CommCall *root = stack_root(&state->stack, CommCall);
     root->path = MAX(root->path, ROOT_PATH + 1);
 
+    if (!device_log_feed(&state->devices, state, input, error))
+        return false;
     const PointRecorder recorder = {state, input, classes->at};
     size_t before = points->tail.count;
     walk_calls(&state->stack, CommCall, input->batch, follow, (void *)&recorder);

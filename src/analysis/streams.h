@@ -1,0 +1,37 @@
+/* Which locations are streams, of which device, and what regions mean to an accelerator. */
+#pragma once
+
+#include "analysis/device_work.h"
+
+typedef struct {
+    uint8_t activity;  /* ActivityKind, for a call on a stream */
+    uint8_t direction; /* CopyDirection */
+    uint8_t launches;  /* ActivityKind, for a call on a thread */
+    uint8_t awaits;    /* AwaitedWork */
+} DeviceRegion;
+
+typedef struct {
+    char *name;
+    Ref rank; /* or NO_REF */
+} Device;
+
+typedef struct {
+    VEC(Device) devices; /* by rank */
+    Indices device_of;   /* by location; NO_REF for one that is no stream */
+
+    /* These are empty without a device. */
+    Indices stream_of; /* by location: the stream that it is a lane of, or else itself */
+    VEC(DeviceRegion) regions; /* by slot */
+    Bytes attributes;          /* a DeviceAttribute for each */
+} Streams;
+
+typedef enum { ATTRIBUTE_OTHER, ATTRIBUTE_CORRELATION, ATTRIBUTE_BYTES } DeviceAttribute;
+
+/* Reads no events. */
+const Streams *view_streams(View *view, GError **error);
+bool view_has_streams(View *view);
+
+static inline bool is_stream(const Streams *streams, Ref location)
+{
+    return location < streams->device_of.count && streams->device_of.at[location] != NO_REF;
+}
