@@ -1,4 +1,5 @@
 /* The report waits: who waits, where, and how. */
+#include "analysis/streams.h"
 #include "comm/waits.h"
 
 #include "analysis/profile.h"
@@ -199,12 +200,13 @@ static bool build(Report *report, View *view, GError **error)
 
 static bool applies(View *view)
 {
-    return comm_analysis.applies(view) && (view_has_mpi(view) || view_has_threads(view));
+    return comm_analysis.applies(view) && 
+           (view_has_mpi(view) || view_has_threads(view) || view_has_streams(view));
 }
 
 const ReportClass waits_report = {
     .name = "waits",
-    .summary = "who waits for a partner, where and how: MPI, RMA and threads",
+    .summary = "who waits for a partner, where and how: MPI, RMA, threads and accelerators",
     .applies = applies,
     .analyses = ANALYSES(&comm_analysis),
     .tables = TABLES(&causes, &call_paths, &paths, &ranks, &mpi_parts, &unjudged_regions),
