@@ -6,6 +6,7 @@ libfroomfs_a_SOURCES += \
 	src/comm/delays.h \
 	src/comm/dependency.c \
 	src/comm/dependency.h \
+	src/comm/devices.c \
 	src/comm/iterations.c \
 	src/comm/iterations.h \
 	src/comm/link.c \

@@ -99,13 +99,8 @@ bool reports_analyse_all(View *view, GError **error)
 {
     begin();
     const Scope *scope = view_scope(view, error);
-<<<<<<< HEAD
     return scope && reports_analyse(view, folder.analyses.at, error) &&
-           view_analyse(scope->uncut, ANALYSES(&comm_analysis), ANALYSES(NULL), error);
-=======
-    return scope && reports_analyse(view, analyses.at, error) &&
-           scope_analyse(scope, analyses.at, analyses.at, error);
->>>>>>> c65a610617b90afa2f936f8532c7754e8c5a175c
+           scope_analyse(scope, folder.analyses.at, folder.analyses.at, error);
 }
 
 static const FileClass *const *report_classes(void)
