@@ -33,8 +33,8 @@ enum {
     LAYER = 24, /* functions call a few of the next layer */
     RANKS_PER_NODE = 8,
     /* In ticks */
-    STEP = 600000,
     COMPUTE = 440000, /* at most */
+    REST = 160000,    /* of a step */
     GAP = 8000,       /* between two events of the computation, at most */
     MPI_GAP = 1500,
     DRIFT = 200,
@@ -46,10 +46,10 @@ enum {
 static const uint64_t ticks_per_second = 2500000000, first_tick = 7397466977622557;
 
 static struct {
-    int ranks, heavy, seed;
+    int ranks, heavy, compute, seed;
     gint64 events;
     gboolean metric, attributes;
-} options = {.ranks = 8, .heavy = 1, .events = 400000};
+} options = {.ranks = 8, .heavy = 1, .compute = 100, .events = 400000};
 
 typedef struct {
     OTF2_EvtWriter *file;
@@ -58,6 +58,16 @@ typedef struct {
     uint64_t now, epoch; /* the rank's clock is ahead by its epoch */
     uint64_t dice, cycles, requests, gap;
 } Rank;
+
+static uint64_t compute_ticks(void)
+{
+    return (uint64_t)COMPUTE / 100 * options.compute;
+}
+
+static uint64_t step_ticks(void)
+{
+    return compute_ticks() + REST;
+}
 
 static uint32_t roll(Rank *rank, uint64_t sides)
 {
@@ -157,9 +167,10 @@ static void complete_messages(Rank *rank, uint64_t step)
 
 static void time_step(Rank *rank, uint64_t step)
 {
-    uint64_t start = first_tick + rank->epoch + step * STEP;
+    uint64_t start = first_tick + rank->epoch + step * step_ticks();
     /* Every fourth rank has more work, so that the others have something to wait for. */
-    uint64_t deadline = start + COMPUTE / 100 * (70 + (rank->rank % 4 == 1) * 20 + roll(rank, 11));
+    uint64_t deadline =
+        start + compute_ticks() / 100 * (70 + (rank->rank % 4 == 1) * 20 + roll(rank, 11));
 
     enter(rank, TIMESTEP, MPI_GAP);
     post_messages(rank, step);
@@ -168,7 +179,7 @@ static void time_step(Rank *rank, uint64_t step)
     complete_messages(rank, step);
     enter(rank, ALLREDUCE, MPI_GAP);
     must(OTF2_EvtWriter_MpiCollectiveBegin(rank->file, NULL, rank->now));
-    rank->now = start + STEP - 4L * MPI_GAP;
+    rank->now = start + step_ticks() - 4L * MPI_GAP;
     must(OTF2_EvtWriter_MpiCollectiveEnd(rank->file, NULL, later(rank, MPI_GAP),
                                          OTF2_COLLECTIVE_OP_ALLREDUCE, 0, OTF2_UNDEFINED_UINT32, 8,
                                          8));
@@ -297,7 +308,7 @@ static void write_definitions(OTF2_GlobalDefWriter *file, const uint64_t *events
     OTF2_StringRef empty = string(file, "%s", "");
 
     must(OTF2_GlobalDefWriter_WriteClockProperties(file, ticks_per_second, first_tick,
-                                                   steps * STEP + MPI_GAP + DRIFT,
+                                                   steps * step_ticks() + MPI_GAP + DRIFT,
                                                    OTF2_UNDEFINED_TIMESTAMP));
     define_machine(file, events);
     define_regions(file, empty);
@@ -316,7 +327,8 @@ static void write_definitions(OTF2_GlobalDefWriter *file, const uint64_t *events
 
 static void write_trace(const char *folder)
 {
-    uint64_t calls = (options.ranks + options.heavy - 1ULL) * COMPUTE_EVENTS;
+    uint64_t calls =
+        (options.ranks + options.heavy - 1ULL) * COMPUTE_EVENTS * options.compute / 100;
     uint64_t each_step = calls + (uint64_t)options.ranks * OTHER_EVENTS;
     if (options.metric)
         each_step += calls + (uint64_t)options.ranks * 14;
@@ -337,6 +349,7 @@ int main(int argc, char **argv)
         {"ranks", 0, 0, G_OPTION_ARG_INT, &options.ranks, "Processes (8)", "N"},
         {"events", 0, 0, G_OPTION_ARG_INT64, &options.events, "About so many events (400000)", "N"},
         {"heavy", 0, 0, G_OPTION_ARG_INT, &options.heavy, "Rank 0 makes N times the calls", "N"},
+        {"compute", 0, 0, G_OPTION_ARG_INT, &options.compute, "Work between messages (100)", "%"},
         {"metric", 0, 0, G_OPTION_ARG_NONE, &options.metric, "A sample at each call", NULL},
         {"attributes", 0, 0, G_OPTION_ARG_NONE, &options.attributes, "One on each call", NULL},
         {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "Another trace of the same shape", "N"},
@@ -345,7 +358,7 @@ int main(int argc, char **argv)
 
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, NULL) || argc != 2 || options.ranks < 1 ||
-        options.events < 1 || options.heavy < 1) {
+        options.events < 1 || options.heavy < 1 || options.compute < 1) {
         g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
 
         g_printerr("%s", help);
