@@ -8,6 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Not GLib's macros, whose hint GCC 12 loses before it lays out the code. */
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 #define VEC(Type)                                                                                  \
     struct {                                                                                       \
         Type *at;                                                                                  \
@@ -24,7 +28,7 @@ void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size) G_GNU
 /* Makes room for `extra` more elements, and gives the first of them. Pointers into `vec` lapse. */
 #define vec_reserve(vec, extra)                                                                    \
     ({                                                                                             \
-        if (G_UNLIKELY(!(vec)->at || (vec)->room - (vec)->count < (size_t)(extra)))                \
+        if (UNLIKELY(!(vec)->at || (vec)->room - (vec)->count < (size_t)(extra)))                  \
             (vec)->at =                                                                            \
                 vec_grow((vec)->at, &(vec)->room, (vec)->count + (extra), sizeof *(vec)->at);      \
         (vec)->at + (vec)->count;                                                                  \

@@ -8,6 +8,8 @@ libfroomfs_a_SOURCES += \
 	src/codec/coder.h \
 	src/codec/decode.c \
 	src/codec/decode.h \
+	src/codec/decode_fast.c \
+	src/codec/decode_fast.h \
 	src/codec/encode.c \
 	src/codec/encode.h \
 	src/codec/frames.c \
@@ -24,4 +26,5 @@ libfroomfs_a_SOURCES += \
 	src/codec/mixer.h \
 	src/codec/shuffle.c \
 	src/codec/shuffle.h \
+	src/codec/validity.h \
 	src/codec/wire.h

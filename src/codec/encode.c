@@ -10,8 +10,8 @@ enum {
 
 static inline uint8_t *write_ref(const Defs *defs, uint8_t *to, Space space, uint64_t ref)
 {
-    if (G_LIKELY(space != SPACE_LOCATION && space != SPACE_IO_PARADIGM))
-        return write_unsigned(to, ref, NO_REF);
+    if (LIKELY(space != SPACE_LOCATION && space != SPACE_IO_PARADIGM))
+        return write_u32(to, ref);
     if (space == SPACE_LOCATION)
         return write_unsigned(
             to, ref == NO_REF ? UINT64_MAX : defs_word(defs, space, ref, LOCATION_ID), UINT64_MAX);
@@ -21,6 +21,8 @@ static inline uint8_t *write_ref(const Defs *defs, uint8_t *to, Space space, uin
 
 static inline uint8_t *write_field(const Defs *defs, uint8_t *to, const Field *field, uint64_t word)
 {
+    if (LIKELY(field->type == FIELD_U64))
+        return write_unsigned(to, word, UINT64_MAX);
     switch (field->type) {
     case FIELD_U8:
     case FIELD_TYPE:
@@ -28,7 +30,7 @@ static inline uint8_t *write_field(const Defs *defs, uint8_t *to, const Field *f
         return to + 1;
     case FIELD_U32:
     case FIELD_RANK:
-        return write_unsigned(to, word, UINT32_MAX);
+        return write_u32(to, word);
     case FIELD_I64:
         return write_signed(to, word);
     case FIELD_TIME:
@@ -50,21 +52,21 @@ static inline uint8_t *write_fields(const Defs *defs, uint8_t *to, const Batch *
     for (size_t i = 0; i < schema->fixed; i++)
         to = write_field(defs, to, &schema->fields[i], fields[i]);
     if (schema->repeated) {
-        to = write_unsigned(to, count - schema->fixed, UINT32_MAX);
+        to = write_u32(to, count - schema->fixed);
         for (size_t i = schema->fixed; i < count; i++)
             to = write_field(defs, to, &schema->fields[schema->fixed], fields[i]);
     }
     return to;
 }
 
-static __attribute__((noinline)) uint8_t *write_attributes(const Defs *defs, uint8_t *to,
-                                                           const Attribute *attribute, size_t count)
+static inline uint8_t *write_attributes(const Defs *defs, uint8_t *to, const Attribute *attribute,
+                                        size_t count)
 {
-    to = write_signed(to, count);
+    to = write_small(to, count);
     for (; count; count--, attribute++) {
         ValueForm form = value_form(attribute->type);
         uint64_t bits = low_bytes(attribute->value, form.width);
-        to = write_unsigned(to, attribute->attribute, NO_REF);
+        to = write_u32(to, attribute->attribute);
         *to++ = (uint8_t)attribute->type;
         if (type_space(attribute->type) != SPACE_NONE) {
             to = write_ref(defs, to, type_space(attribute->type), attribute->value);
@@ -85,7 +87,7 @@ static inline uint8_t *close_record(uint8_t *record, unsigned kind, uint8_t *end
     size_t length = (size_t)(end - record) - 2;
     record[0] = (uint8_t)kind;
     record[1] = (uint8_t)MIN(length, WIRE_LONG_LENGTH);
-    if (G_LIKELY(length < WIRE_LONG_LENGTH))
+    if (LIKELY(length < WIRE_LONG_LENGTH))
         return end;
     memmove(record + LONGEST_HEAD, record + 2, length);
     store64(record + 2, length);
@@ -95,17 +97,12 @@ static inline uint8_t *close_record(uint8_t *record, unsigned kind, uint8_t *end
 static inline uint8_t *write_call(uint8_t *to, const Event *event)
 {
     *to = (uint8_t)event->kind;
-    return write_unsigned(to + 1, event_region(event), NO_REF);
-}
-
-static inline bool is_call(const Event *event)
-{
-    return (event->kind | 1) == EV_LEAVE;
+    return write_u32(to + 1, event_region(event));
 }
 
 static inline uint8_t *write_sample(uint8_t *record, const uint64_t *fields, size_t count)
 {
-    uint8_t *to = write_unsigned(record + 2, fields[METRIC_REF], NO_REF);
+    uint8_t *to = write_u32(record + 2, fields[METRIC_REF]);
     *to++ = (uint8_t)(count / 2);
     for (size_t i = METRIC_VALUES; i < count; i += 2) {
         *to++ = (uint8_t)fields[i];
@@ -122,7 +119,7 @@ static inline uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *b
         to = close_record(
             to, WIRE_ATTRIBUTES,
             write_attributes(defs, to + 2, event_attributes(batch, event), attributes));
-    if (is_call(event))
+    if (is_call_record(event->kind))
         return write_call(to, event);
     if (event->kind == EV_METRIC)
         return write_sample(to, event_fields(batch, event), event_field_count(batch, event));
@@ -159,36 +156,62 @@ void encoder_begin(Encoder *encoder, const Defs *defs, uint8_t *chunk, uint64_t 
     store64(chunk + 2, events_before + 1);
 }
 
-size_t encoder_room(const Encoder *encoder)
+/* libotf2 cannot seek in a file whose last chunk is full, so one byte always stays free. */
+static inline const uint8_t *chunk_limit(const Encoder *encoder)
 {
-    /* libotf2 cannot seek in a file whose last chunk is full, so one byte always stays free. */
-    return (size_t)(encoder->start + EVENT_CHUNK_SIZE - END_MARK_SIZE - 1 - encoder->next);
+    return encoder->start + EVENT_CHUNK_SIZE - END_MARK_SIZE - 1;
 }
 
-__attribute__((flatten)) size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
+size_t encoder_room(const Encoder *encoder)
+{
+    return (size_t)(chunk_limit(encoder) - encoder->next);
+}
+
+static inline uint8_t *write_time(uint8_t *to, uint64_t time, uint64_t before)
+{
+    if (UNLIKELY(time == before))
+        return to;
+    *to = WIRE_TIMESTAMP;
+    store64(to + 1, time);
+    return to + WIRE_TIMESTAMP_SIZE;
+}
+
+/* Gives the end of the event and its timestamp, or NULL if they might not fit. */
+static __attribute__((noinline, flatten)) uint8_t *add_any(const Encoder *encoder, uint8_t *to,
+                                                           const Batch *batch, const Event *event,
+                                                           uint64_t before)
+{
+    /* Copies, since for all the compiler knows, any byte that is written changes the originals. */
+    const Batch own = {.words.at = batch->words.at};
+    const Event now = *event;
+    if (WIRE_TIMESTAMP_SIZE + size_bound(&own, &now) > (size_t)(chunk_limit(encoder) - to))
+        return NULL;
+    return write_event(encoder->defs, write_time(to, now.time, before), &own, &now);
+}
+
+size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
 {
     if (first == batch->events.count)
         return first;
     const Event *event = batch->events.at + first, *end = batch->events.at + batch->events.count;
-    const uint8_t *full = encoder->next + encoder_room(encoder);
+    const uint8_t *last_call = chunk_limit(encoder) - LONGEST_CALL;
     uint8_t *to = encoder->next;
     /* Each chunk begins with a timestamp. */
     uint64_t time = encoder->events ? encoder->time : ~event->time;
-
-    /* Copies, since for all the compiler knows, any byte that is written changes the originals. */
-    const Batch own = *batch;
-
-    for (; event < end; event++) {
-        const Event now = *event;
-        bool plain = !now.payload && is_call(&now);
-        size_t bound = plain ? LONGEST_CALL : WIRE_TIMESTAMP_SIZE + size_bound(&own, &now);
-        if (G_UNLIKELY(bound > (size_t)(full - to)))
-            break;
-        *to = WIRE_TIMESTAMP;
-        store64(to + 1, now.time);
-        to += (now.time != time) * (size_t)WIRE_TIMESTAMP_SIZE;
-        time = now.time;
-        to = G_LIKELY(plain) ? write_call(to, &now) : write_event(encoder->defs, to, &own, &now);
+    for (; event < end && LIKELY(to <= last_call); event++) {
+        const uint64_t now = event->time;
+        if (LIKELY(is_call_record(event->kind)) && LIKELY(!event->payload) && LIKELY(event->slot)) {
+            const size_t kind = event->kind, region = event_region(event);
+            to = write_time(to, now, time);
+            *to = (uint8_t)kind;
+            to = write_small(to + 1, region);
+        } else {
+            uint8_t *after = add_any(encoder, to, batch, event, time);
+            if (UNLIKELY(!after))
+                break;
+            to = after;
+        }
+        time = now;
     }
     size_t stop = (size_t)(event - batch->events.at);
     encoder->events += stop - first;

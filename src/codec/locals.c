@@ -125,10 +125,27 @@ const ClockInterval *locals_interval(const Locals *locals, uint64_t raw)
     return &locals->intervals.at[vec_bisect(&locals->intervals, interval, interval->last < raw)];
 }
 
+static double elapsed_in(const ClockInterval *interval, uint64_t raw)
+{
+    return raw >= interval->begin ? (double)(raw - interval->begin)
+                                  : -(double)(interval->begin - raw);
+}
+
 uint64_t locals_correct(const Locals *locals, uint64_t raw)
 {
     const ClockInterval *interval = locals_interval(locals, raw);
-    return clock_shift(interval, raw,
-                       raw >= interval->begin ? (double)(raw - interval->begin)
-                                              : -(double)(interval->begin - raw));
+    return clock_shift(interval, raw, elapsed_in(interval, raw));
+}
+
+uint64_t clock_steady_for(const ClockInterval *interval, uint64_t raw)
+{
+    const double slope = interval->slope, drift = slope * elapsed_in(interval, raw);
+    uint64_t ticks = interval->last - raw;
+    if (slope != 0) {
+        double guess = 0.99 * (rint(drift) + copysign(0.5, slope) - drift) / slope;
+        if (guess < (double)ticks)
+            ticks = MIN(ticks, (uint64_t)MAX(guess, 0));
+    }
+    /* Rounding is monotonic, so where both ends agree, so does all between them. */
+    return rint(slope * elapsed_in(interval, raw + ticks)) == rint(drift) ? ticks : 0;
 }

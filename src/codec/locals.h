@@ -46,7 +46,7 @@ static inline uint64_t locals_id(const Locals *locals, Space space, uint64_t id)
 {
     uint64_t mapped = space < MAPPED_SPACES ? idmap_get(&locals->tables[space], id) : NO_ID;
     if (mapped == NO_ID)
-        return G_UNLIKELY(locals->lost >> space & 1) && id != UINT32_MAX ? id + LOST_ID : id;
+        return UNLIKELY(locals->lost >> space & 1) && id != UINT32_MAX ? id + LOST_ID : id;
     return space == SPACE_LOCATION ? mapped : (uint32_t)mapped;
 }
 
@@ -59,3 +59,5 @@ static inline uint64_t clock_shift(const ClockInterval *interval, uint64_t raw, 
 }
 
 uint64_t locals_correct(const Locals *locals, uint64_t raw);
+/* For how many ticks from `raw` on the interval's correction stays the same; it may say fewer. */
+uint64_t clock_steady_for(const ClockInterval *interval, uint64_t raw);

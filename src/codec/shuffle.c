@@ -22,7 +22,7 @@ typedef struct {
 
 static inline void copy_bytes(ChunkScan *walk, size_t size)
 {
-    if (G_LIKELY(size <= 16))
+    if (LIKELY(size <= 16))
         memcpy(walk->to, walk->from, 16);
     else
         memcpy(walk->to, walk->from, size);
@@ -77,7 +77,7 @@ static inline void move_records(ChunkScan *walk, bool undo)
         if (*walk->from == WIRE_TIMESTAMP)
             move_time(walk, undo);
         unsigned kind = walk->from[0], length = walk->from[1];
-        if (G_UNLIKELY(length == WIRE_LONG_LENGTH))
+        if (UNLIKELY(length == WIRE_LONG_LENGTH))
             copy_bytes(walk, event_kinds[kind].terse ? 2 : 10 + load64(walk->from + 2));
         else if (kind == EV_METRIC)
             move_sample(walk, undo);

@@ -1,7 +1,7 @@
 /* The bytes of OTF2's chunked files: framing, and integers as they are stored. */
 #pragma once
 
-#include "base/vec.h"
+#include "trace/event_kinds.h"
 
 enum {
     /* A chunk begins with a mark, the byte order, and its first and last event's number. */
@@ -22,6 +22,12 @@ enum {
 
     WIRE_SLACK = 32, /* what the fast paths may touch beyond the data */
 };
+
+/* Is it Enter or Leave, whose content is only a region? */
+static inline bool is_call_record(size_t kind)
+{
+    return kind - EV_ENTER <= EV_LEAVE - EV_ENTER;
+}
 
 static inline uint64_t load64(const uint8_t *from)
 {
@@ -58,17 +64,18 @@ static inline uint64_t low_bytes(uint64_t word, unsigned size)
 typedef struct {
     const uint8_t *next, *end;
     bool big_endian, bad;
+    bool unbounded; /* the caller has seen to it that there are enough bytes, and checks `end` */
 } Reader;
 
 static inline uint64_t read_fixed(Reader *reader, unsigned size)
 {
-    if (G_UNLIKELY(size > (size_t)(reader->end - reader->next))) {
+    if (!reader->unbounded && UNLIKELY(size > (size_t)(reader->end - reader->next))) {
         reader->bad = true;
         return 0;
     }
     uint64_t value = low_bytes(load64(reader->next), size);
     reader->next += size;
-    if (G_UNLIKELY(reader->big_endian) && size)
+    if (UNLIKELY(reader->big_endian) && size)
         value = GUINT64_SWAP_LE_BE(value) >> (64 - 8 * size);
     return value;
 }
@@ -77,7 +84,7 @@ static inline uint64_t read_fixed(Reader *reader, unsigned size)
 static inline uint64_t read_compressed(Reader *reader, unsigned width)
 {
     unsigned size = (unsigned)read_fixed(reader, 1);
-    if (G_LIKELY(size <= width))
+    if (LIKELY(size <= width))
         return read_fixed(reader, size);
     reader->bad |= size != WIRE_ALL_ONES;
     return low_bytes(UINT64_MAX, width);
@@ -87,14 +94,14 @@ static inline uint64_t read_compressed(Reader *reader, unsigned width)
 static inline Reader read_record(Reader *reader)
 {
     uint64_t length = read_fixed(reader, 1);
-    if (G_UNLIKELY(length == WIRE_LONG_LENGTH))
+    if (UNLIKELY(length == WIRE_LONG_LENGTH))
         length = read_fixed(reader, 8);
-    if (G_UNLIKELY(length > (size_t)(reader->end - reader->next))) {
+    if (UNLIKELY(length > (size_t)(reader->end - reader->next))) {
         reader->bad = true;
         length = 0;
     }
     reader->next += length;
-    return (Reader){reader->next - length, reader->next, reader->big_endian, reader->bad};
+    return (Reader){reader->next - length, reader->next, reader->big_endian, .bad = reader->bad};
 }
 
 /* Reads a chunk's mark and byte order. */
@@ -116,10 +123,25 @@ static inline uint8_t *write_signed(uint8_t *to, uint64_t value)
 
 static inline uint8_t *write_unsigned(uint8_t *to, uint64_t value, uint64_t all_ones)
 {
-    if (G_LIKELY(value != all_ones))
+    if (LIKELY(value != all_ones))
         return write_signed(to, value);
     *to = WIRE_ALL_ONES;
     return to + 1;
+}
+
+/* Like write_signed, and a little faster, for a value whose highest bit is clear. */
+static inline uint8_t *write_small(uint8_t *to, uint64_t value)
+{
+    size_t size = ((63 ^ (unsigned)__builtin_clzll(2 * value + 1)) + 7) / 8;
+    *to = (uint8_t)size;
+    store64(to + 1, value);
+    return to + 1 + size;
+}
+
+static inline uint8_t *write_u32(uint8_t *to, uint64_t value)
+{
+    return LIKELY(value < UINT32_MAX) ? write_small(to, value)
+                                      : write_unsigned(to, value, UINT32_MAX);
 }
 
 /* How a value of an OTF2_Type is stored. */
@@ -147,4 +169,11 @@ static inline uint64_t value_widen(ValueForm form, uint64_t bits)
     unsigned spare = 64 - 8 * form.width;
     return form.is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare)
                           : low_bytes(bits, form.width);
+}
+
+static inline uint64_t read_value(Reader *reader, uint64_t type)
+{
+    ValueForm form = value_form(type);
+    return value_widen(form, form.compressed ? read_compressed(reader, form.width)
+                                             : read_fixed(reader, form.width));
 }

@@ -164,7 +164,7 @@ static void run_some(Froomfs *fs, size_t first, size_t end)
         fs->index = (size_t)(event - events);
         fs->now = event->time;
         FroomfsVerdict verdict = routes[event->kind].callback(fs, &fs->current);
-        if (G_LIKELY(verdict == FROOMFS_KEEP && !fs->eventful))
+        if (LIKELY(verdict == FROOMFS_KEEP && !fs->eventful))
             continue;
         change_commit(fs, verdict);
         if (fs->error)

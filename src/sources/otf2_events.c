@@ -133,7 +133,7 @@ static DecodeStatus decode_window(EventReader *reader, EventPosition *position, 
     if (!size)
         return DECODE_SHORT;
     const uint8_t *start = reader->window.at + reader->window.count - size;
-    Reader bytes = {start, start + size, position->decoding.big_endian, false};
+    Reader bytes = {start, start + size, .big_endian = position->decoding.big_endian};
     DecodeStatus status =
         position->offset % reader->chunk_size ? DECODE_FULL : read_header(position, &bytes);
     if (status == DECODE_FULL)

@@ -84,16 +84,41 @@ TEST(clock_offsets_are_applied)
                 "source", "0: 45000000000001102 +a; 45000000000001910 -a");
 }
 
-TEST_EACH(corrected_times_are_those_of_libotf2, 6)
+/* With up to five offsets, of a clock that drifts at every event, or only now and then. */
+TEST_EACH(corrected_times_are_those_of_libotf2, 18)
 {
+    const int drift = (const int[]){500, 20, 3}[i / 6];
     g_autoptr(GRand) dice = g_rand_new_with_seed(i);
     g_autoptr(GString) text = g_string_new("0:");
 
-    for (int offset = 0; offset < i; offset++)
+    for (int offset = 0; offset < i % 6; offset++)
         g_string_append_printf(text, "\noffset 0 %d %d", 3000 + 2000 * offset,
-                               g_rand_int_range(dice, -500, 500));
+                               g_rand_int_range(dice, -drift, drift));
     for (int time = 2000; time < 15000; time += 2)
         g_string_append_printf(text, "\n%d +a; -", time);
+    assert_comes_through(make_trace(text->str), "source");
+}
+
+/* More of each than the decoder remembers, with ids of every size. */
+TEST(many_sparse_ids_come_through)
+{
+    enum { IDS = 100 };
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new("");
+
+    for (unsigned n = 0; n < IDS; n++) {
+        unsigned id = 10 + n + (n % 5 ? 1U << (8 * (n % 5) - 1) : 0);
+
+        g_string_append_printf(text, "region f%u id=%u; comm c%u id=%u 0; attribute x%u id=%u\n", n,
+                               id, n, id, n, id);
+    }
+    g_string_append(text, "0:");
+    for (int turn = 0; turn < 3000; turn++) {
+        int n = g_rand_int_range(dice, 0, IDS), other = g_rand_int_range(dice, 0, IDS);
+
+        g_string_append_printf(text, "\n+f%d; +f%d @x%d=7; %d send 0 comm=c%d @x%d=%d; -; -", n,
+                               other, n, 100 * (turn + 1), other, n, turn);
+    }
     assert_comes_through(make_trace(text->str), "source");
 }
 
