@@ -59,7 +59,11 @@ SPECIALIZED void sweep(bool judged, const uint8_t *table, Cursor *cursor, Batch 
 {
     if (!((const Pruning *)cursor->view->data)->has_samples || !has_metrics(batch)) {
         const Event *first = batch->events.at;
-        batch_keep_if(batch, event, !verdict_on(judged, table, event, (size_t)(event - first)));
+        /* Records other than calls have the slot of the undefined region. */
+        if (!judged && !table[0])
+            batch_keep_if(batch, event, table[event->slot] ^ 1);
+        else
+            batch_keep_if(batch, event, !verdict_on(judged, table, event, (size_t)(event - first)));
         return;
     }
     size_t waiting = sweep_samples(judged, table, cursor->view, batch);
