@@ -14,6 +14,7 @@ typedef struct {
     Remap remap;
     Table places;          /* a group's address and a member's place -> its new place + 1 */
     Bytes broken_teams;    /* by communicator: it has lost a record that its teams need */
+    bool keeps_all;        /* so events pass as they are */
     bool splits_processes; /* some process stays, and loses the events of a thread */
     Cut *cut;
 } Subset;

@@ -266,8 +266,10 @@ bool subset_define(View *view, bool metrics_follow, GError **error)
     remap_defs(&subset->remap, view->defs);
     renumber_locations(view->defs);
 
+    subset->keeps_all = true;
     for (Ref location = 0; location < subset->fates.count; location++) {
         Fate fate = choice.fates[location];
+        subset->keeps_all &= fate == KEPT;
         if (fate != REMOVED)
             vec_push(&view->origins, {fate == KEPT ? view->input : NULL, location});
         subset->splits_processes |=

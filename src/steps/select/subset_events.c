@@ -41,10 +41,30 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     return !loses || is_removed(survey.subset, process) || scan_operations(&walk, error);
 }
 
-static bool compute_lost(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+/* What a subset that splits processes takes from the operations of those that stay. */
+typedef struct {
+    Exclusion exclusion;
+    bool any; /* not so if only threads go that neither communicate nor are targets of RMA */
+} Losses;
+
+static bool compute_losses(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
+    Losses *losses = result;
     SubsetSurvey survey = {view, view->data, .index = view_index(view->input, error)};
-    return survey.index && exclusion_survey(result, view, survey_process, &survey, error);
+    const LocationInfo *places = view_layout(view->input)->places.at;
+    if (!survey.index)
+        return false;
+    losses->any = defs_count(view->input->defs, SPACE_WINDOW) > 0;
+    for (Ref location = 0; location < survey.subset->fates.count; location++)
+        if (survey.subset->fates.at[location] != KEPT)
+            losses->any |= places[location].process == location ||
+                           survey.index->locations.at[location].has_comm;
+    return exclusion_survey(&losses->exclusion, view, survey_process, &survey, error);
+}
+
+static void clear_losses(void *losses)
+{
+    exclusion_clear(&((Losses *)losses)->exclusion);
 }
 
 static bool loses_partner(const Subset *subset, const Operation *op)
@@ -99,18 +119,22 @@ static void plan_thread(void *data, const ThreadLifetime *life)
 
 bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
 {
-    static const Memo lost = {sizeof(Exclusion), compute_lost, (GDestroyNotify)exclusion_clear};
+    static const Memo memo = {sizeof(Losses), compute_losses, clear_losses};
     const Defs *defs = view->input->defs;
     g_auto(Table) transfers = {0};
     SubsetSurvey survey = {.view = view, .subset = view->data, .transfers = &transfers};
-    if (!defs_count(defs, SPACE_COMM) && !defs_count(defs, SPACE_HANDLE))
+    if (survey.subset->keeps_all ||
+        (!defs_count(defs, SPACE_COMM) && !defs_count(defs, SPACE_HANDLE)))
         return true;
     if (survey.subset->splits_processes) {
-        if (!(survey.index = view_index(view->input, error)) ||
-            !(survey.lost = view_memo(view, &lost, error)))
+        Losses *losses = view_memo(view, &memo, error);
+        if (!losses || !(survey.index = view_index(view->input, error)))
             return false;
+        survey.lost = &losses->exclusion;
         scan_threads(view->input, survey.index, process, plan_thread, &survey);
         scan_handovers(view->input, survey.index, process, plan_handover, &survey);
+        if (!losses->any)
+            return true;
     }
     OperationScan walk = {view->input, survey.index,      process,
                           0,           UINT64_MAX,        .visit = plan_operation,
@@ -162,7 +186,7 @@ static bool follow(const Cursor *cursor, const Event *event, uint64_t *fields)
 bool subset_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     const Subset *subset = cursor->view->data;
-    if (!cursor->input)
+    if (!cursor->input || subset->keeps_all)
         return true;
     cut_apply(subset->cut, cursor->input->location, cursor->state, batch,
               cursor->input->tally.events - batch->events.count);
