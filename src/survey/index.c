@@ -16,7 +16,7 @@ typedef struct {
     OpenScopes opens;
     Pairing pairing;
     Key own_thread;
-    uint64_t next_mark;
+    uint64_t next_mark, next_pairing;
     bool has_siblings; /* other threads in its process */
 } Indexing;
 
@@ -92,12 +92,24 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
 }
 
 /* Operations that wait behind a pending one make a mark large, and leave when patience runs out. */
-static bool mark_is_due(const LocationIndex *index, const Indexing *indexing)
+static bool pairing_is_due(const LocationIndex *index, const Indexing *indexing)
 {
     size_t backlog = indexing->pairing.finished - MIN(indexing->pairing.finished, BATCH_EVENTS);
-    return index->events >= indexing->next_mark &&
-           index->events - indexing->next_mark >=
+    return index->events >= indexing->next_pairing &&
+           index->events - indexing->next_pairing >=
                backlog * sizeof(Operation) * EVENTS_PER_SAVED_BYTE;
+}
+
+/* Where the next mark may be, after one of this size. */
+static uint64_t place_after(const LocationIndex *index, size_t size)
+{
+    return index->events + MAX(MAX(size * EVENTS_PER_SAVED_BYTE, MARK_DISTANCE),
+                               index->events / MARKS_PER_DOUBLING);
+}
+
+static bool is_within_budget(const LocationIndex *index)
+{
+    return index->saved.count * EVENTS_PER_SAVED_BYTE <= index->events;
 }
 
 static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
@@ -110,14 +122,19 @@ static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
     mark.opens = index->saved.count;
     state_save(&indexing->opens, sizeof(OpenScopes), open_scopes_visit, &index->saved);
     mark.pairing = index->saved.count;
-    state_save(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
-    uint64_t distance = (index->saved.count - mark.cursor) * EVENTS_PER_SAVED_BYTE;
-    if (index->saved.count * EVENTS_PER_SAVED_BYTE <= index->events)
+    /* Half of the budget is left for pairings. */
+    indexing->next_mark = place_after(index, 2 * (index->saved.count - mark.cursor));
+    if (pairing_is_due(index, indexing)) {
+        state_save(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
+        indexing->next_pairing = place_after(index, index->saved.count - mark.cursor);
+        mark.has_pairing = is_within_budget(index);
+    }
+    if (!mark.has_pairing)
+        index->saved.count = mark.pairing;
+    if (is_within_budget(index))
         vec_push(&index->marks, mark);
     else
         index->saved.count = mark.cursor;
-    indexing->next_mark =
-        index->events + MAX(MAX(distance, MARK_DISTANCE), index->events / MARKS_PER_DOUBLING);
 }
 
 static void take_totals(LocationIndex *index, Indexing *indexing)
@@ -148,7 +165,7 @@ static bool index_location(void *data, size_t location, GError **error)
     bool ok = cursor != NULL;
     while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error))) {
         follow_batch(index, &indexing, cursor, layout, &batch);
-        if (mark_is_due(index, &indexing) && !cursor->ended)
+        if (index->events >= indexing.next_mark && !cursor->ended)
             set_mark(index, &indexing, cursor);
     }
     take_totals(index, &indexing);
@@ -256,6 +273,8 @@ bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *o
 {
     const LocationIndex *own = &index->locations.at[cursor->location];
     size_t before = vec_bisect(&own->marks, mark, mark->time < time);
+    while (pairing && before && !own->marks.at[before - 1].has_pairing)
+        before--;
     if (!before)
         return true;
     const Mark *mark = &own->marks.at[before - 1];

@@ -51,6 +51,19 @@ TEST_EACH(a_damaged_index_is_made_again, G_N_ELEMENTS(damages))
     ck_assert_uint_eq(file_size(only_index()), size);
 }
 
+/* A request that never completes makes the state of the pairing too large for most marks. */
+TEST(a_pending_request_changes_no_window)
+{
+    g_autoptr(GString) text = g_string_new("0: 0 +main; 0 irecv_request 1");
+    for (int time = 10; time < 100000; time += 2)
+        g_string_append_printf(text, "\n%d +f; %d %s -f", time, time + 1,
+                               time % 20 ? ""
+                                         : format("send 0; %d recv 0; %d", time + 1, time + 1));
+    assert_view(make_trace(format("clock resolution=1000 start=0 length=100000\n%s", text->str)),
+                "time=90s..90.002s",
+                "0: 90000 +main; 90000 +f; 90001 send 0; 90001 recv 0; 90001 -f; 90002 -main");
+}
+
 TEST(a_changed_source_has_another_index)
 {
     export_folder(demo_trace(600000), WINDOW);
