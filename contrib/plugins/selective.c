@@ -14,7 +14,7 @@ typedef struct {
 
 /* Of one region on one location. */
 typedef struct {
-    uint64_t begun, open_and_dropped;
+    uint64_t begun, open_and_kept, open_and_dropped;
     uint64_t since; /* when the first dropped call began */
 } Count;
 
@@ -29,8 +29,10 @@ static FroomfsVerdict enter(Froomfs *fs, FroomfsEvent *event)
 {
     const Settings *settings = froomfs_settings(fs, sizeof *settings);
     Count *count = count_of(fs, event);
-    if (count->begun++ < settings->first)
+    if (count->begun++ < settings->first) {
+        count->open_and_kept++;
         return FROOMFS_KEEP;
+    }
     if (count->begun == settings->first + 1)
         count->since = froomfs_now(fs);
     count->open_and_dropped++;
@@ -41,8 +43,11 @@ static FroomfsVerdict leave(Froomfs *fs, FroomfsEvent *event)
 {
     Count *count = count_of(fs, event);
     /* A call that was kept may end in one task while a dropped one is open in another. */
-    if (!count->open_and_dropped || froomfs_call(fs, 0).entered < count->since)
+    if (!count->open_and_dropped ||
+        (count->open_and_kept && froomfs_call(fs, 0).entered < count->since)) {
+        count->open_and_kept -= count->open_and_kept > 0;
         return FROOMFS_KEEP;
+    }
     count->open_and_dropped--;
     return FROOMFS_DROP;
 }

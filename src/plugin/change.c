@@ -230,7 +230,7 @@ static __attribute__((noinline)) Action check_changes(Froomfs *fs, Action action
     return action;
 }
 
-__attribute__((flatten)) void change_commit(Froomfs *fs, FroomfsVerdict verdict)
+static __attribute__((flatten, noinline)) void commit_any(Froomfs *fs, FroomfsVerdict verdict)
 {
     PluginTrack *track = fs->track;
     Action action = verdict == FROOMFS_KEEP ? EDIT_INSERT : EDIT_DROP;
@@ -243,4 +243,19 @@ __attribute__((flatten)) void change_commit(Froomfs *fs, FroomfsVerdict verdict)
     uint64_t ordinal = track->first + fs->index;
     add_edit(track, ordinal, &fs->added[FROOMFS_BEFORE], action);
     add_edit(track, ordinal + fs->has_event, &fs->added[FROOMFS_AFTER], EDIT_INSERT);
+}
+
+/* A filter drops a good part of all events, and does nothing else to them. */
+void change_commit(Froomfs *fs, FroomfsVerdict verdict)
+{
+    PluginTrack *track = fs->track;
+    uint64_t kept = track->first + fs->index - track->edited;
+    if (UNLIKELY(verdict == FROOMFS_KEEP || fs->eventful || !fs->script->is_step ||
+                 kept > UINT32_MAX)) {
+        commit_any(fs, verdict);
+        return;
+    }
+    track->touches |= touches_of(&fs->batch->events.at[fs->index]);
+    track->edited += kept + 1;
+    vec_push(&track->edits.list, {(uint32_t)kept, 0, EDIT_DROP});
 }

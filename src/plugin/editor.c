@@ -143,12 +143,50 @@ static inline const Event *remove_next(const Editing *editing, bool dropped)
     return event;
 }
 
+/*
+ * Carries out the edits from `first` on that only drop an event, and gives the first other one.
+ * Which events go cannot be predicted, so they are marked, and then removed without a branch.
+ */
+static size_t drop_many(const Editing *editing, const Edits *edits, size_t first)
+{
+    enum { DROPPED = 0 }; /* as a kind */
+    Editor *editor = editing->editor;
+    Event *events = editor->input.events.at + editor->next;
+    const size_t left = events_left(editor);
+    /* The events that were passed on since the latest edit count towards the next. */
+    uint64_t end = editor->edited - editor->taken;
+    size_t index = first;
+    for (; index < edits->list.count; index++) {
+        Edit edit = edits->list.at[index];
+        if (edit.action != EDIT_DROP || edit.added || end + edit.kept >= left)
+            break;
+        end += (uint64_t)edit.kept + 1;
+        events[end - 1].kind = DROPPED;
+    }
+    if (index == first)
+        return first;
+    Event *out = vec_reserve(&editing->batch->events, end);
+    for (const Event *event = take(editor, end); event < events + end; event++) {
+        size_t stays = event->kind != DROPPED;
+        *out = *event;
+        out += stays;
+    }
+    editing->batch->events.count = (size_t)(out - editing->batch->events.at);
+    editor->edited = editor->taken;
+    return index;
+}
+
 __attribute__((flatten)) bool editor_apply(const Editing *editing, const Edits *edits,
                                            EditPlace *place)
 {
     Editor *editor = editing->editor;
     Tally *tally = &editing->cursor->tally;
+    /* Else samples and parameters may have to go with their calls. */
+    bool drops_alone = !minds_parameters(editing) && !defs_count(editing->defs, SPACE_METRIC);
     for (; place->edit < edits->list.count; place->edit++) {
+        if (drops_alone &&
+            (place->edit = drop_many(editing, edits, place->edit)) == edits->list.count)
+            break;
         Edit edit = edits->list.at[place->edit];
         uint64_t kept = editor->edited + edit.kept - editor->taken;
         if (kept + (edit.action != EDIT_INSERT) > events_left(editor))
