@@ -8,8 +8,9 @@
  * and each location has its .evt and .def. */
 #define assert_well_formed(anchor) assert_well_formed_at(__FILE__, __LINE__, anchor)
 
-/* The Python bindings read every event. Passes where they are not installed. It takes a fifth of a
- * second, and a second more for each 200,000 events, so use it sparingly. */
+/* The Python bindings read every event. Where they are not installed it says that it is skipped, or
+ * fails if CI=true. It takes a fifth of a second, and a second more for each 200,000 events, so use
+ * it sparingly. */
 void assert_python_reads(const char *anchor);
 
 /* How much of each sort is not whole. */

@@ -5,6 +5,7 @@
 #include "verify.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Each check returns the first fault in words, or NULL. */
 
@@ -112,14 +113,20 @@ void assert_well_formed_at(const char *file, int line, const char *anchor)
 
 void assert_python_reads(const char *anchor)
 {
+    enum { NO_BINDINGS = 77 };
     static const char python[] = "/usr/bin/python3";
-    static const char script[] =
-        "import importlib.util, sys\n"
-        "if importlib.util.find_spec('otf2'):\n"
-        "    import otf2\n"
-        "    with otf2.reader.open(sys.argv[1]) as trace:\n"
-        "        assert sum(1 for _ in trace.events) == len(trace.events)\n";
+    const char *script = format("import importlib.util, sys\n"
+                                "if not importlib.util.find_spec('otf2'): sys.exit(%d)\n"
+                                "import otf2\n"
+                                "with otf2.reader.open(sys.argv[1]) as trace:\n"
+                                "    assert sum(1 for _ in trace.events) == len(trace.events)\n",
+                                NO_BINDINGS);
+    const Run *reader = file_exists(python) ? run(python, "-B", "-c", script, anchor) : NULL;
 
-    if (file_exists(python))
-        assert_succeeds(run(python, "-B", "-c", script, anchor));
+    if (reader && reader->status != NO_BINDINGS) {
+        assert_succeeds(reader);
+        return;
+    }
+    require(g_strcmp0(g_getenv("CI"), "true") != 0, "%s lacks OTF2's Python bindings", python);
+    fprintf(stderr, "skipped: reading with OTF2's Python bindings, which %s lacks\n", python);
 }
