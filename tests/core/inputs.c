@@ -47,7 +47,7 @@ TEST(ids_may_be_sparse_and_out_of_order)
 
     assert_definitions(view, "node", "node top parent=none; node node0 parent=top");
     assert_python_reads(view);
-    assert_succeeds(run_shell("ulimit -d 1000000; '%s' export --threads=1 '%s' drop=a small",
+    assert_succeeds(run_shell("%s '%s' export --threads=1 '%s' drop=a small", memory_limit(),
                               froomfs_program(), source));
 }
 

@@ -14,6 +14,8 @@ static const char *const *launch(int ranks)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         g_setenv(settings[i][0], settings[i][1], TRUE);
+    /* MPI leaks, from libraries that it has unloaded by the time that a leak could be named. */
+    g_setenv("LSAN_OPTIONS", "detect_leaks=0", TRUE);
     return words_join(WORDS("mpirun", "-n"), WORDS(format("%d", ranks)));
 }
 

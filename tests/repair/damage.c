@@ -76,17 +76,10 @@ static void damage(GRand *random, GString *bytes)
     }
 }
 
-/* A sanitizer maps terabytes, so there only the peak is checked. */
 static const Run *run_capped(const char *arguments)
 {
-#ifdef __SANITIZE_ADDRESS__
-    const bool sanitized = true;
-#else
-    const bool sanitized = getenv("ASAN_OPTIONS") != NULL;
-#endif
     const Run *result =
-        run_shell("%s ulimit -t 10; exec '%s' %s", sanitized ? "" : "ulimit -d 1000000;",
-                  froomfs_program(), arguments);
+        run_shell("%s ulimit -t 10; exec '%s' %s", memory_limit(), froomfs_program(), arguments);
 
     require(result->status <= 1, "%s ends with %d: %s", arguments, result->status, result->err);
     require(result->peak_bytes < MOST_MEMORY, "%s takes %zu bytes", arguments, result->peak_bytes);

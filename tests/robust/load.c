@@ -80,7 +80,7 @@ static void visit_chains(unsigned first, unsigned end)
     }
 }
 
-MOUNT_TEST(distinct_chains_leave_memory_and_descriptors_flat)
+TEST_EACH(distinct_chains_leave_memory_and_descriptors_flat, can_mount() && !is_sanitized())
 {
     Run *server = mount_foreground("mnt", "--cache=1M", demo_trace(4000));
     visit_chains(0, 20000);

@@ -23,6 +23,11 @@ const char *const *words_join(const char *const *first, const char *const *secon
     return test_keep(g_ptr_array_free(words, FALSE));
 }
 
+const char *memory_limit(void)
+{
+    return is_sanitized() ? "" : "ulimit -d 1000000;";
+}
+
 /* Output goes to files, not pipes: a daemon may inherit them, and nobody needs to drain them. */
 Run *run_start(const char *const *words)
 {

@@ -22,6 +22,9 @@ typedef struct {
 #define run(...) run_wait(run_start(WORDS(__VA_ARGS__)))
 #define run_shell(...) run("sh", "-c", format(__VA_ARGS__))
 
+/* To begin a shell command with: it limits memory to 1 GB, unless a sanitizer needs terabytes. */
+const char *memory_limit(void);
+
 /* The two halves, for tests that act or send a signal meanwhile. */
 Run *run_start(const char *const *words);
 const Run *run_wait(Run *run);

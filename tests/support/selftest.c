@@ -41,7 +41,8 @@ TEST(definitions_read_back_as_written)
         "marker 15 duration=5 phase scope=location of=1 text='begins here'",
         "clock resolution=1000 start=0 length=50",
         NULL};
-    const char *anchor = make_trace(format("0:; 1:; %s", g_strjoinv(";", (char **)lines)));
+    const char *anchor =
+        make_trace(format("0:; 1:; %s", (char *)test_keep(g_strjoinv(";", (char **)lines))));
 
     for (const char *const *line = lines; *line; line++)
         assert_contains(format("\n%s", definitions_of(anchor, NULL)), format("\n%s\n", *line));

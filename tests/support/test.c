@@ -80,7 +80,14 @@ const char *source_path(const char *relative)
 
 const char *build_path(const char *relative)
 {
-    return format("%s/%s", TOP_BUILD_DIR, relative);
+    const char *named = g_getenv("FROOMFS_BUILD");
+
+    return format("%s/%s", named ? named : TOP_BUILD_DIR, relative);
+}
+
+bool is_sanitized(void)
+{
+    return g_getenv("ASAN_OPTIONS") || g_getenv("TSAN_OPTIONS");
 }
 
 static int add_anchor(const char *path, const struct stat *status G_GNUC_UNUSED, int type)

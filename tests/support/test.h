@@ -10,6 +10,7 @@
  *     CK_RUN_CASE=name tests/core.test            one test
  *     FROOMFS_KEEP=1 ...                          keep the folders, and print where they are
  *     FROOMFS_PROGRAM=PATH ...                    test another froomfs than the one just built
+ *     FROOMFS_BUILD=FOLDER ...                    test all programs and plugins of another build
  *
  * A test may take 60 seconds, times CK_TIMEOUT_MULTIPLIER. */
 #pragma once
@@ -60,6 +61,9 @@ void *test_keep(void *memory);
 /* Absolute paths below the top of the source tree and of the build tree. */
 const char *source_path(const char *relative);
 const char *build_path(const char *relative);
+
+/* Is that a build with a sanitizer? Its memory can then be neither limited nor measured. */
+bool is_sanitized(void);
 
 /* The anchors of all archives below $FROOMFS_CORPUS, sorted; none if it is not set. For
  * TEST_EACH(name, corpus_count()). corpus_anchor() makes the path the test's note. */
