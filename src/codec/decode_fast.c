@@ -55,16 +55,20 @@ static inline Ref resolve(FastPath *path, Space space, uint32_t id)
     return recent->ref;
 }
 
-static inline uint32_t slot_of(FastPath *path, uint64_t region)
+/* 0 if the region is undefined, or far and not among the latest. */
+static inline uint32_t known_slot(const FastPath *path, uint64_t region)
 {
     if (LIKELY(region < path->slots.count))
         return path->slots.at[region];
-    size_t place = region % G_N_ELEMENTS(path->far);
-    if (UNLIKELY(path->far[place].region != region)) {
-        path->far[place].region = (uint32_t)region;
-        path->far[place].slot = region_slot(look_up(path->locals, SPACE_REGION, (uint32_t)region));
-    }
-    return path->far[place].slot;
+    __auto_type far = &path->far[region % G_N_ELEMENTS(path->far)];
+    return LIKELY(far->region == region) ? far->slot : 0;
+}
+
+static __attribute__((noinline, cold)) uint32_t learn_slot(FastPath *path, uint32_t region)
+{
+    __auto_type far = &path->far[region % G_N_ELEMENTS(path->far)];
+    far->region = region;
+    return far->slot = region_slot(look_up(path->locals, SPACE_REGION, region));
 }
 
 static inline Ref read_ref(FastPath *path, Space space, Reader *reader)
@@ -92,7 +96,9 @@ static inline bool is_good(const Reader *content)
 static inline const uint8_t *decode_call(FastPath *path, const uint8_t *record, Event *event)
 {
     Reader content = {record + 1, .unbounded = true};
-    uint32_t slot = slot_of(path, read_compressed(&content, 4));
+    uint32_t region = (uint32_t)read_compressed(&content, 4), slot = known_slot(path, region);
+    if (UNLIKELY(!slot))
+        slot = learn_slot(path, region);
     event_set(event, event->time, *record, slot);
     return slot && !content.bad ? content.next : NULL;
 }
@@ -184,6 +190,8 @@ take_sample(FastPath *path, const uint8_t *record, Event *event)
 static __attribute__((noinline, flatten)) const uint8_t *
 take_record(FastPath *path, const uint8_t *record, Event *event)
 {
+    if (UNLIKELY(is_call_record(*record)))
+        return decode_call(path, record, event);
     if (*record <= EV_LEAVE || *record >= EV_LIMIT || event_kinds[*record].schema.repeated)
         return NULL;
     size_t count = event_kinds[*record].schema.fixed;
@@ -256,7 +264,7 @@ void fast_path_run(FastPath *path, DecodeState *state, Reader *reader, Batch *ba
         size_t kind = (uint8_t)head, size = (uint8_t)(head >> 8);
         uint32_t slot;
         if (LIKELY(is_call_record(kind)) && LIKELY(size <= 4) &&
-            LIKELY(slot = slot_of(path, low_bytes(load64(next + 2), size)))) {
+            LIKELY(slot = known_slot(path, low_bytes(load64(next + 2), size)))) {
             event_set(out, time, kind, slot);
             head = load64(next + 2 + WIRE_TIMESTAMP_SIZE) >> 8 * size;
             next += 2 + size;
