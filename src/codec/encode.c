@@ -43,24 +43,8 @@ static inline uint8_t *write_field(const Defs *defs, uint8_t *to, const Field *f
     }
 }
 
-static inline uint8_t *write_fields(const Defs *defs, uint8_t *to, const Batch *batch,
-                                    const Event *event)
-{
-    const Schema *schema = &event_kinds[event->kind].schema;
-    const uint64_t *fields = event_fields(batch, event);
-    size_t count = event_field_count(batch, event);
-    for (size_t i = 0; i < schema->fixed; i++)
-        to = write_field(defs, to, &schema->fields[i], fields[i]);
-    if (schema->repeated) {
-        to = write_u32(to, count - schema->fixed);
-        for (size_t i = schema->fixed; i < count; i++)
-            to = write_field(defs, to, &schema->fields[schema->fixed], fields[i]);
-    }
-    return to;
-}
-
-static inline uint8_t *write_attributes(const Defs *defs, uint8_t *to, const Attribute *attribute,
-                                        size_t count)
+static __attribute__((noinline, flatten)) uint8_t *
+write_attributes(const Defs *defs, uint8_t *to, const Attribute *attribute, size_t count)
 {
     to = write_small(to, count);
     for (; count; count--, attribute++) {
@@ -100,7 +84,8 @@ static inline uint8_t *write_call(uint8_t *to, const Event *event)
     return write_u32(to + 1, event_region(event));
 }
 
-static inline uint8_t *write_sample(uint8_t *record, const uint64_t *fields, size_t count)
+static __attribute__((noinline, flatten)) uint8_t *
+write_sample(uint8_t *record, const uint64_t *fields, size_t count)
 {
     uint8_t *to = write_u32(record + 2, fields[METRIC_REF]);
     *to++ = (uint8_t)(count / 2);
@@ -111,10 +96,32 @@ static inline uint8_t *write_sample(uint8_t *record, const uint64_t *fields, siz
     return close_record(record, EV_METRIC, to);
 }
 
+static __attribute__((noinline, flatten)) uint8_t *write_record(const Defs *defs, uint8_t *record,
+                                                                EventKind kind,
+                                                                const uint64_t *fields,
+                                                                size_t count)
+{
+    const Schema *schema = &event_kinds[kind].schema;
+    const size_t fixed = MIN(schema->fixed, count);
+    const bool terse = event_kinds[kind].terse;
+    uint8_t *to = record + 2 - terse;
+    for (size_t i = 0; i < fixed; i++)
+        to = write_field(defs, to, &schema->fields[i], fields[i]);
+    if (UNLIKELY(schema->repeated)) {
+        to = write_u32(to, count - fixed);
+        for (size_t i = fixed; i < count; i++)
+            to = write_field(defs, to, &schema->fields[fixed], fields[i]);
+    }
+    *record = (uint8_t)kind;
+    return terse ? to : close_record(record, kind, to);
+}
+
 static inline uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *batch,
                                    const Event *event)
 {
-    size_t attributes = event_attribute_count(batch, event);
+    const uint64_t *fields = event_fields(batch, event);
+    size_t count = event_field_count(batch, event),
+           attributes = event_attribute_count(batch, event);
     if (attributes)
         to = close_record(
             to, WIRE_ATTRIBUTES,
@@ -122,13 +129,8 @@ static inline uint8_t *write_event(const Defs *defs, uint8_t *to, const Batch *b
     if (is_call_record(event->kind))
         return write_call(to, event);
     if (event->kind == EV_METRIC)
-        return write_sample(to, event_fields(batch, event), event_field_count(batch, event));
-    if (!event->payload)
-        return close_record(to, event->kind, to + 2);
-    bool terse = event_kinds[event->kind].terse;
-    *to = (uint8_t)event->kind;
-    uint8_t *end = write_fields(defs, to + 2 - terse, batch, event);
-    return terse ? end : close_record(to, event->kind, end);
+        return write_sample(to, fields, count);
+    return write_record(defs, to, event->kind, fields, count);
 }
 
 /* No fewer bytes than write_event needs. */
@@ -177,9 +179,8 @@ static inline uint8_t *write_time(uint8_t *to, uint64_t time, uint64_t before)
 }
 
 /* Gives the end of the event and its timestamp, or NULL if they might not fit. */
-static __attribute__((noinline, flatten)) uint8_t *add_any(const Encoder *encoder, uint8_t *to,
-                                                           const Batch *batch, const Event *event,
-                                                           uint64_t before)
+static inline uint8_t *add_any(const Encoder *encoder, uint8_t *to, const Batch *batch,
+                               const Event *event, uint64_t before)
 {
     /* Copies, since for all the compiler knows, any byte that is written changes the originals. */
     const Batch own = {.words.at = batch->words.at};
@@ -189,7 +190,7 @@ static __attribute__((noinline, flatten)) uint8_t *add_any(const Encoder *encode
     return write_event(encoder->defs, write_time(to, now.time, before), &own, &now);
 }
 
-size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
+__attribute__((flatten)) size_t encoder_add(Encoder *encoder, const Batch *batch, size_t first)
 {
     if (first == batch->events.count)
         return first;
