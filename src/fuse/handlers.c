@@ -259,7 +259,10 @@ static void on_readdir(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED, size_t si
 {
     const Bytes *entries = &((const Entries *)handle_of(info))->entries;
     size_t start = MIN((size_t)offset, entries->count);
-    fuse_reply_buf(req, (const char *)entries->at + start, MIN(size, entries->count - start));
+    /* A copy, since the folder may be released before the call that replies has returned. */
+    auto_vec Bytes reply = {0};
+    vec_append(&reply, entries->at + start, MIN(size, entries->count - start));
+    fuse_reply_buf(req, (const char *)reply.at, reply.count);
 }
 
 static void on_releasedir(fuse_req_t req, fuse_ino_t inode G_GNUC_UNUSED,
