@@ -145,9 +145,10 @@ size_t encoded_size(const Defs *defs, const Batch *batch, const Event *event)
 {
     uint8_t small[1024];
     size_t bound = size_bound(batch, event) + WIRE_SLACK;
-    g_autofree uint8_t *large = bound > sizeof small ? g_malloc(bound) : NULL;
-    uint8_t *start = large ? large : small;
-    return (size_t)(write_event(defs, start, batch, event) - start);
+    if (bound <= sizeof small)
+        return (size_t)(write_event(defs, small, batch, event) - small);
+    g_autofree uint8_t *large = g_malloc(bound);
+    return (size_t)(write_event(defs, large, batch, event) - large);
 }
 
 void encoder_begin(Encoder *encoder, const Defs *defs, uint8_t *chunk, uint64_t events_before)
