@@ -36,8 +36,8 @@ INLINED void put(CallLogWriter *writer, uint64_t time, int direction, uint32_t r
     uint64_t moves = -(uint64_t)(direction != 0), ticks = (time - writer->time) & moves;
     uint32_t code = (routine + 1) & -(uint32_t)(direction > 0);
     writer->depth += (uint64_t)direction;
-    if (G_LIKELY(!(ticks >> (32 - LOG_CODE_BITS)) && code < LOG_LONG_FORM &&
-                 writer->depth < DEEPEST_LOGGED)) {
+    if (LIKELY(!(ticks >> (32 - LOG_CODE_BITS)) && code < LOG_LONG_FORM &&
+               writer->depth < DEEPEST_LOGGED)) {
         *writer->next = (uint32_t)ticks << LOG_CODE_BITS | code;
         writer->next += direction != 0;
         writer->time += ticks;

@@ -82,7 +82,7 @@ bool call_log_next_block(CallLogReader *reader);
 
 INLINED const uint32_t *call_log_decode(const uint32_t *word, uint64_t *ticks, uint32_t *code)
 {
-    if (G_UNLIKELY(*word == LOG_LONG_FORM)) {
+    if (UNLIKELY(*word == LOG_LONG_FORM)) {
         *ticks = (uint64_t)word[1] << 32 | word[2];
         *code = word[3];
         return word + 4;

@@ -57,7 +57,7 @@ static inline uint32_t call_paths_look_up(const CallPaths *paths, CallPath path)
          slot = slot == vec_last(&paths->slots) ? paths->slots.at : slot + 1) {
         const CallPath *known = &paths->all.at[slot->path];
         uint32_t differs = (known->parent ^ path.parent) | (known->routine ^ path.routine);
-        if (G_LIKELY(!MIN(differs, slot->path)))
+        if (LIKELY(!MIN(differs, slot->path)))
             return slot->path | ((uint32_t)paths->all.count & -(uint32_t)!slot->path);
     }
 }

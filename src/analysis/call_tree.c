@@ -49,7 +49,7 @@ INLINED void list_call(void *data, CallTransition move)
 {
     TreeWalk *walk = data;
     TreeCall *top = move.top;
-    if (G_LIKELY(!(top->call & NUMBERED)))
+    if (LIKELY(!(top->call & NUMBERED)))
         walk->calls[top->call].ticks += move.ticks;
     else if (top->slot != NO_SLOT)
         walk->costs[top->call ^ NUMBERED].exclusive += move.ticks;
@@ -86,7 +86,7 @@ static void number_calls(TreeState *state, ListedCall *calls, size_t count)
         uint32_t parent =
             call->caller & NUMBERED ? call->caller ^ NUMBERED : calls[call->caller].path;
         call->path = call_paths_find(paths, (CallPath){parent, call->routine, call->hash});
-        if (G_UNLIKELY(call->path == state->costs.count))
+        if (UNLIKELY(call->path == state->costs.count))
             vec_push(&state->costs, {0, 0});
         state->costs.at[call->path].exclusive += call->ticks;
         state->costs.at[call->path].calls += call->begins;

@@ -83,7 +83,7 @@ INLINED void count_call(void *data, CallTransition move)
         return;
     uint32_t routine = top[1].routine = walk->of_slot[move.slot];
     uint64_t enters = move.direction > 0;
-    if (G_UNLIKELY(enters > walk->counts[routine].calls))
+    if (UNLIKELY(enters > walk->counts[routine].calls))
         vec_push(&walk->own->counts, {.routine = routine});
     walk->counts[routine].calls += enters;
 }

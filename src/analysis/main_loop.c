@@ -61,7 +61,7 @@ typedef struct {
 INLINED void follow_path(void *data, LoggedTransition move)
 {
     PathRoundWalk *outer = data;
-    if (G_UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
+    if (UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
         follow_near_loop(&outer->walk, move, outer->open[move.depth]);
 }
 

@@ -40,7 +40,7 @@ static void add_calls(ProfileState *state, const ProfileScratch *scratch, const 
         const uint32_t routine = call->routine, lot = call_lot(call->end, location);
         const uint64_t length = call->end - call->start;
         RoutineCost *cost = &costs[routine];
-        if (G_UNLIKELY(!cost->calls++)) {
+        if (UNLIKELY(!cost->calls++)) {
             vec_push(&state->costs, {.routine = routine});
             cost->shortest = length;
         }

@@ -38,7 +38,7 @@ typedef struct {
 
 static inline SlotSize *charge(SizeState *state, SlotSize *slots, uint32_t slot, uint64_t bytes)
 {
-    if (G_UNLIKELY(!slots[slot].bytes))
+    if (UNLIKELY(!slots[slot].bytes))
         vec_push(&state->used, {.slot = slot});
     slots[slot].bytes += bytes;
     return &slots[slot];
@@ -85,12 +85,12 @@ INLINED void count_event(void *data, CallTransition move)
         return;
     }
     walk->metrics &= stamped - 1;
-    bytes += G_LIKELY(!event->payload && (kind | 1) == EV_LEAVE)
+    bytes += LIKELY(!event->payload && (kind | 1) == EV_LEAVE)
                  ? call_size(move.slot)
                  : encoded_size(walk->input->view->defs, walk->input->records, event);
     walk->state->kinds[kind].events++;
     walk->state->kinds[kind].bytes += bytes;
-    if (G_UNLIKELY(!move.direction && move.cause != CALL_STRAY)) {
+    if (UNLIKELY(!move.direction && move.cause != CALL_STRAY)) {
         walk->metrics = count_other(*walk, top, event, bytes);
         return;
     }

@@ -60,7 +60,7 @@ static inline uint64_t update(Table *table, Key key, uint64_t value, bool relati
 {
     /* A collision costs more than a lookup does, and avoiding it is cheap while the table is small.
      */
-    if (G_UNLIKELY((table->count < 8 ? 4 : 2) * table->count >= table->slots.count))
+    if (UNLIKELY((table->count < 8 ? 4 : 2) * table->count >= table->slots.count))
         grow(table);
     Entry *slot = probe(table, key);
     uint64_t old = slot->value;

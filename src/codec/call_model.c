@@ -358,7 +358,7 @@ static inline void follow(CallModel *model, const Way *way)
         model->top = (ModelFrame){slot, way->after, path, path};
         model->site = way->inside;
         model->callee = 0;
-    } else if (G_LIKELY(model->callers.count && slot == model->top.slot)) {
+    } else if (LIKELY(model->callers.count && slot == model->top.slot)) {
         pop(model);
     } else {
         unwind(model, slot);
@@ -376,10 +376,10 @@ static inline bool is_steady(const Site *site)
 
 Symbol call_model_code(CallModel *model, Coder *coder, Symbol symbol)
 {
-    if (G_UNLIKELY(model->way_count >= MODEL_LIMIT || model->regions.count >= MODEL_LIMIT ||
-                   model->callers.count >= DEPTH_LIMIT))
+    if (UNLIKELY(model->way_count >= MODEL_LIMIT || model->regions.count >= MODEL_LIMIT ||
+                 model->callers.count >= DEPTH_LIMIT))
         state_clear(model, sizeof *model, call_model_visit);
-    if (G_UNLIKELY(!model->sites.count))
+    if (UNLIKELY(!model->sites.count))
         site_of(model, 0, 0);
     Site *site = &model->sites.at[model->site];
     Symbol latest = site->latest.symbol;

@@ -107,7 +107,7 @@ static bool start_reading(CallStream *stream, InputFile *file, GError **error)
 bool call_stream_read(CallStream *stream, InputFile *file, Symbol *symbol, GError **error)
 {
     Coder *coder = &stream->coder;
-    if (G_UNLIKELY(!coder->decoding) && !start_reading(stream, file, error))
+    if (UNLIKELY(!coder->decoding) && !start_reading(stream, file, error))
         return false;
     if (!stream->framed && coder->next + LONGEST_SYMBOL > coder->bytes.count &&
         !read_frame(stream, file, error))

@@ -34,7 +34,7 @@ static inline bool coder_bit(Coder *coder, Chance of_one, bool bit)
         bit = coder->value <= middle;
     low = bit ? low : middle + 1;
     high = bit ? middle : high;
-    for (; G_UNLIKELY(!((low ^ high) >> 56)); low <<= 8, high = high << 8 | 0xff) {
+    for (; UNLIKELY(!((low ^ high) >> 56)); low <<= 8, high = high << 8 | 0xff) {
         if (coder->decoding)
             coder_fetch(coder);
         else

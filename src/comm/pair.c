@@ -31,7 +31,7 @@ static void number_point(RankPairing *own, SyncPoint *point, Key key, ChannelUse
 {
     ChannelUses *uses = &own->first->uses;
     size_t number = table_get(&own->uses[use.receives], key);
-    if (G_UNLIKELY(!number)) {
+    if (UNLIKELY(!number)) {
         vec_push(uses, use);
         table_set(&own->uses[use.receives], key, number = uses->count);
     }

@@ -426,7 +426,7 @@ INLINED void follow(void *data, CallTransition move)
 {
     const PointRecorder *recorder = data;
     CommCall *top = move.top;
-    if (move.cause != CALL_RECORDED || G_UNLIKELY(top->watched | makes_point[move.event->kind])) {
+    if (move.cause != CALL_RECORDED || UNLIKELY(top->watched | makes_point[move.event->kind])) {
         CallTransition copy = move;
         follow_closely(recorder, &copy);
     }

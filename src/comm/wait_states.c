@@ -140,7 +140,7 @@ typedef struct {
 INLINED void search_init(void *data, LoggedTransition move)
 {
     InitSearch *search = data;
-    if (G_UNLIKELY(search->is_init[(uint32_t)(move.routine + 1)]) && !search->is_found)
+    if (UNLIKELY(search->is_init[(uint32_t)(move.routine + 1)]) && !search->is_found)
         *search = (InitSearch){search->is_init, move.time, true};
 }
 

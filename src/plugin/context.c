@@ -158,7 +158,7 @@ static __attribute__((noinline)) void *grow(PluginStore *store, size_t size)
 
 static inline void *memory_of(PluginStore *store, size_t size)
 {
-    return G_LIKELY(size && size <= store->bytes.count) ? store->bytes.at : grow(store, size);
+    return LIKELY(size && size <= store->bytes.count) ? store->bytes.at : grow(store, size);
 }
 
 /* Memory for a caller that has made a wrong call, and that will write to it all the same. */
@@ -174,16 +174,16 @@ static __attribute__((noinline)) void *refuse(Froomfs *fs, size_t size, const ch
 void *froomfs_settings(Froomfs *fs, size_t size)
 {
     PluginStore *settings = &fs->script->settings;
-    if (G_UNLIKELY(fs->phase == IN_SETUP))
+    if (UNLIKELY(fs->phase == IN_SETUP))
         return grow(settings, size);
-    return G_LIKELY(size <= settings->bytes.count)
+    return LIKELY(size <= settings->bytes.count)
                ? settings->bytes.at
                : refuse(fs, size, __func__, "asks for more than setup has made");
 }
 
 void *froomfs_local(Froomfs *fs, size_t size)
 {
-    return G_LIKELY(fs->phase == IN_CALLBACK)
+    return LIKELY(fs->phase == IN_CALLBACK)
                ? memory_of(&fs->track->local, size)
                : refuse(fs, size, __func__, "is for callbacks on a location");
 }

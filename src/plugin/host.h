@@ -163,7 +163,7 @@ bool context_check(Froomfs *fs, GError **error);
 static inline bool context_allows(Froomfs *fs, bool allowed, const char *function,
                                   const char *complaint)
 {
-    if (G_UNLIKELY(!allowed))
+    if (UNLIKELY(!allowed))
         froomfs_fail(fs, "%s %s; see froomfs-plugin(3)", function, complaint);
     return allowed;
 }

@@ -91,7 +91,7 @@ FroomfsId froomfs_event_location(const FroomfsEvent *event)
 
 FroomfsId froomfs_event_region(const FroomfsEvent *event)
 {
-    return G_LIKELY(event_is_plain_call(event->event)) || event_is_call(event->event)
+    return LIKELY(event_is_plain_call(event->event)) || event_is_call(event->event)
                ? event_region(event->event)
                : FROOMFS_NONE;
 }

@@ -39,7 +39,7 @@ INLINED void follow(void *data, CallTransition move)
     if (routine_at(walk->routines, ((PlainCall *)move.top)->slot)->work == WORK_THREADING &&
         (uint8_t *)move.top >= state->stack.frames.at + state->stack.base)
         state->waited += move.ticks;
-    if (G_LIKELY(routine_at(walk->routines, move.slot)->role != OTF2_REGION_ROLE_PARALLEL) ||
+    if (LIKELY(routine_at(walk->routines, move.slot)->role != OTF2_REGION_ROLE_PARALLEL) ||
         !move.direction)
         return;
     ThreadShare *share = keyed_row(&state->shares, {routine_of(walk->routines, move.slot), 0});

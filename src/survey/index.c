@@ -44,7 +44,7 @@ static void note_thread(LocationIndex *index, Indexing *indexing, const Batch *b
 static void drain(LocationIndex *index, Indexing *indexing)
 {
     for (const Operation *op; (op = pairing_next(&indexing->pairing));)
-        if (G_UNLIKELY(op->done.kind == EV_MPI_REQUEST_CANCELLED))
+        if (UNLIKELY(op->done.kind == EV_MPI_REQUEST_CANCELLED))
             index->cancels |= indexing->has_siblings && op->post.kind != EV_MPI_IRECV_REQUEST;
 }
 

@@ -197,7 +197,7 @@ static void update_one(OpenScopes *opens, const Defs *defs, const Batch *batch, 
 INLINED bool is_not_plain(void *data G_GNUC_UNUSED, const void *top, const Event *event)
 {
     uint32_t leaves = event->kind - EV_ENTER;
-    if (G_UNLIKELY(leaves > 1 || event->payload))
+    if (UNLIKELY(leaves > 1 || event->payload))
         return !event_is_paired(event) || event->slot;
     return ((const Opener *)top)->kept & -leaves;
 }
@@ -248,7 +248,8 @@ static void list_items(const OpenScopes *opens, OpenItems *items)
     vec_each (scope, &opens->scopes)
         vec_push(items, {.opener = *scope});
     list_calls(&calls->frames, sizeof(Opener), calls->base, (Task){0}, items);
-    list_calls(&calls->frames, MAX(calls->base, sizeof(Opener)), calls->frames.count, calls->task, items);
+    list_calls(&calls->frames, MAX(calls->base, sizeof(Opener)), calls->frames.count, calls->task,
+               items);
     vec_each (task, &calls->suspended)
         list_calls(&task->frames, 0, task->frames.count, task->task, items);
     vec_sort(items, compare_items);

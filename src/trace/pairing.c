@@ -180,7 +180,7 @@ static Key key_apart(Key request, Ref location)
  */
 static Key pending_key(const Pairing *pairing, Key request, Ref location, EventRole role)
 {
-    if (G_LIKELY((uint32_t)request.a != BY_HANDLE))
+    if (LIKELY((uint32_t)request.a != BY_HANDLE))
         return request;
     Key own = key_apart(request, location);
     if (table_get(&pairing->pending, own))

@@ -177,7 +177,7 @@ INLINED size_t walker_run_nested(CallStack *stack, size_t size, const Batch *bat
     if (first >= end)
         return first;
     const Event *event = batch->events.at + first, *last = batch->events.at + end, *stop;
-    if (G_UNLIKELY(!stack->has_time)) {
+    if (UNLIKELY(!stack->has_time)) {
         walker_root(stack, size);
         stack->time = event->time;
         stack->has_time = true;
@@ -192,8 +192,8 @@ INLINED size_t walker_run_nested(CallStack *stack, size_t size, const Batch *bat
             const uint32_t slot = event->slot;
             const uint64_t now = event->time;
             uint32_t mismatch = (slot ^ *(const uint32_t *)top) | (top < base);
-            if (G_UNLIKELY((mismatch & effect.leaves) | effect.switches) ||
-                (stops && G_UNLIKELY(stops(data, top, event))))
+            if (UNLIKELY((mismatch & effect.leaves) | effect.switches) ||
+                (stops && UNLIKELY(stops(data, top, event))))
                 break;
             *(uint32_t *)(top + size) = slot;
             step(data, (CallTransition){top, event, now, now - time, slot, (int)effect.direction,

@@ -6,13 +6,6 @@
 
 enum { MEGABYTE = 1 << 20 };
 
-/* A sanitizer's own memory counts as the mount's. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-static const bool sanitized = true;
-#else
-static const bool sanitized = false;
-#endif
-
 /* Each view that renames its regions holds their 8 MB of names. */
 static const char *wordy_trace(void)
 {
@@ -42,7 +35,7 @@ MOUNT_TEST(many_chains_stay_within_the_budget)
 
     visit_views(top, 0, 30);
     ck_assert_uint_ge(mount_status(top, "views_evicted"), 20);
-    if (!sanitized) {
+    if (!is_sanitized()) {
         ck_assert_uint_ge(mount_status(top, "views_kept"), 2);
         ck_assert_uint_lt(process_figure(server->pid, "VmHWM:") * 1024, (32UL + 96) * MEGABYTE);
     }

@@ -77,7 +77,7 @@ static inline char *spell_phrase(char *pen, const Phrases *phrases, size_t index
     const uint64_t *ends = phrases->ends.at + index;
     const char *text = phrases->text->str + ends[0];
     size_t length = ends[1] - ends[0];
-    if (G_LIKELY(length <= PHRASE_BLOCK))
+    if (LIKELY(length <= PHRASE_BLOCK))
         memcpy(pen, text, PHRASE_BLOCK);
     else
         memcpy(pen, text, length);

@@ -137,7 +137,7 @@ INLINED void paint(void *data, CallTransition move)
     RasterWalk *walk = data;
     uint64_t position = MIN((move.time - walk->start) >> walk->shift, walk->width) * RASTER_WIDTH;
     unsigned colour = walk->colour_of[routine_of(walk->routines, ((PlainCall *)move.top)->slot)];
-    for (; G_UNLIKELY(position > walk->edge); walk->edge += walk->width) {
+    for (; UNLIKELY(position > walk->edge); walk->edge += walk->width) {
         paint_to(walk->state, walk->edge, colour);
         end_column(walk->state);
     }

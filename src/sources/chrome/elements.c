@@ -161,7 +161,7 @@ static const uint8_t *find_end(const uint8_t *at, const uint8_t *end)
     for (ptrdiff_t depth = 0; at < end; at++) {
         if (*at == '"') {
             for (at++; at < end && *at != '"'; at++)
-                if (G_UNLIKELY(*at == '\\') && at + 1 < end)
+                if (UNLIKELY(*at == '\\') && at + 1 < end)
                     at++;
             if (at == end)
                 break;

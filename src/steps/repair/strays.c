@@ -46,7 +46,7 @@ static inline void accept(StrayScan *scan, uint64_t time, uint64_t count)
     if (top && top->time == time)
         return;
     vec_push(&scan->lawful, {time, (top ? top->place : 0) + count});
-    if (G_UNLIKELY(scan->lawful.count > scan->thinned + 4 * (size_t)RECENT))
+    if (UNLIKELY(scan->lawful.count > scan->thinned + 4 * (size_t)RECENT))
         thin_out(scan);
 }
 
@@ -97,9 +97,9 @@ static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
             continue;
         scan->previous = time;
         scan->stamps++;
-        if (G_UNLIKELY(time > scan->limit)) {
+        if (UNLIKELY(time > scan->limit)) {
             scan->strays->has_strays = true;
-        } else if (G_UNLIKELY(scan->lawful.count && time < vec_last(&scan->lawful)->time)) {
+        } else if (UNLIKELY(scan->lawful.count && time < vec_last(&scan->lawful)->time)) {
             step_back(scan, time);
         } else {
             scan->challenge.count = 0;

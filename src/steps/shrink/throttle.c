@@ -36,7 +36,7 @@ static void judge(void *data, EndedCall *calls, size_t count)
         __int128 excess = (__int128)account->time * PARTS - rule.each * account->calls;
         int64_t spare = (int64_t)(rule.calls - account->calls) * !account->last_kept;
         /* Both are negative only once for a region, so a single branch is predictable. */
-        if (G_UNLIKELY((spare & (int64_t)(excess >> 64)) < 0))
+        if (UNLIKELY((spare & (int64_t)(excess >> 64)) < 0))
             account->last_kept = rule.removable[call->slot] ? call->begun : UINT64_MAX;
     }
 }

@@ -1,7 +1,7 @@
 #include "steps/shrink/verdict.h"
 
 INLINED PrunedCall frame_for(Rule rule, const Bytes *table, const PrunedCall *caller, uint32_t slot,
-                            uint64_t number)
+                             uint64_t number)
 {
     if (rule == BY_DEPTH)
         return (PrunedCall){slot, room_below(caller->room, table->at[slot])};
@@ -59,7 +59,7 @@ INLINED void judge_event(void *data, CallTransition move)
     if (move.cause == CALL_RECORDED)
         top[1] = frame_for(judge->rule, &judge->table, top, move.slot, judge->calls);
     judge->calls += enters;
-    if (G_UNLIKELY(is_special[move.event->kind] || move.cause == CALL_STRAY))
+    if (UNLIKELY(is_special[move.event->kind] || move.cause == CALL_STRAY))
         judge->verdicts[index] = judge_special(judge->cursor, judge->batch, move);
     else
         judge->verdicts[index] = move.direction & !top[enters].room;
@@ -68,8 +68,13 @@ INLINED void judge_event(void *data, CallTransition move)
 INLINED void judge_by(Rule rule, Cursor *cursor, Batch *batch, size_t first)
 {
     PruneState *state = cursor->state;
-    Judge judge = {cursor, batch, rule, *(const Bytes *)cursor->context, batch->events.at,
-                   state->verdicts.at, state->calls};
+    Judge judge = {cursor,
+                   batch,
+                   rule,
+                   *(const Bytes *)cursor->context,
+                   batch->events.at,
+                   state->verdicts.at,
+                   state->calls};
     walk_calls_between(&state->stack, PrunedCall, batch, first, batch->events.count, judge_event,
                        &judge);
     state->calls = judge.calls;

@@ -35,7 +35,7 @@ INLINED size_t sweep_samples(bool judged, const uint8_t *table, const View *view
         metrics &= -(size_t)(events[i].time == time);
         time = events[i].time;
         size_t taken = metrics & -(verdict & GOES_WITH_SAMPLES);
-        if (G_UNLIKELY(taken > (mixed ? 0 : MOST_SAMPLES))) {
+        if (UNLIKELY(taken > (mixed ? 0 : MOST_SAMPLES))) {
             taken = MIN(taken, MOST_SAMPLES);
             taken = spare_asynchronous(view->defs, batch, out - taken, taken);
         }
