@@ -13,14 +13,24 @@ libfroomfs_a_SOURCES += \
 	src/comm/model.c \
 	src/comm/model.h \
 	src/comm/pair.c \
+	src/comm/predicted_clock.c \
+	src/comm/predicted_clock.h \
+	src/comm/prediction.c \
+	src/comm/prediction.h \
 	src/comm/queues.c \
 	src/comm/queues.h \
 	src/comm/record.c \
 	src/comm/replay.c \
 	src/comm/replay.h \
+	src/comm/stretches.c \
+	src/comm/stretches.h \
+	src/comm/useful.c \
+	src/comm/useful.h \
 	src/comm/volumes.c \
 	src/comm/volumes.h \
 	src/comm/wait_states.c \
 	src/comm/wait_states.h \
 	src/comm/waits.c \
-	src/comm/waits.h
+	src/comm/waits.h \
+	src/comm/whatif.c \
+	src/comm/whatif.h

@@ -10,6 +10,7 @@
     X(summary)                                                                                     \
     X(profile)                                                                                     \
     X(calltree)                                                                                    \
+    X(efficiency)                                                                                  \
     X(mpi)                                                                                         \
     X(waits)                                                                                       \
     X(causes)                                                                                      \

@@ -1,0 +1,334 @@
+#include "comm/stretches.h"
+
+#include "analysis/call_log.h"
+
+static void add_stretch(Spill *spill, Stretch stretch)
+{
+    Stretch *last = spill->tail.count ? (Stretch *)(spill->tail.at + spill->tail.count) - 1 : NULL;
+    if (last && last->to == stretch.from && last->round == stretch.round)
+        last->to = stretch.to;
+    else if (stretch.from < stretch.to)
+        *(Stretch *)vec_extend(&spill->tail, sizeof stretch) = stretch;
+}
+
+void stretches_set_one(Stretches *stretches, Ref location, Stretch stretch)
+{
+    vec_pad(&stretches->locations, location + 1);
+    add_stretch(&stretches->locations.at[location], stretch);
+}
+
+/* Balancing. */
+
+typedef struct {
+    double ticks; /* on all locations */
+    double own;   /* on the latest location */
+    uint32_t locations, latest;
+} Round;
+
+typedef VEC(Round) Rounds;
+typedef VEC(Rounds) RoundsByRoutine;
+
+static Round *find_round(RoundsByRoutine *all, uint64_t round)
+{
+    vec_pad(all, (round >> 32) + 1);
+    Rounds *rounds = &all->at[round >> 32];
+    vec_pad(rounds, (size_t)(uint32_t)round + 1);
+    return &rounds->at[(uint32_t)round];
+}
+
+static void balance(Stretches *stretches)
+{
+    auto_vec RoundsByRoutine all = {0};
+    for (Ref location = 0; location < stretches->locations.count; location++) {
+        StretchList list = stretches_of(stretches, location);
+        vec_each (stretch, &list) {
+            Round *round = find_round(&all, stretch->round);
+            round->ticks += (double)(stretch->to - stretch->from);
+            round->locations += round->latest != location + 1;
+            round->latest = location + 1;
+        }
+        spill_trim(&stretches->locations.at[location]);
+    }
+    for (Ref location = 0; location < stretches->locations.count; location++) {
+        StretchList list = stretches_of(stretches, location);
+        vec_each (stretch, &list)
+            find_round(&all, stretch->round)->own = 0;
+        vec_each (stretch, &list)
+            find_round(&all, stretch->round)->own += (double)(stretch->to - stretch->from);
+        vec_each (stretch, &list) {
+            const Round *round = find_round(&all, stretch->round);
+            stretch->factor = round->ticks / round->locations / round->own;
+        }
+        spill_trim(&stretches->locations.at[location]);
+    }
+    vec_each (rounds, &all) {
+        stretches->has_uneven_rounds |=
+            rounds->count && vec_last(rounds)->locations < rounds->at->locations;
+        vec_free(rounds);
+    }
+}
+
+/* No chain of dependencies can add more than all locations do together. */
+static bool add_up_shifts(Stretches *stretches, GError **error)
+{
+    double added = 0;
+    for (Ref location = 0; location < stretches->locations.count; location++) {
+        StretchList list = stretches_of(stretches, location);
+        int64_t shift = 0;
+        vec_each (stretch, &list) {
+            added += (double)(stretch->to - stretch->from) * MAX(stretch->factor, 1);
+            if (added + (double)stretch->to >= 0x1p63)
+                return fail(error, ERROR_INVALID,
+                            "the times might not fit the 64 bits of a timestamp; take a smaller "
+                            "factor, or put shift=zero first");
+            stretch->shift = shift;
+            shift = stretch_shift(stretch, stretch->to);
+        }
+        spill_trim(&stretches->locations.at[location]);
+    }
+    return true;
+}
+
+void stretches_clear(Stretches *stretches)
+{
+    visit_nested(&(Visitor){.mode = VISIT_FREE}, &stretches->locations, spill_visit);
+}
+
+void paths_below(const CallPaths *paths, const Indices *routines, Bytes *below)
+{
+    auto_vec Bytes chosen = {0};
+    vec_each (routine, routines) {
+        vec_pad(&chosen, *routine + 1);
+        chosen.at[*routine] = true;
+    }
+    vec_push(below, false);
+    for (const CallPath *path = paths->all.at + 1; path <= vec_last(&paths->all); path++)
+        vec_push(below, below->at[path->parent] ||
+                            (path->routine < chosen.count && chosen.at[path->routine]));
+}
+
+/* Finding the calls. A mask has a bit for each change. */
+
+typedef uint32_t ChangeMask;
+enum { MOST_CHANGES = 32 };
+
+typedef struct {
+    ChangeMask chosen;
+    ChangeMask communicates, waits_for_threads; /* and so its time is not balanced */
+} RoutineChanges;
+
+typedef struct {
+    ChangeMask skipped;
+    ChangeMask leads_team; /* it forks one in a call to balance, so waiting for that is its work */
+    ChangeMask follows_team;
+} LocationChanges;
+
+typedef struct {
+    const CallChange *changes;
+    size_t count;
+    ChangeMask balanced;
+    const CommModel *model;
+    const CallLogs *logs;
+    VEC(RoutineChanges) routines; /* by routine + 1, so that NO_REF has one */
+    VEC(LocationChanges) locations;
+    Indices path_changes; /* by path of the model: those to balance that it lies below */
+} CallSearch;
+
+typedef struct {
+    const CallSearch *search;
+    Ref location;
+    LocationChanges own;
+    ChangeMask running;
+    ChangeMask chosen[DEEPEST_LOGGED + 2], changed[DEEPEST_LOGGED + 2]; /* by depth */
+    Stretch open[MOST_CHANGES];
+    Table calls; /* a change and a routine -> how many rounds it has had */
+} LocationSearch;
+
+#define each_change(change, mask)                                                                  \
+    for (ChangeMask left_ = (mask), change; left_ && (change = __builtin_ctz(left_), true);        \
+         left_ &= left_ - 1)
+
+/* `begun` has the changes for which the transition begins an outermost call. */
+static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeMask running,
+                             ChangeMask begun)
+{
+    const CallSearch *search = own->search;
+    each_change(i, own->running & ~running)
+    {
+        own->open[i].to = move.time;
+        add_stretch(&search->changes[i].found->locations.at[own->location], own->open[i]);
+    }
+    each_change(i, running & ~own->running) own->open[i].from = move.time;
+    each_change(i, begun & search->balanced)
+    {
+        uint64_t round = table_get(&own->calls, (Key){i, move.routine});
+        table_set(&own->calls, (Key){i, move.routine}, round + 1);
+        own->open[i].round = (uint64_t)move.routine << 32 | (uint32_t)round;
+    }
+    own->running = running;
+}
+
+INLINED void follow(void *data, LoggedTransition move)
+{
+    LocationSearch *own = data;
+    const RoutineChanges *routine = &own->search->routines.at[(uint32_t)(move.routine + 1)];
+    ChangeMask outer = own->chosen[move.depth];
+    ChangeMask chosen = own->chosen[move.depth + 1] = (outer | routine->chosen) & ~own->own.skipped;
+    own->changed[move.depth + 1] =
+        chosen & ~(routine->communicates | (routine->waits_for_threads & ~own->own.leads_team));
+    ChangeMask running = own->changed[move.depth + 2 * (move.routine != NO_REF) - 1];
+    if (G_UNLIKELY(running != own->running))
+        switch_stretches(own, move, running, chosen & ~outer);
+}
+
+static bool search_location(void *data, size_t index, GError **error)
+{
+    enum { BLOCKS_BETWEEN_FLUSHES = 1024 };
+    const CallSearch *search = data;
+    Ref location = (Ref)index;
+    const CallLog *log = &search->logs->locations.at[location];
+    LocationSearch own = {search, location, .own = search->locations.at[location]};
+    CallLogReader reader = {.logs = search->logs};
+    own.own.skipped |= own.own.follows_team;
+    for (size_t i = 0; i < search->count; i++)
+        own.open[i].factor = search->changes[i].factor;
+    call_log_rewind(&reader, location);
+    bool ok = true;
+    for (size_t block = 0; ok && block < log->blocks.count;) {
+        block += BLOCKS_BETWEEN_FLUSHES;
+        bool is_last = block >= log->blocks.count;
+        call_log_read(&reader, is_last ? UINT64_MAX : log->blocks.at[block].time, follow, &own);
+        if (is_last)
+            switch_stretches(&own, (LoggedTransition){.time = log->last}, 0, 0);
+        for (size_t i = 0; ok && i < search->count; i++) {
+            Spill *spill = &search->changes[i].found->locations.at[location];
+            ok = is_last ? spill_finish(spill, error)
+                         : spill_flush(spill, spill->tail.count ? sizeof(Stretch) : 0, error);
+        }
+        ok = ok && job_continues(error);
+    }
+    table_clear(&own.calls);
+    return ok;
+}
+
+/* Teams. A worker has no rounds of a call that forks it, and changes by its master's factor. */
+
+static bool is_team_point(const SyncPoint *point, unsigned operation)
+{
+    return point->kind == POINT_COLLECTIVE_END && point->mode == operation &&
+           !(point->flags & POINT_IS_ROOT);
+}
+
+/* The changes that balance the call in which a worker's point is forked. */
+static ChangeMask forked_in(const CallSearch *search, const SyncPoint *point)
+{
+    return is_team_point(point, COLLECTIVE_FORK) && point->partner.location != NO_REF
+               ? search->path_changes.at[comm_path(search->model, point->partner)]
+               : 0;
+}
+
+static void find_teams(CallSearch *search, const Layout *layout)
+{
+    const CommModel *model = search->model;
+    size_t visited = 0;
+    vec_push(&search->path_changes, 0);
+    for (const CallPath *path = model->paths.all.at + 1; path <= vec_last(&model->paths.all);
+         path++)
+        vec_push(&search->path_changes,
+                 search->path_changes.at[path->parent] |
+                     (search->routines.at[path->routine + 1].chosen & search->balanced));
+    for (Ref worker = 0; worker < model->locations.count; worker++) {
+        uint32_t count =
+            layout->places.at[worker].process != worker ? comm_count(model, worker) : 0;
+        for (PointRef ref = {worker, 0}; ref.index < count; ref.index++) {
+            const SyncPoint *point = comm_at(model, ref);
+            ChangeMask changes = forked_in(search, point);
+            search->locations.at[worker].follows_team |= changes;
+            if (changes)
+                search->locations.at[point->partner.location].leads_team |= changes;
+            comm_pace(model, &visited);
+        }
+    }
+}
+
+static bool follow_masters(const CallSearch *search, size_t change, Ref worker, GError **error)
+{
+    const CommModel *model = search->model;
+    Stretches *found = search->changes[change].found;
+    Stretch team = {0};
+    size_t visited = 0;
+    for (PointRef ref = {worker, 0}; ref.index < comm_count(model, worker); ref.index++) {
+        const SyncPoint *point = comm_at(model, ref);
+        comm_pace(model, &visited);
+        if (forked_in(search, point) >> change & 1) {
+            StretchList master = stretches_of(found, point->partner.location);
+            uint64_t fork = comm_at(model, point->partner)->enter;
+            size_t place = vec_bisect(&master, stretch, stretch->to <= fork);
+            if (place < master.count)
+                team = (Stretch){point->time, UINT64_MAX, .factor = master.at[place].factor};
+        } else if (team.to && is_team_point(point, COLLECTIVE_JOIN)) {
+            team.to = point->time;
+            add_stretch(&found->locations.at[worker], team);
+            team.to = 0;
+        }
+    }
+    return spill_finish(&found->locations.at[worker], error);
+}
+
+static bool finish_change(void *data, size_t change, GError **error)
+{
+    const CallSearch *search = data;
+    if (search->balanced >> change & 1)
+        balance(search->changes[change].found);
+    for (Ref location = 0; location < search->locations.count; location++)
+        if (search->locations.at[location].follows_team >> change & 1 &&
+            !follow_masters(search, change, location, error))
+            return false;
+    return add_up_shifts(search->changes[change].found, error);
+}
+
+static void prepare_change(CallSearch *search, size_t index, const Routines *routines)
+{
+    const CallChange *change = &search->changes[index];
+    ChangeMask bit = (ChangeMask)1 << index;
+    vec_pad(&change->found->locations, search->locations.count);
+    vec_each (routine, change->routines)
+        search->routines.at[*routine + 1].chosen |= bit;
+    for (Ref location = 0; change->locations && location < search->locations.count; location++)
+        search->locations.at[location].skipped |= change->locations[location] ? 0 : bit;
+    search->balanced |= change->balances ? bit : 0;
+    for (size_t i = 0; change->balances && i < routines->all.count; i++) {
+        Work work = routines->all.at[i].work;
+        search->routines.at[i + 1].communicates |= work == WORK_MPI ? bit : 0;
+        search->routines.at[i + 1].waits_for_threads |= work == WORK_THREADING ? bit : 0;
+    }
+}
+
+static bool find_together(View *view, const CallChange *changes, size_t count, GError **error)
+{
+    CallSearch search = {.changes = changes, .count = count};
+    const Routines *routines = view_routines(view, error);
+    if (!routines || !(search.logs = view_call_logs(view, error)) ||
+        !(search.model = view_comm(view, error)))
+        return false;
+    vec_pad(&search.routines, routines->all.count + 1);
+    vec_pad(&search.locations, view_location_count(view));
+    for (size_t i = 0; i < count; i++)
+        prepare_change(&search, i, routines);
+    if (search.balanced)
+        find_teams(&search, view_layout(view));
+    bool ok = pool_for("finding calls", search.locations.count, search_location, &search, error) &&
+              pool_for(NULL, count, finish_change, &search, error);
+    vec_free(&search.routines);
+    vec_free(&search.locations);
+    vec_free(&search.path_changes);
+    return ok;
+}
+
+bool stretches_find(View *view, const CallChange *changes, size_t count, GError **error)
+{
+    for (size_t first = 0; first < count; first += MOST_CHANGES)
+        if (!find_together(view, changes + first, MIN(count - first, MOST_CHANGES), error))
+            return false;
+    return true;
+}

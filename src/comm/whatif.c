@@ -1,0 +1,141 @@
+#include "comm/whatif.h"
+
+#include "analysis/call_log.h"
+
+/* Those whose calls an ideal network shortens, and of which the model has not every call. */
+static bool find_local_routines(View *view, const CommModel *model, Indices *local, GError **error)
+{
+    const Routines *routines = view_routines(view, error);
+    if (!routines)
+        return false;
+    auto_vec Bytes has_points = {0};
+    vec_pad(&has_points, routines->all.count);
+    vec_each (path, &model->paths.all)
+        has_points.at[path->routine] = true;
+    for (uint32_t i = 0; i < routines->all.count; i++)
+        if (routine_network_use(&routines->all.at[i]) == NETWORK_LOCAL &&
+            (!has_points.at[i] || routine_is_mpi(&routines->all.at[i], "MPI_Test")))
+            vec_push(local, i);
+    return true;
+}
+
+bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, WhatIfScenario *scenarios,
+                    GError **error)
+{
+    const CommModel *model = view_comm(uncut, error);
+    auto_vec Indices local = {0};
+    if (!model || !find_local_routines(uncut, model, &local, error))
+        return false;
+    auto_vec VEC(CallChange) changes = {0};
+    for (size_t i = 0; i < count; i++) {
+        const WhatIf *what = &cases[i];
+        WhatIfScenario *own = &scenarios[i];
+        if (what->kind == WHATIF_SCALE || what->kind == WHATIF_BALANCE)
+            vec_push(&changes, {what->routines, what->locations, what->factor,
+                                what->kind == WHATIF_BALANCE, &own->work});
+        else if (what->kind == WHATIF_ONE_CALL)
+            stretches_set_one(&own->work, what->location,
+                              (Stretch){what->call.from, what->call.to, .factor = what->factor});
+        else if (what->kind == WHATIF_NO_SYNC)
+            paths_below(&model->paths, what->routines, &own->unsynced);
+        else if (local.count)
+            vec_push(&changes, {&local, .found = &own->work});
+        own->scenario =
+            (Scenario){&own->work, own->unsynced.at, what->kind == WHATIF_IDEAL_NETWORK};
+    }
+    return stretches_find(uncut, changes.at, changes.count, error);
+}
+
+void whatif_scenario_clear(WhatIfScenario *scenario)
+{
+    stretches_clear(&scenario->work);
+    vec_free(&scenario->unsynced);
+}
+
+bool skew_spoils_prediction(const CommModel *model, uint64_t ticks)
+{
+    enum { LEAST_SHARE = 100 };
+    const CommTotals *totals = &model->totals;
+    uint64_t early = totals->early_receives.count + totals->early_collectives.count;
+    return comm_skew(model) > ticks / LEAST_SHARE ||
+           early > (totals->messages + totals->collectives) / LEAST_SHARE;
+}
+
+typedef struct {
+    View *view;
+    const Scope *scope;
+    const TickSpans *spans;
+    const WhatIfScenario *scenarios;
+    WhatIfOutcome *outcomes;
+} WhatIfRun;
+
+/* A location that depends on nothing, and on which nothing depends, does not decide the length. */
+static bool find_call_spans(const Scope *scope, TickSpans *spans, GError **error)
+{
+    const CallLogs *logs = view_call_logs(scope->uncut, error);
+    const CommModel *model = logs ? view_comm(scope->uncut, error) : NULL;
+    if (!model)
+        return false;
+    const LocationInfo *places = view_layout(scope->uncut)->places.at;
+    vec_pad(spans, logs->locations.count);
+    for (Ref location = 0; location < spans->count; location++) {
+        const CallLog *log = &logs->locations.at[location];
+        if (log->has_calls && scope->locations.at[location] != NO_REF &&
+            (places[location].thread == 0 || comm_count(model, location)))
+            spans->at[location] =
+                (TickSpan){MAX(log->first, scope->from), MIN(log->last, scope->to)};
+    }
+    return true;
+}
+
+/* A window begins and ends when its last location gets there, so adjacent ones add up. */
+static double gain_of(const TickSpans *recorded, const TickSpans *predicted, const Scope *scope)
+{
+    TickSpan before = {0}, after = {0};
+    for (size_t i = 0; i < recorded->count; i++) {
+        TickSpan old = recorded->at[i], new = predicted->at[i];
+        if (old.from >= old.to)
+            continue;
+        before.to = MAX(before.to, old.to);
+        after.to = MAX(after.to, new.to);
+        if (old.from == scope->from) {
+            before.from = old.from;
+            after.from = MAX(after.from, new.from);
+        }
+    }
+    return (double)((__int128)before.to - before.from - after.to + after.from);
+}
+
+static bool run_case(void *data, size_t index, GError **error)
+{
+    const WhatIfRun *run = data;
+    g_auto(Prediction) prediction = {0};
+    vec_append(&prediction.spans, run->spans->at, run->spans->count);
+    if (!predict(run->scope->uncut, &run->scenarios[index].scenario, &prediction, error))
+        return false;
+    run->outcomes[index] =
+        (WhatIfOutcome){gain_of(run->spans, &prediction.spans, run->scope),
+                        prediction_unjudged(&prediction, view_profile(run->view, NULL),
+                                            view_routines(run->view, NULL)),
+                        prediction.cycles};
+    return true;
+}
+
+bool view_whatif(View *view, const WhatIf *cases, size_t count, const TickSpans *spans,
+                 WhatIfOutcome *outcomes, GError **error)
+{
+    static const Analysis *const wanted[] = {&comm_analysis, &call_log_analysis, NULL};
+    const Scope *scope = view_scope(view, error);
+    auto_vec TickSpans call_spans = {0};
+    if (!scope || !view_analyse(scope->uncut, wanted, wanted + 2, error) ||
+        !view_profile(view, error) || (!spans && !find_call_spans(scope, &call_spans, error)))
+        return false;
+    auto_vec VEC(WhatIfScenario) scenarios = {0};
+    vec_pad(&scenarios, count);
+    WhatIfRun run = {view, scope, spans ? spans : &call_spans, scenarios.at, outcomes};
+    bool ok = whatif_prepare(scope->uncut, cases, count, scenarios.at, error) &&
+              pool_for("replaying", count, run_case, &run, error);
+    vec_each (scenario, &scenarios)
+        whatif_scenario_clear(scenario);
+    return ok;
+}

@@ -1,0 +1,266 @@
+/* The report efficiency: the metrics of POP, each of which is the product of those below it. */
+#include "analysis/call_log.h"
+#include "comm/useful.h"
+#include "comm/whatif.h"
+#include "reports/report.h"
+
+/* Shares of the ranks' time that could not be judged. */
+static const double WORTH_A_WARNING = 0.01, SPOILS_PREDICTION = 0.05;
+/* POP takes an efficiency from here on to be good. */
+static const double GOOD = 0.8;
+/* A smaller loss rounds to none in text. */
+static const double NOTICEABLE = 0.0005;
+
+static const TableClass metrics = {
+    "metrics",
+    COLUMNS({"metric", CELL_TEXT, NULL, COLUMN_KEY}, {"title", CELL_TEXT, "metric"},
+            {"value", CELL_SHARE, "value"}, {"meaning", CELL_TEXT, "what lowers it"}),
+    "Each is the product of those that are indented below it"};
+
+static const TableClass ranks = {
+    "ranks",
+    COLUMNS({"rank", CELL_RANK, "rank", COLUMN_KEY}, {"useful_s", CELL_SECONDS, "useful"},
+            {"share", CELL_SHARE, "of the runtime"}, {"mpi_s", CELL_SECONDS, "in MPI"},
+            {"threads", CELL_COUNT, "threads"},
+            {"thread_useful_s", CELL_SECONDS, "useful on all threads"}),
+    "By rank, from the busiest", 16};
+
+typedef enum {
+    HYBRID,
+    PARALLEL,
+    LOAD_BALANCE,
+    COMMUNICATION,
+    SERIALISATION,
+    TRANSFER,
+    THREAD_PARALLEL,
+    THREAD_OCCUPANCY,
+    THREAD_SYNCHRONISATION,
+    OFFLOAD,
+    DEVICE_PARALLEL,
+    DEVICE_LOAD_BALANCE,
+    DEVICE_COMMUNICATION,
+    DEVICE_ORCHESTRATION,
+    METRIC_COUNT,
+} PopMetric;
+
+static const struct {
+    const char *key, *title, *meaning;
+    int depth;
+    bool is_product;
+} pop_metrics[METRIC_COUNT] = {
+    {"hybrid", "hybrid efficiency", "any time of a thread that is not useful", 0, true},
+    {"parallel", "parallel efficiency", "time in MPI", 1, true},
+    {"load_balance", "load balance", "some ranks have more work than others", 2, false},
+    {"communication", "communication", "the busiest rank spends time in MPI", 2, true},
+    {"serialisation", "serialisation", "ranks would wait even on an ideal network", 3, false},
+    {"transfer", "transfer", "moving data takes time", 3, false},
+    {"thread_parallel", "thread efficiency", "threads do not work outside MPI", 1, true},
+    {"thread_occupancy", "thread occupancy", "workers idle while one thread runs", 2, false},
+    {"thread_synchronisation", "thread synchronisation", "threads wait at barriers and locks", 2,
+     false},
+    {"offload", "offload", "the host is in an accelerator's API", 1, false},
+    {"device_parallel", "device efficiency", "any time in which a device does not compute", 0,
+     true},
+    {"device_load_balance", "device load balance", "some devices compute more than others", 1,
+     false},
+    {"device_communication", "device communication", "devices only copy or communicate", 1, false},
+    {"device_orchestration", "device orchestration", "devices are given no work", 1, false},
+};
+
+typedef struct {
+    double values[METRIC_COUNT]; /* NaN where it is not known */
+    bool applies[METRIC_COUNT];
+    double runtime, ideal;
+    Spread useful; /* by rank */
+    double threads, ticks[USE_COUNT];
+} Efficiency;
+
+static double ratio(double part, double whole)
+{
+    return cell_ratio(part, whole).number;
+}
+
+static void set_metric(Efficiency *all, PopMetric metric, double value)
+{
+    all->values[metric] = value;
+    all->applies[metric] = true;
+}
+
+/* To MPI a rank is its first thread, and is useful whatever that does outside MPI. */
+static void add_ranks(Report *report, const Scope *scope, const UsefulTimes *times, Efficiency *all)
+{
+    const LocationInfo *places = view_layout(scope->uncut)->places.at;
+    for (Ref first = 0; first < times->spans.count; first++) {
+        TickSpan span = times->spans.at[first];
+        if (span.from >= span.to)
+            continue;
+        uint64_t in_mpi = times->threads.at[first].ticks[USE_MPI], threads = 0;
+        uint64_t useful = span.to - span.from - in_mpi;
+        Sum on_threads = 0;
+        for (Ref location = first; location != NO_REF; location = places[location].next) {
+            const ThreadTime *thread = &times->threads.at[location];
+            threads += thread->is_counted;
+            on_threads += thread->ticks[USE_USEFUL];
+            for (TimeUse use = 0; use < USE_COUNT; use++)
+                all->ticks[use] += (double)thread->ticks[use];
+        }
+        Ref rank = scope_rank(scope, report->view, first);
+        all->threads += (double)threads;
+        spread_add(&all->useful, useful, rank);
+        report_row(report, &ranks, cell_ref(rank), TICKS(useful),
+                   cell_ratio((double)useful, all->runtime), TICKS(in_mpi), NUMBER(threads),
+                   TICKS(on_threads));
+    }
+    report_sort(report, &ranks, "useful_s");
+}
+
+static bool find_ideal_runtime(Report *report, const Scope *scope, const UsefulTimes *times,
+                               Efficiency *all, GError **error)
+{
+    View *view = report->view;
+    WhatIfOutcome ideal;
+    if (!view_whatif(view, &(WhatIf){WHATIF_IDEAL_NETWORK}, 1, &times->spans, &ideal, error))
+        return false;
+    double time = all->runtime * all->useful.count, unjudged = (double)ideal.unjudged;
+    bool is_skewed = skew_spoils_prediction(view_comm(scope->uncut, NULL), (uint64_t)all->runtime);
+    /* Only a window, whose edges cut through the ranks' waiting, can exceed these bounds. */
+    all->ideal = CLAMP(all->runtime - ideal.gain, (double)all->useful.max, all->runtime);
+    if (is_skewed || ideal.cycles || unjudged > SPOILS_PREDICTION * time)
+        all->ideal = NAN;
+    if (is_skewed)
+        report_warn(report, "With such clocks, no run on an ideal network is predicted.");
+    if (ideal.cycles)
+        report_warn(report,
+                    "Calls wait for each other in %s cycle%s of dependencies, so no run on an "
+                    "ideal network is predicted.",
+                    show_count(ideal.cycles).text, plural(ideal.cycles));
+    if (unjudged > WORTH_A_WARNING * time)
+        report_warn_first(report,
+                          "%s of communication could not be judged, which is %s of the ranks' "
+                          "time: its partners are not recorded. %s",
+                          show_ticks(view, unjudged).text, show_percent(unjudged, time).text,
+                          isnan(all->ideal) ? "No run on an ideal network is predicted."
+                                            : "It keeps its length on the ideal network.");
+    report_fact(report, "unjudged_s", CELL_SECONDS, NULL, TICKS(unjudged));
+    return true;
+}
+
+static void find_host_metrics(Efficiency *all)
+{
+    double mean = spread_mean(&all->useful, all->useful.count), most = (double)all->useful.max;
+    double parallel = ratio(mean, all->runtime), time = all->threads * all->runtime;
+    set_metric(all, PARALLEL, parallel);
+    set_metric(all, LOAD_BALANCE, ratio(mean, most));
+    set_metric(all, COMMUNICATION, ratio(most, all->runtime));
+    set_metric(all, SERIALISATION, ratio(most, all->ideal));
+    set_metric(all, TRANSFER, ratio(all->ideal, all->runtime));
+
+    double useful = all->ticks[USE_USEFUL], working = useful + all->ticks[USE_OFFLOAD];
+    double occupied = working + all->ticks[USE_THREADING];
+    if (all->threads > all->useful.count || all->ticks[USE_THREADING] > NOTICEABLE * time) {
+        set_metric(all, THREAD_PARALLEL, ratio(working, time * parallel));
+        set_metric(all, THREAD_OCCUPANCY, ratio(occupied, time * parallel));
+        set_metric(all, THREAD_SYNCHRONISATION, ratio(working, occupied));
+    }
+    if (working > useful)
+        set_metric(all, OFFLOAD, ratio(useful, working));
+    if (all->applies[THREAD_PARALLEL] || all->applies[OFFLOAD])
+        set_metric(all, HYBRID, ratio(useful, time));
+}
+
+static void add_metrics(Report *report, const Efficiency *all)
+{
+    for (PopMetric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!all->applies[metric])
+            continue;
+        int depth = pop_metrics[metric].depth - (!all->applies[HYBRID] && metric < DEVICE_PARALLEL);
+        g_autofree char *title = g_strdup_printf("%*s%s", 2 * depth, "", pop_metrics[metric].title);
+        report_fact(report, pop_metrics[metric].key, CELL_SHARE, NULL, NUMBER(all->values[metric]));
+        report_row(report, &metrics, TEXT(pop_metrics[metric].key), TEXT(title),
+                   NUMBER(all->values[metric]), TEXT(pop_metrics[metric].meaning));
+    }
+}
+
+/* The lowest of the metrics from `first` up to `end` that are not split into known factors. */
+static PopMetric find_limit(const Efficiency *all, PopMetric first, PopMetric end)
+{
+    PopMetric limit = first;
+    double lowest = INFINITY;
+    for (PopMetric metric = first; metric < end; metric++) {
+        bool is_split =
+            pop_metrics[metric].is_product && !(metric == COMMUNICATION && isnan(all->ideal));
+        if (all->applies[metric] && !is_split && all->values[metric] < lowest)
+            lowest = all->values[limit = metric];
+    }
+    return limit;
+}
+
+static void say_efficiency(Report *report, const Efficiency *all, const char *what, PopMetric whole,
+                           PopMetric end)
+{
+    PopMetric limit = find_limit(all, whole, end);
+    if (all->values[limit] > 1 - NOTICEABLE)
+        report_say(report, "%s efficiency is %s.", what, show_percent(all->values[whole], 1).text);
+    else
+        report_say(report, "%s efficiency is %s%s. Its lowest factor is %s, at %s: %s.", what,
+                   show_percent(all->values[whole], 1).text,
+                   all->values[whole] >= GOOD ? ", which is good" : "", pop_metrics[limit].title,
+                   show_percent(all->values[limit], 1).text, pop_metrics[limit].meaning);
+}
+
+static void say_answer(Report *report, const Efficiency *all)
+{
+    View *view = report->view;
+    if (!all->useful.count) {
+        report_say(report, "No rank runs between MPI_Init and MPI_Finalize in this view.");
+        return;
+    }
+    if (all->applies[DEVICE_PARALLEL])
+        say_efficiency(report, all, "Device", DEVICE_PARALLEL, METRIC_COUNT);
+    if (all->applies[HYBRID])
+        say_efficiency(report, all, "Hybrid", HYBRID, DEVICE_PARALLEL);
+    else if (all->ticks[USE_MPI] > 0 || all->useful.count == 1)
+        say_efficiency(report, all, "Parallel", PARALLEL, DEVICE_PARALLEL);
+    if (all->ticks[USE_MPI] == 0 && all->useful.count > 1)
+        report_warn(report, "No time in MPI is recorded, so whatever the ranks have waited for "
+                            "each other counts as useful.");
+    if (isnan(all->ideal))
+        report_say(report, "The run takes %s.", show_ticks(view, all->runtime).text);
+    else
+        report_say(report, "The run takes %s, and would take %s on an ideal network.",
+                   show_ticks(view, all->runtime).text, show_ticks(view, all->ideal).text);
+    report_note(report,
+                "A rank's useful time is that of its first thread outside MPI. The time "
+                "up to the end of MPI_Init and from the start of MPI_Finalize is left out.");
+}
+
+static bool build(Report *report, View *view, GError **error)
+{
+    const Scope *scope = view_scope(view, error);
+    g_auto(UsefulTimes) times = {0};
+    if (!scope || !useful_times_find(&times, scope, error))
+        return false;
+    Efficiency all = {.runtime = (double)(times.run.to - times.run.from)};
+    report_warn_of_removed_calls(report);
+    add_ranks(report, scope, &times, &all);
+    if (!find_ideal_runtime(report, scope, &times, &all, error))
+        return false;
+    find_host_metrics(&all);
+    report_fact(report, "runtime_s", CELL_SECONDS, NULL, TICKS(all.runtime));
+    report_fact(report, "ideal_runtime_s", CELL_SECONDS, NULL, TICKS(all.ideal));
+    report_fact(report, "useful_s", CELL_SECONDS, NULL, TICKS(all.useful.sum));
+    report_fact(report, "thread_useful_s", CELL_SECONDS, NULL, TICKS(all.ticks[USE_USEFUL]));
+    report_fact(report, "ranks", CELL_COUNT, NULL, NUMBER(all.useful.count));
+    report_fact(report, "threads", CELL_COUNT, NULL, NUMBER(all.threads));
+    add_metrics(report, &all);
+    say_answer(report, &all);
+    return true;
+}
+
+const ReportClass efficiency_report = {
+    .name = "efficiency",
+    .summary = "POP's metrics: load balance, serialisation and transfer; threads and accelerators",
+    .analyses = ANALYSES(&comm_analysis, &call_log_analysis),
+    .tables = TABLES(&metrics, &ranks),
+    .build = build,
+};
