@@ -268,3 +268,25 @@ static void clear_input_text(void *value)
 }
 
 const ParamType input_text_param = {.parse = parse_input_text, .clear = clear_input_text};
+
+static bool parse_factor(const Item *item, void *value, Parsing *parsing, GError **error)
+{
+    enum { DECIMALS = 12, LARGEST = 1000000 };
+    __int128 amount;
+    const char *rest = read_decimal(item->text, DECIMALS, &amount);
+    if (!rest || *rest || amount > (__int128)LARGEST * FACTOR_ONE)
+        return fail(error, ERROR_USAGE,
+                    "\"%s\" is not a factor; write a number from 1e-12 to 1e6, like 0.5 or 2",
+                    item->text);
+    *(Factor *)value = (Factor){(uint64_t)amount, true};
+    uint64_t fraction = (uint64_t)amount % FACTOR_ONE;
+    int digits = DECIMALS;
+    for (; fraction && fraction % 10 == 0; digits--)
+        fraction /= 10;
+    g_string_printf(parsing->canonical, "%" PRIu64, (uint64_t)amount / FACTOR_ONE);
+    if (fraction)
+        g_string_append_printf(parsing->canonical, ".%0*" PRIu64, digits, fraction);
+    return true;
+}
+
+const ParamType factor_param = {.parse = parse_factor};

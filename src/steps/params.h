@@ -16,6 +16,16 @@ extern const ParamType signed_duration_param; /* Duration */
 /* In ticks of `view`'s clock, rounded away from zero. Only a percentage needs the view's timing. */
 bool duration_ticks(const Duration *duration, View *view, __int128 *ticks, GError **error);
 
+/* From 0 to a million. It is exact, in units of its twelfth decimal. */
+typedef struct {
+    uint64_t amount;
+    bool given;
+} Factor;
+
+#define FACTOR_ONE UINT64_C(1000000000000)
+
+extern const ParamType factor_param;
+
 /* "A..B", where either may be left out. */
 typedef struct {
     Duration from, to;

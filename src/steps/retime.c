@@ -105,6 +105,8 @@ static TimeMap piece_after(const Knots *knots, size_t passed)
 /* Where several knots share the time, `last` chooses between the first and the last of them. */
 static __int128 course_at(const ClockMap *course, uint64_t time, bool last)
 {
+    if (course->rule)
+        return course->rule->time_at(course->rule_data, time, last);
     const Knots *knots = &course->knots;
     size_t passed = vec_bisect(knots, knot, knot->time < time || (last && knot->time == time));
     TimeMap map = knots->count ? piece_after(knots, passed) : course->line;
@@ -136,9 +138,19 @@ static Seen bend_events(const Knots *knots, Ref location, uint64_t first, Batch 
     return seen;
 }
 
+/* The step may drop events afterwards, so ordinals are those of its input. */
+static Seen follow_rule(const ClockMap *course, const Cursor *cursor, Batch *batch)
+{
+    size_t count = batch->events.count;
+    return (Seen){course->rule->move(course->rule_data, cursor->input->tally.events - count,
+                                     batch->events.at, count),
+                  add_ticks(0, batch->events.at, count).time_fields};
+}
+
 static void course_batch(const ClockMap *course, Cursor *cursor, Batch *batch)
 {
-    Seen seen = course->knots.count
+    Seen seen = course->rule ? follow_rule(course, cursor, batch)
+                : course->knots.count
                     ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
                     : map_events(&course->line, batch->events.at, batch->events.count);
     cursor->tally.moved += seen.moved;

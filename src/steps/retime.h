@@ -40,10 +40,20 @@ typedef struct {
 
 typedef VEC(Knot) Knots;
 
-/* How the time of some locations moves: by the knots if there are any, and else by the line. */
+/* A step's own way to move time, where no line or knots can say it. It keeps the order of times. */
+typedef struct {
+    /* The new time of the first, or else the last event that there could be at this tick. */
+    uint64_t (*time_at)(const void *data, uint64_t time, bool last);
+    /* For events with the ordinals from `first` on. It says how many have changed. */
+    size_t (*move)(const void *data, uint64_t first, Event *events, size_t count);
+} ClockRule;
+
+/* How the time of some locations moves: by the rule, or else the knots, or else the line. */
 typedef struct {
     TimeMap line;
     Knots knots; /* neither times nor offsets fall */
+    const ClockRule *rule;
+    const void *rule_data;
 } ClockMap;
 
 typedef struct {

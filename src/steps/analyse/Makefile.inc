@@ -1,4 +1,5 @@
 libfroomfs_a_SOURCES += \
 	src/steps/analyse/distinct.c \
 	src/steps/analyse/family.c \
-	src/steps/analyse/queues.c
+	src/steps/analyse/queues.c \
+	src/steps/analyse/whatif.c

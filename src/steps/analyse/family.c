@@ -1,10 +1,11 @@
 #include "steps/registry.h"
 
-extern const StepClass distinct_step, queues_step;
+extern const StepClass distinct_step, queues_step, whatif_step;
 
 static const StepClass *const steps[] = {
     &distinct_step,
     &queues_step,
+    &whatif_step,
     NULL,
 };
 

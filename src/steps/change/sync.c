@@ -59,7 +59,7 @@ static void assign_clocks(const Layout *layout, ClockCorrections *found, Retimin
         bool moves = knots->count && vec_last(knots)->offset;
         vec_push(&by_process, moves ? (Ref)retiming->clocks.count : knots->count ? 0 : NO_REF);
         if (moves) {
-            vec_push(&retiming->clocks, {timemap_shift(0), *knots});
+            vec_push(&retiming->clocks, {timemap_shift(0), .knots = *knots});
             *knots = (Knots){0};
         }
     }
