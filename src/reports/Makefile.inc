@@ -5,6 +5,7 @@ libfroomfs_a_SOURCES += \
 	src/reports/critical.c \
 	src/reports/files.c \
 	src/reports/files.h \
+	src/reports/efficiency.c \
 	src/reports/folded.c \
 	src/reports/gpu.c \
 	src/reports/imbalance.c \
