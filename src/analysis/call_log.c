@@ -127,6 +127,7 @@ static void follow_team(CallLogWriter *writer, const AnalysisInput *input, const
         forker->at[i] = forker->at[--j];
         forker->at[j] = inner;
     }
+    state->log.has_forker |= forker->count > 0;
     vec_each (routine, forker)
         put_implied(writer, event->time, 1, *routine);
 }
@@ -221,6 +222,25 @@ size_t call_log_block(const CallLog *log, uint64_t time)
     return vec_bisect(&log->blocks, block, block->time <= time) - 1;
 }
 
+size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint)
+{
+    const CallLogBlock *blocks = log->blocks.at;
+    size_t first = MIN(hint, log->blocks.count - 1), end = first + 1;
+    for (size_t step = 2; blocks[first].time > time; step *= 4) {
+        end = first;
+        first -= MIN(step, first);
+    }
+    for (size_t step = 2; end < log->blocks.count && blocks[end].time <= time; step *= 4) {
+        first = end;
+        end = MIN(end + step, log->blocks.count);
+    }
+    const struct {
+        const CallLogBlock *at;
+        size_t count;
+    } near = {blocks + first, end - first};
+    return first + vec_bisect(&near, block, block->time <= time) - 1;
+}
+
 /* Gives the block's first word. `weight` says how many blocks' worth of pages that may map. */
 static const uint32_t *enter_block(CallLogReader *reader, size_t block, size_t weight)
 {
@@ -268,7 +288,7 @@ void call_log_seek(CallLogReader *reader, Ref location, uint64_t time)
         log == reader->log && reader->time <= time &&
         (reader->block + 2 >= log->blocks.count || log->blocks.at[reader->block + 2].time > time);
     if (!is_near)
-        jump(reader, log, call_log_block(log, time));
+        jump(reader, log, reader->hint = call_log_block_near(log, time, reader->hint));
     call_log_read(reader, time, NULL, NULL);
 }
 

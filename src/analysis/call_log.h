@@ -26,6 +26,7 @@ typedef struct {
     VEC(CallLogBlock) blocks;
     uint64_t first, last; /* the times of its transitions, if it has any */
     bool has_calls;
+    bool has_forker; /* its outermost calls are those of the thread that has forked it */
 } CallLog;
 
 typedef struct {
@@ -44,11 +45,14 @@ static inline const CallLogs *view_call_logs(View *view, GError **error)
 
 /* The last block that begins by this time. */
 size_t call_log_block(const CallLog *log, uint64_t time);
+/* The same, but faster the nearer it is to `hint`, which may be any number. */
+size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint);
 
 /* Set `logs` in a zeroed one. It keeps the memory of spilled logs bounded. */
 typedef struct {
     const CallLogs *logs;
     uint64_t time; /* of the last transition that was read, or 0 */
+    size_t hint;   /* for the search of the next seek; it may be set at will */
     uint32_t depth;
     uint32_t open[DEEPEST_LOGGED + 2]; /* routines; the outermost call has the depth 1 */
 

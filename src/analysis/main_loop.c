@@ -80,6 +80,7 @@ void main_loop_rounds(const MainLoop *loop, CallLogReader *reader, Ref location,
 
 typedef struct {
     uint64_t calls, inclusive, first, last;
+    bool is_idle; /* a loop is not made of waiting for threads, or of marks of idleness */
 } PathSpan;
 
 /* The calls of a location. Those of a path that has been called often are not looked into. */
@@ -130,7 +131,7 @@ static uint64_t working_time(const LoopSurvey *survey, const CallLog *log, const
 
 static bool repeats(const PathSpan *span, uint64_t length)
 {
-    return span->calls >= LEAST_ITERATIONS && span->last - span->first > length / 2;
+    return span->calls >= LEAST_ITERATIONS && !span->is_idle && span->last - span->first > length / 2;
 }
 
 /*
@@ -209,6 +210,10 @@ static void find_on_location(MainLoop *loop, CallLogReader *reader, Ref location
     vec_push(&survey.spans, {.inclusive = log->has_calls ? log->last - log->first : 0});
     call_log_rewind(reader, location);
     call_log_read(reader, UINT64_MAX, survey_within_horizon, &survey);
+    for (size_t path = 1; path < survey.spans.count; path++) {
+        Work work = routines->all.at[survey.paths.all.at[path].routine].work;
+        survey.spans.at[path].is_idle = work == WORK_THREADING || work == WORK_NONE;
+    }
     uint64_t length = working_time(&survey, log, routines);
     uint32_t caller = find_caller(&survey, length);
     if (caller != NO_REF)
@@ -257,7 +262,8 @@ bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, GError **e
     for (size_t location = 0, tried = 0;
          !loop->kind && location < layout->places.count && tried < MOST_TRIED; location++) {
         Ref thread = layout->places.at[location].thread;
-        if (thread && thread != NO_REF && logs->locations.at[location].has_calls && ++tried)
+        const CallLog *log = &logs->locations.at[location];
+        if (thread && thread != NO_REF && log->has_calls && !log->has_forker && ++tried)
             find_on_location(loop, &reader, (Ref)location, routines);
     }
     mark_members(loop, routines);

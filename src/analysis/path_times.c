@@ -160,6 +160,13 @@ static void join_minor_paths(PathCosts *costs)
     *costs = kept;
 }
 
+static void keep_small(PathCosts *costs)
+{
+    if (costs->paths.all.count > MOST_PATHS &&
+        costs->paths.all.count + costs->costs.rows.count > 2 * costs->kept)
+        join_minor_paths(costs);
+}
+
 /* Only the paths that have a cost, and their callers, are taken over. */
 static uint32_t adopt(PathCosts *costs, const CallPaths *from, uint32_t path)
 {
@@ -183,18 +190,44 @@ void path_costs_add(PathCosts *costs, const CallPaths *from, Ref rank, PathCostF
         if (cost(data, path, ticks))
             add_cost(costs, (Key){adopt(costs, from, path), rank}, ticks);
     }
-    if (costs->paths.all.count > MOST_PATHS &&
-        costs->paths.all.count + costs->costs.rows.count > 2 * costs->kept)
-        join_minor_paths(costs);
+    keep_small(costs);
 }
 
-void path_costs_finish(PathCosts *costs)
+typedef struct {
+    CostPartFunc *collect;
+    void *data;
+    PathCosts parts[COST_PARTS];
+} CostCollection;
+
+static bool collect_part(void *data, size_t part, GError **error)
 {
-    call_paths_begin(&costs->paths);
+    CostCollection *collection = data;
+    PathCosts costs = {0};
+    bool ok = collection->collect(collection->data, part, &costs, error);
+    if (costs.has_minor_calls)
+        join_minor_paths(&costs);
+    table_clear(&costs.costs.index);
+    collection->parts[part] = costs;
+    return ok;
+}
+
+bool path_costs_collect(PathCosts *costs, const char *label, CostPartFunc *collect, void *data,
+                        GError **error)
+{
+    CostCollection collection = {collect, .data = data};
+    bool ok = pool_for(label, COST_PARTS, collect_part, &collection, error);
+    for (PathCosts *part = collection.parts; part < collection.parts + COST_PARTS; part++) {
+        call_paths_import(&costs->paths, &part->paths, &costs->numbers);
+        vec_each (row, &part->costs.rows)
+            add_cost(costs, (Key){costs->numbers.at[row->key.a], row->key.b}, row->ticks);
+        costs->has_minor_calls |= part->has_minor_calls;
+        path_costs_clear(part);
+        keep_small(costs);
+    }
     if (costs->has_minor_calls)
         join_minor_paths(costs);
     keyed_sort(&costs->costs);
-    vec_free(&costs->numbers);
+    return ok;
 }
 
 void path_costs_clear(PathCosts *costs)

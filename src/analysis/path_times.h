@@ -33,7 +33,7 @@ void shared_times_clear(SharedTimes *shared);
 void shared_times_add(SharedTimes *shared, const CallPaths *paths, CallLogReader *reader,
                       Ref location, uint64_t from, uint64_t to);
 
-enum { COST_KINDS = 3 };
+enum { COST_KINDS = 4 };
 
 typedef struct {
     Key key;                  /* a path, then a rank or NO_REF */
@@ -60,6 +60,12 @@ typedef bool PathCostFunc(void *data, uint32_t path, double ticks[COST_KINDS]);
 /* Asks `cost` once for each path of `from`. Earlier numbers of paths in `costs` may lapse. */
 void path_costs_add(PathCosts *costs, const CallPaths *from, Ref rank, PathCostFunc *cost,
                     void *data);
-/* Puts the rows in the order of their keys. */
-void path_costs_finish(PathCosts *costs);
+
+/* Their number is fixed, so that sums are the same on any number of threads. */
+enum { COST_PARTS = 4 };
+typedef bool CostPartFunc(void *data, size_t part, PathCosts *costs, GError **error);
+
+/* Fills empty costs with the sum of all parts, made in parallel. Rows are in the order of keys. */
+bool path_costs_collect(PathCosts *costs, const char *label, CostPartFunc *collect, void *data,
+                        GError **error);
 void path_costs_clear(PathCosts *costs);

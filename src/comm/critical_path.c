@@ -96,7 +96,7 @@ static bool time_as_cost(void *times, uint32_t path, double ticks[COST_KINDS])
 }
 
 /* A long interval is taken in parts, so that the paths of each are few. */
-static bool profile_interval(CriticalProfile *profile, CriticalInterval interval, Ref rank,
+static bool profile_interval(PathCosts *costs, CriticalInterval interval, Ref rank,
                              CallLogReader *reader, PathTimes *times, GError **error)
 {
     enum { BLOCKS_IN_PART = 256 };
@@ -106,9 +106,44 @@ static bool profile_interval(CriticalProfile *profile, CriticalInterval interval
         uint64_t to = MIN(interval.to, end < log->blocks.count ? log->blocks.at[end].time : interval.to);
         path_times_reset(times);
         path_times_add(times, reader, interval.location, interval.from, to);
-        path_costs_add(&profile->costs, &times->paths, rank, time_as_cost, times);
+        path_costs_add(costs, &times->paths, rank, time_as_cost, times);
         interval.from = to;
         if (!job_continues(error))
+            return false;
+    }
+    return true;
+}
+
+/* The interval at `index`, which are taken in rising order. */
+static CriticalInterval clip_interval(const CriticalProfile *profile, size_t index)
+{
+    enum { BETWEEN_TRIMS = 1 << 18 };
+    CriticalInterval interval = *critical_at(profile->path, index);
+    uint64_t ticks = scope_clip(profile->scope, interval.from, interval.to);
+    if (index % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
+        spill_trim(&profile->path->intervals);
+    interval.from = MAX(interval.from, profile->scope->from);
+    interval.to = interval.from + ticks;
+    return interval;
+}
+
+typedef struct {
+    View *view;
+    const CriticalProfile *profile;
+} CriticalSurvey;
+
+static bool profile_part(void *data, size_t part, PathCosts *costs, GError **error)
+{
+    const CriticalSurvey *survey = data;
+    const Scope *scope = survey->profile->scope;
+    size_t count = critical_count(survey->profile->path);
+    CallLogReader reader = {.logs = survey->profile->path->states->logs};
+    g_auto(PathTimes) times = {0};
+    for (size_t i = count * part / COST_PARTS; i < count * (part + 1) / COST_PARTS; i++) {
+        CriticalInterval interval = clip_interval(survey->profile, i);
+        if (scope->locations.at[interval.location] != NO_REF &&
+            !profile_interval(costs, interval, scope_rank(scope, survey->view, interval.location),
+                              &reader, &times, error))
             return false;
     }
     return true;
@@ -117,33 +152,21 @@ static bool profile_interval(CriticalProfile *profile, CriticalInterval interval
 static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                             GError **error)
 {
-    enum { BETWEEN_TRIMS = 1 << 18 };
     CriticalProfile *profile = result;
-    const Scope *scope = profile->scope = view_scope(view, error);
-    const CriticalPath *path = profile->path = scope ? scope_critical_path(scope, error) : NULL;
-    if (!path)
+    if (!(profile->scope = view_scope(view, error)) ||
+        !(profile->path = scope_critical_path(profile->scope, error)))
         return false;
-    CallLogReader reader = {.logs = path->states->logs};
-    g_auto(PathTimes) times = {0};
     vec_pad(&profile->locations, view_location_count(view));
-    for (size_t i = 0; i < critical_count(path); i++) {
-        CriticalInterval interval = *critical_at(path, i);
-        uint64_t ticks = scope_clip(scope, interval.from, interval.to);
-        Ref own = scope->locations.at[interval.location];
-        if (i % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
-            spill_trim(&path->intervals);
+    for (size_t i = 0; i < critical_count(profile->path); i++) {
+        CriticalInterval interval = clip_interval(profile, i);
+        uint64_t ticks = interval.to - interval.from;
+        Ref own = profile->scope->locations.at[interval.location];
         profile->length += ticks;
         profile->intervals += ticks > 0;
         *(own == NO_REF ? &profile->elsewhere : &profile->locations.at[own]) += ticks;
-        interval.from = MAX(interval.from, scope->from);
-        interval.to = interval.from + ticks;
-        if (own != NO_REF &&
-            !profile_interval(profile, interval, scope_rank(scope, view, interval.location),
-                              &reader, &times, error))
-            return false;
     }
-    path_costs_finish(&profile->costs);
-    return true;
+    return path_costs_collect(&profile->costs, "critical path", profile_part,
+                              &(CriticalSurvey){view, profile}, error);
 }
 
 static void clear_profile(void *result)

@@ -2,6 +2,9 @@
  * Wait states are taken from the last to the first, so each has got all that later ones pass on to
  * it before it is shared out. Those that end together and have the same source and interval, as in
  * a collective, share the source's profile.
+ *
+ * Costs add up, so each part of the run is taken by itself, and goes on into earlier parts for as
+ * long as it has something to pass on.
  */
 #include "comm/delays.h"
 
@@ -18,6 +21,9 @@ enum {
     FREE_BLOCKS = 2,
 };
 
+/* In ticks. What is passed on fades away, and less than this is dropped. */
+static const double LEAST_PASSED_ON = 1e-6;
+
 typedef struct {
     double waiting, idle_workers;
 } Inherited;
@@ -25,6 +31,7 @@ typedef struct {
 typedef struct {
     size_t left;            /* its states that are not shared out yet */
     VEC(Inherited) pending; /* for those, from the last backwards */
+    size_t block, last_block; /* of its log: where it is, and the furthest that has been read */
     uint64_t blocks_read;
     uint32_t in_batch; /* its place + 1 */
 } DelayLocation;
@@ -50,14 +57,29 @@ typedef struct {
     double factors[COST_KINDS], ticks[COST_KINDS];
 } PathCharge;
 
+typedef VEC(WaitChain) WaitChains;
+
 typedef struct {
     Delays *delays;
+    uint64_t ends[COST_PARTS];
+    WaitChains chains[COST_PARTS]; /* by the model's path */
+    Lock lock;
+} DelaySurvey;
+
+/* One part: the states that end after `after`, up to the first that it takes. */
+typedef struct {
+    const Scope *scope;
     const WaitStates *states;
+    PathCosts *costs;
+    WaitChains *chains;
+    uint64_t after;
+    uint64_t reach; /* the earliest end of a state that something has been passed on to */
+    Sum waiting, idle_workers, unexplained, estimated;
+
     VEC(DelayLocation) locations;
     VEC(NextState) heap; /* the latest on top */
     VEC(DelayedState) batch;
     Indices chain;
-    VEC(WaitChain) chains; /* by the model's path */
     size_t most_searched, most_reads;
 
     CallLogReader reader;
@@ -142,7 +164,9 @@ static int compare_delayed(const void *a, const void *b)
 
 static bool is_member(const DelayRun *run, uint32_t group, Ref location)
 {
-    return group != NO_REF && table_get(&run->states->model->places, (Key){group, location});
+    const CommModel *model = run->states->model;
+    return group != NO_REF && (model->groups.at[group].size == model->locations.count ||
+                               table_get(&model->places, (Key){group, location}));
 }
 
 /* Moves the start of an interval to where `location` was last in step with `other`, if later. */
@@ -166,13 +190,15 @@ static void find_synchronization(const DelayRun *run, DelayedState *delayed, Ref
 static uint64_t limit_reading(DelayRun *run, Ref location, uint64_t since, uint64_t until)
 {
     const CallLog *log = &run->states->logs->locations.at[location];
-    uint64_t *read = &run->locations.at[location].blocks_read;
-    size_t first = call_log_block(log, since), last = call_log_block(log, MAX(until - 1, since));
+    DelayLocation *own = &run->locations.at[location];
+    size_t last = own->block = call_log_block_near(log, MAX(until - 1, since), own->block);
+    size_t first = call_log_block_near(log, since, last);
     if (last - first <= FREE_BLOCKS)
         return since;
-    if (*read + (last - first) > run->most_reads * (log->blocks.count - first))
+    own->last_block = MAX(own->last_block, last);
+    if (own->blocks_read + (last - first) > run->most_reads * (own->last_block - first))
         return log->blocks.at[last - FREE_BLOCKS].time;
-    *read += last - first;
+    own->blocks_read += last - first;
     return since;
 }
 
@@ -214,6 +240,7 @@ static void read_work(DelayRun *run, Ref location, uint64_t from, uint64_t until
 {
     const WaitState *states = wait_states_of(run->states, location);
     size_t left = run->locations.at[location].left;
+    run->reader.hint = run->locations.at[location].block;
     for (size_t i = first_state_after(run, location, from); i <= left; i++) {
         uint64_t to = i < left ? states[i].from : until;
         if (is_source)
@@ -287,15 +314,21 @@ static void charge_source(DelayRun *run, Ref source, uint64_t since)
 {
     DelayLocation *own = &run->locations.at[source];
     const WaitState *states = wait_states_of(run->states, source);
+    const double *factors = run->factors;
     size_t first = first_state_after(run, source, since);
-    path_costs_add(&run->delays->costs, &run->work.paths,
+    path_costs_add(run->costs, &run->work.paths,
                    run->states->layout->places.at[source].rank, take_charge, run);
     vec_pad(&own->pending, own->left - first);
     for (size_t i = first; i < own->left; i++) {
         Inherited *inherited = &own->pending.at[own->left - 1 - i];
         double ticks = (double)(states[i].to - states[i].from);
-        inherited->waiting += (run->factors[DELAY_DIRECT] + run->factors[DELAY_INDIRECT]) * ticks;
-        inherited->idle_workers += run->factors[DELAY_IDLE_WORKERS] * ticks;
+        double waiting = (factors[DELAY_DIRECT] + factors[DELAY_INDIRECT]) * ticks;
+        double idle = (factors[DELAY_IDLE_DIRECT] + factors[DELAY_IDLE_INDIRECT]) * ticks;
+        if (waiting + idle < LEAST_PASSED_ON)
+            continue;
+        inherited->waiting += waiting;
+        inherited->idle_workers += idle;
+        run->reach = MIN(run->reach, states[i].to);
     }
     memset(run->factors, 0, sizeof run->factors);
 }
@@ -304,22 +337,21 @@ static void charge_source(DelayRun *run, Ref source, uint64_t since)
 static bool take_cost(DelayRun *run, const DelayedState *delayed, bool is_estimated,
                       double cost[COST_KINDS])
 {
-    Delays *delays = run->delays;
     const WaitState *state = delayed->state;
     Inherited inherited = take_last(&run->locations.at[delayed->location]);
-    uint64_t ticks = delays->scope->locations.at[delayed->location] == NO_REF
-                         ? 0
-                         : scope_clip(delays->scope, state->from, state->to);
+    bool counts = state->to > run->after && run->scope->locations.at[delayed->location] != NO_REF;
+    uint64_t ticks = counts ? scope_clip(run->scope, state->from, state->to) : 0;
     uint64_t waiting = state->kind == STATE_WAITING ? ticks : 0;
     uint64_t idle = state->kind == STATE_IDLE_WORKER ? ticks : 0;
-    delays->waiting += waiting;
-    delays->idle_workers += idle;
-    delays->unexplained += state->source == NO_REF ? waiting : 0;
-    delays->estimated += is_estimated ? waiting : 0;
+    run->waiting += waiting;
+    run->idle_workers += idle;
+    run->unexplained += state->source == NO_REF ? waiting : 0;
+    run->estimated += is_estimated ? waiting : 0;
     cost[DELAY_DIRECT] = (double)waiting;
     cost[DELAY_INDIRECT] = inherited.waiting;
-    cost[DELAY_IDLE_WORKERS] = (double)idle + inherited.idle_workers;
-    return cost[DELAY_DIRECT] + cost[DELAY_INDIRECT] + cost[DELAY_IDLE_WORKERS] > 0;
+    cost[DELAY_IDLE_DIRECT] = (double)idle;
+    cost[DELAY_IDLE_INDIRECT] = inherited.idle_workers;
+    return waiting || idle || inherited.waiting + inherited.idle_workers > 0;
 }
 
 /* For states with the same source and interval. */
@@ -337,7 +369,7 @@ static void charge_interval(DelayRun *run, const DelayedState *first, const Dela
         is_read = true;
         double share = share_out(run, delayed, since, source, cost);
         if (delayed->state->kind == STATE_WAITING) {
-            WaitChain *chain = &run->chains.at[delayed->state->path];
+            WaitChain *chain = &run->chains->at[delayed->state->path];
             chain->waiting += cost[DELAY_DIRECT];
             chain->inherited += cost[DELAY_DIRECT] * share;
             chain->passed_on += cost[DELAY_INDIRECT];
@@ -378,36 +410,17 @@ static void charge_batch(DelayRun *run)
     }
 }
 
-static void list_chains(const DelayRun *run)
-{
-    Delays *delays = run->delays;
-    auto_vec Indices numbers = {0};
-    call_paths_import(&delays->costs.paths, &run->states->model->paths, &numbers);
-    for (size_t path = 0; path < run->chains.count; path++) {
-        WaitChain chain = run->chains.at[path];
-        chain.path = numbers.at[path];
-        if (chain.waiting + chain.passed_on > 0)
-            vec_push(&delays->chains, chain);
-    }
-}
-
-static void prepare(DelayRun *run, View *view)
+static void prepare(DelayRun *run, uint64_t end)
 {
     const WaitStates *states = run->states;
-    Delays *delays = run->delays;
     run->most_searched = MAX(LEAST_SEARCH, ALL_SEARCHES / (states->count + 1));
     run->most_reads = MAX(LEAST_READS, ALL_READS / (states->logs->blocks + 1));
-    vec_pad(&run->chains, states->model->paths.all.count);
-    vec_each (first, &states->layout->first_threads)
-        vec_push(&delays->ranks, NO_REF);
+    vec_pad(run->chains, states->model->paths.all.count);
     for (Ref location = 0; location < states->locations.count; location++) {
-        NextState next = {0, wait_state_count(states, location), location};
-        Ref rank = states->layout->places.at[location].rank;
+        NextState next = {0, wait_states_seek(states, location, end), location};
         vec_push(&run->locations, {.left = next.index});
         if (step_back(states, &next))
             vec_push(&run->heap, next);
-        if (rank != NO_REF && delays->ranks.at[rank] == NO_REF)
-            delays->ranks.at[rank] = scope_rank(delays->scope, view, location);
     }
     vec_sort(&run->heap, compare_next);
 }
@@ -420,12 +433,75 @@ static void clear_run(DelayRun *run)
     vec_free(&run->heap);
     vec_free(&run->batch);
     vec_free(&run->chain);
-    vec_free(&run->chains);
     vec_free(&run->charges);
     path_times_clear(&run->work);
     shared_times_clear(&run->shared);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DelayRun, clear_run)
+
+static bool charge_part(void *data, size_t part, PathCosts *costs, GError **error)
+{
+    DelaySurvey *survey = data;
+    Delays *delays = survey->delays;
+    uint64_t after = MAX(part ? survey->ends[part - 1] : 0, delays->scope->from);
+    g_auto(DelayRun) run = {delays->scope, delays->states, costs, &survey->chains[part], after,
+                            .reach = UINT64_MAX, .reader.logs = delays->states->logs};
+    prepare(&run, survey->ends[part]);
+    for (size_t visited = 0;
+         run.heap.count && (run.heap.at->to > after || run.heap.at->to >= run.reach);) {
+        charge_batch(&run);
+        for (size_t i = 0; i < run.batch.count; i++)
+            if (!wait_states_pace(run.states, &visited, error))
+                return false;
+    }
+    HOLD(&survey->lock);
+    delays->waiting += run.waiting;
+    delays->idle_workers += run.idle_workers;
+    delays->unexplained += run.unexplained;
+    delays->estimated += run.estimated;
+    return true;
+}
+
+/* In equal shares of the states of the location that has the most. */
+static void divide_run(const WaitStates *states, uint64_t ends[COST_PARTS])
+{
+    size_t most = 0;
+    for (Ref location = 0; location < states->locations.count; location++) {
+        size_t count = wait_state_count(states, location);
+        for (size_t part = 0; count > most && part + 1 < COST_PARTS; part++)
+            ends[part] = wait_states_of(states, location)[count * (part + 1) / COST_PARTS].to;
+        most = MAX(most, count);
+    }
+    ends[COST_PARTS - 1] = UINT64_MAX;
+}
+
+static void list_chains(Delays *delays, const WaitChains parts[COST_PARTS])
+{
+    auto_vec Indices numbers = {0};
+    call_paths_import(&delays->costs.paths, &delays->states->model->paths, &numbers);
+    for (size_t path = 0; path < numbers.count; path++) {
+        WaitChain sum = {.path = numbers.at[path]};
+        for (const WaitChains *part = parts; part < parts + COST_PARTS; part++) {
+            sum.waiting += part->at[path].waiting;
+            sum.inherited += part->at[path].inherited;
+            sum.passed_on += part->at[path].passed_on;
+        }
+        if (sum.waiting + sum.passed_on > 0)
+            vec_push(&delays->chains, sum);
+    }
+}
+
+static void list_ranks(Delays *delays, View *view)
+{
+    const Layout *layout = delays->states->layout;
+    while (delays->ranks.count < layout_rank_count(layout))
+        vec_push(&delays->ranks, NO_REF);
+    for (Ref location = 0; location < layout->places.count; location++) {
+        Ref rank = layout->places.at[location].rank;
+        if (rank != NO_REF && delays->ranks.at[rank] == NO_REF)
+            delays->ranks.at[rank] = scope_rank(delays->scope, view, location);
+    }
+}
 
 static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
@@ -433,17 +509,15 @@ static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     if (!(delays->scope = view_scope(view, error)) ||
         !(delays->states = scope_wait_states(delays->scope, error)))
         return false;
-    g_auto(DelayRun) run = {delays, delays->states, .reader.logs = delays->states->logs};
-    prepare(&run, view);
-    for (size_t visited = 0; run.heap.count;) {
-        charge_batch(&run);
-        for (size_t i = 0; i < run.batch.count; i++)
-            if (!wait_states_pace(run.states, &visited, error))
-                return false;
-    }
-    path_costs_finish(&delays->costs);
-    list_chains(&run);
-    return true;
+    DelaySurvey survey = {.delays = delays};
+    divide_run(delays->states, survey.ends);
+    list_ranks(delays, view);
+    bool ok = path_costs_collect(&delays->costs, "causes", charge_part, &survey, error);
+    if (ok)
+        list_chains(delays, survey.chains);
+    for (size_t part = 0; part < COST_PARTS; part++)
+        vec_free(&survey.chains[part]);
+    return ok;
 }
 
 static void clear_delays(void *result)

@@ -9,11 +9,10 @@
 #pragma once
 
 #include "analysis/path_times.h"
-#include "base/text.h"
 #include "comm/wait_states.h"
 
-/* The kinds of cost. The first two add up to the waiting. */
-enum { DELAY_DIRECT, DELAY_INDIRECT, DELAY_IDLE_WORKERS };
+/* The kinds of cost. The first two add up to the waiting, and the others to workers' idle time. */
+enum { DELAY_DIRECT, DELAY_INDIRECT, DELAY_IDLE_DIRECT, DELAY_IDLE_INDIRECT };
 
 /* The part that the waits of one call path, on all ranks, have in chains of waiting. */
 typedef struct {

@@ -1,7 +1,6 @@
 #include "comm/iterations.h"
 
 #include "analysis/path_times.h"
-#include "base/text.h"
 
 /*
  * An outlier exceeds the median by a part of it, and by so many median absolute deviations, which

@@ -5,20 +5,24 @@
 
 typedef struct {
     WaitStates *states;
-    atomic_bool has_ties;
+    Bytes communicates; /* by the model's path */
+    bool has_ties;
+    Lock lock;
 } StateSurvey;
 
 typedef struct {
     const WaitStates *states;
     Ref location;
     Spill *list;
+    const uint8_t *communicates;
     CallLogReader reader;
     uint64_t time; /* at which the last state ends */
     Ref master;    /* that has last forked it */
+    uint64_t judged;
     bool has_ties;
 } StateLister;
 
-static void add_state(StateLister *lister, WaitState state)
+static void put_state(StateLister *lister, WaitState state)
 {
     /* Only calls within calls can overlap. A wait keeps its length, so that sums agree. */
     uint64_t overlap = lister->time - MIN(lister->time, state.from);
@@ -28,13 +32,32 @@ static void add_state(StateLister *lister, WaitState state)
     memcpy(vec_extend(&lister->list->tail, sizeof state), &state, sizeof state);
 }
 
+/* A location that no record starts is taken to be started by the first thread of its rank. */
+static void add_start(StateLister *lister, uint64_t first_state)
+{
+    const WaitStates *states = lister->states;
+    const CallLog *log = &states->logs->locations.at[lister->location];
+    Ref rank = states->layout->places.at[lister->location].rank;
+    Ref first = rank == NO_REF ? lister->location : states->layout->first_threads.at[rank];
+    if (first != lister->location && log->has_calls && log->first <= first_state &&
+        states->logs->locations.at[first].has_calls)
+        put_state(lister, (WaitState){states->start, log->first, first, NO_REF, 0, STATE_IDLE});
+}
+
+static void add_state(StateLister *lister, WaitState state)
+{
+    if (!spill_size(lister->list))
+        add_start(lister, state.from);
+    put_state(lister, state);
+}
+
 /* The group of a collective that no member leaves before all have come, or that starts them all. */
 static uint32_t synchronized_group(const CommModel *model, const SyncPoint *end, WaitCause cause)
 {
     bool joins_all = cause == CAUSE_BARRIER || cause == CAUSE_NXN || cause == CAUSE_CREATE ||
                      cause == CAUSE_FINALIZE || cause == CAUSE_FENCE ||
                      cause == CAUSE_THREAD_BARRIER || end->mode == COLLECTIVE_FORK;
-    return joins_all && point_ends_collective(end) ? comm_at(model, end->mate)->object : NO_REF;
+    return joins_all && point_ends_collective(end) && end->flags & POINT_IN_GROUP ? comm_at(model, end->mate)->object : NO_REF;
 }
 
 /* Was its location released in the same tick in which it has released another? */
@@ -48,58 +71,68 @@ static bool follows_at_once(const CommModel *model, PointRef source)
 static void add_idleness(StateLister *lister, const SyncPoint *point, const Dependency *on)
 {
     const CommModel *model = lister->states->model;
-    uint64_t released = MIN(comm_at(model, on->source)->enter, point->time);
+    uint64_t from = point->enter, released = MIN(comm_at(model, on->source)->enter, point->time);
     bool is_fork = point_ends_collective(point) && point->mode == COLLECTIVE_FORK;
     if (on->source.location == lister->location || released <= lister->states->start)
         return;
-    call_log_seek(&lister->reader, lister->location, released - 1);
-    LoggedTransition next = call_log_peek(&lister->reader);
-    if (!is_fork && (next.time < point->time || (next.time == released && next.routine == NO_REF)))
-        return;
+    if (!(point->flags & POINT_IN_CALL)) {
+        call_log_seek(&lister->reader, lister->location, released - 1);
+        LoggedTransition next = call_log_peek(&lister->reader);
+        bool was_busy = next.time < point->time || (next.time == released && next.routine == NO_REF);
+        from = was_busy && !is_fork ? released : lister->reader.time;
+    }
     lister->master = is_fork ? on->source.location : lister->master;
-    add_state(lister, (WaitState){lister->reader.time, released, on->source.location,
-                                  synchronized_group(model, point, on->cause),
-                                  .kind = is_fork ? STATE_IDLE_WORKER : STATE_IDLE});
+    if (from < released)
+        add_state(lister, (WaitState){from, released, on->source.location,
+                                      synchronized_group(model, point, on->cause),
+                                      .kind = is_fork ? STATE_IDLE_WORKER : STATE_IDLE});
 }
 
-/* A location that no record starts is taken to be started by the first thread of its rank. */
-static void add_start(StateLister *lister, uint64_t time)
+/* For a call that has not waited. */
+static void add_order(StateLister *lister, const CommCallWaits *call)
 {
-    const WaitStates *states = lister->states;
-    const CallLog *log = &states->logs->locations.at[lister->location];
-    Ref rank = states->layout->places.at[lister->location].rank;
-    Ref first = rank == NO_REF ? lister->location : states->layout->first_threads.at[rank];
-    if (!spill_size(lister->list) && first != lister->location && log->has_calls &&
-        log->first <= time && states->logs->locations.at[first].has_calls)
-        add_state(lister, (WaitState){states->start, log->first, first, NO_REF, 0, STATE_IDLE});
+    const CommModel *model = lister->states->model;
+    const SyncPoint *held = NULL;
+    Dependency latest = {.source = NO_POINT};
+    for (PointRef ref = call->first; ref.index < call->end; ref.index++) {
+        const SyncPoint *point = comm_at(model, ref);
+        bool in_call = point->flags & POINT_IN_CALL;
+        /* Most points are the records of messages, which have no more to tell. */
+        if (in_call && point->kind < EV_LIMIT && !point_ends_collective(point))
+            continue;
+        Dependency on = comm_dependency(model, ref);
+        if (on.bond < (in_call ? BOND_OBSERVED : BOND_CERTAIN))
+            continue;
+        uint64_t released = comm_at(model, on.source)->enter;
+        uint32_t group = synchronized_group(model, point, on.cause);
+        if (on.cause != CAUSE_NONE && group != NO_REF && released == point->enter) {
+            add_state(lister, (WaitState){released, released, NO_REF, group, 0, STATE_IDLE});
+        } else if (on.cause == CAUSE_NONE &&
+                   (!held || released > comm_at(model, latest.source)->enter)) {
+            held = point;
+            latest = on;
+        }
+    }
+    if (held)
+        add_idleness(lister, held, &latest);
 }
 
 static void add_call(StateLister *lister, const CommCallWaits *call)
 {
     const CommModel *model = lister->states->model;
-    PointRef last = {lister->location, call->end - 1};
-    const SyncPoint *point = comm_at(model, last);
-    if (call->wait_count)
-        add_start(lister, point->enter);
+    const SyncPoint *last = comm_at(model, (PointRef){lister->location, call->end - 1});
+    uint32_t path = comm_path(model, call->first);
+    if (call->is_judged && lister->communicates[path])
+        lister->judged += last->leave - last->enter;
     for (const Wait *wait = call->waits; wait < call->waits + call->wait_count; wait++) {
         bool has_source = wait->source.location != NO_REF;
+        uint32_t group = has_source ? synchronized_group(model, last, wait->cause) : NO_REF;
         lister->has_ties |= has_source && follows_at_once(model, wait->source);
-        add_state(lister, (WaitState){wait->from, wait->to, wait->source.location,
-                                      has_source && point->flags & POINT_IN_GROUP
-                                          ? synchronized_group(model, point, wait->cause)
-                                          : NO_REF,
-                                      comm_path(model, call->first), STATE_WAITING});
+        add_state(lister, (WaitState){wait->from, wait->to, wait->source.location, group, path,
+                                      STATE_WAITING});
     }
-    if (call->wait_count || (point->flags & POINT_IN_CALL && !point_ends_collective(point)))
-        return;
-    Dependency on = comm_dependency(model, last);
-    uint32_t group = on.bond ? synchronized_group(model, point, on.cause) : NO_REF;
-    if (on.bond >= BOND_CERTAIN && on.cause == CAUSE_NONE) {
-        add_idleness(lister, point, &on);
-    } else if (group != NO_REF && comm_at(model, on.source)->enter == point->enter) {
-        add_start(lister, point->enter);
-        add_state(lister, (WaitState){point->enter, point->enter, NO_REF, group, 0, STATE_IDLE});
-    }
+    if (!call->wait_count)
+        add_order(lister, call);
 }
 
 static bool list_location(void *data, size_t index, GError **error)
@@ -109,7 +142,7 @@ static bool list_location(void *data, size_t index, GError **error)
     const WaitStates *states = survey->states;
     Ref location = (Ref)index;
     Spill *list = &states->locations.at[location];
-    StateLister lister = {states, location, list, {.logs = states->logs}, states->start, .master = NO_REF};
+    StateLister lister = {states, location, list, survey->communicates.at, {.logs = states->logs}, states->start, .master = NO_REF};
     size_t visited = 0, calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
         CommCallWaits call = comm_call_waits(states->model, next);
@@ -120,14 +153,18 @@ static bool list_location(void *data, size_t index, GError **error)
             !(spill_flush(list, 0, error) && job_continues(error)))
             return false;
     }
-    add_start(&lister, UINT64_MAX);
+    if (!spill_size(list))
+        add_start(&lister, UINT64_MAX);
     const CallLog *logs = states->logs->locations.at;
     if (lister.master != NO_REF && logs[lister.master].last > logs[location].last)
         add_state(&lister, (WaitState){logs[location].last, logs[lister.master].last, lister.master,
                                        NO_REF, 0, STATE_IDLE_WORKER});
-    if (lister.has_ties)
-        survey->has_ties = true;
-    return spill_finish(list, error);
+    if (!spill_finish(list, error))
+        return false;
+    HOLD(&survey->lock);
+    survey->has_ties |= lister.has_ties;
+    survey->states->judged += lister.judged;
+    return true;
 }
 
 typedef struct {
@@ -213,7 +250,12 @@ static bool compute_states(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     states->end = timing->end;
     vec_pad(&states->locations, view_location_count(view));
     StateSurvey survey = {.states = states};
-    if (!pool_for("waits", states->locations.count, list_location, &survey, error))
+    vec_each (path, &states->model->paths.all)
+        vec_push(&survey.communicates,
+                 routine_communicates(&states->routines->all.at[path->routine]));
+    bool ok = pool_for("waits", states->locations.count, list_location, &survey, error);
+    vec_free(&survey.communicates);
+    if (!ok)
         return false;
     comm_trim(states->model);
     find_last_init(states);

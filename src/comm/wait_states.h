@@ -8,6 +8,7 @@
 
 #include "analysis/call_log.h"
 #include "analysis/scope.h"
+#include "base/text.h"
 #include "comm/dependency.h"
 
 typedef enum {
@@ -39,6 +40,7 @@ typedef struct {
     Ref last_to_init;
     VEC(Spill) locations;
     uint64_t count;
+    Sum judged;      /* the time of the MPI calls that communicate, and of which all is known */
     uint64_t cycles; /* of dependencies, which only a broken trace has */
 } WaitStates;
 

@@ -24,6 +24,8 @@ static const TableClass chains = {
 static const TableClass idle = {
     "idle",
     COLUMNS({"idle_threads_s", CELL_SECONDS, "idle"}, {"share", CELL_SHARE, "share"},
+            {"direct_s", CELL_SECONDS, "direct", COLUMN_SPARSE},
+            {"indirect_s", CELL_SECONDS, "indirect", COLUMN_SPARSE},
             {"rank", CELL_RANK, "rank", COLUMN_KEY}, {"uncut_rank", CELL_NUMBER, NULL, COLUMN_KEY},
             {"path", CELL_PATH, "call path", COLUMN_KEY}),
     "The serial work that leaves worker threads idle", 10};
@@ -38,17 +40,23 @@ static double waiting_cost(const RankCost *row)
     return row->ticks[DELAY_DIRECT] + row->ticks[DELAY_INDIRECT];
 }
 
+static double idle_cost(const RankCost *row)
+{
+    return row->ticks[DELAY_IDLE_DIRECT] + row->ticks[DELAY_IDLE_INDIRECT];
+}
+
 static void add_rows(Report *report, const Delays *delays)
 {
     vec_each (row, &delays->costs.costs.rows) {
         Ref rank = rank_in_view(delays, row), uncut = (Ref)row->key.b;
-        double cost = waiting_cost(row), idleness = row->ticks[DELAY_IDLE_WORKERS];
+        double cost = waiting_cost(row), idleness = idle_cost(row);
         if (cost > 0)
             report_row(report, &paths, TICKS(cost), cell_ratio(cost, delays->waiting),
                        TICKS(row->ticks[DELAY_DIRECT]), TICKS(row->ticks[DELAY_INDIRECT]),
                        UNCUT_RANK_CELLS(rank, uncut), NUMBER(row->key.a));
         if (idleness > 0)
             report_row(report, &idle, TICKS(idleness), cell_ratio(idleness, delays->idle_workers),
+                       TICKS(row->ticks[DELAY_IDLE_DIRECT]), TICKS(row->ticks[DELAY_IDLE_INDIRECT]),
                        UNCUT_RANK_CELLS(rank, uncut), NUMBER(row->key.a));
     }
     vec_each (chain, &delays->chains) {
@@ -71,7 +79,7 @@ static void say_answer(Report *report, const Delays *delays)
     double indirect = 0;
     vec_each (row, &delays->costs.costs.rows) {
         worst = waiting_cost(row) > waiting_cost(worst) ? row : worst;
-        serial = row->ticks[DELAY_IDLE_WORKERS] > serial->ticks[DELAY_IDLE_WORKERS] ? row : serial;
+        serial = idle_cost(row) > idle_cost(serial) ? row : serial;
         indirect += row->ticks[DELAY_INDIRECT];
     }
     if (delays->idle_workers > delays->waiting)
@@ -81,7 +89,7 @@ static void say_answer(Report *report, const Delays *delays)
                    show_ticks(view, delays->idle_workers).text,
                    report_path(report, (uint32_t)serial->key.a),
                    report_uncut_rank(report, rank_in_view(delays, serial), (Ref)serial->key.b),
-                   show_ticks(view, serial->ticks[DELAY_IDLE_WORKERS]).text);
+                   show_ticks(view, idle_cost(serial)).text);
     if (!delays->waiting) {
         report_say(report, "No call is seen to wait, so there is no cause to name; waits.txt says "
                            "what could be judged.");

@@ -109,6 +109,8 @@ static void say_answer(Report *report, const CriticalProfile *critical)
     if (!critical->path->states->count && view_location_count(critical->scope->uncut) > 1)
         report_warn(report, "No location is seen to depend on another, so the path is only that "
                             "of the location that ends last.");
+    if (table->rows && table_value(table, 0, "path").number == ROOT_PATH)
+        report_note(report, "Time outside calls includes that before a rank's first event.");
     if (critical->costs.has_minor_calls)
         report_note_minor_costs(report);
 }

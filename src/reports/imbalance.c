@@ -1,6 +1,7 @@
 /* The report imbalance: which call paths are uneven, and on which ranks. */
 #include "analysis/imbalance.h"
 
+#include "analysis/profile.h"
 #include "reports/report.h"
 
 /* An excess of less than one part in so many of the run is not worth a word. */
@@ -23,18 +24,20 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
     }
     const UnevenPath *worst = imbalance->paths.at;
     const Spread *spread = &imbalance->tree->profiles.at[worst->path].exclusive_by_rank;
-    if (worst->excess * LEAST_EXCESS_SHARE <= (double)length) {
+    /* The work of a rank's locations goes on side by side. */
+    double rank_time = (double)length * view_profile(view, NULL)->callers /
+                       layout_rank_count(view_layout(view));
+    if (worst->excess * LEAST_EXCESS_SHARE <= rank_time) {
         report_say(report, "Over the whole view, no call path's work is uneven by more than %s of "
-                           "the run.", show_percent(1, LEAST_EXCESS_SHARE).text);
+                           "a rank's time.", show_percent(1, LEAST_EXCESS_SHARE).text);
         return;
     }
     report_say(report, "The most uneven work is %s: %s takes %s, and the mean is %s.",
                report_path(report, worst->path), report_rank(report, spread->max_at),
                show_ticks(view, (double)spread->max).text,
                show_ticks(view, (double)spread->max - worst->excess).text);
-    if (!view_has_threads(view))
-        report_say(report, "The difference is %s of the run.",
-                   show_percent(worst->excess, (double)length).text);
+    report_say(report, "The difference is %s of a rank's time.",
+               show_percent(worst->excess, rank_time).text);
 }
 
 static bool build(Report *report, View *view, GError **error)

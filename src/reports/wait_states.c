@@ -1,7 +1,23 @@
 #include "reports/wait_states.h"
 
 #include "analysis/call_tree.h"
+#include "analysis/profile.h"
 #include "reports/warnings.h"
+
+/* Saves going through the model again, where next to all of the time in MPI has been judged. */
+static bool is_judged(View *view, const WaitStates *states)
+{
+    enum { MOST_UNJUDGED_SHARE = 100 };
+    const Profile *profile = view_profile(view, NULL);
+    Sum mpi = 0, time = 0;
+    vec_each (routine, &profile->order)
+        if (routine_communicates(&states->routines->all.at[*routine]))
+            mpi += profile->routines.at[*routine].inclusive;
+    for (Ref location = 0; location < profile->locations.count; location++)
+        if (view_layout(view)->places.at[location].thread != NO_REF)
+            time += profile->locations.at[location].in_calls;
+    return !view_is_cut(view) && mpi <= states->judged + time / MOST_UNJUDGED_SHARE;
+}
 
 bool report_warn_of_wait_states(Report *report, const WaitStates *states, GError **error)
 {
@@ -15,7 +31,7 @@ bool report_warn_of_wait_states(Report *report, const WaitStates *states, GError
     if (states->logs->is_too_deep)
         report_note(report, "Calls more than %s deep count as the one around them.",
                     show_count(DEEPEST_LOGGED).text);
-    return report_warn_of_unjudged(report, error);
+    return is_judged(report->view, states) || report_warn_of_unjudged(report, error);
 }
 
 const char *report_uncut_rank(Report *report, Ref rank, Ref uncut)
