@@ -3,6 +3,7 @@
 #include "analysis/profile.h"
 #include "analysis/tallies.h"
 #include "comm/model.h"
+#include "sources/otf2.h"
 
 static void warn_of_step(Report *report, const View *view)
 {
@@ -50,6 +51,22 @@ static void warn_of_comm(Report *report, const CommModel *model)
                     plural(totals->partial_collectives));
 }
 
+/* With the step repair, damage is no error, and the trace looks whole. */
+static void warn_of_damage(Report *report)
+{
+    const View *source = report->view;
+    while (source->input)
+        source = source->input;
+    uint64_t count = 0;
+    for (Ref location = 0; source->salvaging && location < view_location_count(source); location++)
+        count += otf2_salvaged(source, location).cut_short;
+    if (count)
+        report_warn(report,
+                    "The source is damaged: the later events of %s location%s are lost; see "
+                    "steps.txt.",
+                    show_count(count).text, plural(count));
+}
+
 bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **error)
 {
     View *view = report->view;
@@ -70,6 +87,7 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
     const CommModel *model = uses_comm ? view_comm(scope->uncut, error) : NULL;
     if (uses_comm && !model)
         return false;
+    warn_of_damage(report);
     if (model)
         warn_of_comm(report, model);
     uint64_t unbalanced = view_profile(view, NULL)->unbalanced;
