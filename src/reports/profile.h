@@ -4,7 +4,7 @@
 #include "analysis/profile.h"
 #include "reports/report.h"
 
-extern const ReportClass profile_report, summary_report;
+extern const ReportClass mpi_report, profile_report, summary_report;
 extern const Column profile_columns[];
 
 void profile_add_row(Report *report, const TableClass *table, const Profile *profile,

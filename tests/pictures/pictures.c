@@ -87,6 +87,14 @@ TEST_EACH(any_length_can_be_drawn, G_N_ELEMENTS(edges))
     assert_lacks(svg, "nan");
 }
 
+TEST(a_window_says_where_it_lies)
+{
+    const char *source = make_trace("0: 10 +a; 110 -");
+    assert_contains(cat_view(source, "time=30ns..50ns/report/timeline.svg"),
+                    ">0 is 30 ns in the source<");
+    assert_lacks(timeline_of(source), "in the source");
+}
+
 TEST(a_colour_in_every_other_column_stays_small)
 {
     g_autoptr(GString) trace = g_string_new(NULL);

@@ -268,7 +268,8 @@ bool picture_append_timeline(View *view, GString *text, GError **error)
     const Raster *raster = reports_analyse(view, ANALYSES(&raster_analysis, &comm_analysis), error)
                                ? view_analysis(view, &raster_analysis, error)
                                : NULL;
-    if (!raster)
+    const Scope *scope = raster ? view_scope(view, error) : NULL;
+    if (!scope)
         return false;
     Canvas canvas = lay_out(view, raster, text);
     g_autoptr(GString) lines = g_string_new(NULL);
@@ -281,6 +282,10 @@ bool picture_append_timeline(View *view, GString *text, GError **error)
     svg_open(text, canvas.left + RASTER_WIDTH + 2 * MARGIN, bottom + AXIS + legend_lines * LINE,
              "Timeline");
     draw_overview(&canvas);
+    if (scope->is_window)
+        svg_text(text, canvas.left + RASTER_WIDTH, OVERVIEW_TOP - LINE / 2, ALIGN_END,
+                 "0 is %s in the source",
+                 show_ticks(view, (double)(raster->start - scope->uncut_start)).text);
     if (raster->rows)
         draw_locations(&canvas);
     else
