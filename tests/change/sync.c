@@ -264,6 +264,40 @@ TEST_EACH(no_skew_is_left, 24)
     assert_same_events(after, before);
 }
 
+/* Gives whether there is skew. */
+static bool assert_sync_agrees_with_check(const char *source)
+{
+    bool has_skew = report_fact(read_report(source, "report/check"), "skew_s") > 0;
+    const Run *difference = run("diff", "-rq", format("%s/traces", export_folder(source, "source")),
+                                format("%s/traces", export_folder(source, "sync")));
+    require(difference->status == has_skew, "check finds %sskew, but diff says: %s",
+            has_skew ? "" : "no ", difference->out);
+    assert_near(report_fact(read_report(source, "sync/report/check"), "skew_s"), 0, 0);
+    return has_skew;
+}
+
+/* A small offset often hides in the time that messages and collectives take. */
+TEST(sync_moves_an_event_exactly_when_check_finds_skew)
+{
+    enum { SEEDS = 16 };
+    unsigned skewed = 0;
+    for (unsigned seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(Trace) trace = trace_parse(
+            format("without clock\n%s", random_notation((Shape){seed, .ranks = 3, .actions = 20})));
+        const GPtrArray *events = trace_location(trace, seed % 3)->events;
+        for (unsigned e = 0; e < events->len; e++)
+            ((Record *)events->pdata[e])->time += seed * seed / 2;
+        test_note("seed %u", seed);
+        skewed += assert_sync_agrees_with_check(trace_write(trace, scratch_path("offset")));
+    }
+    require(skewed > 2 && skewed < SEEDS - 2, "%u traces have skew", skewed);
+}
+
+TEST_EACH(so_it_does_in_a_real_trace, corpus_count())
+{
+    assert_sync_agrees_with_check(corpus_anchor(i));
+}
+
 TEST_EACH(a_broken_trace_comes_through_with_all_its_events, 12)
 {
     Shape shape = plain_shape(i + 1);

@@ -24,9 +24,16 @@ static const char *const *launch(int ranks)
         words_join(launch(ranks), WORDS(build_path("froomfs-mpi"), "export", __VA_ARGS__))))
 
 static const char *const chains[] = {
-    "source",       "nompi",   "time=20%..70%/ranks=0-2/time=10%..90%",
-    "threads=1",    "ranks=0", "repair/sync/longer=5ns",
-    "nompi/report", "as=text",
+    "source",
+    "nompi",
+    "time=20%..70%/ranks=0-2/time=10%..90%",
+    "threads=1",
+    "ranks=0",
+    "repair/sync/longer=5ns",
+    "nompi/report",
+    "as=text",
+    "report",
+    "time=20%..70%/ranks=1-3/report",
 };
 
 TEST_EACH(ranks_write_the_bytes_of_export, G_N_ELEMENTS(chains))

@@ -142,18 +142,9 @@ TEST_EACH(a_random_profile_agrees_with_libotf2, 12)
     assert_profile(random_trace(shape));
 }
 
-TEST_EACH(so_does_one_of_unbalanced_calls, 8)
+TEST_EACH(so_does_one_of_unbalanced_calls_tasks_or_samples, 12)
 {
-    g_autoptr(GRand) dice = g_rand_new_with_seed((guint32)i);
-    g_autoptr(GString) trace = g_string_new(NULL);
-    for (int rank = 0; rank < 3; rank++) {
-        g_string_append_printf(trace, "\n%d:", rank);
-        for (int event = 0, time = 1; event < 2500; event++, time += g_rand_int_range(dice, 0, 4)) {
-            char sign = g_rand_int_range(dice, 0, 10) < 3 + i % 6 ? '+' : '-';
-            g_string_append_printf(trace, " %d %cf%d;", time, sign, g_rand_int_range(dice, 0, 5));
-        }
-    }
-    assert_profile(make_trace(trace->str));
+    assert_profile(random_calls((unsigned)i));
 }
 
 TEST_EACH(so_does_a_real_one, corpus_count())

@@ -1,32 +1,59 @@
-/* What holds for the reports of any trace: random ones, and the corpus. */
+/* How and where a report is made changes none of its bytes. */
 #include "../support/support.h"
 
-static const char *const names[] = {"summary.txt",   "profile.txt", "profile.csv",  "calltree.txt",
-                                    "stacks.folded", "mpi.txt",     "matrix.csv",   "openmp.txt",
-                                    "gpu.txt",       "io.txt",      "counters.txt", "timeline.svg",
-                                    "index.html"};
+#include <errno.h>
 
 /* A file that is asked for alone comes from another pass than when the folder is. */
-TEST_EACH(threads_and_the_order_of_asking_change_nothing, 3)
+TEST_EACH(threads_and_the_order_of_asking_change_nothing, 2)
 {
-    const char *anchor = random_trace((Shape){(unsigned)i, 6, 2, 400, .metrics = true});
-    const char *folder = export_folder("--threads=1", anchor, "source/report");
-    for (size_t n = 0; n < G_N_ELEMENTS(names); n++) {
-        const char *path = format("%s/%s", folder, names[n]);
-        if (file_exists(path))
-            assert_text(cat_view("--threads=5", anchor, format("source/report/%s", names[n])),
-                        read_file(path));
+    const char *source = random_trace((Shape){(unsigned)i, 6, 2, 400, .metrics = true});
+    const char *chain = i ? "time=10%..80%/ranks=1-4/report" : "report";
+    const char *folder = export_folder("--threads=1", source, chain);
+    assert_same_files(export_folder("--threads=3", source, chain), folder);
+    for (const char *const *name = list_files(folder); *name; name++) {
+        test_note("%s", *name);
+        if (!g_str_has_prefix(*name, "csv/"))
+            assert_text(cat_view("--threads=5", source, format("%s/%s", chain, *name)),
+                        read_file(format("%s/%s", folder, *name)));
     }
 }
 
-TEST_EACH(real_traces_have_readable_reports, corpus_count())
+TEST_EACH(nor_do_they_for_a_real_trace, corpus_count())
 {
-    const char *anchor = corpus_anchor(i), *folder = export_folder(anchor, "source/report");
-    for (size_t n = 0; n < G_N_ELEMENTS(names); n++) {
-        const char *path = format("%s/%s", folder, names[n]);
-        if (g_str_has_suffix(path, ".txt") && file_exists(path))
-            assert_fits_terminal(read_file(path));
-    }
+    assert_same_files(export_folder("--threads=5", "--cache=0", corpus_anchor(i), "report"),
+                      export_folder("--threads=1", corpus_anchor(i), "report"));
+}
+
+TEST(a_model_in_temporary_files_gives_the_same_reports)
+{
+    const char *source =
+        random_trace((Shape){.seed = 2, .ranks = 2, .threads = 2, .actions = 50000});
+    const char *folder = export_folder(source, "report");
+    g_setenv("TMPDIR", folder_of(write_file(format("%s/other", scratch_path("tmp")), "")), TRUE);
+    assert_same_files(export_folder("--cache=0", source, "report"), folder);
+    assert_text(list_folder(g_getenv("TMPDIR")), "other");
+    /* This shows that there were such files. */
+    g_setenv("TMPDIR", scratch_path("missing"), TRUE);
+    assert_fails(froomfs("cat", "--cache=0", source, "report/waits.txt"), 1, "TMPDIR");
+}
+
+MOUNT_TEST(a_mount_has_the_files_of_export_and_decodes_at_most_twice)
+{
+    const char *source = random_trace((Shape){3, 3, 2, 3000, .metrics = true});
+    const char *mount = mount_trace(source), *folder = export_folder(source, "report");
+    const char *mounted = format("%s/view/source/report", mount);
+    /* The report check makes passes of its own, over views that read past damage. */
+    for (const char *const *name = list_files(folder); *name; name++)
+        if (!strstr(*name, "check"))
+            read_file(format("%s/%s", mounted, *name));
+    size_t size = 0;
+    for (const char *const *name = list_files(folder_of(source)); *name; name++)
+        size += file_size(format("%s/%s", folder_of(source), *name));
+    ck_assert_uint_le(mount_status(mount, "source_bytes_read"), size * 21 / 10);
+    assert_text(list_folder(mounted), list_folder(folder));
+    assert_text(list_folder(format("%s/csv", mounted)), list_folder(format("%s/csv", folder)));
+    assert_same_files(mounted, folder);
+    ck_assert_int_eq(read_errno(format("%s/csv/io-files.csv", mounted)), ENOENT);
 }
 
 MOUNT_TEST(a_mount_serves_any_part_of_a_report)
@@ -34,8 +61,9 @@ MOUNT_TEST(a_mount_serves_any_part_of_a_report)
     const char *demo = scratch_path("demo");
     assert_succeeds(run(build_path("contrib/demo/generate"), demo));
     const char *mount = mount_trace("--cache=0", demo);
-    for (const char *const *name = WORDS("stacks.folded", "index.html", "matrix.csv"); *name;
-         name++) {
+    for (const char *const *name =
+             WORDS("stacks.folded", "index.html", "matrix.csv", "csv/calltree-paths.csv");
+         *name; name++) {
         const char *whole = cat_view(demo, format("source/report/%s", *name));
         const char *path = format("%s/view/source/report/%s", mount, *name);
         ck_assert_uint_eq(file_size(path), strlen(whole));

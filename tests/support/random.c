@@ -345,6 +345,35 @@ static int fill_range(const GMatchInfo *match, GString *result, void *dice)
     return FALSE;
 }
 
+static void add_random_call(GString *trace, GRand *dice, unsigned seed)
+{
+    int roll = g_rand_int_range(dice, 0, 10), region = g_rand_int_range(dice, 0, 5);
+    if (seed % 3 == 2)
+        g_string_append_printf(trace, "%s f%d/f%d%s;",
+                               roll < 6   ? "sample"
+                               : roll < 8 ? "context_enter"
+                                          : "context_leave",
+                               roll % 2, region, region % 2 ? "/f0" : "");
+    else if (seed % 3 == 1 && g_rand_int_range(dice, 0, 6) == 0)
+        g_string_append_printf(trace, "task_switch team 0 %d;", region);
+    else
+        g_string_append_printf(trace, "%cf%d;", roll < 3 + (int)(seed % 4) ? '+' : '-', region);
+}
+
+const char *random_calls(unsigned seed)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GString) trace = g_string_new("comm team self");
+    for (int rank = 0; rank < 3; rank++) {
+        g_string_append_printf(trace, "\n%d:", rank);
+        for (int event = 0, time = 1; event < 2500; event++, time += g_rand_int_range(dice, 0, 4)) {
+            g_string_append_printf(trace, " %d ", time);
+            add_random_call(trace, dice, seed);
+        }
+    }
+    return make_trace(trace->str);
+}
+
 const char *random_chain(unsigned seed, const char *const *steps, unsigned longest)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(~seed);

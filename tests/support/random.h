@@ -33,6 +33,10 @@ Shape random_shape(unsigned seed);
 const char *random_trace(Shape shape);
 const char *random_notation(Shape shape);
 
+/* The anchor of three ranks that are not whole: calls of f0 to f4 that begin and end at random. By
+ * the seed, tasks switch among them, or samples and calling contexts take their place. */
+const char *random_calls(unsigned seed);
+
 /* One to `longest` of the steps, which end with NULL, joined by "/". In a step, {A-B} stands for a
  * number from A to B: random_chain(i, WORDS("nompi", "drop=f{0-7}", "time={0-40}%.."), 3).
  * The seed and the chain become the test's note. */

@@ -3,6 +3,7 @@
 #include "froomfs.h"
 #include "notation.h"
 
+#include <csv.h>
 #include <math.h>
 
 Json *parse_json(const char *text)
@@ -24,6 +25,43 @@ Json *json_member(Json *object, const char *key)
     require(json_object_object_get_ex(object, key, &member), "no \"%s\" in %.2000s", key,
             json_object_to_json_string(object));
     return member;
+}
+
+typedef struct {
+    GPtrArray *rows, *cells;
+} CsvReading;
+
+static void add_cell(void *text, size_t size, void *reading)
+{
+    g_ptr_array_add(((CsvReading *)reading)->cells, g_strndup(size ? text : "", size));
+}
+
+static void end_row(int terminator G_GNUC_UNUSED, void *data)
+{
+    CsvReading *reading = data;
+    g_ptr_array_add(reading->cells, NULL);
+    g_ptr_array_add(reading->rows, g_ptr_array_free(reading->cells, FALSE));
+    reading->cells = g_ptr_array_new();
+}
+
+static int is_never_space(unsigned char byte G_GNUC_UNUSED)
+{
+    return false;
+}
+
+char *const *const *parse_csv(const char *text)
+{
+    CsvReading reading = {g_ptr_array_new(), g_ptr_array_new()};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_space_func(&parser, is_never_space);
+    require(csv_parse(&parser, text, strlen(text), add_cell, end_row, &reading) == strlen(text) &&
+                csv_fini(&parser, add_cell, end_row, &reading) == 0,
+            "no CSV: %.2000s", text);
+    csv_free(&parser);
+    g_ptr_array_unref(reading.cells);
+    g_ptr_array_add(reading.rows, NULL);
+    return test_keep(g_ptr_array_free(reading.rows, FALSE));
 }
 
 Json *read_report(const char *source, const char *path)

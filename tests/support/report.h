@@ -21,6 +21,9 @@ typedef struct json_object Json;
 Json *parse_json(const char *text);
 Json *json_member(Json *object, const char *key);
 
+/* Strictly, too. The rows, and the cells of each, end with NULL. */
+char *const *const *parse_csv(const char *text);
+
 /* `path` is without .json. */
 Json *read_report(const char *source, const char *path);
 
