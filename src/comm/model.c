@@ -31,6 +31,7 @@ static void add_rank(void *result, const RankStates *rank)
         CommLocation *process = &model->locations.at[places[rank->locations[i]].process];
         own->points = states[i].location.points;
         states[i].location.points = (Spill){0};
+        own->has_nested_calls = states[i].location.has_nested_calls;
         own->first_use = (uint32_t)model->linking->uses.count;
         call_paths_import(&model->paths, &states[i].own.paths, &own->paths);
         process->freed_requests += states[i].location.freed_requests;
@@ -102,6 +103,8 @@ const Analysis comm_analysis = {
 
 uint32_t comm_seek(const CommModel *model, Ref location, uint64_t time)
 {
+    if (model->locations.at[location].has_nested_calls)
+        return 0;
     const struct {
         const SyncPoint *at;
         size_t count;

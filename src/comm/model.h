@@ -109,6 +109,8 @@ typedef struct {
     Spill points;
     Indices paths; /* a location's own number of a path -> the model's */
     uint32_t first_use;
+    /* A call with points has made another, as MPI_Recv may read(). Calls are then in no order. */
+    bool has_nested_calls;
     /* What its process has done that explains a missing record; on its first thread. */
     uint64_t freed_requests, unrecorded_receives;
 } CommLocation;
@@ -263,7 +265,7 @@ static inline uint32_t comm_routine(const CommModel *model, PointRef ref)
     return model->paths.all.at[comm_path(model, ref)].routine;
 }
 
-/* Are they points of one call? Those of a call follow each other. */
+/* Are they points of one call? Only those of the calls that it makes can lie between them. */
 static inline bool points_share_call(const SyncPoint *a, const SyncPoint *b)
 {
     return a->enter == b->enter && a->leave == b->leave && a->path == b->path &&
@@ -278,7 +280,7 @@ static inline PointRef comm_member_end(const CommModel *model, const CommGroup *
     return instance < member->count ? model->collectives.at[member->first + instance] : NO_POINT;
 }
 
-/* The first of a location's points whose call ends at `time` or later. */
+/* No point of the location before this one has a call that ends at `time` or later. */
 uint32_t comm_seek(const CommModel *model, Ref location, uint64_t time);
 
 /*
@@ -300,8 +302,20 @@ static inline void comm_step(const CommModel *model, PointRef *ref)
         spill_trim(&model->locations.at[ref->location].points);
 }
 
+/* Goes on to the next point whose call reaches into [from, to), if this one does not. */
+static inline bool comm_reach(const CommModel *model, PointRef *ref, uint64_t from, uint64_t to)
+{
+    for (; ref->index < comm_count(model, ref->location); comm_step(model, ref)) {
+        const SyncPoint *point = comm_at(model, *ref);
+        if (point->enter < to && point->leave >= from)
+            return true;
+        if (point->enter >= to && !model->locations.at[ref->location].has_nested_calls)
+            break;
+    }
+    return false;
+}
+
 /* The points of a location whose calls reach into a Scope's time. */
 #define comm_each_in(ref, model, of, scope)                                                        \
     for (PointRef ref = {of, comm_seek(model, of, (scope)->from)};                                 \
-         ref.index < comm_count(model, ref.location) && comm_at(model, ref)->enter < (scope)->to;  \
-         comm_step(model, &ref))
+         comm_reach(model, &ref, (scope)->from, (scope)->to); comm_step(model, &ref))

@@ -14,11 +14,16 @@ typedef struct {
     Handoffs handoffs;
 } RankPairing;
 
-static Spill *points_of(const RankPairing *own, Ref location)
+static CommLocation *location_of(const RankPairing *own, Ref location)
 {
     size_t place =
         location == own->rank->locations[0] ? 0 : table_get(&own->places, (Key){location, 0}) - 1;
-    return &own->first[place].location.points;
+    return &own->first[place].location;
+}
+
+static Spill *points_of(const RankPairing *own, Ref location)
+{
+    return &location_of(own, location)->points;
 }
 
 static SyncPoint *find_point(const void *own, PointRef ref)
@@ -180,6 +185,9 @@ static void pair_process(RankPairing *own, Ref process)
     for (SyncPoint *point; (point = point_merge_next(&merge, &ref));) {
         if (!point_is_of_device(point))
             pair_point(own, point, ref);
+        if (G_UNLIKELY(ref.index &&
+                       (point->enter < point[-1].enter || point->leave < point[-1].leave)))
+            location_of(own, ref.location)->has_nested_calls = true;
         if (ref.index % POINTS_IN_MEMORY == POINTS_IN_MEMORY - 1)
             spill_trim(points_of(own, ref.location));
     }

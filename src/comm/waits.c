@@ -30,6 +30,22 @@ static inline void note_dependency(const CommModel *model, const SyncPoint *poin
         *longest = (Wait){longest->from, to, on->cause, on->source};
 }
 
+/*
+ * The calls that a call makes part its points into runs, and the last run stands for them all.
+ * Gives the index of the call's first point, or NO_REF for an earlier run.
+ */
+static uint32_t find_start_of_call(const CommModel *model, PointRef first, uint32_t end)
+{
+    const SyncPoint *points = comm_points(model, first.location), *call = &points[first.index];
+    for (; end < comm_count(model, first.location) && points[end].time <= call->leave; end++)
+        if (points_share_call(call, &points[end]))
+            return NO_REF;
+    uint32_t start = first.index;
+    while (start && points[start - 1].time >= call->enter)
+        start--;
+    return start;
+}
+
 CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
 {
     const SyncPoint *points = comm_points(model, first.location), *call = &points[first.index];
@@ -43,8 +59,17 @@ CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
         return result;
     Wait partner = {call->enter, call->enter, CAUSE_NONE, NO_POINT}, receiver = partner;
     PointRef ref = first, waiter = first;
-    for (; ref.index < count && points_share_call(call, &points[ref.index]); ref.index++) {
+    while (result.end < count && points_share_call(call, &points[result.end]))
+        result.end++;
+    bool is_nested = model->locations.at[first.location].has_nested_calls;
+    if (G_UNLIKELY(is_nested)) {
+        ref.index = find_start_of_call(model, first, result.end);
+        result.is_judged = ref.index != NO_REF;
+    }
+    for (; ref.index < result.end; ref.index++) {
         const SyncPoint *point = &points[ref.index];
+        if (G_UNLIKELY(is_nested) && !points_share_call(call, point))
+            continue;
         comm_prefetch_partner(model, ref);
         if (point->kind == EV_MPI_IRECV_REQUEST || point->kind == EV_MPI_COLLECTIVE_BEGIN)
             continue;
@@ -60,7 +85,6 @@ CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
             partner = (Wait){call->enter, call->leave, point->mode, NO_POINT};
         waiter = partner.to != before ? ref : waiter;
     }
-    result.end = ref.index;
     if (partner.cause == CAUSE_EARLY_REDUCE) {
         Wait early = wait_for_first_member(model, waiter, partner);
         add_wait(&result, early);
@@ -143,8 +167,7 @@ static bool survey_location(void *data, size_t index, GError **error)
     size_t visited = 0;
     vec_pad(&own.judged, model->locations.at[location].paths.count);
     for (PointRef next = {location, comm_seek(model, location, waits->scope->from)};
-         next.index < comm_count(model, location) &&
-         comm_at(model, next)->enter < waits->scope->to;) {
+         comm_reach(model, &next, waits->scope->from, waits->scope->to);) {
         CommCallWaits call = comm_call_waits(model, next);
         add_call(waits, &call, &own);
         next.index = call.end;

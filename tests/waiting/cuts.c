@@ -28,6 +28,27 @@ TEST(a_rank_waits_for_one_that_is_left_out)
                 "0 2 44\n");
 }
 
+/* With run-time wrapping, Score-P records the I/O that MPI does itself. */
+TEST(a_wait_counts_once_and_in_every_window_when_its_call_makes_others)
+{
+    const char *source = make_trace(
+        "region read role=file_io\n"
+        "0: 10 +MPI_Sendrecv; 11 send 1; 40 +read; 41 io_begin pipe read; 42 io_complete pipe; 43 "
+        "-;"
+        "   101 recv 1; 110 -; 120 +MPI_Ssend; 121 send 1; 130 +read; 131 io_begin pipe read;"
+        "   132 io_complete pipe; 133 -; 210 -\n"
+        "1: 100 +MPI_Sendrecv; 100 send 0; 101 recv 0; 110 -; 200 +MPI_Recv; 201 recv 0; 210 -");
+    static const char *const windows[][2] = {
+        {"source", "late_sender 90\nlate_receiver 80\n"},
+        {"time=5ns..20ns", "late_sender 15\n"},
+        {"time=150ns..160ns", "late_receiver 10\n"},
+    };
+    for (size_t w = 0; w < G_N_ELEMENTS(windows); w++)
+        assert_text(report_rows(read_report(source, format("%s/report/waits", windows[w][0])),
+                                "causes", "cause waiting_ns"),
+                    windows[w][1]);
+}
+
 /* Figures that add up: a report, a table, the columns that name a row, and the figure. */
 static const struct {
     const char *report, *table, *keys[3], *figure;
@@ -68,7 +89,11 @@ static void assert_parts_add_up(const char *source, const char *whole, const cha
     for (const char *const *cut = cuts; *cut; cut++)
         parts =
             words_join(parts, WORDS(export_folder(source, format("%s/%s/report", whole, *cut))));
+    /* A kernel lies below its launch only in the part that has both. */
+    bool has_kernels = strstr(read_file(format("%s/summary.txt", all)), "accelerator stream");
     for (size_t sum = 0; sum < G_N_ELEMENTS(sums); sum++) {
+        if (has_kernels && g_str_equal(sums[sum].report, "calltree"))
+            continue;
         if (sums[sum].spoilt_by && g_str_has_prefix(*cuts, sums[sum].spoilt_by))
             continue;
         g_autoptr(GHashTable) balance =
