@@ -117,7 +117,7 @@ static const char *keep_and_free(Report *report, char *text)
 
 const char *report_name(Report *report, const char *raw)
 {
-    return keep_and_free(report, short_name(raw));
+    return keep_and_free(report, short_name(report->view, raw));
 }
 
 const char *report_path(Report *report, uint32_t path)

@@ -91,7 +91,7 @@ static void draw_rows(const Canvas *canvas, const uint8_t *image, size_t rows, u
         if (!path->len)
             continue;
         const Colour *shown = &canvas->raster->colours.at[colour];
-        g_autofree char *name = short_name(shown->name);
+        g_autofree char *name = short_name(canvas->view, shown->name);
         g_string_append_printf(text, "<path stroke=\"%s\" stroke-width=\"%u\" d=\"%s\"><title>",
                                shown->rgb, canvas->band, path->str);
         escape_append_xml(text, name);
@@ -193,7 +193,7 @@ static void draw_legend(const Canvas *canvas, unsigned top, unsigned lines, bool
         }
         Colour colour = i + 1 < raster->colours.count ? raster->colours.at[i + 1]
                                                       : (Colour){"no call, or idle", GROUND, rest};
-        g_autofree char *name = short_name(colour.name);
+        g_autofree char *name = short_name(canvas->view, colour.name);
         rest -= colour.ticks;
         svg_box(canvas->text, x, y - 7, 14, 14, colour.rgb);
         svg_text(canvas->text, x + 20, y, ALIGN_START, "%s (%s)", name,

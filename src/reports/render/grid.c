@@ -82,15 +82,32 @@ static unsigned find_text_limit(const Grid *grid)
     return limit;
 }
 
+/* A copy of the cells, with text shortened to `limit`. */
+static GPtrArray *shorten_cells(const Grid *grid, unsigned limit)
+{
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) names = short_names_new();
+    vec_each (cell, &grid->cells)
+        if (strlen(*cell) > limit)
+            short_names_add(names, *cell, limit);
+    for (size_t i = 0; i < grid->cells.count; i++) {
+        const char *cell = grid->cells.at[i];
+        bool is_long = grid->columns.at[i % grid->columns.count].is_text && strlen(cell) > limit;
+        g_ptr_array_add(cells, is_long ? short_names_spell(names, cell, limit) : g_strdup(cell));
+    }
+    return cells;
+}
+
 void grid_append(const Grid *grid, GString *text)
 {
     if (!grid_has_rows(grid))
         return;
     unsigned limit = find_text_limit(grid);
+    g_autoptr(GPtrArray) cells = shorten_cells(grid, limit);
     for (size_t i = grid->titled ? 0 : grid->columns.count; i < grid->cells.count;) {
         size_t start = text->len;
         vec_each (column, &grid->columns) {
-            const char *cell = grid->cells.at[i++];
+            const char *cell = cells->pdata[i++];
             if (column->is_text)
                 text_append_column(text, cell, width_within(column, limit));
             else
@@ -108,12 +125,13 @@ void grid_append_html(const Grid *grid, GString *text)
 {
     if (!grid_has_rows(grid))
         return;
+    g_autoptr(GPtrArray) cells = shorten_cells(grid, 2 * LINE_WIDTH);
     g_string_append(text, "<table>\n");
     for (size_t i = grid->titled ? 0 : grid->columns.count; i < grid->cells.count;) {
         const char *tag = i ? "td" : "th";
         g_string_append(text, "<tr>");
         vec_each (column, &grid->columns) {
-            g_autofree char *cell = shorten(grid->cells.at[i++], 2 * LINE_WIDTH);
+            const char *cell = cells->pdata[i++];
             g_string_append_printf(text, "<%s%s>", tag, column->is_text ? " class=\"text\"" : "");
             escape_append_xml(text, cell);
             g_string_append_printf(text, "</%s>", tag);

@@ -21,11 +21,14 @@ char *spell_rank(const Report *report, Ref rank);
 /* Plain text of at most `width` columns. */
 char *shorten(const char *raw, unsigned width);
 
-/* A name that is short enough to stand in a sentence or a picture. */
-static inline char *short_name(const char *raw)
-{
-    return shorten(raw, 40);
-}
+/* Names that are shortened to one width, and stay apart. They must outlive it. */
+typedef GHashTable ShortNames;
+ShortNames *short_names_new(void);
+void short_names_add(ShortNames *names, const char *raw, unsigned width);
+char *short_names_spell(ShortNames *names, const char *raw, unsigned width);
+
+/* A name that is short enough to stand in a sentence or a picture, and unlike the view's others. */
+char *short_name(View *view, const char *raw);
 
 /* The last region of a path of the report. */
 static inline const char *path_region(const Report *report, uint32_t path)

@@ -5,20 +5,13 @@
 
 enum { PATH_WIDTH = 48, DEEPEST_INDENT = 16 };
 
-char *shorten(const char *raw, unsigned width)
-{
-    GString *text = g_string_new(NULL);
-    text_append_column(text, raw, width);
-    return g_strchomp(g_string_free(text, FALSE));
-}
-
 /* The end of a path tells most, so outer calls give way first. A short name keeps its caller. */
 char *spell_path(const Report *report, uint32_t path)
 {
     GString *text = g_string_new(NULL);
     for (unsigned parts = 0; path || !parts; parts++) {
         uint32_t parent = report->paths->all.at[path].parent;
-        g_autofree char *name = short_name(path_region(report, path));
+        g_autofree char *name = short_name(report->view, path_region(report, path));
         g_autofree char *part = g_strconcat(name, parts ? "/" : "", NULL);
         bool is_enough = parts > 1 || text->len > PATH_WIDTH / 2;
         if (is_enough && text->len + strlen(part) + (parent ? 4 : 0) > PATH_WIDTH) {

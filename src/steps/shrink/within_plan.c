@@ -1,0 +1,105 @@
+/* Which operations within keeps: those of which every record, on every process, is kept. */
+#include "steps/shrink/within.h"
+#include "survey/exclusion.h"
+
+typedef struct {
+    View *input;
+    const Index *index;
+    const KeptParts *parts;
+    Exclusion *outside;
+    Cut *cut;
+    Table transfers; /* the ids whose latest transfer stays */
+} WithinSurvey;
+
+static const EventRange *range_of(const WithinSurvey *survey, const EventRef *where)
+{
+    return where->kind ? ranges_find(&survey->parts->locations.at[where->location].ranges,
+                                     (Key){where->time, where->ordinal})
+                       : NULL;
+}
+
+/* A blocking collective must not outlast the call that is closed around it. */
+static bool is_inside(const WithinSurvey *survey, const Operation *op)
+{
+    const EventRange *first = range_of(survey, operation_first(op));
+    const EventRange *last = range_of(survey, operation_last(op));
+    bool blocks = op->post.kind == EV_MPI_COLLECTIVE_BEGIN || op->post.kind == EV_RMA_COLLECTIVE_BEGIN;
+    return first && last && (!blocks || first == last);
+}
+
+static void exclude_operation(void *data, const Operation *op)
+{
+    const WithinSurvey *survey = data;
+    if (op->numbered && !is_inside(survey, op))
+        exclusion_add(survey->outside, op->channel, op->index, op->index + 1);
+}
+
+static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
+{
+    WithinSurvey survey = *(const WithinSurvey *)data;
+    survey.outside = own;
+    return scan_operations(&(OperationScan){survey.input, survey.index, process, 0, UINT64_MAX,
+                                            .visit = exclude_operation, &survey},
+                           error);
+}
+
+static bool begin_survey(WithinSurvey *survey, View *view, GError **error)
+{
+    *survey = (WithinSurvey){view->input, .parts = within_parts(view, error)};
+    return survey->parts && (survey->index = view_index(view->input, error));
+}
+
+static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                            GError **error)
+{
+    WithinSurvey survey;
+    return begin_survey(&survey, view, error) &&
+           exclusion_survey(result, view, survey_process, &survey, error);
+}
+
+static void plan_operation(void *data, const Operation *op)
+{
+    WithinSurvey *survey = data;
+    bool stays = is_inside(survey, op) && !exclusion_has(survey->outside, op);
+    if (kind_is_transfer(op->post.kind))
+        table_set(&survey->transfers, op->request, stays);
+    if (!stays &&
+        (op->followed || !op->finished || range_of(survey, &op->post) || range_of(survey, &op->done)))
+        cut_drop_operation(survey->cut, op);
+}
+
+static void plan_echo(void *data, const Operation *op)
+{
+    const WithinSurvey *survey = data;
+    if (!table_get(&survey->transfers, op->request))
+        cut_drop(survey->cut, &op->done);
+}
+
+/* Neither thread could open or close such a scope alone. */
+static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *closer)
+{
+    const WithinSurvey *survey = data;
+    if (event_outlasts_calls(opener->event))
+        return;
+    vec_push(cut_handovers(survey->cut, opener->where.location), opener->where.ordinal);
+    if (!range_of(survey, &opener->where) || !range_of(survey, &closer->where)) {
+        cut_drop(survey->cut, &opener->where);
+        cut_drop(survey->cut, &closer->where);
+    }
+}
+
+bool within_plan(Cut *cut, View *view, Ref process, GError **error)
+{
+    static const Memo outside = {sizeof(Exclusion), compute_outside,
+                                 (GDestroyNotify)exclusion_clear};
+    WithinSurvey survey;
+    if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
+        return false;
+    survey.cut = cut;
+    scan_handovers(view->input, survey.index, process, plan_handover, &survey);
+    bool ok = scan_operations(&(OperationScan){view->input, survey.index, process, 0, UINT64_MAX,
+                                               .visit = plan_operation, &survey, .echo = plan_echo},
+                              error);
+    table_clear(&survey.transfers);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* Sets of ticks. */
+#pragma once
+
+#include "base/vec.h"
+
+typedef struct {
+    uint64_t from, to; /* `to` is not in it */
+} TimeSpan;
+
+/* In order, and apart from each other. */
+typedef VEC(TimeSpan) TimeSpans;
+
+/* Makes a set of any list. Spans without length stay, as they hold the calls of no length. */
+void time_spans_unite(TimeSpans *spans);
+/* Keeps what also lies in `others`. */
+void time_spans_intersect(TimeSpans *spans, const TimeSpans *others);
+
+bool time_spans_have(const TimeSpans *spans, uint64_t time);
+/* How many ticks of [from, to) they have. */
+uint64_t time_spans_clip(const TimeSpans *spans, uint64_t from, uint64_t to);
