@@ -8,6 +8,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/call_tree.h \
 	src/analysis/clustering.c \
 	src/analysis/clustering.h \
+	src/analysis/device_idle.c \
+	src/analysis/device_idle.h \
 	src/analysis/device_log.c \
 	src/analysis/device_work.c \
 	src/analysis/device_work.h \

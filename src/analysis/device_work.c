@@ -144,6 +144,26 @@ void device_work_join(DeviceWork *work, const RankStates *rank, size_t state_siz
     tie_launches(work, first_call, first_activity);
 }
 
+static int compare_entries(const void *a, const void *b)
+{
+    const Entry *x = a, *y = b;
+    return key_equal(x->key, y->key) ? ORDER(x->value, y->value) : key_compare(x->key, y->key);
+}
+
+Indices device_work_in_order(const DeviceWork *work, const Streams *streams)
+{
+    auto_vec VEC(Entry) entries = {0};
+    Indices order = {0};
+    vec_each (activity, &work->activities)
+        if (activity->kind)
+            vec_push(&entries, {{streams->device_of.at[activity->location], activity->begin},
+                                (uint64_t)(activity - work->activities.at)});
+    vec_sort(&entries, compare_entries);
+    vec_each (entry, &entries)
+        vec_push(&order, (uint32_t)entry->value);
+    return order;
+}
+
 void device_work_visit(Visitor *visitor, void *data)
 {
     DeviceWork *work = data;

@@ -33,6 +33,41 @@ static Ref location_in(const View *base, View *view, Ref location)
     return origin.view ? origin.location : NO_REF;
 }
 
+/* Narrows `spans` to what the cuts since `base` keep of one of the view's locations, or of any. */
+static bool clip_spans(const View *base, View *view, Ref location, TimeSpans *spans, GError **error)
+{
+    for (; view != base; view = view->input) {
+        const TimeSpans *kept =
+            view->class->kept_times ? view->class->kept_times(view, location, error) : NULL;
+        if (kept)
+            time_spans_intersect(spans, kept);
+        else if (view->class->kept_times)
+            return false;
+        location = location == ALL_LOCATIONS ? location : view_origin(view, location).location;
+    }
+    return true;
+}
+
+static bool find_spans(Scope *scope, const View *base, View *view, GError **error)
+{
+    const View *step = view;
+    while (step != base && !step->class->kept_times)
+        step = step->input;
+    if (step == base)
+        return true;
+    vec_pad(&scope->location_spans, scope->locations.count + 1);
+    scope->spans = vec_last(&scope->location_spans);
+    for (size_t i = 0; i <= scope->locations.count; i++) {
+        Ref location = i < scope->locations.count ? scope->locations.at[i] : ALL_LOCATIONS;
+        if (location == NO_REF && i < scope->locations.count)
+            continue;
+        vec_push(&scope->location_spans.at[i], {0, UINT64_MAX});
+        if (!clip_spans(base, view, location, &scope->location_spans.at[i], error))
+            return false;
+    }
+    return true;
+}
+
 static bool compute_scope(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
     Scope *scope = result;
@@ -55,7 +90,7 @@ static bool compute_scope(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     scope->uncut_start = all->start;
     scope->from = own->start > all->start ? own->start : 0;
     scope->to = own->end < all->end ? own->end : UINT64_MAX;
-    return true;
+    return find_spans(scope, base, view, error);
 }
 
 static void clear_scope(void *result)
@@ -63,6 +98,9 @@ static void clear_scope(void *result)
     Scope *scope = result;
     g_clear_pointer(&scope->rebuilt, view_unref);
     vec_free(&scope->locations);
+    vec_each (spans, &scope->location_spans)
+        vec_free(spans);
+    vec_free(&scope->location_spans);
 }
 
 const Scope *view_scope(View *view, GError **error)

@@ -14,6 +14,9 @@ typedef struct {
     View *uncut;       /* the view itself if it is not cut */
     uint64_t from, to; /* the ticks that the view has; `to` is not among them */
     Indices locations; /* by location of the uncut view: the view's, or NO_REF */
+    /* Where a cut keeps other times on each location: those of any, or see scope_at. Else NULL. */
+    const TimeSpans *spans;
+    VEC(TimeSpans) location_spans; /* by location of the uncut view; and last, those of any */
     bool is_window;
     uint64_t uncut_start;
     View *rebuilt; /* a reference to `uncut`, if that is no view of the chain */
@@ -25,9 +28,18 @@ bool view_is_cut(const View *view);
 /* Lives as long as the view. */
 const Scope *view_scope(View *view, GError **error);
 
+/* The scope of one location of the uncut view. What belongs to a location is clipped by this. */
+static inline Scope scope_at(const Scope *scope, Ref uncut_location)
+{
+    Scope own = *scope;
+    own.spans = scope->spans ? &scope->location_spans.at[uncut_location] : NULL;
+    return own;
+}
+
 static inline bool scope_has(const Scope *scope, uint64_t time)
 {
-    return time >= scope->from && time < scope->to;
+    return time >= scope->from && time < scope->to &&
+           (!scope->spans || time_spans_have(scope->spans, time));
 }
 
 /* The ticks of [from, to) that the view has. */
@@ -35,6 +47,8 @@ static inline uint64_t scope_clip(const Scope *scope, uint64_t from, uint64_t to
 {
     from = MAX(from, scope->from);
     to = MIN(to, scope->to);
+    if (G_UNLIKELY(scope->spans))
+        return time_spans_clip(scope->spans, from, to);
     return to > from ? to - from : 0;
 }
 

@@ -31,6 +31,9 @@ typedef enum { ATTRIBUTE_OTHER, ATTRIBUTE_CORRELATION, ATTRIBUTE_BYTES } DeviceA
 const Streams *view_streams(View *view, GError **error);
 bool view_has_streams(View *view);
 
+/* The numbers of the activities that are work, by device and then by their begin. */
+Indices device_work_in_order(const DeviceWork *work, const Streams *streams);
+
 static inline bool is_stream(const Streams *streams, Ref location)
 {
     return location < streams->device_of.count && streams->device_of.at[location] != NO_REF;

@@ -36,3 +36,8 @@ void spill_trim(const Spill *spill);
 
 /* Only a finished spill can be saved. */
 void spill_visit(Visitor *visitor, Spill *spill);
+
+static inline void spill_clear(Spill *spill)
+{
+    spill_visit(&(Visitor){.mode = VISIT_FREE}, spill);
+}

@@ -258,11 +258,6 @@ static bool merge_point(PointMerger *merger, const DevicePoint *new, const SyncP
     return append_point(merger, point, error);
 }
 
-static void visit_spill(Visitor *visitor, void *spill)
-{
-    spill_visit(visitor, spill);
-}
-
 static bool merge_location(DevicePoints *all, LocationPoints *own, CommState *state, GError **error)
 {
     Spill *spill = &state->location.points;
@@ -284,7 +279,7 @@ static bool merge_location(DevicePoints *all, LocationPoints *own, CommState *st
         point.path = merger.running.count ? *vec_last(&merger.running) : point.path;
         ok = append_point(&merger, point, error);
     }
-    state_clear(spill, sizeof *spill, visit_spill);
+    spill_clear(spill);
     *spill = merger.merged;
     vec_free(&merger.numbers);
     vec_free(&merger.running);

@@ -68,8 +68,9 @@ static bool survey_location(void *data, size_t location, GError **error)
 {
     VolumeSurvey *survey = data;
     CommVolumes own = {0};
-    comm_each_in (ref, survey->model, (Ref)location, survey->scope)
-        if (scope_has(survey->scope, comm_at(survey->model, ref)->time))
+    const Scope scope = scope_at(survey->scope, (Ref)location);
+    comm_each_in (ref, survey->model, (Ref)location, &scope)
+        if (scope_has(&scope, comm_at(survey->model, ref)->time))
             add_point(survey, ref, &own);
     spill_trim(&survey->model->locations.at[location].points);
     add_location(survey, (Ref)location, &own);

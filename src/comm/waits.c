@@ -80,6 +80,7 @@ typedef struct {
 
 /* One location's part. */
 typedef struct {
+    Scope scope;
     KEYED(PathWaits) paths;
     Table caused; /* by the location that was waited for */
     Words judged; /* by the location's own number of a path */
@@ -90,17 +91,17 @@ static void add_call(const Waits *waits, const CommCallWaits *call, LocationWait
 {
     const SyncPoint *point = comm_at(waits->model, call->first);
     if (call->is_judged)
-        own->judged.at[point->path] += scope_clip(waits->scope, point->enter, point->leave);
+        own->judged.at[point->path] += scope_clip(&own->scope, point->enter, point->leave);
     own->judged_calls += call->is_judged && point->flags & POINT_IN_CALL;
     for (const Wait *wait = call->waits; wait < call->waits + call->wait_count; wait++) {
-        uint64_t ticks = scope_clip(waits->scope, wait->from, wait->to);
+        uint64_t ticks = scope_clip(&own->scope, wait->from, wait->to);
         if (!ticks)
             continue;
         own->judged.at[point->path] += call->is_judged ? 0 : ticks;
         uint64_t path = comm_path(waits->model, call->first);
         /* A wait counts in the window where it begins, so that windows add up. */
         wait_total_add(&keyed_row(&own->paths, {path << 32 | wait->cause, 0})->total,
-                       (WaitTotal){ticks, scope_has(waits->scope, wait->from), ticks});
+                       (WaitTotal){ticks, scope_has(&own->scope, wait->from), ticks});
         if (wait->source.location != NO_REF)
             table_add(&own->caused, (Key){wait->source.location, 0}, ticks);
     }
@@ -139,7 +140,7 @@ static bool survey_location(void *data, size_t index, GError **error)
     Ref location = (Ref)index;
     if (waits->scope->locations.at[location] == NO_REF)
         return true;
-    LocationWaits own = {0};
+    LocationWaits own = {.scope = scope_at(waits->scope, location)};
     size_t visited = 0;
     vec_pad(&own.judged, model->locations.at[location].paths.count);
     for (PointRef next = {location, comm_seek(model, location, waits->scope->from)};

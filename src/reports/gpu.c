@@ -1,141 +1,80 @@
 /* The report gpu. */
+#include "analysis/device_idle.h"
 #include "analysis/profile.h"
+#include "analysis/streams.h"
 #include "comm/model.h"
 #include "reports/report.h"
 
 #include <otf2/otf2.h>
 
+/* The length of a union of intervals, which are added in the order of their starts. */
 typedef struct {
-    Key key;
+    uint64_t ticks, end;
+} Coverage;
+
+/* Of a device or a stream. */
+typedef struct {
+    uint64_t first;
+    Coverage busy, compute, communication, copy;
+    Coverage kernels;  /* of either kind */
+    uint64_t starved;  /* idle before the next work was launched */
+    Sum delay;         /* from the end of a launch to the start of its work */
+    uint64_t launched; /* activities whose launch is known */
+    uint64_t longest_delay, count;
+} DeviceUse;
+
+typedef struct {
     uint64_t count;
-    Sum bytes, ticks;
-} DeviceWork;
+    Sum ticks, bytes;
+} WorkTotal;
 
-typedef KEYED(DeviceWork) DeviceWorks;
-
+/* The work of the uncut view, clipped to this one. */
 typedef struct {
-    Ref location;
-    uint64_t computing, copying, active; /* it is active while it does either */
-} StreamUse;
+    const Scope *scope;
+    const Streams *streams;
+    const DeviceWork *work;
+    const Routines *routines;
+    VEC(DeviceUse) devices, locations;
+    VEC(WorkTotal) kernels, operators; /* by routine */
+    WorkTotal copies[COPY_ON_DEVICE + 1];
+    WorkTotal all_kernels;
+    uint64_t unlaunched; /* kernels */
+} GpuSurvey;
 
-typedef struct {
-    DeviceWorks kernels; /* by routine */
-    VEC(StreamUse) streams;
-} GpuUse;
+static const TableClass devices = {
+    "devices",
+    COLUMNS({"rank", CELL_RANK, "rank", COLUMN_KEY}, {"device", CELL_TEXT, "device", COLUMN_KEY},
+            {"span_s", CELL_SECONDS, "span"}, {"compute_s", CELL_SECONDS, "compute"},
+            {"communication_s", CELL_SECONDS, "communication", COLUMN_SPARSE},
+            {"exposed_communication_s", CELL_SECONDS, "exposed", COLUMN_SPARSE},
+            {"copy_s", CELL_SECONDS, "copies", COLUMN_SPARSE}, {"idle_s", CELL_SECONDS, "idle"},
+            {"idle_share", CELL_SHARE, "share"},
+            {"idle_before_launch_s", CELL_SECONDS, "idle before the launch", COLUMN_CONTINUED},
+            {"launched", CELL_COUNT, "launched", COLUMN_CONTINUED},
+            {"mean_launch_delay_s", CELL_SECONDS, "mean delay", COLUMN_CONTINUED},
+            {"max_launch_delay_s", CELL_SECONDS, "max delay", COLUMN_CONTINUED}),
+    "Devices, each from its first kernel or copy to its last", 32,
+    "Launches, with the delay from the end of the call to the start of its work"};
 
-typedef struct {
-    DeviceWorks kernels;
-    StreamUse stream;
-    Table copies; /* that are under way */
-    CallStack stack;
-} GpuState;
-
-typedef struct {
-    GpuState *state;
-    const AnalysisInput *input;
-} GpuWalk;
-
-static bool is_stream(const View *view, Ref location)
-{
-    return defs_word(view->defs, SPACE_LOCATION, location, LOCATION_TYPE) ==
-           OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
-}
-
-static bool applies(View *view)
-{
-    for (Ref location = 0; location < view_location_count(view); location++)
-        if (is_stream(view, location))
-            return true;
-    for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++)
-        if (paradigm_is_gpu((unsigned)defs_word(view->defs, SPACE_REGION, region, REGION_PARADIGM)))
-            return true;
-    return false;
-}
-
-static bool is_kernel(const Routine *routine)
-{
-    return routine->work != WORK_NONE && routine->role != OTF2_REGION_ROLE_ARTIFICIAL &&
-           routine->role != OTF2_REGION_ROLE_DATA_TRANSFER;
-}
-
-INLINED void follow_stream(void *data, CallTransition move)
-{
-    const GpuWalk *walk = data;
-    GpuState *state = walk->state;
-    const Routines *routines = walk->input->routines;
-    uint32_t running = routine_of(routines, ((PlainCall *)move.top)->slot);
-    bool computing = is_kernel(&routines->all.at[running]);
-    bool copying =
-        state->copies.count || routines->all.at[running].role == OTF2_REGION_ROLE_DATA_TRANSFER;
-    state->stream.computing += computing ? move.ticks : 0;
-    state->stream.copying += copying ? move.ticks : 0;
-    state->stream.active += computing || copying ? move.ticks : 0;
-    if (computing)
-        keyed_row(&state->kernels, {running, 0})->ticks += move.ticks;
-    if (move.cause != CALL_RECORDED)
-        return;
-    const EventKindInfo *info = &event_kinds[move.event->kind];
-    if (move.direction > 0 && is_kernel(routine_at(routines, move.slot)))
-        keyed_row(&state->kernels, {routine_of(routines, move.slot), 0})->count++;
-    else if (info->classes == CLASS_RMA && (info->role == ROLE_POST || info->role == ROLE_DONE))
-        table_set(&state->copies, request_of(walk->input->batch, move.event, 0),
-                  info->role == ROLE_POST);
-}
-
-static bool feed(void *state, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
-{
-    GpuWalk walk = {state, input};
-    if (is_stream(input->view, input->location))
-        walk_calls(&walk.state->stack, PlainCall, input->batch, follow_stream, &walk);
-    return true;
-}
-
-static void add_rank(void *result, const RankStates *rank)
-{
-    GpuUse *use = result;
-    for (size_t i = 0; i < rank->count; i++) {
-        GpuState *state = (GpuState *)rank->states + i;
-        state->stream.location = rank->locations[i];
-        if (is_stream(rank->view, rank->locations[i]))
-            vec_push(&use->streams, state->stream);
-        vec_each (kernel, &state->kernels.rows) {
-            keyed_row(&use->kernels, kernel->key)->count += kernel->count;
-            keyed_row(&use->kernels, kernel->key)->ticks += kernel->ticks;
-        }
-    }
-}
-
-static void visit_use(Visitor *visitor, void *data)
-{
-    GpuUse *use = data;
-    keyed_visit(visitor, &use->kernels);
-    visit_vec(visitor, &use->streams);
-}
-
-static void visit_gpu_state(Visitor *visitor, void *data)
-{
-    GpuState *state = data;
-    keyed_visit(visitor, &state->kernels);
-    table_visit(visitor, &state->copies);
-    stack_visit(visitor, &state->stack);
-}
-
-static const Analysis gpu_analysis = {
-    .size = sizeof(GpuUse),
-    .visit = visit_use,
-    .state_size = sizeof(GpuState),
-    .visit_state = visit_gpu_state,
-    .applies = applies,
-    .feed = feed,
-    .add_rank = add_rank,
-};
+static const TableClass idle = {
+    "idle",
+    COLUMNS({"rank", CELL_RANK, "rank", COLUMN_KEY}, {"device", CELL_TEXT, "device", COLUMN_KEY},
+            {"idle_s", CELL_SECONDS, "idle"}, {"region", CELL_TEXT, "the host is in", COLUMN_KEY}),
+    "While a device is idle", 12};
 
 static const TableClass kernels = {
     "kernels",
     COLUMNS({"region", CELL_TEXT, "kernel", COLUMN_KEY}, {"calls", CELL_COUNT, "launches"},
             {"time_s", CELL_SECONDS, "time"}, {"share", CELL_SHARE, "share"},
             {"mean_s", CELL_SECONDS, "mean"}),
-    "Kernels"};
+    "Kernels", 30};
+
+static const TableClass operators = {
+    "operators",
+    COLUMNS({"region", CELL_TEXT, "launched by", COLUMN_KEY}, {"calls", CELL_COUNT, "kernels"},
+            {"time_s", CELL_SECONDS, "time"}, {"share", CELL_SHARE, "share"},
+            {"mean_s", CELL_SECONDS, "mean"}),
+    "Kernel time by the operator or function around the launch", 20};
 
 static const TableClass transfers = {
     "transfers",
@@ -146,112 +85,319 @@ static const TableClass transfers = {
 
 static const TableClass streams = {
     "streams",
-    COLUMNS({"rank", CELL_RANK, "rank", COLUMN_KEY}, {"stream", CELL_TEXT, "stream", COLUMN_KEY},
-            {"compute_s", CELL_SECONDS, "kernels"}, {"copy_s", CELL_SECONDS, "transfers"},
-            {"idle_s", CELL_SECONDS, "idle"}, {"idle_share", CELL_SHARE, "share"}),
-    "Streams"};
+    COLUMNS({"rank", CELL_RANK, "rank", COLUMN_KEY}, {"device", CELL_TEXT, "device", COLUMN_KEY},
+            {"stream", CELL_TEXT, "stream", COLUMN_KEY}, {"compute_s", CELL_SECONDS, "kernels"},
+            {"copy_s", CELL_SECONDS, "copies"}, {"idle_s", CELL_SECONDS, "idle"},
+            {"idle_share", CELL_SHARE, "share"}),
+    "Streams, over their device's span", 32};
 
 static const TableClass api = {
     "api",
     COLUMNS({"region", CELL_TEXT, "region", COLUMN_KEY}, {"calls", CELL_COUNT, "calls"},
             {"time_s", CELL_SECONDS, "time"}, {"mean_s", CELL_SECONDS, "mean"}),
-    "Calls of the accelerator's API, with exclusive time"};
+    "Calls of the accelerator's API, with exclusive time", 20};
 
-static void add_streams(Report *report, const GpuUse *use, uint64_t length)
+static bool applies(View *view)
 {
-    View *view = report->view;
-    Sum computing = 0, copying = 0, active = 0, whole = (Sum)length * use->streams.count;
-    vec_each (stream, &use->streams) {
-        computing += stream->computing;
-        copying += stream->copying;
-        active += stream->active;
-        report_row(report, &streams, cell_ref(view_layout(view)->places.at[stream->location].rank),
-                   TEXT(defs_name(view->defs, SPACE_LOCATION, stream->location)),
-                   TICKS(stream->computing), TICKS(stream->copying), TICKS(length - stream->active),
-                   cell_ratio(length - stream->active, length));
-    }
-    if (!use->streams.count)
-        report_say(report, "This view has no accelerator streams.");
-    else
-        report_say(report, "%s stream%s, over %s: %s in kernels, %s in transfers, %s idle.",
-                   show_count(use->streams.count).text, plural(use->streams.count),
-                   show_ticks(view, length).text, show_percent(computing, whole).text,
-                   show_percent(copying, whole).text, show_percent(whole - active, whole).text);
+    for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++)
+        if (paradigm_is_gpu((unsigned)defs_word(view->defs, SPACE_REGION, region, REGION_PARADIGM)))
+            return true;
+    return view_has_streams(view);
 }
 
-static void add_calls(Report *report, const GpuUse *use)
+/* The survey. */
+
+static void cover(Coverage *coverage, TimeSpan span)
+{
+    if (span.to > coverage->end) {
+        coverage->ticks += span.to - MAX(span.from, coverage->end);
+        coverage->end = span.to;
+    }
+}
+
+static uint64_t span_of(const DeviceUse *use)
+{
+    return use->busy.end - use->first;
+}
+
+static void add_use(DeviceUse *use, ActivityKind kind, TimeSpan span)
+{
+    if (!use->count++)
+        use->first = span.from;
+    cover(&use->busy, span);
+    cover(kind == ACTIVITY_COMPUTE         ? &use->compute
+          : kind == ACTIVITY_COMMUNICATION ? &use->communication
+                                           : &use->copy,
+          span);
+    if (kind == ACTIVITY_COMPUTE || kind == ACTIVITY_COMMUNICATION)
+        cover(&use->kernels, span);
+}
+
+static void add_launch(DeviceUse *use, const HostCall *launch, uint64_t begin)
+{
+    uint64_t delay = begin - MIN(launch->leave, begin), issued = MIN(launch->enter, begin);
+    use->starved += use->count && issued > use->busy.end ? issued - use->busy.end : 0;
+    use->launched++;
+    use->delay += delay;
+    use->longest_delay = MAX(use->longest_delay, delay);
+}
+
+/* The innermost call around a launch that is no part of the API, or of nvcc's and hipcc's stubs. */
+static uint32_t operator_of(const GpuSurvey *survey, const HostCall *launch)
+{
+    const CallPath *paths = survey->work->paths.all.at;
+    for (uint32_t path = paths[launch->path].parent; path; path = paths[path].parent) {
+        const Routine *routine = &survey->routines->all.at[paths[path].routine];
+        if (routine->work == WORK_GPU ? routine->paradigm == OTF2_PARADIGM_OPENACC &&
+                                            !g_str_has_prefix(routine->name, "acc_launch")
+                                      : !strstr(routine->name, "__device_stub__") &&
+                                            !strstr(routine->name, "cudaLaunch"))
+            return paths[path].routine;
+    }
+    return paths[launch->path].routine;
+}
+
+static void add_total(WorkTotal *total, WorkTotal part)
+{
+    total->count += part.count;
+    total->ticks += part.ticks;
+    total->bytes += part.bytes;
+}
+
+static void survey_activity(GpuSurvey *survey, const StreamActivity *activity)
+{
+    const Scope scope = scope_at(survey->scope, activity->location);
+    const HostCall *launch = activity_launch(survey->work, activity);
+    /* Work counts in the window where it begins, so that windows add up. */
+    WorkTotal part = {scope_has(&scope, activity->begin),
+                      scope_clip(&scope, activity->begin, activity->end)};
+    if (scope.locations.at[activity->location] == NO_REF || (!part.count && !part.ticks))
+        return;
+    TimeSpan span = {MAX(activity->begin, scope.from), MIN(activity->end, scope.to)};
+    DeviceUse *device = &survey->devices.at[survey->streams->device_of.at[activity->location]];
+    if (launch && part.count)
+        add_launch(device, launch, activity->begin);
+    add_use(device, activity->kind, span);
+    add_use(&survey->locations.at[survey->streams->stream_of.at[activity->location]],
+            activity->kind, span);
+    part.bytes = part.count ? activity->bytes : 0;
+    if (activity->kind == ACTIVITY_COPY && activity->routine != OUTSIDE)
+        add_total(&survey->copies[activity->direction], part);
+    if (activity->kind != ACTIVITY_COMPUTE && activity->kind != ACTIVITY_COMMUNICATION)
+        return;
+    add_total(&survey->kernels.at[activity->routine], part);
+    add_total(&survey->all_kernels, part);
+    if (launch)
+        add_total(&survey->operators.at[operator_of(survey, launch)], part);
+    else
+        survey->unlaunched += part.count;
+}
+
+/* Score-P records a copy as a put or a get, on the stream or on the thread that waits for it. */
+static void survey_transfers(GpuSurvey *survey, const CommModel *model, Ref location)
+{
+    const Scope scope = scope_at(survey->scope, location);
+    for (uint32_t i = 0; i < comm_count(model, location); i++) {
+        const SyncPoint *point = &comm_points(model, location)[i];
+        if (point->kind != EV_RMA_PUT && point->kind != EV_RMA_GET)
+            continue;
+        bool here = is_stream(survey->streams, location);
+        bool there = is_stream(survey->streams, point->object);
+        const SyncPoint *end = comm_find(model, point->mate);
+        bool counts = scope_has(&scope, point->time);
+        if (here || there)
+            add_total(&survey->copies[here && there                        ? COPY_ON_DEVICE
+                                      : here == (point->kind == EV_RMA_PUT) ? COPY_TO_HOST
+                                                                            : COPY_TO_DEVICE],
+                      (WorkTotal){counts, end ? scope_clip(&scope, point->time, end->time) : 0,
+                                  counts && point->bytes != UINT64_MAX ? point->bytes : 0});
+    }
+}
+
+static bool take_survey(GpuSurvey *survey, View *view, GError **error)
+{
+    if (!(survey->scope = view_scope(view, error)))
+        return false;
+    View *uncut = survey->scope->uncut;
+    const CommModel *model = NULL;
+    if (!view_analyse(uncut, ANALYSES(&device_analysis, &comm_analysis), ANALYSES(NULL), error) ||
+        !(survey->streams = view_streams(uncut, error)) ||
+        !(survey->routines = view_routines(uncut, error)) ||
+        !(survey->work = view_device_work(uncut, error)) || !(model = view_comm(uncut, error)))
+        return false;
+    vec_pad(&survey->devices, survey->streams->devices.count);
+    vec_pad(&survey->locations, view_location_count(uncut));
+    vec_pad(&survey->kernels, survey->routines->all.count);
+    vec_pad(&survey->operators, survey->routines->all.count);
+    auto_vec Indices order = device_work_in_order(survey->work, survey->streams);
+    vec_each (number, &order)
+        survey_activity(survey, &survey->work->activities.at[*number]);
+    for (Ref location = 0; location < view_location_count(uncut); location++)
+        if (survey->scope->locations.at[location] != NO_REF)
+            survey_transfers(survey, model, location);
+    return true;
+}
+
+/* The tables. */
+
+static void add_devices(Report *report, const GpuSurvey *survey)
+{
+    const Streams *all = survey->streams;
+    auto_vec Indices ranks = {0};
+    vec_pad(&ranks, all->devices.count);
+    for (Ref location = 0; location < all->device_of.count; location++)
+        if (is_stream(all, location) && survey->scope->locations.at[location] != NO_REF)
+            ranks.at[all->device_of.at[location]] =
+                scope_rank(survey->scope, report->view, location);
+    for (Ref device = 0; device < all->devices.count; device++) {
+        const DeviceUse *use = &survey->devices.at[device];
+        uint64_t span = span_of(use);
+        if (use->count)
+            report_row(report, &devices, cell_ref(ranks.at[device]),
+                       TEXT(all->devices.at[device].name), TICKS(span), TICKS(use->compute.ticks),
+                       TICKS(use->communication.ticks),
+                       TICKS(use->kernels.ticks - use->compute.ticks), TICKS(use->copy.ticks),
+                       TICKS(span - use->busy.ticks), cell_ratio(span - use->busy.ticks, span),
+                       use->launched ? TICKS(use->starved) : UNKNOWN, NUMBER(use->launched),
+                       TICKS(cell_ratio(use->delay, use->launched).number),
+                       use->launched ? TICKS(use->longest_delay) : UNKNOWN);
+    }
+    vec_each (use, &survey->locations) {
+        Ref location = (Ref)(use - survey->locations.at), device = all->device_of.at[location];
+        if (!use->count || device == NO_REF)
+            continue;
+        uint64_t span = span_of(&survey->devices.at[device]);
+        report_row(report, &streams, cell_ref(ranks.at[device]), TEXT(all->devices.at[device].name),
+                   TEXT(defs_name(survey->scope->uncut->defs, SPACE_LOCATION, location)),
+                   TICKS(use->kernels.ticks), TICKS(use->copy.ticks), TICKS(span - use->busy.ticks),
+                   cell_ratio(span - use->busy.ticks, span));
+    }
+}
+
+static void add_kernels(Report *report, const GpuSurvey *survey, const TableClass *table,
+                        const WorkTotal *by_routine)
+{
+    vec_each (routine, &survey->routines->all) {
+        const WorkTotal *total = &by_routine[routine - survey->routines->all.at];
+        if (total->count || total->ticks)
+            report_row(report, table, TEXT(routine->name), NUMBER(total->count),
+                       TICKS(total->ticks), cell_ratio(total->ticks, survey->all_kernels.ticks),
+                       TICKS(cell_ratio(total->ticks, total->count).number));
+    }
+    report_sort(report, table, "time_s");
+}
+
+static void add_transfers(Report *report, const GpuSurvey *survey)
+{
+    static const char *const directions[] = {"unknown", "host to device", "device to host",
+                                             "device to device"};
+    for (size_t i = 0; i < G_N_ELEMENTS(directions); i++) {
+        const WorkTotal *total = &survey->copies[i];
+        double bytes = total->bytes ? (double)total->bytes : NAN;
+        if (total->count || total->ticks)
+            report_row(report, &transfers, TEXT(directions[i]), NUMBER(total->count), NUMBER(bytes),
+                       cell_ratio(bytes, total->count), TICKS(total->ticks),
+                       cell_ratio(bytes * (double)report->view->defs->resolution, total->ticks));
+    }
+}
+
+static void add_api(Report *report, const GpuSurvey *survey)
 {
     const Profile *profile = view_profile(report->view, NULL);
     const Routine *routines = view_routines(report->view, NULL)->all.at;
-    Sum ticks = 0;
-    vec_each (kernel, &use->kernels.rows)
-        ticks += kernel->ticks;
-    vec_each (kernel, &use->kernels.rows)
-        report_row(report, &kernels, TEXT(routines[kernel->key.a].name), NUMBER(kernel->count),
-                   TICKS(kernel->ticks), cell_ratio(kernel->ticks, ticks),
-                   TICKS(cell_ratio(kernel->ticks, kernel->count).number));
-    report_sort(report, &kernels, "time_s");
+    g_autoptr(GHashTable) on_streams = g_hash_table_new(g_str_hash, g_str_equal);
+    g_auto(Table) seen = {0};
+    vec_each (activity, &survey->work->activities)
+        if (!table_set(&seen, (Key){activity->routine, 0}, 1))
+            g_hash_table_add(on_streams, (char *)survey->routines->all.at[activity->routine].name);
     vec_each (routine, &profile->order) {
         const RoutineProfile *cost = &profile->routines.at[*routine];
         if (routines[*routine].work == WORK_GPU &&
-            !table_get(&use->kernels.index, (Key){*routine, 0}))
+            !g_hash_table_contains(on_streams, routines[*routine].name))
             report_row(report, &api, TEXT(routines[*routine].name), NUMBER(cost->calls),
                        TICKS(cost->by_location.sum),
                        TICKS((double)cost->by_location.sum / (double)cost->calls));
     }
 }
 
-/* Score-P records a copy as a put or a get, on the stream or on the thread that waits for it. */
-static void add_transfers(Report *report, const Scope *scope, const CommModel *model)
+static bool add_idle(Report *report, GError **error)
 {
-    static const char *const directions[] = {NULL, "host to device", "device to host",
-                                             "device to device"};
-    DeviceWork totals[G_N_ELEMENTS(directions)] = {0};
-    for (Ref location = 0; location < model->locations.count; location++) {
-        for (uint32_t i = 0;
-             scope->locations.at[location] != NO_REF && i < comm_count(model, location); i++) {
-            const SyncPoint *point = &comm_points(model, location)[i];
-            if (point->kind != EV_RMA_PUT && point->kind != EV_RMA_GET)
-                continue;
-            int here = is_stream(scope->uncut, location),
-                there = is_stream(scope->uncut, point->object);
-            DeviceWork *total =
-                &totals[point->kind == EV_RMA_PUT ? 2 * here + there : 2 * there + here];
-            const SyncPoint *end = comm_find(model, point->mate);
-            total->count += scope_has(scope, point->time);
-            total->bytes +=
-                scope_has(scope, point->time) && point->bytes != UINT64_MAX ? point->bytes : 0;
-            total->ticks += end ? scope_clip(scope, point->time, end->time) : 0;
-        }
+    View *view = report->view;
+    const IdleCauses *causes = view_analysis(view, &device_idle_analysis, error);
+    if (!causes)
+        return false;
+    vec_each (cause, causes) {
+        const Device *device = &view_streams(view, NULL)->devices.at[cause->key.a];
+        report_row(report, &idle, cell_ref(device->rank), TEXT(device->name), TICKS(cause->ticks),
+                   TEXT(view_routines(view, NULL)->all.at[cause->key.b].name));
     }
-    for (size_t i = 1; i < G_N_ELEMENTS(totals); i++)
-        if (totals[i].count || totals[i].ticks)
-            report_row(report, &transfers, TEXT(directions[i]), NUMBER(totals[i].count),
-                       NUMBER(totals[i].bytes), cell_ratio(totals[i].bytes, totals[i].count),
-                       TICKS(totals[i].ticks),
-                       cell_ratio((double)totals[i].bytes * (double)report->view->defs->resolution,
-                                  totals[i].ticks));
+    report_sort(report, &idle, "idle_s");
+    return true;
+}
+
+static double column_sum(const ReportTable *table, const char *key)
+{
+    double sum = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        sum += table_value(table, row, key).number;
+    return sum;
+}
+
+static void summarize(Report *report, const GpuSurvey *survey)
+{
+    const ReportTable *table = report_table(report, devices.name);
+    const ReportTable *causes = report_table(report, idle.name);
+    if (!table->rows) {
+        report_say(report, "This view has no kernels or copies on accelerator streams.");
+        return;
+    }
+    double span = column_sum(table, "span_s"), exposed = column_sum(table, "exposed_communication_s");
+    g_autofree char *communication =
+        exposed ? g_strdup_printf(", %s in communication that nothing hides",
+                                  show_percent(exposed, span).text)
+                : g_strdup("");
+    report_say(report, "%s device%s, over %s%s: %s computing%s, %s in copies, %s idle.",
+               show_count(table->rows).text, plural(table->rows),
+               show_seconds(span / (double)table->rows).text, table->rows > 1 ? " on average" : "",
+               show_percent(column_sum(table, "compute_s"), span).text, communication,
+               show_percent(column_sum(table, "copy_s"), span).text,
+               show_percent(column_sum(table, "idle_s"), span).text);
+    if (causes->rows && !isnan(table_value(causes, 0, "rank").number))
+        report_say(report, "The most idle time, %s on %s, passes while the host is in %s.",
+                   show_seconds(table_value(causes, 0, "idle_s").number).text,
+                   report_rank(report, (Ref)table_value(causes, 0, "rank").number),
+                   report_name(report, table_value(causes, 0, "region").text));
+    if (survey->unlaunched)
+        report_note(report,
+                    "The launches of %s of %s kernels are not in the trace, so they have no "
+                    "operator and no delay.",
+                    show_count(survey->unlaunched).text, show_count(survey->all_kernels.count).text);
 }
 
 static bool build(Report *report, View *view, GError **error)
 {
-    const GpuUse *use = view_analysis(view, &gpu_analysis, error);
-    const Timing *timing = use ? view_timing(view, error) : NULL;
-    const Scope *scope = timing ? view_scope(view, error) : NULL;
-    const CommModel *model = scope ? view_comm(scope->uncut, error) : NULL;
-    if (!model)
-        return false;
-    add_streams(report, use, timing->end - timing->start);
-    add_calls(report, use);
-    add_transfers(report, scope, model);
-    return true;
+    GpuSurvey survey = {0};
+    bool ok = take_survey(&survey, view, error) && add_idle(report, error);
+    if (ok) {
+        add_devices(report, &survey);
+        add_kernels(report, &survey, &kernels, survey.kernels.at);
+        add_kernels(report, &survey, &operators, survey.operators.at);
+        add_transfers(report, &survey);
+        add_api(report, &survey);
+        summarize(report, &survey);
+    }
+    vec_free(&survey.devices);
+    vec_free(&survey.locations);
+    vec_free(&survey.kernels);
+    vec_free(&survey.operators);
+    return ok;
 }
 
 const ReportClass gpu_report = {
     .name = "gpu",
-    .summary = "kernels, transfers and the idle time of accelerators",
+    .summary = "what each accelerator does, and why it is idle",
     .applies = applies,
-    .analyses = ANALYSES(&gpu_analysis, &comm_analysis),
-    .tables = TABLES(&kernels, &transfers, &streams, &api),
+    .analyses = ANALYSES(&device_analysis, &device_idle_analysis, &comm_analysis),
+    .tables = TABLES(&devices, &idle, &kernels, &operators, &transfers, &streams, &api),
     .build = build,
 };

@@ -49,8 +49,9 @@ static uint64_t bytes_of(const SyncPoint *begin, const SyncPoint *end)
     return bytes == UINT64_MAX ? 0 : bytes;
 }
 
-static void add_location(const CommModel *model, const Scope *scope, Ref location, IoTotals *totals)
+static void add_location(const CommModel *model, const Scope *all, Ref location, IoTotals *totals)
 {
+    const Scope own = scope_at(all, location), *scope = &own;
     const SyncPoint *charged = NULL;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref), *mate = comm_find(model, point->mate);

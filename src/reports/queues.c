@@ -65,7 +65,8 @@ static bool survey_rank(void *data, size_t uncut_rank, GError **error)
     Ref process = layout->first_threads.at[uncut_rank];
     Ref rank = scope_rank(survey->scope, survey->view, process);
     if (rank != NO_REF) {
-        survey->ranks.at[rank].scope = survey->scope;
+        const Scope own = scope_at(survey->scope, process);
+        survey->ranks.at[rank].scope = &own;
         comm_queues(survey->model, layout, process, hear_interval, hear_lengths,
                     &survey->ranks.at[rank]);
     }

@@ -198,7 +198,7 @@ static RetimedExtent rough_extent(const Retiming *retiming, const Timing *clock)
 typedef struct {
     View *view;
     VEC(RetimedExtent) at; /* by location; one without events ends before it starts */
-} TimeSpans;
+} LocationEnds;
 
 static bool read_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GError **error)
 {
@@ -225,7 +225,7 @@ static bool find_ends(View *view, Ref location, uint64_t *first, uint64_t *last,
 
 static bool find_span(void *data, size_t location, GError **error)
 {
-    TimeSpans *spans = data;
+    LocationEnds *spans = data;
     uint64_t first, last;
     if (!find_ends(spans->view, (Ref)location, &first, &last, error))
         return false;
@@ -240,7 +240,7 @@ static bool exact_extent(View *input, const Retiming *retiming, const Timing *cl
     *extent = rough_extent(retiming, clock);
     if (retiming->clocks.count == 1)
         return true;
-    TimeSpans spans = {.view = input};
+    LocationEnds spans = {.view = input};
     vec_pad(&spans.at, view_location_count(input));
     /* The first one goes alone, so that a pass that it starts has all workers. */
     bool ok = (!spans.at.count || find_span(&spans, 0, error)) &&

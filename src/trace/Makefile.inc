@@ -30,6 +30,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/schema.c \
 	src/trace/schema.h \
 	src/trace/ticks.h \
+	src/trace/time_spans.c \
+	src/trace/time_spans.h \
 	src/trace/timeline.c \
 	src/trace/timeline.h \
 	src/trace/unwind.c \

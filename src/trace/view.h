@@ -11,6 +11,7 @@
 #include "base/team.h"
 #include "trace/batch.h"
 #include "trace/layout.h"
+#include "trace/time_spans.h"
 
 typedef struct View View;
 typedef struct Cursor Cursor;
@@ -44,6 +45,8 @@ typedef struct {
     bool cuts;     /* it only leaves out some time or some locations */
     bool commutes_with_cuts; /* it does the same to what a cut keeps, before that or after */
     bool removes_calls;      /* whose time then counts as their callers' */
+    /* For a cut that keeps other times on each location: those of one, or of ALL_LOCATIONS. */
+    const TimeSpans *(*kept_times)(View *view, Ref location, GError **error);
     /* Edits the timing, which starts as the input's. */
     bool (*retime)(View *view, Timing *timing, GError **error);
 

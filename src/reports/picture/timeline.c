@@ -213,8 +213,10 @@ static void append_point(const Canvas *canvas, Ref row, uint64_t time, GString *
 static Ref row_of(const Canvas *canvas, const Scope *scope, const CommModel *model, PointRef ref)
 {
     const SyncPoint *point = comm_find(model, ref);
-    Ref location =
-        point && scope_has(scope, point->time) ? scope->locations.at[ref.location] : NO_REF;
+    if (!point)
+        return NO_REF;
+    const Scope own = scope_at(scope, ref.location);
+    Ref location = scope_has(&own, point->time) ? scope->locations.at[ref.location] : NO_REF;
     return location == NO_REF ? NO_REF : canvas->raster->row_of.at[location];
 }
 

@@ -27,4 +27,8 @@ libfroomfs_a_SOURCES += \
 	src/steps/shrink/throttle.c \
 	src/steps/shrink/verdict.h \
 	src/steps/shrink/verdict_judge.c \
-	src/steps/shrink/verdict_sweep.c
+	src/steps/shrink/verdict_sweep.c \
+	src/steps/shrink/within.c \
+	src/steps/shrink/within.h \
+	src/steps/shrink/within_parts.c \
+	src/steps/shrink/within_plan.c

@@ -52,18 +52,23 @@ static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
                 view->label, span.calls, plural(span.calls));
 }
 
-static bool define(View *view, GError **error)
+bool span_check_region(View *view, const Patterns *region, GError **error)
 {
     auto_vec Bytes chosen = {0};
-    regions_choose(&((const CallConfig *)view->config)->region, view->defs, &chosen);
+    regions_choose(region, view->defs, &chosen);
     if (!memchr(chosen.at, 1, chosen.count))
         return fail(error, ERROR_INVALID, "no region matches; report/profile.txt lists them");
     note_regions(view, "Counts the calls of", &chosen);
-    window_prepare(view, locate);
     return true;
 }
 
-static const ParamType range_param = {.parse = parse_range};
+static bool define(View *view, GError **error)
+{
+    window_prepare(view, locate);
+    return span_check_region(view, &((const CallConfig *)view->config)->region, error);
+}
+
+const ParamType range_param = {.parse = parse_range};
 
 const StepClass call_step = {
     .name = "call",

@@ -9,9 +9,10 @@ extern const StepClass fit_step;
 extern const StepClass keep_step;
 extern const StepClass longer_step;
 extern const StepClass throttle_step;
+extern const StepClass within_step;
 
 static const StepClass *const steps[] = {
-    &call_step,   &drop_step,   &keep_step,     &collapse_step, &depth_step,
+    &call_step, &within_step,  &drop_step,   &keep_step,     &collapse_step, &depth_step,
     &longer_step, &filter_step, &throttle_step, &fit_step,      NULL,
 };
 

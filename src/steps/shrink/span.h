@@ -1,7 +1,7 @@
 /* When certain calls of a region take place, over all locations. */
 #pragma once
 
-#include "trace/view.h"
+#include "steps/patterns.h"
 
 /* Each location numbers its calls from 1, in the order in which they begin. */
 typedef struct {
@@ -14,6 +14,11 @@ typedef struct {
     __int128 from, to; /* a window */
     uint64_t calls;    /* the most that a location has, up to the range's last */
 } Span;
+
+extern const ParamType range_param; /* CallRange */
+
+/* For `define`: notes the regions whose calls a step counts, and fails if there is none. */
+bool span_check_region(View *view, const Patterns *region, GError **error);
 
 /*
  * For the calls of the slots set in `chosen`, each location being read only as far as need be.

@@ -145,7 +145,7 @@ static const TimeSpans *kept_times(View *view, Ref location, GError **error)
 static bool define(View *view, GError **error)
 {
     *(Cut **)view->data = cut_new(view, within_plan);
-    return call_region_check(view, &((const WithinConfig *)view->config)->region, error);
+    return span_check_region(view, &((const WithinConfig *)view->config)->region, error);
 }
 
 static void clear(void *cut)
@@ -160,7 +160,7 @@ const StepClass within_step = {
     .summary = "Keeps, on each process, what happens during these calls, and the accelerator work "
                "that they have launched, whenever it ran.",
     .params = (const Param[]){{.type = &region_param, .offset = offsetof(WithinConfig, region)},
-                              {NULL, &call_range_param, offsetof(WithinConfig, range), OPTIONAL},
+                              {NULL, &range_param, offsetof(WithinConfig, range), "1.."},
                               {0}},
     .config_size = sizeof(WithinConfig),
     .view = {.data_size = sizeof(Cut *),

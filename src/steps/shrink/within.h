@@ -7,7 +7,7 @@
 
 typedef struct {
     Patterns region;
-    CallRange range; /* zeroed for all calls */
+    CallRange range;
 } WithinConfig;
 
 /* The events from one time and ordinal up to another. Calls are opened and closed at those times. */
@@ -36,6 +36,20 @@ static inline const EventRange *ranges_find(const EventRanges *ranges, Key event
     return index < ranges->count && key_compare(ranges->at[index].from, event) <= 0
                ? &ranges->at[index]
                : NULL;
+}
+
+/* The records of the program, of threads and of handles are all kept, so that each is there once. */
+static inline bool event_outlasts_calls(const Event *event)
+{
+    static const bool outlasts[EV_LIMIT] = {
+        [EV_RMA_WIN_CREATE] = true,
+        [EV_RMA_WIN_DESTROY] = true,
+        [EV_THREAD_CREATE... EV_THREAD_END] = true,
+        [EV_IO_CREATE_HANDLE... EV_IO_DUPLICATE_HANDLE] = true,
+        [EV_PROGRAM_BEGIN... EV_PROGRAM_END] = true,
+        [EV_COMM_CREATE... EV_COMM_DESTROY] = true,
+    };
+    return outlasts[event->kind];
 }
 
 /* Drops the operations that do not lie wholly in the kept parts, at all their ends. */

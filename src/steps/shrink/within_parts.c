@@ -171,7 +171,7 @@ static bool spread_to_locations(PartSearch *search, GError **error)
 static bool compute_parts(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
     const WithinConfig *config = view->config;
-    PartSearch search = {view->input, config->range.first ? config->range : (CallRange){1, UINT64_MAX},
+    PartSearch search = {view->input, config->range,
                          .parts = result};
     regions_choose(&config->region, view->defs, &search.chosen);
     vec_pad(&search.parts->locations, view_location_count(view));
