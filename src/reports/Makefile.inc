@@ -3,9 +3,9 @@ libfroomfs_a_SOURCES += \
 	src/reports/causes.c \
 	src/reports/counters.c \
 	src/reports/critical.c \
+	src/reports/efficiency.c \
 	src/reports/files.c \
 	src/reports/files.h \
-	src/reports/efficiency.c \
 	src/reports/folded.c \
 	src/reports/gpu.c \
 	src/reports/imbalance.c \
