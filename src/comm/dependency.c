@@ -187,6 +187,7 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
 {
     enum { MEMBERS_FETCHED_AHEAD = 1024 };
     uint32_t master = NO_REF;
+    uint64_t first_end = UINT64_MAX;
     work->latest.count = work->all.count = 0;
     for (uint32_t place = 0; place < group->size; place++) {
         /* The same member's next instance, whose begin is mostly the point before its end. */
@@ -207,6 +208,7 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
         vec_push(&work->latest, latest);
         const SyncPoint *end = member_at(model, group, place, instance);
         master = end && end->flags & POINT_IS_ROOT ? place : master;
+        first_end = MIN(first_end, end ? end->time : 0);
     }
     Skew skew = {0};
     for (uint32_t place = 0; place < group->size; place++) {
@@ -218,6 +220,9 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
         Dependency on = end ? collective_dependency(model, end) : (Dependency){0};
         if (on.bond == BOND_OBSERVED)
             end->partner = last_before_end(model, &on, end, work);
+        if (on.bond == BOND_OBSERVED && !group->split && !rules[end->mode].needs_data &&
+            on.cause != CAUSE_NEIGHBORS && vec_last(&work->latest)->enter <= first_end)
+            end->flags |= POINT_HOLDS_ALL;
         if (on.bond <= BOND_OBSERVED)
             continue;
         Arrival latest =
@@ -375,7 +380,8 @@ Dependency comm_dependency(const CommModel *model, PointRef ref)
         return depend(BOND_NONE, CAUSE_NONE, NO_POINT);
     Dependency on = collective_dependency(model, point);
     on.source = point->partner;
-    if (on.bond == BOND_OBSERVED || rules[point->mode].flow == FLOW_FROM_ROOT)
+    if ((on.bond == BOND_OBSERVED && !(point->flags & POINT_HOLDS_ALL)) ||
+        rules[point->mode].flow == FLOW_FROM_ROOT)
         on.group = NULL;
     return on;
 }

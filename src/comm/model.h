@@ -63,6 +63,7 @@ enum {
     POINT_IS_ROOT = 1 << 3,
     POINT_TAKES_NO_PART = 1 << 4,
     POINT_IN_GROUP = 1 << 5, /* also of its begin: `object` and `member` are set */
+    POINT_HOLDS_ALL = 1 << 6, /* no member has left before the last came, though one might have */
 };
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "comm/prediction.h"
 
 #include "comm/replay.h"
+#include "comm/waits.h"
+#include "trace/devices.h"
 
 NetworkUse routine_network_use(const Routine *routine)
 {
@@ -37,6 +39,8 @@ NetworkUse routine_network_use(const Routine *routine)
         "MPI_Graph_create",
         "MPI_Dist_graph_create",
     };
+    if (routine->work == WORK_GPU && device_activity(routine->role) == DEVICE_COMMUNICATES)
+        return NETWORK_WAITS;
     if (!routine_communicates(routine) || routine_is_mpi(routine, "MPI_File_"))
         return NETWORK_NONE;
     for (size_t i = 0; i < G_N_ELEMENTS(blocking); i++)
@@ -95,11 +99,33 @@ static bool sends_synchronously(const PredictionBasis *basis, PointRef done)
         .sends_synchronously;
 }
 
+/*
+ * The ticks for which a point's call has waited for this receiver and for nobody else. `call` holds
+ * the answer for the call's other points; it starts zeroed.
+ */
+static uint64_t wait_for_receiver(const CommModel *model, PointRef ref, PointRef receiver,
+                                  CommCallWaits *call)
+{
+    const SyncPoint *points = comm_points(model, ref.location);
+    if (comm_at(model, receiver)->enter <= points[ref.index].enter)
+        return 0;
+    if (ref.location != call->first.location || ref.index >= call->end) {
+        while (ref.index && points_share_call(&points[ref.index - 1], &points[ref.index]))
+            ref.index--;
+        *call = comm_call_waits(model, ref);
+    }
+    const Wait *last = call->wait_count ? &call->waits[call->wait_count - 1] : NULL;
+    return last && last->cause == CAUSE_LATE_RECEIVER && point_equal(last->source, receiver)
+               ? last->to - last->from
+               : 0;
+}
+
 static bool survey_sends(void *data, size_t location, GError **error)
 {
     SendSurvey *survey = data;
     const CommModel *model = survey->basis->model;
     g_auto(Table) waited = {0};
+    CommCallWaits call = {0};
     uint64_t unbuffered = 0;
     size_t visited = 0;
     for (PointRef ref = {(Ref)location, 0}; ref.index < comm_count(model, ref.location);
@@ -111,7 +137,7 @@ static bool survey_sends(void *data, size_t location, GError **error)
         Dependency on = comm_dependency(model, ref);
         if (!on.bond)
             unbuffered = send->bytes + 1;
-        else if (comm_at(model, on.source)->enter > point->enter)
+        else if (wait_for_receiver(model, ref, on.source, &call))
             table_set(&waited, (Key){send->bytes, 0}, 1);
     }
     HOLD(&survey->lock);
@@ -162,6 +188,7 @@ typedef struct {
     uint32_t first;
     uint64_t came, released; /* when the last that it depends on came, and now comes */
     bool is_unjudged, was_idle;
+    CommCallWaits waits; /* for wait_for_receiver */
 } PredictedLocation;
 
 typedef struct {
@@ -277,17 +304,19 @@ static void end_call(Predictor *predictor, PointRef ref, const SyncPoint *point,
 }
 
 /* A partner that came during a call may have done so by chance. Would it hold the call back? */
-static bool is_binding(const PredictionBasis *basis, PointRef ref, const SyncPoint *point,
+static bool is_binding(Predictor *predictor, PointRef ref, const SyncPoint *point,
                        const Dependency *on, uint64_t came)
 {
+    const PredictionBasis *basis = predictor->basis;
     if (on->bond != BOND_OBSERVED || on->group)
         return true;
-    bool was_held = came > point->enter && came - point->enter > point->leave - came;
     if (on->cause == CAUSE_LATE_RECEIVER)
-        return was_held || completed_send(basis->model, point)->bytes >= basis->rendezvous ||
-               sends_synchronously(basis, ref);
+        return completed_send(basis->model, point)->bytes >= basis->rendezvous ||
+               sends_synchronously(basis, ref) ||
+               wait_for_receiver(basis->model, ref, on->source,
+                                 &predictor->locations.at[ref.location].waits) > point->leave - came;
     if (on->cause == CAUSE_LATE_ROOT)
-        return was_held;
+        return came > point->enter && came - point->enter > point->leave - came;
     return came > point->enter || !point_ends_collective(point);
 }
 
@@ -311,7 +340,7 @@ static void take_dependency(Predictor *predictor, PointRef ref, const SyncPoint 
         own->came = MAX(own->came, source->enter);
         return;
     }
-    if (!is_binding(predictor->basis, ref, point, on, source->enter))
+    if (!is_binding(predictor, ref, point, on, source->enter))
         return;
     own->came = MAX(own->came, source->enter);
     own->released = MAX(own->released, released);
