@@ -61,7 +61,7 @@ typedef struct {
 INLINED void follow_path(void *data, LoggedTransition move)
 {
     PathRoundWalk *outer = data;
-    if (UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
+    if (G_UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
         follow_near_loop(&outer->walk, move, outer->open[move.depth]);
 }
 
@@ -131,8 +131,7 @@ static uint64_t working_time(const LoopSurvey *survey, const CallLog *log, const
 
 static bool repeats(const PathSpan *span, uint64_t length)
 {
-    return span->calls >= LEAST_ITERATIONS && !span->is_idle &&
-           span->last - span->first > length / 2;
+    return span->calls >= LEAST_ITERATIONS && !span->is_idle && span->last - span->first > length / 2;
 }
 
 /*

@@ -29,8 +29,8 @@ typedef struct {
 } Inherited;
 
 typedef struct {
-    size_t left;              /* its states that are not shared out yet */
-    VEC(Inherited) pending;   /* for those, from the last backwards */
+    size_t left;            /* its states that are not shared out yet */
+    VEC(Inherited) pending; /* for those, from the last backwards */
     size_t block, last_block; /* of its log: where it is, and the furthest that has been read */
     uint64_t blocks_read;
     uint32_t in_batch; /* its place + 1 */
@@ -316,8 +316,8 @@ static void charge_source(DelayRun *run, Ref source, uint64_t since)
     const WaitState *states = wait_states_of(run->states, source);
     const double *factors = run->factors;
     size_t first = first_state_after(run, source, since);
-    path_costs_add(run->costs, &run->work.paths, run->states->layout->places.at[source].rank,
-                   take_charge, run);
+    path_costs_add(run->costs, &run->work.paths,
+                   run->states->layout->places.at[source].rank, take_charge, run);
     vec_pad(&own->pending, own->left - first);
     for (size_t i = first; i < own->left; i++) {
         Inherited *inherited = &own->pending.at[own->left - 1 - i];
@@ -445,13 +445,8 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
     DelaySurvey *survey = data;
     Delays *delays = survey->delays;
     uint64_t after = MAX(part ? survey->ends[part - 1] : 0, delays->scope->from);
-    g_auto(DelayRun) run = {delays->scope,
-                            delays->states,
-                            costs,
-                            &survey->chains[part],
-                            after,
-                            .reach = UINT64_MAX,
-                            .reader.logs = delays->states->logs};
+    g_auto(DelayRun) run = {delays->scope, delays->states, costs, &survey->chains[part], after,
+                            .reach = UINT64_MAX, .reader.logs = delays->states->logs};
     prepare(&run, survey->ends[part]);
     for (size_t visited = 0;
          run.heap.count && (run.heap.at->to > after || run.heap.at->to >= run.reach);) {

@@ -57,9 +57,7 @@ static uint32_t synchronized_group(const CommModel *model, const SyncPoint *end,
     bool joins_all = cause == CAUSE_BARRIER || cause == CAUSE_NXN || cause == CAUSE_CREATE ||
                      cause == CAUSE_FINALIZE || cause == CAUSE_FENCE ||
                      cause == CAUSE_THREAD_BARRIER || end->mode == COLLECTIVE_FORK;
-    return joins_all && point_ends_collective(end) && end->flags & POINT_IN_GROUP
-               ? comm_at(model, end->mate)->object
-               : NO_REF;
+    return joins_all && point_ends_collective(end) && end->flags & POINT_IN_GROUP ? comm_at(model, end->mate)->object : NO_REF;
 }
 
 /* Was its location released in the same tick in which it has released another? */
@@ -80,8 +78,7 @@ static void add_idleness(StateLister *lister, const SyncPoint *point, const Depe
     if (!(point->flags & POINT_IN_CALL)) {
         call_log_seek(&lister->reader, lister->location, released - 1);
         LoggedTransition next = call_log_peek(&lister->reader);
-        bool was_busy =
-            next.time < point->time || (next.time == released && next.routine == NO_REF);
+        bool was_busy = next.time < point->time || (next.time == released && next.routine == NO_REF);
         from = was_busy && !is_fork ? released : lister->reader.time;
     }
     lister->master = is_fork ? on->source.location : lister->master;
@@ -145,9 +142,7 @@ static bool list_location(void *data, size_t index, GError **error)
     const WaitStates *states = survey->states;
     Ref location = (Ref)index;
     Spill *list = &states->locations.at[location];
-    StateLister lister = {
-        states,        location,        list, survey->communicates.at, {.logs = states->logs},
-        states->start, .master = NO_REF};
+    StateLister lister = {states, location, list, survey->communicates.at, {.logs = states->logs}, states->start, .master = NO_REF};
     size_t visited = 0, calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
         CommCallWaits call = comm_call_waits(states->model, next);
@@ -181,7 +176,7 @@ typedef struct {
 INLINED void search_init(void *data, LoggedTransition move)
 {
     InitSearch *search = data;
-    if (UNLIKELY(search->is_init[(uint32_t)(move.routine + 1)]) && !search->is_found)
+    if (G_UNLIKELY(search->is_init[(uint32_t)(move.routine + 1)]) && !search->is_found)
         *search = (InitSearch){search->is_init, move.time, true};
 }
 
@@ -231,8 +226,9 @@ static bool complete_point(void *data G_GNUC_UNUSED, PointRef ref G_GNUC_UNUSED,
 
 static bool count_cycles(WaitStates *states, GError **error)
 {
-    g_auto(Replay) replay = {states->model,   states->layout,       BOND_CERTAIN,
-                             .by_call = true, .reach = reach_point, .complete = complete_point};
+    g_auto(Replay) replay = {states->model,        states->layout,
+                             BOND_CERTAIN,         .by_call = true,
+                             .reach = reach_point, .complete = complete_point};
     bool ok = replay_run(&replay, error);
     states->cycles = replay.broken_cycles;
     return ok;
