@@ -61,7 +61,7 @@ typedef struct {
 INLINED void follow_path(void *data, LoggedTransition move)
 {
     PathRoundWalk *outer = data;
-    if (UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
+    if (G_UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
         follow_near_loop(&outer->walk, move, outer->open[move.depth]);
 }
 
@@ -131,8 +131,7 @@ static uint64_t working_time(const LoopSurvey *survey, const CallLog *log, const
 
 static bool repeats(const PathSpan *span, uint64_t length)
 {
-    return span->calls >= LEAST_ITERATIONS && !span->is_idle &&
-           span->last - span->first > length / 2;
+    return span->calls >= LEAST_ITERATIONS && !span->is_idle && span->last - span->first > length / 2;
 }
 
 /*
@@ -193,7 +192,7 @@ static void describe_loop(MainLoop *loop, const LoopSurvey *survey, uint32_t cal
     loop->iterations = leader ? spans[leader].calls : usual_calls(survey, &members, inclusive);
     vec_each (path, &members) {
         leader = !leader && spans[*path].calls == loop->iterations ? *path : leader;
-        if (loop->kind == LOOP_RUN || *path == leader)
+        if (loop->kind == LOOP_RUN ? spans[*path].calls >= loop->iterations : *path == leader)
             vec_push(&loop->members, paths[*path].routine);
     }
     for (uint32_t path = leader; path; path = paths[path].parent)
