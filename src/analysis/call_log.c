@@ -302,3 +302,49 @@ LoggedTransition call_log_peek(CallLogReader *reader)
     call_log_decode(reader->next, &ticks, &code);
     return (LoggedTransition){reader->time + ticks, ticks, reader->depth, code - 1};
 }
+
+/* Goes past the one that call_log_peek has given, and no other of the same time. */
+static void take_transition(CallLogReader *reader, LoggedTransition move)
+{
+    uint32_t code;
+    reader->next = call_log_decode(reader->next, &move.ticks, &code);
+    reader->time = move.time;
+    reader->open[reader->depth + 1] = move.routine;
+    reader->depth += code ? 1 : -1;
+}
+
+LoggedCalls logged_calls_begin(CallLogReader *reader, Ref location, uint32_t routine, uint64_t from,
+                               uint64_t to)
+{
+    call_log_seek(reader, location, from);
+    return (LoggedCalls){.leave = from, reader, routine, to};
+}
+
+/* The depth of the outermost open call of a routine, or 0. */
+static uint32_t find_open(const CallLogReader *reader, uint32_t routine)
+{
+    for (uint32_t depth = 1; depth <= reader->depth; depth++)
+        if (reader->open[depth] == routine)
+            return depth;
+    return 0;
+}
+
+bool logged_calls_next(LoggedCalls *calls)
+{
+    CallLogReader *reader = calls->reader;
+    uint32_t depth = calls->leave < calls->to ? find_open(reader, calls->routine) : 0;
+    calls->enter = calls->leave;
+    for (LoggedTransition move = call_log_peek(reader); move.time < calls->to;
+         move = call_log_peek(reader)) {
+        take_transition(reader, move);
+        if (!depth && move.routine == calls->routine) {
+            calls->enter = move.time;
+            depth = reader->depth;
+        } else if (reader->depth < depth) {
+            calls->leave = move.time;
+            return true;
+        }
+    }
+    calls->leave = calls->to;
+    return depth != 0;
+}

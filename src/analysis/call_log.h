@@ -77,6 +77,18 @@ typedef struct {
 /* The next one, which stays unread; its time is UINT64_MAX at the end. */
 LoggedTransition call_log_peek(CallLogReader *reader);
 
+/* A location's outermost calls of one routine, clipped to a span of time. */
+typedef struct {
+    uint64_t enter, leave; /* of the latest */
+    CallLogReader *reader;
+    uint32_t routine;
+    uint64_t to;
+} LoggedCalls;
+
+LoggedCalls logged_calls_begin(CallLogReader *reader, Ref location, uint32_t routine, uint64_t from,
+                               uint64_t to);
+bool logged_calls_next(LoggedCalls *calls);
+
 /* The rest is for call_log_read. */
 
 /* A word has the ticks, and below them 0 to leave or a routine + 1. Or else three more follow. */

@@ -7,6 +7,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/dependency.c \
 	src/comm/dependency.h \
 	src/comm/devices.c \
+	src/comm/findings.c \
+	src/comm/findings.h \
 	src/comm/iterations.c \
 	src/comm/iterations.h \
 	src/comm/link.c \
@@ -25,6 +27,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/replay.h \
 	src/comm/stretches.c \
 	src/comm/stretches.h \
+	src/comm/suspects.c \
+	src/comm/suspects.h \
 	src/comm/useful.c \
 	src/comm/useful.h \
 	src/comm/volumes.c \

@@ -177,6 +177,7 @@ static void find_added_work(Iterations *iterations, const SlowestRound *slowest,
             call_paths_child(&iterations->paths, outlier->path, times.paths.all.at[path].routine);
     }
     outlier->location = slowest->location;
+    outlier->round = slowest->round;
     outlier->path_excess = excess[path];
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     /* Of the uncut view: where the most work was added. NO_REF if that explains too little. */
     Ref location;
     uint32_t path;        /* in Iterations.paths */
+    LoopRound round;      /* of that location */
     uint64_t path_excess; /* inclusive, over an ordinary iteration of that location */
 } IterationOutlier;
 

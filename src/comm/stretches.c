@@ -11,12 +11,6 @@ static void add_stretch(Spill *spill, Stretch stretch)
         *(Stretch *)vec_extend(&spill->tail, sizeof stretch) = stretch;
 }
 
-void stretches_set_one(Stretches *stretches, Ref location, Stretch stretch)
-{
-    vec_pad(&stretches->locations, location + 1);
-    add_stretch(&stretches->locations.at[location], stretch);
-}
-
 /* Balancing. */
 
 typedef struct {
@@ -89,6 +83,15 @@ static bool add_up_shifts(Stretches *stretches, GError **error)
     return true;
 }
 
+void stretches_set(Stretches *stretches, const LocatedStretches *all)
+{
+    vec_each (own, all) {
+        vec_pad(&stretches->locations, own->location + 1);
+        add_stretch(&stretches->locations.at[own->location], own->stretch);
+    }
+    add_up_shifts(stretches, NULL);
+}
+
 void stretches_clear(Stretches *stretches)
 {
     visit_nested(&(Visitor){.mode = VISIT_FREE}, &stretches->locations, spill_visit);
@@ -114,6 +117,8 @@ enum { MOST_CHANGES = 32 };
 
 typedef struct {
     ChangeMask chosen;
+    ChangeMask is_callee; /* exclusive changes that are not of this routine */
+
     ChangeMask communicates, waits_for_threads; /* and so its time is not balanced */
 } RoutineChanges;
 
@@ -174,8 +179,8 @@ INLINED void follow(void *data, LoggedTransition move)
     const RoutineChanges *routine = &own->search->routines.at[(uint32_t)(move.routine + 1)];
     ChangeMask outer = own->chosen[move.depth];
     ChangeMask chosen = own->chosen[move.depth + 1] = (outer | routine->chosen) & ~own->own.skipped;
-    own->changed[move.depth + 1] =
-        chosen & ~(routine->communicates | (routine->waits_for_threads & ~own->own.leads_team));
+    own->changed[move.depth + 1] = chosen & ~(routine->communicates | routine->is_callee |
+                                              (routine->waits_for_threads & ~own->own.leads_team));
     ChangeMask running = own->changed[move.depth + 2 * (move.routine != NO_REF) - 1];
     if (G_UNLIKELY(running != own->running))
         switch_stretches(own, move, running, chosen & ~outer);
@@ -296,6 +301,8 @@ static void prepare_change(CallSearch *search, size_t index, const Routines *rou
         search->routines.at[*routine + 1].chosen |= bit;
     for (Ref location = 0; change->locations && location < search->locations.count; location++)
         search->locations.at[location].skipped |= change->locations[location] ? 0 : bit;
+    vec_each (routine, &search->routines)
+        routine->is_callee |= change->is_exclusive ? bit & ~routine->chosen : 0;
     search->balanced |= change->balances ? bit : 0;
     for (size_t i = 0; change->balances && i < routines->all.count; i++) {
         Work work = routines->all.at[i].work;

@@ -61,14 +61,23 @@ typedef struct {
      * within them is no part of that time.
      */
     bool balances;
-    Stretches *found; /* a zeroed one */
+    Stretches *found;  /* a zeroed one */
+    bool is_exclusive; /* what the routines call does not change */
 } CallChange;
 
 /* Reads the view's call log once for every 32 changes. */
 bool stretches_find(View *view, const CallChange *changes, size_t count, GError **error);
 
-/* Makes a zeroed one hold a single stretch. */
-void stretches_set_one(Stretches *stretches, Ref location, Stretch stretch);
+typedef struct {
+    Ref location;
+    Stretch stretch;
+} LocatedStretch;
+
+/* Those of each location are in time order, and none makes work longer. */
+typedef VEC(LocatedStretch) LocatedStretches;
+
+/* Fills a zeroed one. */
+void stretches_set(Stretches *stretches, const LocatedStretches *all);
 
 void stretches_clear(Stretches *stretches);
 

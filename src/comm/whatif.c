@@ -32,14 +32,15 @@ bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, WhatIfScenar
         WhatIfScenario *own = &scenarios[i];
         if (what->kind == WHATIF_SCALE || what->kind == WHATIF_BALANCE)
             vec_push(&changes, {what->routines, what->locations, what->factor,
-                                what->kind == WHATIF_BALANCE, &own->work});
-        else if (what->kind == WHATIF_ONE_CALL)
-            stretches_set_one(&own->work, what->location,
-                              (Stretch){what->call.from, what->call.to, .factor = what->factor});
+                                what->kind == WHATIF_BALANCE, &own->work, what->is_exclusive});
+        else if (what->kind == WHATIF_STRETCHES)
+            stretches_set(&own->work, what->stretches);
         else if (what->kind == WHATIF_NO_SYNC)
             paths_below(&model->paths, what->routines, &own->unsynced);
         else if (local.count)
             vec_push(&changes, {&local, .found = &own->work});
+        if (what->also_unsynced)
+            paths_below(&model->paths, what->also_unsynced, &own->unsynced);
         own->scenario =
             (Scenario){&own->work, own->unsynced.at, what->kind == WHATIF_IDEAL_NETWORK};
     }
@@ -52,13 +53,33 @@ void whatif_scenario_clear(WhatIfScenario *scenario)
     vec_free(&scenario->unsynced);
 }
 
-bool skew_spoils_prediction(const CommModel *model, uint64_t ticks)
+/* Do the clocks disagree so much, or so often, that no gain in so many ticks should be believed? */
+static bool skew_spoils_prediction(const CommModel *model, uint64_t ticks)
 {
     enum { LEAST_SHARE = 100 };
     const CommTotals *totals = &model->totals;
     uint64_t early = totals->early_receives.count + totals->early_collectives.count;
     return comm_skew(model) > ticks / LEAST_SHARE ||
            early > (totals->messages + totals->collectives) / LEAST_SHARE;
+}
+
+PredictionDoubt prediction_doubt(const Scope *scope, const WhatIfOutcome *ideal, uint64_t ticks,
+                                 Ref ranks)
+{
+    enum { LEAST_UNJUDGED_SHARE = 20 };
+    if (skew_spoils_prediction(view_comm(scope->uncut, NULL), ticks))
+        return DOUBT_SKEW;
+    if (ideal->cycles)
+        return DOUBT_CYCLES;
+    return ideal->unjudged * LEAST_UNJUDGED_SHARE > (Sum)ticks * ranks ? DOUBT_UNJUDGED
+                                                                       : DOUBT_NONE;
+}
+
+const char *prediction_doubt_reason(PredictionDoubt doubt)
+{
+    return doubt == DOUBT_SKEW     ? "the clocks disagree too much"
+           : doubt == DOUBT_CYCLES ? "calls wait for each other in a cycle of dependencies"
+                                   : "the partners of too much communication are not recorded";
 }
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef enum {
     WHATIF_BALANCE, /* the k-th calls of each of the routines all take their mean time */
     WHATIF_NO_SYNC, /* nothing in the routines' calls waits for a partner */
     WHATIF_IDEAL_NETWORK,
-    WHATIF_ONE_CALL, /* the work of `location` during `call` takes `factor` times as long */
+    WHATIF_STRETCHES, /* the work in each of `stretches` changes by its factor */
 } WhatIfKind;
 
 /* Routines, locations and times are those of the uncut view. */
@@ -27,8 +27,10 @@ typedef struct {
     const Indices *routines;
     double factor;
     const uint8_t *locations; /* by location; NULL for all */
-    Ref location;
-    TickSpan call;
+    bool is_exclusive;        /* of WHATIF_SCALE: what the routines call keeps its length */
+    const LocatedStretches *stretches;
+    const Indices
+        *also_unsynced; /* optional: a change of work comes with WHATIF_NO_SYNC for these */
 } WhatIf;
 
 typedef struct {
@@ -45,8 +47,14 @@ typedef struct {
 bool view_whatif(View *view, const WhatIf *cases, size_t count, const TickSpans *spans,
                  WhatIfOutcome *outcomes, GError **error);
 
-/* Do the clocks disagree so much, or so often, that no gain in so many ticks should be believed? */
-bool skew_spoils_prediction(const CommModel *model, uint64_t ticks);
+typedef enum { DOUBT_NONE, DOUBT_SKEW, DOUBT_CYCLES, DOUBT_UNJUDGED } PredictionDoubt;
+
+/* Why nothing should be predicted for so many ticks and ranks, given the ideal network's outcome.
+ */
+PredictionDoubt prediction_doubt(const Scope *scope, const WhatIfOutcome *ideal, uint64_t ticks,
+                                 Ref ranks);
+/* A clause that can follow "since". */
+const char *prediction_doubt_reason(PredictionDoubt doubt);
 
 /* A scenario with what it refers to. */
 typedef struct {

@@ -6,6 +6,7 @@ libfroomfs_a_SOURCES += \
 	src/reports/efficiency.c \
 	src/reports/files.c \
 	src/reports/files.h \
+	src/reports/findings.c \
 	src/reports/folded.c \
 	src/reports/gpu.c \
 	src/reports/imbalance.c \

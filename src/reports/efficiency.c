@@ -4,8 +4,8 @@
 #include "comm/whatif.h"
 #include "reports/report.h"
 
-/* Shares of the ranks' time that could not be judged. */
-static const double WORTH_A_WARNING = 0.01, SPOILS_PREDICTION = 0.05;
+/* A share of the ranks' time that could not be judged. */
+static const double WORTH_A_WARNING = 0.01;
 /* POP takes an efficiency from here on to be good. */
 static const double GOOD = 0.8;
 /* A smaller loss rounds to none in text. */
@@ -122,18 +122,15 @@ static bool find_ideal_runtime(Report *report, const Scope *scope, const UsefulT
     if (!view_whatif(view, &(WhatIf){WHATIF_IDEAL_NETWORK}, 1, &times->spans, &ideal, error))
         return false;
     double time = all->runtime * all->useful.count, unjudged = (double)ideal.unjudged;
-    bool is_skewed = skew_spoils_prediction(view_comm(scope->uncut, NULL), (uint64_t)all->runtime);
+    PredictionDoubt doubt =
+        prediction_doubt(scope, &ideal, (uint64_t)all->runtime, all->useful.count);
     /* Only a window, whose edges cut through the ranks' waiting, can exceed these bounds. */
     all->ideal = CLAMP(all->runtime - ideal.gain, (double)all->useful.max, all->runtime);
-    if (is_skewed || ideal.cycles || unjudged > SPOILS_PREDICTION * time)
+    if (doubt)
         all->ideal = NAN;
-    if (is_skewed)
-        report_warn(report, "With such clocks, no run on an ideal network is predicted.");
-    if (ideal.cycles)
-        report_warn(report,
-                    "Calls wait for each other in %s cycle%s of dependencies, so no run on an "
-                    "ideal network is predicted.",
-                    show_count(ideal.cycles).text, plural(ideal.cycles));
+    if (doubt && doubt != DOUBT_UNJUDGED)
+        report_warn(report, "No run on an ideal network is predicted, since %s.",
+                    prediction_doubt_reason(doubt));
     if (unjudged > WORTH_A_WARNING * time)
         report_warn_first(report,
                           "%s of communication could not be judged, which is %s of the ranks' "

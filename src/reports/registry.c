@@ -7,6 +7,7 @@
 
 /* In the order of the mount's README. NAME stands for NAME_report. */
 #define REPORTS(X)                                                                                 \
+    X(findings)                                                                                    \
     X(summary)                                                                                     \
     X(profile)                                                                                     \
     X(calltree)                                                                                    \

@@ -86,7 +86,8 @@ TEST_EACH(any_prediction_is_whole_and_without_skew, 40)
     assert_no_skew(view);
 }
 
-#define RECEIVE(enter, leave, from) " " #enter " +MPI_Recv; " #leave " recv " #from "; " #leave " -MPI_Recv"
+#define RECEIVE(enter, leave, from)                                                                \
+    " " #enter " +MPI_Recv; " #leave " recv " #from "; " #leave " -MPI_Recv"
 #define TEAM                                                                                       \
     "region wait paradigm=openmp role=implicit_barrier; comm team both\n"                          \
     "group threads type=comm_locations paradigm=openmp members=0,0.1\n"                            \
@@ -96,7 +97,8 @@ TEST_EACH(any_prediction_is_whole_and_without_skew, 40)
     "attribute correlation type=uint64; region k paradigm=cuda\n"                                  \
     "region cudaLaunchKernel paradigm=cuda role=wrapper\n"                                         \
     "region cudaDeviceSynchronize paradigm=cuda role=wrapper\n"                                    \
-    "0: 10 +f; 50 -f; 50 +cudaLaunchKernel @correlation=1; 52 -; 60 +cudaDeviceSynchronize; 158 -\n" \
+    "0: 10 +f; 50 -f; 50 +cudaLaunchKernel @correlation=1; 52 -; 60 +cudaDeviceSynchronize; 158 "  \
+    "-\n"                                                                                          \
     "0.1: 55 +k @correlation=1; 155 -k"
 
 static const struct {
@@ -155,8 +157,9 @@ TEST_EACH(small_cases, G_N_ELEMENTS(cases))
 
 TEST(markers_and_the_clock_move_too)
 {
-    const char *view = assert_view("marker 50 done scope=location of=0; 0: 10 +f; 50 -f; 60 +g; 70 -g",
-                                   "whatif=f,scale:0.25", "0: 10 +f; 20 -f; 30 +g; 40 -g");
+    const char *view =
+        assert_view("marker 50 done scope=location of=0; 0: 10 +f; 50 -f; 60 +g; 70 -g",
+                    "whatif=f,scale:0.25", "0: 10 +f; 20 -f; 30 +g; 40 -g");
     assert_contains(definitions_of(view, "marker"), "marker 20 done");
     assert_contains(definitions_of(view, "clock"), "length=30");
 }
@@ -169,7 +172,7 @@ static const struct {
     {"0: 70 +MPI_Send; 70 send 1; 70 -MPI_Send; 1:" RECEIVE(10, 60, 0), "The clocks disagree"},
     {"0:" RECEIVE(10, 50, 1) "; 50 +MPI_Send; 50 send 1; 50 -MPI_Send\n"
                              "1:" RECEIVE(10, 50, 0) "; 50 +MPI_Send; 50 send 0; 50 -MPI_Send",
-     "in 1 cycle of dependencies"},
+     "in a cycle of dependencies"},
 };
 
 TEST_EACH(nothing_is_predicted_from_what_cannot_be_judged, G_N_ELEMENTS(doubts))

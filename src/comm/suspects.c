@@ -1,0 +1,351 @@
+#include "comm/suspects.h"
+
+#include "analysis/device_idle.h"
+#include "analysis/streams.h"
+#include "comm/delays.h"
+#include "comm/iterations.h"
+#include "comm/waits.h"
+
+#include <otf2/OTF2_Definitions.h>
+
+/* Each suspect takes a replay. */
+enum { MOST_OF_A_KIND = 3 };
+
+typedef struct {
+    Suspects *suspects;
+    View *view;
+    double least;
+    const Scope *scope;
+    const Layout *layout;     /* of the uncut view */
+    const Routines *routines; /* likewise */
+    const Profile *profile;   /* likewise */
+} Inquiry;
+
+/* What a routine is blamed for, and the largest part of that. */
+typedef struct {
+    double ticks, largest;
+    uint32_t routine;
+    uint32_t where; /* a rank, a path or an index, as its user says */
+} Blame;
+
+typedef VEC(Blame) Blames;
+
+static void blame(Blames *blames, uint32_t routine, double ticks, uint32_t where)
+{
+    vec_pad(blames, routine + 1);
+    Blame *own = &blames->at[routine];
+    own->routine = routine;
+    own->ticks += ticks;
+    if (ticks > own->largest) {
+        own->largest = ticks;
+        own->where = where;
+    }
+}
+
+static int compare_blames(const void *a, const void *b)
+{
+    const Blame *left = a, *right = b;
+    return left->ticks != right->ticks ? (left->ticks < right->ticks ? 1 : -1)
+                                       : (int)left->routine - (int)right->routine;
+}
+
+static void keep_worst(const Inquiry *inquiry, Blames *blames, size_t most)
+{
+    vec_sort(blames, compare_blames);
+    blames->count = MIN(most, vec_bisect(blames, own, own->ticks > inquiry->least));
+}
+
+static Suspect *add_suspect(const Inquiry *inquiry, FindingKind kind, const Blame *blamed, Ref rank,
+                            WhatIf remedy)
+{
+    vec_push(inquiry->suspects,
+             {{kind, blamed->routine, OUTSIDE, rank, .cost = blamed->ticks}, .remedy = remedy});
+    Suspect *suspect = vec_last(inquiry->suspects);
+    vec_push(&suspect->routines, blamed->routine);
+    return suspect;
+}
+
+static bool does_io(const Routine *routine)
+{
+    return routine->work == WORK_IO || routine_is_mpi(routine, "MPI_File_");
+}
+
+static bool does_work(const Routine *routine)
+{
+    return routine->work == WORK_APPLICATION || routine->work == WORK_GPU ||
+           routine->work == WORK_IO || routine->role == OTF2_REGION_ROLE_PARALLEL ||
+           routine->role == OTF2_REGION_ROLE_LOOP;
+}
+
+/* Blames work for a kind of direct cost, and for the indirect one that follows it. */
+static void blame_work(const Inquiry *inquiry, const Delays *delays, unsigned kind, Blames *blames)
+{
+    vec_each (row, &delays->costs.costs.rows) {
+        uint32_t routine = delays->costs.paths.all.at[row->key.a].routine;
+        if (row->key.a != ROOT_PATH && does_work(&inquiry->routines->all.at[routine]))
+            blame(blames, routine, row->ticks[kind] + row->ticks[kind + 1], (Ref)row->key.b);
+    }
+}
+
+static void suspect_uneven_work(const Inquiry *inquiry, const Delays *delays)
+{
+    auto_vec Blames blames = {0};
+    double ranks = layout_rank_count(inquiry->layout);
+    blame_work(inquiry, delays, DELAY_DIRECT, &blames);
+    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    vec_each (blamed, &blames) {
+        if (inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
+            add_suspect(inquiry, FINDING_IMBALANCE, blamed, blamed->where,
+                        (WhatIf){.kind = WHATIF_BALANCE});
+        else if (ranks > 1)
+            add_suspect(inquiry, FINDING_SERIAL_WORK, blamed, blamed->where,
+                        (WhatIf){WHATIF_SCALE, .factor = 1 / ranks});
+    }
+}
+
+static void suspect_idle_threads(const Inquiry *inquiry, const Delays *delays)
+{
+    auto_vec Blames blames = {0};
+    blame_work(inquiry, delays, DELAY_IDLE_DIRECT, &blames);
+    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    vec_each (blamed, &blames) {
+        Suspect *suspect = add_suspect(inquiry, FINDING_IDLE_THREADS, blamed, NO_REF,
+                                       (WhatIf){WHATIF_SCALE, .is_exclusive = true});
+        double masters = 0, threads = 0;
+        vec_each (place, &inquiry->layout->places) {
+            vec_push(&suspect->locations, place->thread == 0);
+            masters += place->thread == 0;
+            threads += place->thread != NO_REF;
+        }
+        suspect->remedy.factor = masters / MAX(threads, 1);
+    }
+}
+
+static bool is_of_message(WaitCause cause)
+{
+    return cause == CAUSE_LATE_SENDER || cause == CAUSE_LATE_RECEIVER;
+}
+
+/* Others end a piece of the program, or wait for a result that it cannot do without. */
+static bool is_avoidable(WaitCause cause)
+{
+    return cause != CAUSE_CREATE && cause != CAUSE_FINALIZE &&
+           (cause < CAUSE_THREAD_BARRIER || cause == CAUSE_LOCK || cause == CAUSE_CRITICAL);
+}
+
+/* An exchange is known by the routine around its calls, unless that has collectives as well. */
+static void blame_waits(const Waits *waits, Blames *exchanges, Blames *syncs)
+{
+    const CallPath *paths = waits->model->paths.all.at;
+    auto_vec Bytes has_syncs = {0};
+    vec_pad(&has_syncs, waits->routines->all.count);
+    has_syncs.at[OUTSIDE] = true;
+    vec_each (row, &waits->paths)
+        if (!is_of_message((WaitCause)(uint32_t)row->key.a))
+            for (uint32_t path = (uint32_t)(row->key.a >> 32); path; path = paths[path].parent)
+                has_syncs.at[paths[path].routine] = true;
+    vec_each (row, &waits->paths) {
+        const CallPath *path = &paths[row->key.a >> 32];
+        WaitCause cause = (WaitCause)(uint32_t)row->key.a;
+        uint32_t caller = path == paths || !path->parent ? OUTSIDE : paths[path->parent].routine;
+        if (is_of_message(cause))
+            blame(exchanges, has_syncs.at[caller] ? path->routine : caller,
+                  (double)row->total.ticks, OUTSIDE);
+        else if (is_avoidable(cause))
+            blame(syncs, path->routine, (double)row->total.ticks, caller);
+    }
+}
+
+static void suspect_synchronization(const Inquiry *inquiry, const Waits *waits)
+{
+    auto_vec Blames exchanges = {0}, syncs = {0};
+    blame_waits(waits, &exchanges, &syncs);
+    keep_worst(inquiry, &exchanges, MOST_OF_A_KIND);
+    keep_worst(inquiry, &syncs, MOST_OF_A_KIND);
+    vec_each (blamed, &exchanges)
+        add_suspect(inquiry, FINDING_CHAIN, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC});
+    vec_each (blamed, &syncs)
+        add_suspect(inquiry, FINDING_SYNC, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC})
+            ->finding.caller = blamed->where;
+}
+
+/* This one is always replayed, since that also tells how much could not be judged. */
+static void suspect_network(const Inquiry *inquiry, const Waits *waits)
+{
+    auto_vec Blames blames = {0};
+    blame(&blames, OUTSIDE, 0, 0);
+    for (uint32_t i = 0; i < waits->judged.count; i++)
+        if (routine_network_use(&waits->routines->all.at[i]) != NETWORK_NONE)
+            blame(&blames, i, (double)waits->judged.at[i], 0);
+    vec_each (row, &waits->paths) {
+        uint32_t routine = waits->model->paths.all.at[row->key.a >> 32].routine;
+        if (routine_network_use(&waits->routines->all.at[routine]) != NETWORK_NONE)
+            blame(&blames, routine, -(double)row->total.ticks, 0);
+    }
+    vec_sort(&blames, compare_blames);
+    add_suspect(inquiry, FINDING_TRANSFER, blames.at, NO_REF,
+                (WhatIf){.kind = WHATIF_IDEAL_NETWORK});
+}
+
+static void suspect_io(const Inquiry *inquiry)
+{
+    auto_vec Indices all = {0};
+    Blame blamed = {0};
+    vec_each (routine, &inquiry->profile->order) {
+        if (!does_io(&inquiry->routines->all.at[*routine]))
+            continue;
+        blamed.routine = all.count ? blamed.routine : *routine;
+        blamed.ticks += (double)inquiry->profile->routines.at[*routine].by_location.sum;
+        vec_push(&all, *routine);
+    }
+    if (blamed.ticks <= inquiry->least)
+        return;
+    const Spread *ranks = &inquiry->profile->routines.at[blamed.routine].by_rank;
+    Suspect *suspect =
+        add_suspect(inquiry, FINDING_IO, &blamed, ranks->count ? ranks->max_at : NO_REF,
+                    (WhatIf){.kind = WHATIF_SCALE});
+    vec_append(&suspect->routines, all.at + 1, all.count - 1);
+}
+
+/* Outliers. */
+
+static uint32_t outlier_routine(const Iterations *iterations, const IterationOutlier *outlier)
+{
+    return outlier->path == ROOT_PATH ? OUTSIDE : iterations->paths.all.at[outlier->path].routine;
+}
+
+static bool is_explained_here(const Iterations *iterations, const IterationOutlier *outlier)
+{
+    const Iteration *own = &iterations->all.at[outlier->index];
+    return outlier->location != NO_REF && scope_clip(iterations->scope, own->from, own->to);
+}
+
+/* Takes the added work out of the routine's calls in that iteration. */
+static void shorten_outlier(const Iterations *iterations, const IterationOutlier *outlier,
+                            LocatedStretches *stretches)
+{
+    CallLogReader reader = {.logs = iterations->states->logs};
+    LoggedCalls calls =
+        logged_calls_begin(&reader, outlier->location, outlier_routine(iterations, outlier),
+                           outlier->round.from, outlier->round.to);
+    size_t first = stretches->count;
+    double ticks = 0;
+    while (logged_calls_next(&calls)) {
+        vec_push(stretches, {outlier->location, {calls.enter, calls.leave, .factor = 1}});
+        ticks += (double)(calls.leave - calls.enter);
+    }
+    for (size_t i = first; ticks > 0 && i < stretches->count; i++)
+        stretches->at[i].stretch.factor = MAX(1 - (double)outlier->path_excess / ticks, 0);
+}
+
+static void suspect_outliers(const Inquiry *inquiry, const Iterations *iterations)
+{
+    auto_vec Blames blames = {0};
+    vec_each (outlier, &iterations->outliers)
+        if (is_explained_here(iterations, outlier))
+            blame(&blames, outlier_routine(iterations, outlier), (double)outlier->excess,
+                  (uint32_t)(outlier - iterations->outliers.at));
+    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    vec_each (blamed, &blames) {
+        const IterationOutlier *worst = &iterations->outliers.at[blamed->where];
+        Suspect *suspect = add_suspect(inquiry, FINDING_OUTLIER, blamed,
+                                       inquiry->layout->places.at[worst->location].rank,
+                                       (WhatIf){.kind = WHATIF_STRETCHES});
+        suspect->finding.iteration = worst->index;
+        vec_each (outlier, &iterations->outliers) {
+            if (!is_explained_here(iterations, outlier) ||
+                outlier_routine(iterations, outlier) != blamed->routine)
+                continue;
+            suspect->finding.iterations++;
+            shorten_outlier(iterations, outlier, &suspect->stretches);
+        }
+    }
+}
+
+/* Accelerators. */
+
+/* From the first work of a rank's devices to the last, its threads take no time of their own. */
+static void hasten_hosts(const Inquiry *inquiry, const DeviceWork *work,
+                         LocatedStretches *stretches)
+{
+    const LocationInfo *places = inquiry->layout->places.at;
+    auto_vec TickSpans spans = {0};
+    vec_pad(&spans, layout_rank_count(inquiry->layout));
+    vec_each (activity, &work->activities) {
+        Ref rank = places[activity->location].rank;
+        if (activity->kind == ACTIVITY_NONE || rank == NO_REF)
+            continue;
+        TickSpan *span = &spans.at[rank];
+        *span = (TickSpan){span->to ? MIN(span->from, activity->begin) : activity->begin,
+                           MAX(span->to, activity->end)};
+    }
+    for (Ref location = 0; location < inquiry->layout->places.count; location++) {
+        Ref rank = places[location].rank;
+        if (places[location].thread != NO_REF && rank != NO_REF)
+            vec_push(stretches, {location, {spans.at[rank].from, spans.at[rank].to, .factor = 0}});
+    }
+}
+
+static bool suspect_idle_devices(const Inquiry *inquiry, GError **error)
+{
+    View *uncut = inquiry->scope->uncut;
+    const Streams *streams = view_streams(uncut, error);
+    const DeviceWork *work = streams ? view_device_work(uncut, error) : NULL;
+    const IdleCauses *causes = work ? view_analysis(uncut, &device_idle_analysis, error) : NULL;
+    if (!causes)
+        return false;
+    auto_vec Blames blames = {0};
+    double idle = 0;
+    vec_each (cause, causes) {
+        blame(&blames, (uint32_t)cause->key.b, (double)cause->ticks,
+              streams->devices.at[cause->key.a].rank);
+        idle += (double)cause->ticks;
+    }
+    if (idle <= inquiry->least)
+        return true;
+    vec_sort(&blames, compare_blames);
+    Suspect *suspect = add_suspect(inquiry, FINDING_IDLE_DEVICE, blames.at, blames.at->where,
+                                   (WhatIf){.kind = WHATIF_STRETCHES});
+    suspect->finding.cost = idle;
+    hasten_hosts(inquiry, work, &suspect->stretches);
+    return true;
+}
+
+bool suspects_find(Suspects *suspects, View *view, double least, GError **error)
+{
+    const Delays *delays = view_delays(view, error);
+    const Waits *waits = delays ? view_waits(view, error) : NULL;
+    const Iterations *iterations = waits ? view_iterations(view, error) : NULL;
+    const Profile *profile = iterations ? view_profile(delays->scope->uncut, error) : NULL;
+    if (!profile)
+        return false;
+    Inquiry inquiry = {
+        suspects, view, least, delays->scope, delays->states->layout, delays->states->routines,
+        profile};
+    suspect_network(&inquiry, waits);
+    suspect_outliers(&inquiry, iterations);
+    suspect_uneven_work(&inquiry, delays);
+    suspect_synchronization(&inquiry, waits);
+    suspect_idle_threads(&inquiry, delays);
+    suspect_io(&inquiry);
+    return !view_has_streams(view) || suspect_idle_devices(&inquiry, error);
+}
+
+void suspects_clear(Suspects *suspects)
+{
+    vec_each (suspect, suspects) {
+        vec_free(&suspect->routines);
+        vec_free(&suspect->locations);
+        vec_free(&suspect->stretches);
+    }
+    vec_free(suspects);
+}
+
+WhatIf suspect_remedy(const Suspect *suspect)
+{
+    WhatIf remedy = suspect->remedy;
+    remedy.routines = &suspect->routines;
+    remedy.locations = suspect->locations.at;
+    remedy.stretches = &suspect->stretches;
+    return remedy;
+}
