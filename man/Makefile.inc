@@ -15,6 +15,7 @@ steps_parts = \
 reports_parts = \
 	man/parts/reports-head.pod \
 	man/parts/profile-reports.pod \
+	man/parts/cause-reports.pod \
 	man/parts/waiting-reports.pod \
 	man/parts/size-reports.pod \
 	man/parts/check-reports.pod \

@@ -25,6 +25,7 @@ include tests/reports/Makefile.inc
 include tests/formats/Makefile.inc
 include tests/repair/Makefile.inc
 include tests/waiting/Makefile.inc
+include tests/causes/Makefile.inc
 include tests/calls/Makefile.inc
 include tests/pictures/Makefile.inc
 include tests/plugin/Makefile.inc

@@ -193,7 +193,7 @@ static void describe_loop(MainLoop *loop, const LoopSurvey *survey, uint32_t cal
     loop->iterations = leader ? spans[leader].calls : usual_calls(survey, &members, inclusive);
     vec_each (path, &members) {
         leader = !leader && spans[*path].calls == loop->iterations ? *path : leader;
-        if (loop->kind == LOOP_RUN || *path == leader)
+        if (loop->kind == LOOP_RUN ? spans[*path].calls >= loop->iterations : *path == leader)
             vec_push(&loop->members, paths[*path].routine);
     }
     for (uint32_t path = leader; path; path = paths[path].parent)

@@ -1,0 +1,64 @@
+/* report/causes.txt */
+#include "runs.h"
+
+static const char *paths_of(Json *causes)
+{
+    return report_rows(causes, "paths", "direct_ns indirect_ns rank path");
+}
+
+TEST(the_start_of_a_chain_is_blamed_and_not_its_end)
+{
+    Json *causes = read_report(CHAIN, "report/causes");
+    assert_text(paths_of(causes), "40 40 0 main/solve\n20 0 1 main/pack\n");
+    assert_text(report_rows(causes, "chains", "waiting_ns inherited_ns passed_on_ns path"),
+                "100 40 40 main/MPI_Recv\n");
+    assert_contains(report_sentences(causes, "summary"),
+                    "cause of waiting is main/solve on rank 0, with 80 ns of 100 ns (80.0%).");
+}
+
+TEST(only_the_work_since_the_last_synchronization_counts)
+{
+    /* Both reach the first barrier at once, by different work. */
+    const char *source =
+        "0:" WORK(10, "read", 50) BARRIER(50, 50) WORK(50, "solve", 90) BARRIER(90, 90)
+        "1:" WORK(10, "plan", 50) BARRIER(50, 50) WORK(50, "solve", 60) BARRIER(60, 90);
+    assert_text(paths_of(read_report(source, "report/causes")), "30 0 0 solve\n");
+}
+
+TEST(a_worker_makes_another_rank_wait_and_serial_work_leaves_it_idle)
+{
+    Json *causes = read_report(HYBRID, "report/causes");
+    assert_text(paths_of(causes), "40 40 0 main/loop\n");
+    assert_text(report_rows(causes, "idle", "idle_threads_ns rank path"),
+                "20 0 main/setup\n5 0 main\n");
+}
+
+TEST(a_wait_for_an_unknown_thread_is_charged_to_its_call)
+{
+    Json *causes = read_report("region pthread_cond_wait paradigm=pthread\n"
+                               "0:" WORK(10, "main", 60) "0.1:" WORK(20, "pthread_cond_wait", 50),
+                               "report/causes");
+    assert_text(paths_of(causes), "30 0 0 pthread_cond_wait\n");
+    assert_contains(report_sentences(causes, "warnings"), "no record says which thread");
+}
+
+TEST(a_cause_may_lie_outside_the_view)
+{
+    Json *causes = read_report(CHAIN, "ranks=2/report/causes");
+    assert_text(report_rows(causes, "paths", "cost_ns rank uncut_rank path"),
+                "40 - 0 main/solve\n20 - 1 main/pack\n");
+    assert_contains(report_sentences(causes, "summary"), "on rank 0 of the uncut trace");
+    assert_text(paths_of(read_report(CHAIN, "time=55ns..70ns/report/causes")),
+                "0 10 0 main/solve\n5 0 1 main/pack\n");
+}
+
+/* Each wait's interval spans a whole round of the master, so exact costs would be quadratic. */
+TEST(a_master_of_many_workers_is_estimated_and_still_adds_up)
+{
+    const char *source = "./job/traces.otf2";
+    assert_succeeds(run(build_path("contrib/example/job"), "--workers=999", "--rounds=20", "job"));
+    Json *causes = read_report(source, "report/causes");
+    double waiting = report_fact(read_report(source, "report/waits"), "waiting_s");
+    require(report_fact(causes, "estimated_s") > 0, "nothing is estimated");
+    assert_near(report_sum(causes, "paths", "cost_s", ""), waiting, 1e-7 * waiting);
+}
