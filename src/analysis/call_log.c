@@ -244,7 +244,7 @@ size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint)
 /* Gives the block's first word. `weight` says how many blocks' worth of pages that may map. */
 static const uint32_t *enter_block(CallLogReader *reader, size_t block, size_t weight)
 {
-    enum { BLOCKS_BETWEEN_TRIMS = 1 << 16 };
+    enum { BLOCKS_BETWEEN_TRIMS = 1 << 15 };
     const CallLog *log = reader->log;
     const uint32_t *words = (const uint32_t *)log->words.tail.at;
     const uint32_t *start = words + log->blocks.at[block].first_word;

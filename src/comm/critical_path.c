@@ -1,11 +1,24 @@
 #include "comm/critical_path.h"
 
-static Ref last_to_end(const CallLogs *logs)
+/*
+ * A location that synchronizes with no other counts only if it ends clearly last: a profiler's own
+ * marks outlast the program by a little.
+ */
+static Ref last_to_end(const WaitStates *states)
 {
-    const CallLog *last = logs->locations.at;
-    vec_each (log, &logs->locations)
-        last = log->last > last->last ? log : last;
-    return (Ref)(last - logs->locations.at);
+    enum { CLEAR_LEAD_PART = 20 };
+    uint64_t lead = (states->end - states->start) / CLEAR_LEAD_PART;
+    Sum latest = 0;
+    Ref last = 0;
+    for (Ref location = 0; location < states->locations.count; location++) {
+        const CallLog *log = &states->logs->locations.at[location];
+        Sum end = (Sum)log->last + (comm_count(states->model, location) ? lead : 0);
+        if (log->last > log->first && end > latest) {
+            latest = end;
+            last = location;
+        }
+    }
+    return last;
 }
 
 static bool add_interval(Spill *intervals, CriticalInterval added, GError **error)
@@ -39,7 +52,7 @@ static bool walk_back(CriticalPath *path, GError **error)
     auto_vec Words left = {0};
     for (Ref location = 0; location < states->locations.count; location++)
         vec_push(&left, wait_state_count(states, location));
-    Ref location = last_to_end(states->logs);
+    Ref location = last_to_end(states);
     bool follows_init = states->last_to_init != NO_REF;
     size_t visited = 0;
     for (uint64_t time = states->end; time > states->start;) {

@@ -88,20 +88,32 @@ static char *where_it_lies(Report *report, const CriticalProfile *critical, uint
                        NULL);
 }
 
+/* Time outside calls names no work, so it has a sentence of its own. */
+static void say_largest(Report *report, const CriticalProfile *critical, const ReportTable *table)
+{
+    size_t row = table->rows > 1 && table_value(table, 0, "path").number == ROOT_PATH;
+    uint32_t path = (uint32_t)table_value(table, row, "path").number;
+    g_autofree char *where = where_it_lies(report, critical, path);
+    report_say(report, "The critical path takes %s. Its largest %s is %s, with %s (%s), %s.",
+               show_ticks(report->view, (double)critical->length).text, row ? "call path" : "part",
+               report_path(report, path),
+               show_seconds(table_value(table, row, "critical_s").number).text,
+               show_percent(table_value(table, row, "share").number, 1).text, where);
+    if (row)
+        report_say(report,
+                   "But %s of it lies outside calls: before a rank's first, after its last, or "
+                   "between them.",
+                   show_percent(table_value(table, 0, "share").number, 1).text);
+}
+
 static void say_answer(Report *report, const CriticalProfile *critical)
 {
     View *view = report->view;
     const ReportTable *table = report_table(report, "callpaths");
-    if (table->rows) {
-        uint32_t path = (uint32_t)table_value(table, 0, "path").number;
-        g_autofree char *where = where_it_lies(report, critical, path);
-        report_say(report, "The critical path takes %s. Its largest part is %s, with %s (%s), %s.",
-                   show_ticks(view, (double)critical->length).text, report_path(report, path),
-                   show_seconds(table_value(table, 0, "critical_s").number).text,
-                   show_percent(table_value(table, 0, "share").number, 1).text, where);
-    } else {
+    if (table->rows)
+        say_largest(report, critical, table);
+    else
         report_say(report, "No part of the critical path lies in this view.");
-    }
     if (critical->elsewhere)
         report_say(report, "For %s (%s), the path runs on locations that this view leaves out.",
                    show_ticks(view, (double)critical->elsewhere).text,
@@ -109,8 +121,6 @@ static void say_answer(Report *report, const CriticalProfile *critical)
     if (!critical->path->states->count && view_location_count(critical->scope->uncut) > 1)
         report_warn(report, "No location is seen to depend on another, so the path is only that "
                             "of the location that ends last.");
-    if (table->rows && table_value(table, 0, "path").number == ROOT_PATH)
-        report_note(report, "Time outside calls includes that before a rank's first event.");
     if (critical->costs.has_minor_calls)
         report_note_minor_costs(report);
 }

@@ -7,4 +7,3 @@ tests_causes_test_SOURCES = \
 	tests/causes/oracle.c \
 	tests/causes/runs.h
 tests_causes_test_LDADD = $(TEST_LDADD)
-EXTRA_tests_causes_test_DEPENDENCIES = contrib/example/job$(EXEEXT)

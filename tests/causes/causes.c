@@ -19,9 +19,9 @@ TEST(the_start_of_a_chain_is_blamed_and_not_its_end)
 TEST(only_the_work_since_the_last_synchronization_counts)
 {
     /* Both reach the first barrier at once, by different work. */
-    const char *source =
-        "0:" WORK(10, "read", 50) BARRIER(50, 50) WORK(50, "solve", 90) BARRIER(90, 90)
-        "1:" WORK(10, "plan", 50) BARRIER(50, 50) WORK(50, "solve", 60) BARRIER(60, 90);
+    const char *source = "0:" WORK(10, "read", 50) BARRIER(50, 50) WORK(50, "solve", 90)
+        BARRIER(90, 90) "1:" WORK(10, "plan", 50) BARRIER(50, 50) WORK(50, "solve", 60)
+            BARRIER(60, 90);
     assert_text(paths_of(read_report(source, "report/causes")), "30 0 0 solve\n");
 }
 
@@ -53,12 +53,27 @@ TEST(a_cause_may_lie_outside_the_view)
 }
 
 /* Each wait's interval spans a whole round of the master, so exact costs would be quadratic. */
-TEST(a_master_of_many_workers_is_estimated_and_still_adds_up)
+TEST(a_master_of_many_workers_is_estimated_and_still_blamed)
 {
-    const char *source = "./job/traces.otf2";
-    assert_succeeds(run(build_path("contrib/example/job"), "--workers=999", "--rounds=20", "job"));
-    Json *causes = read_report(source, "report/causes");
-    double waiting = report_fact(read_report(source, "report/waits"), "waiting_s");
+    enum { WORKERS = 800, ROUNDS = 12, CALLS = 8, TURN = 2 * CALLS };
+    g_autoptr(GString) trace = g_string_new("0:");
+    for (int turn = 0; turn < WORKERS * ROUNDS; turn++) {
+        int end = 1 + (turn + 1) * TURN;
+        for (int time = end - TURN; time < end; time += 2)
+            g_string_append_printf(trace, "%d +pack; %d -;", time, time + 2);
+        g_string_append_printf(trace, "%d +MPI_Send; %d send %d; %d -;", end, end,
+                               1 + turn % WORKERS, end);
+    }
+    for (int worker = 1; worker <= WORKERS; worker++) {
+        g_string_append_printf(trace, "\n%d:", worker);
+        for (int round = 0, time = 1; round < ROUNDS; round++) {
+            int end = 1 + (round * WORKERS + worker) * TURN;
+            g_string_append_printf(trace, "%d +MPI_Recv; %d recv 0; %d -;", time, end, end);
+            time = end;
+        }
+    }
+    Json *causes = read_report(trace->str, "report/causes");
+    double waiting = TURN * WORKERS * ((ROUNDS - 1) * WORKERS + (WORKERS + 1) / 2.0);
     require(report_fact(causes, "estimated_s") > 0, "nothing is estimated");
-    assert_near(report_sum(causes, "paths", "cost_s", ""), waiting, 1e-7 * waiting);
+    assert_text(paths_of(causes), format("%.0f 0 0 pack\n", waiting));
 }

@@ -35,6 +35,42 @@ TEST(it_runs_through_a_thread_that_is_created_and_joined)
     assert_text(paths_of(source, "source"), "60 0 work\n15 0 main\n");
 }
 
+TEST(it_runs_through_kernels_and_back_to_the_first_launch)
+{
+    const char *source =
+        "process gpu0 type=accelerator creator=rank0; location 0.1 name=stream type=gpu "
+        "process=gpu0\n"
+        "region cudaLaunchKernel paradigm=cuda role=wrapper; region k paradigm=cuda\n"
+        "region cudaDeviceSynchronize paradigm=cuda role=wrapper; attribute correlation\n"
+        "0: 10 +main; 10 +setup; 20 -; 20 +cudaLaunchKernel @correlation=1; 22 -;"
+        "   22 +cudaLaunchKernel @correlation=2; 24 -; 24 +overlapped; 50 -;"
+        "   50 +cudaDeviceSynchronize; 100 -; 100 +write; 115 -; 115 -\n"
+        "0.1: 23 +k @correlation=1; 60 -; 60 +k @correlation=2; 100 -";
+    Json *critical = read_report(source, "report/critical");
+    assert_text(report_rows(critical, "paths", "critical_ns region"),
+                "77 k\n15 write\n10 setup\n3 (outside calls)\n");
+    assert_text(cell_text(report_table(read_report(source, "report/causes"), "paths")[0], "region"),
+                "k");
+}
+
+TEST(very_many_paths_are_joined_and_keep_their_sum)
+{
+    enum { REGIONS = 330, HEAVY = 1000000 };
+    g_autoptr(GString) trace = g_string_new(format("0: 1 +main; 1 +heavy; %d -;", HEAVY + 1));
+    for (int outer = 0; outer < REGIONS; outer++) {
+        g_string_append_printf(trace, "+f%d;", outer);
+        for (int inner = 0; inner < REGIONS; inner++)
+            g_string_append_printf(trace, "+f%d; -;", inner);
+        g_string_append(trace, "-;");
+    }
+    Json *critical = read_report(format("%s -", trace->str), "report/critical");
+    assert_near(report_sum(critical, "paths", "critical_ns", "path=main/heavy"), HEAVY, 0);
+    assert_near(report_sum(critical, "paths", "critical_ns", "region=(minor calls)"),
+                REGIONS * REGIONS, 0);
+    assert_near(report_sum(critical, "paths", "critical_ns", ""),
+                report_fact(critical, "length_ns"), 0);
+}
+
 TEST(it_leaves_mpi_init_for_the_rank_that_starts_last)
 {
     const char *source = "0: 10 +MPI_Init; 60 -; 60 +work; 110 -\n1: 40 +MPI_Init; 60 -";

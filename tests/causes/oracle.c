@@ -19,7 +19,7 @@ typedef struct {
     GString *events[RANKS];
     int now[RANKS];
     int path[RANKS][MOST_TICKS];
-    int wait[RANKS][MOST_TICKS];       /* its index + 1 */
+    int wait[RANKS][MOST_TICKS];        /* its index + 1 */
     bool met[RANKS][RANKS][MOST_TICKS]; /* the two are in step at this time */
     SimulatedWait waits[RANKS * STEPS];
     int wait_count, last_rank;
@@ -170,7 +170,8 @@ static void compare(Simulation *run, const char *source, const char *chain, int 
     assert_text(report_sentences(causes, "warnings"), "");
     for (int rank = 0; rank < RANKS; rank++) {
         for (int path = 0; path < PATHS; path++) {
-            const char *whose = format("rank=%d", rank), *where = format("path=%s", path_names[path]);
+            const char *whose = format("rank=%d", rank),
+                       *where = format("path=%s", path_names[path]);
             test_note("%s, %s, %s", chain, whose, where);
             assert_near(report_sum(critical, "paths", "critical_ns", whose, where),
                         answer.critical[rank][path], 0);
