@@ -161,7 +161,14 @@ static void follow_transfer(const DeviceLogger *logger, const CallTransition *mo
     EventKind kind = move->event->kind;
     if (kind == EV_RMA_PUT || kind == EV_RMA_GET) {
         StreamActivity *copy = add_activity(logger, move);
+        const uint64_t *fields = event_fields(batch, move->event);
+        Ref peer = layout_window_peer(view_layout(logger->input->view), fields[TRANSFER_WINDOW],
+                                      copy->location, fields[TRANSFER_REMOTE]);
         copy->kind = ACTIVITY_COPY;
+        copy->bytes = fields[TRANSFER_BYTES] == UINT64_MAX ? 0 : fields[TRANSFER_BYTES];
+        copy->direction = is_stream(logger->streams, peer) ? COPY_ON_DEVICE
+                          : kind == EV_RMA_PUT             ? COPY_TO_HOST
+                                                           : COPY_TO_DEVICE;
         table_set(&log->copies, request_of(batch, move->event, 0), log->activities.count);
     } else if (kind == EV_RMA_OP_COMPLETE_BLOCKING || kind == EV_RMA_OP_COMPLETE_NON_BLOCKING) {
         uint64_t number = table_set(&log->copies, request_of(batch, move->event, 0), 0);

@@ -41,7 +41,7 @@ typedef struct {
     uint32_t launch;   /* a HostCall, or NO_REF */
     uint32_t path;     /* below its launch's, or else its parent's */
     uint8_t kind;      /* ActivityKind */
-    uint8_t direction; /* CopyDirection, where its name tells */
+    uint8_t direction; /* CopyDirection */
 } StreamActivity;
 
 /* A call that may launch work, or wait for some. */

@@ -3,4 +3,4 @@
 
 #include "engine/folder.h"
 
-extern const Folder text_output, csv_output, chrome_output, tau_output;
+extern const Folder text_output, csv_output, chrome_output, kineto_output, tau_output;

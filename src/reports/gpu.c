@@ -181,7 +181,7 @@ static void survey_activity(GpuSurvey *survey, const StreamActivity *activity)
     add_use(&survey->locations.at[survey->streams->stream_of.at[activity->location]],
             activity->kind, span);
     part.bytes = part.count ? activity->bytes : 0;
-    if (activity->kind == ACTIVITY_COPY && activity->routine != OUTSIDE)
+    if (activity->kind == ACTIVITY_COPY)
         add_total(&survey->copies[activity->direction], part);
     if (activity->kind != ACTIVITY_COMPUTE && activity->kind != ACTIVITY_COMMUNICATION)
         return;
@@ -193,22 +193,18 @@ static void survey_activity(GpuSurvey *survey, const StreamActivity *activity)
         survey->unlaunched += part.count;
 }
 
-/* Score-P records a copy as a put or a get, on the stream or on the thread that waits for it. */
+/* Score-P records some copies as a put or a get of the thread that waits for them. */
 static void survey_transfers(GpuSurvey *survey, const CommModel *model, Ref location)
 {
     const Scope scope = scope_at(survey->scope, location);
     for (uint32_t i = 0; i < comm_count(model, location); i++) {
         const SyncPoint *point = &comm_points(model, location)[i];
-        if (point->kind != EV_RMA_PUT && point->kind != EV_RMA_GET)
+        if ((point->kind != EV_RMA_PUT && point->kind != EV_RMA_GET) ||
+            !is_stream(survey->streams, point->object))
             continue;
-        bool here = is_stream(survey->streams, location);
-        bool there = is_stream(survey->streams, point->object);
         const SyncPoint *end = comm_find(model, point->mate);
         bool counts = scope_has(&scope, point->time);
-        if (here || there)
-            add_total(&survey->copies[here && there                        ? COPY_ON_DEVICE
-                                      : here == (point->kind == EV_RMA_PUT) ? COPY_TO_HOST
-                                                                            : COPY_TO_DEVICE],
+        add_total(&survey->copies[point->kind == EV_RMA_PUT ? COPY_TO_DEVICE : COPY_TO_HOST],
                       (WorkTotal){counts, end ? scope_clip(&scope, point->time, end->time) : 0,
                                   counts && point->bytes != UINT64_MAX ? point->bytes : 0});
     }
@@ -233,7 +229,7 @@ static bool take_survey(GpuSurvey *survey, View *view, GError **error)
     vec_each (number, &order)
         survey_activity(survey, &survey->work->activities.at[*number]);
     for (Ref location = 0; location < view_location_count(uncut); location++)
-        if (survey->scope->locations.at[location] != NO_REF)
+        if (survey->scope->locations.at[location] != NO_REF && !is_stream(survey->streams, location))
             survey_transfers(survey, model, location);
     return true;
 }

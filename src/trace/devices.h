@@ -34,6 +34,13 @@
  */
 #define JSON_PROPERTY_PREFIX "json:"
 
+/*
+ * What as=chrome adds to the arguments of "process_name" and "thread_name", for a source to read:
+ * the pid of a device's host, and the tid that a lane belongs to.
+ */
+#define HOST_ARGUMENT "host_pid"
+#define LANE_ARGUMENT "lane_of_tid"
+
 typedef enum {
     DEVICE_COMPUTES,     /* role FUNCTION, and any other that is not named here */
     DEVICE_COMMUNICATES, /* COLL_* or POINT2POINT */

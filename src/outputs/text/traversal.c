@@ -73,7 +73,10 @@ bool traversal_continue(Traversal *traversal, const TraversalCallbacks *callback
         } else {
             walk_calls_to_end(&traversal->stack, TraversedCall, tell, &listener);
             g_clear_pointer(&traversal->cursor, cursor_free);
-            traversal->location++;
+            if (callbacks->leave)
+                callbacks->leave(data);
+            traversal->location = callbacks->next ? callbacks->next(data, traversal->location)
+                                                  : traversal->location + 1;
         }
     }
     return true;

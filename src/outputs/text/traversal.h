@@ -11,7 +11,7 @@ typedef struct {
     uint64_t start;
 } TraversedCall;
 
-/* Set `view` in a zeroed one. It can be part of a file's saved state. */
+/* Set `view`, and perhaps `location`, in a zeroed one. It can be part of a file's saved state. */
 typedef struct {
     View *view;
     Ref location;
@@ -28,6 +28,9 @@ typedef struct {
     /* `call` is the one that the transition enters, leaves or abandons. */
     void (*call)(void *data, const TraversedCall *call, const CallTransition *move);
     void (*event)(void *data, const Event *event);
+    void (*leave)(void *data);
+    /* The location after this one, or the number of locations. Without it, all are taken. */
+    Ref (*next)(void *data, Ref location);
 } TraversalCallbacks;
 
 static inline bool traversal_is_over(const Traversal *traversal)

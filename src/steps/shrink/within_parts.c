@@ -176,7 +176,7 @@ static bool compute_parts(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     regions_choose(&config->region, view->defs, &search.chosen);
     vec_pad(&search.parts->locations, view_location_count(view));
     vec_pad(&search.calls, view_location_count(view));
-    bool ok = pool_for("finding calls", search.calls.count, search_thread, &search, error);
+    bool ok = (search.range.first || span_find_slowest(view->input, &search.chosen, &search.range, error)) && pool_for("finding calls", search.calls.count, search_thread, &search, error);
     uint64_t most = 0;
     vec_each (calls, &search.calls)
         most = MAX(most, *calls);
