@@ -63,15 +63,18 @@ enum {
     POINT_IS_ROOT = 1 << 3,
     POINT_TAKES_NO_PART = 1 << 4,
     POINT_IN_GROUP = 1 << 5, /* also of its begin: `object` and `member` are set */
-    POINT_HOLDS_ALL = 1 << 6, /* no member has left before the last came, though one might have */
+    /* Of the record that ends a collective on a known communicator: have all members one? */
+    POINT_IS_WHOLE = 1 << 6,
+    POINT_IS_PARTIAL = 1 << 7,
+    POINT_HOLDS_ALL = 1 << 8, /* no member has left before the last came, though one might have */
 };
 
 typedef struct {
     uint64_t time;         /* of the record */
     uint64_t enter, leave; /* of the call around it; without one that blocks, its own time */
     uint64_t bytes;        /* of a collective, what it sends or else what it receives */
-    uint64_t ordinal : 40; /* of the record */
-    uint64_t kind : 8, flags : 8;
+    uint64_t ordinal : 39; /* of the record */
+    uint64_t kind : 8, flags : 9;
     /* A collective's operation, an I/O mode, or for threads and epochs a WaitCause. */
     uint64_t mode : 8;
     uint32_t path;
@@ -244,6 +247,22 @@ static inline bool point_receives(const SyncPoint *point)
 static inline bool point_is_of_device(const SyncPoint *point)
 {
     return point->kind >= POINT_LAUNCH && point->kind <= POINT_DEVICE_SYNC;
+}
+
+/* Is it the post or completion of an operation whose other record is missing? */
+static inline bool point_lacks_mate(const SyncPoint *point)
+{
+    return point->mate.location == NO_REF && point->kind < EV_LIMIT &&
+           event_is_paired(&(Event){.kind = point->kind});
+}
+
+/* Is it a send or receive with a peer, but without a record at the peer? */
+static inline bool comm_lacks_other_end(const CommModel *model, const SyncPoint *point)
+{
+    return (point_sends(point) || point_receives(point)) && point->object != NO_REF &&
+           (point->partner.location == NO_REF ||
+            (model->locations.at[point->object].unrecorded_receives &&
+             comm_at(model, point->partner)->kind == POINT_MATCHED_RECEIVE));
 }
 
 /* The first point of its operation: where a non-blocking one was posted, or else itself. */
