@@ -2,6 +2,7 @@ CHECKS += tests/causes.test
 tests_causes_test_SOURCES = \
 	tests/causes/causes.c \
 	tests/causes/critical.c \
+	tests/causes/findings.c \
 	tests/causes/imbalance.c \
 	tests/causes/iterations.c \
 	tests/causes/oracle.c \

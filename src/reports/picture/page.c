@@ -87,14 +87,13 @@ static bool render(const Target *target, GString *text, GError **error)
     View *view = target->view;
     const Report *summary = view_report(view, &summary_report, error);
     const Report *profile = summary ? view_report(view, &profile_report, error) : NULL;
-    /* That report has all the common warnings, and those about what the arrows and matrix show. */
-    const Report *doubts =
-        profile && view_has_mpi(view) ? view_report(view, &mpi_report, error) : profile;
-    if (!doubts)
+    const Report *findings = profile ? view_report(view, report_named("findings"), error) : NULL;
+    if (!findings)
         return false;
     page_begin(view, "Trace report", text);
     g_string_append(text, "<header>\n");
-    render_html_sentences(&doubts->warnings, "warning", text);
+    render_html_sentences(&findings->warnings, "warning", text);
+    render_html_sentences(&findings->summary, "answer", text);
     render_html_facts(summary, text);
     g_string_append(text, "</header>\n<h2>Timeline</h2>\n");
     if (!picture_append_timeline(view, text, error))
@@ -108,6 +107,6 @@ static bool render(const Target *target, GString *text, GError **error)
 
 const FileClass index_page = {
     .name = "index.html",
-    .summary = "one page with the timeline, the profile and the communication matrix",
+    .summary = "one page with the findings, the timeline, the profile and the communication matrix",
     .render = render,
 };

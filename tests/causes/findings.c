@@ -1,0 +1,187 @@
+/* report/findings.txt */
+#include "runs.h"
+
+static const char *findings_of(const char *source, const char *chain)
+{
+    return report_rows(read_report(source, format("%s/report/findings", chain)), "findings",
+                       "kind region rank gain_ns");
+}
+
+typedef struct {
+    int compute[3]; /* by rank */
+    int pack;       /* in a chain from rank to rank, if it is not 0 */
+    int checkpoint; /* on rank 1, in round 4 */
+} Loop;
+
+enum { RANKS = 3, ROUNDS = 10 };
+
+static void add_round(GString *const *ranks, const Loop *loop, int round, int *now)
+{
+    int times[RANKS], last = 0;
+    for (int rank = 0; rank < RANKS; rank++) {
+        GString *own = ranks[rank];
+        int time = *now + loop->compute[rank];
+        g_string_append_printf(own, "%d +step; %d +compute; %d -;", *now, *now, time);
+        if (loop->checkpoint && rank == 1 && round == 3) {
+            g_string_append_printf(own, "%d +checkpoint; %d -;", time, time + loop->checkpoint);
+            time += loop->checkpoint;
+        }
+        if (loop->pack) {
+            int got = rank ? MAX(time, times[rank - 1]) : time;
+            g_string_append_printf(own, "%d +halo;", time);
+            if (rank)
+                g_string_append_printf(own, "%d +MPI_Recv; %d recv %d; %d -;", time, got, rank - 1,
+                                       got);
+            time = got + loop->pack;
+            g_string_append_printf(own, "%d +pack; %d -;", got, time);
+            if (rank + 1 < RANKS)
+                g_string_append_printf(own, "%d +MPI_Send; %d send %d; %d -;", time, time, rank + 1,
+                                       time);
+            g_string_append_printf(own, "%d -;", time);
+        }
+        times[rank] = time;
+        last = MAX(last, time);
+    }
+    for (int rank = 0; rank < RANKS; rank++)
+        g_string_append_printf(
+            ranks[rank],
+            "%d +MPI_Barrier; %d collective_begin; %d collective_end barrier; %d -; %d -;",
+            times[rank], times[rank], last, last, last);
+    *now = last;
+}
+
+static const char *run_loop(Loop loop)
+{
+    g_autoptr(GString) first = g_string_new("0: 10 +main;"), second = g_string_new("1: 10 +main;"),
+                       third = g_string_new("2: 10 +main;");
+    int now = 10;
+    for (int round = 0; round < ROUNDS; round++)
+        add_round((GString *const[]){first, second, third}, &loop, round, &now);
+    return format("%s %d -\n%s %d -\n%s %d -", first->str, now, second->str, now, third->str, now);
+}
+
+TEST(a_balanced_run_has_nothing_to_mend)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 100}});
+    assert_text(findings_of(source, "source"), "");
+    assert_contains(report_text(source, "report/findings.txt"), "There is nothing to mend");
+}
+
+TEST(uneven_work_gains_and_the_barrier_that_waits_for_it_does_not)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 160}});
+    assert_text(findings_of(source, "source"), "imbalance compute 2 400\n");
+    assert_text(
+        report_rows(read_report(source, "report/findings"), "cleared", "region cost_ns gain_ns"),
+        "MPI_Barrier 1200 0\n");
+    assert_contains(report_sentences(read_report(source, "report/findings"), "summary"),
+                    "Doing without it would gain almost nothing");
+}
+
+TEST(findings_are_ranked_by_gain)
+{
+    const char *source =
+        run_loop((Loop){.compute = {100, 100, 100}, .pack = 30, .checkpoint = 500});
+    Json *findings = read_report(source, "report/findings");
+    /* The checkpoint hides the chain's first link in its round. Without the barrier, rounds
+     * overlap. */
+    assert_text(report_rows(findings, "findings", "kind region rank iteration gain_ns"),
+                "serialisation halo - - 570\nserialisation MPI_Barrier - - 510\noutlier checkpoint "
+                "1 4 470\n");
+}
+
+TEST(a_chain_can_hide_uneven_work)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 190}, .pack = 60});
+    Json *findings = read_report(source, "report/findings");
+    assert_near(report_sum(findings, "findings", "gain_ns", "region=halo"), 300, 0);
+    assert_near(report_sum(findings, "cleared", "later_gain_ns", "region=compute"), 600, 0);
+}
+
+TEST(look_shows_the_problem_and_mended_is_shorter_by_the_gain)
+{
+    const char *source =
+        run_loop((Loop){.compute = {100, 100, 100}, .pack = 30, .checkpoint = 500});
+    Json *findings = read_report(source, "report/findings");
+    Json *outlier = report_row(findings, "findings", "kind=outlier");
+    Json *chain = report_row(findings, "findings", "region=halo");
+    Json *shown = read_report(source, format("%s/report/profile", cell_text(outlier, "look")));
+    Json *mended = read_report(source, format("%s/report/findings", cell_text(chain, "mended")));
+    assert_near(report_sum(shown, "regions", "exclusive_ns", "region=checkpoint"), 500, 0);
+    assert_near(report_fact(findings, "length_ns") - report_fact(mended, "length_ns"), 570, 0);
+}
+
+TEST(a_cut_gains_its_part)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 160}});
+    assert_text(findings_of(source, "time=320ns..800ns"), "imbalance compute 2 120\n");
+    assert_contains(report_text(source, "ranks=0-1/report/findings.txt"),
+                    "rank 2 of the uncut trace");
+}
+
+TEST(serial_work_is_shared_among_ranks_or_threads)
+{
+    assert_text(
+        findings_of("0:" WORK(10, "read", 110) BARRIER(110, 110) "\n1:" BARRIER(10, 110), "source"),
+        "serialisation read 0 50\n");
+    assert_near(
+        report_sum(read_report(HYBRID, "report/findings"), "findings", "gain_ns", "kind=imbalance"),
+        26, 1);
+    const char *threads =
+        "group threads type=comm_locations paradigm=openmp members=0,0.1\n"
+        "group both paradigm=openmp members=0,1; comm team both\n"
+        "0: 10 +main; 90 fork 2; 90 team_begin team;" WORK(
+            90, "loop", 110) "110 team_end team; 110 join; 110 -\n"
+                             "0.1: 90 team_begin team;" WORK(90, "loop", 110) "110 team_end team";
+    assert_text(findings_of(threads, "source"), "idle_threads main - 40\n");
+}
+
+TEST(transfer_and_io_are_found)
+{
+    const char *source = "region write paradigm=none role=file_io\n"
+                         "0:" SEND(10, 1) "\n1:" RECV(10, 0, 70) WORK(70, "write", 110);
+    assert_text(findings_of(source, "source"), "transfer MPI_Recv - 60\nio write 1 40\n");
+}
+
+TEST(a_starved_device_is_found)
+{
+    const char *source =
+        "process gpu0 type=accelerator creator=rank0; location 0.1 name=stream type=gpu "
+        "process=gpu0\n"
+        "region cudaLaunchKernel paradigm=cuda role=wrapper; region k paradigm=cuda\n"
+        "region cudaDeviceSynchronize paradigm=cuda role=wrapper; attribute correlation\n"
+        "0: 10 +cudaLaunchKernel @correlation=1; 10 -;" WORK(
+            10, "load",
+            80) "   80 +cudaLaunchKernel @correlation=2; 80 -; 80 +cudaDeviceSynchronize; 110 -\n"
+                "0.1: 10 +k @correlation=1; 40 -; 80 +k @correlation=2; 110 -";
+    assert_near(report_sum(read_report(source, "report/findings"), "findings", "gain_ns",
+                           "kind=idle_device", "region=load"),
+                40, 0);
+}
+
+static const struct {
+    const char *source, *answer;
+} unknowable[] = {
+    {"0: 10 +MPI_Send; 10 send 1; 50 -; 1: 10 +MPI_Recv; 60 -", "are not recorded"},
+    {"0:" WORK(10, "solve", 70) SEND(70, 1) "\n1:" RECV(10, 0, 60), "the clocks disagree"},
+    {"0:" WORK(10, "solve", 70) "\n1:" WORK(10, "solve", 20), "Nothing could be judged"},
+};
+
+TEST_EACH(no_evidence_is_no_all_clear, G_N_ELEMENTS(unknowable))
+{
+    Json *findings = read_report(unknowable[i].source, "report/findings");
+    assert_contains(report_sentences(findings, "summary"), unknowable[i].answer);
+    assert_text(report_rows(findings, "findings", "kind"), "");
+}
+
+TEST(any_name_of_a_region_can_stand_in_the_remedy)
+{
+    const char *source =
+        "0:" WORK(10, "a", 110) BARRIER(110, 110) "\n1:" WORK(10, "a", 30) BARRIER(30, 110);
+    const char *chain = "rename=^a$,x%2Fy%2C%2A";
+    Json *found = report_row(read_report(source, format("%s/report/findings", chain)), "findings",
+                             "kind=imbalance");
+    Json *mended =
+        read_report(source, format("%s/%s/report/findings", chain, cell_text(found, "mended")));
+    assert_near(report_fact(mended, "length_ns"), 60, 0);
+}
