@@ -5,6 +5,7 @@ include src/sources/Makefile.inc
 include src/survey/Makefile.inc
 include src/analysis/Makefile.inc
 include src/comm/Makefile.inc
+include src/faults/Makefile.inc
 include src/engine/Makefile.inc
 include src/steps/Makefile.inc
 include src/steps/select/Makefile.inc

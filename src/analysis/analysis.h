@@ -50,6 +50,7 @@ typedef struct Analysis Analysis;
 struct Analysis {
     size_t size;
     VisitFunc *visit;
+    const void *initial; /* what the result starts as, for an analysis that is made at run time */
     size_t state_size;
     VisitFunc *visit_state;
     /* For what is too large to make anew for each location. It serves one after another. */

@@ -36,8 +36,11 @@ static void choose(const AnalysisResults *done, const Analysis *analysis, Analys
 {
     while (analysis->needs && !find_result(done, analysis->needs))
         analysis = analysis->needs;
-    if (!find_result(done, analysis) && !find_result(chosen, analysis))
-        vec_push(chosen, {analysis, g_malloc0(analysis->size)});
+    if (find_result(done, analysis) || find_result(chosen, analysis))
+        return;
+    vec_push(chosen, {analysis, g_malloc0(analysis->size)});
+    if (analysis->initial)
+        memcpy(vec_last(chosen)->result, analysis->initial, analysis->size);
 }
 
 static void choose_all(const AnalysisRequest *request, AnalysisResults *chosen)

@@ -83,7 +83,10 @@ static const Def *communicator_of(const Layout *layout, Key channel)
     if (CHANNEL_TAG(channel) == ON_WINDOW && paradigm != OTF2_PARADIGM_MPI &&
         paradigm != OTF2_PARADIGM_SHMEM)
         return NULL;
-    return defs_at(layout->defs, SPACE_COMM, comm);
+    const Def *def = defs_at(layout->defs, SPACE_COMM, comm);
+    bool lists_ranks =
+        defs_at(layout->defs, SPACE_GROUP, def->words[COMM_GROUP])->count > GROUP_MEMBERS;
+    return lists_ranks ? def : NULL;
 }
 
 /* This is the one rule for which collectives are whole. */
@@ -160,6 +163,9 @@ static void place_collective(const Linker *linker, const ChannelUse *use, PointR
     SyncPoint *end = comm_at(model, ref), *begin = comm_find(model, end->mate);
     uint32_t instance = end->numbered.index;
     end->partner = NO_POINT;
+    bool is_whole = use->number != NO_REF && (instance < model->groups.at[use->number].whole ||
+                                              !communicator_of(linker->layout, use->channel));
+    end->flags |= is_whole ? 0 : POINT_IS_PARTIAL;
     if (use->number == NO_REF)
         return;
     const CommGroup *group = &model->groups.at[use->number];

@@ -64,6 +64,7 @@ enum {
     POINT_TAKES_NO_PART = 1 << 4,
     POINT_IN_GROUP = 1 << 5, /* also of its begin: `object` and `member` are set */
     POINT_HOLDS_ALL = 1 << 6, /* no member has left before the last came, though one might have */
+    POINT_IS_PARTIAL = 1 << 7, /* some member has no record of it, or none can be told */
 };
 
 typedef struct {
@@ -244,6 +245,22 @@ static inline bool point_receives(const SyncPoint *point)
 static inline bool point_is_of_device(const SyncPoint *point)
 {
     return point->kind >= POINT_LAUNCH && point->kind <= POINT_DEVICE_SYNC;
+}
+
+/* Is it the post or completion of an operation whose other record is missing? */
+static inline bool point_lacks_mate(const SyncPoint *point)
+{
+    return point->mate.location == NO_REF && point->kind < EV_LIMIT &&
+           event_is_paired(&(Event){.kind = point->kind});
+}
+
+/* Is it a send or receive with a peer, but without a record at the peer? */
+static inline bool comm_lacks_other_end(const CommModel *model, const SyncPoint *point)
+{
+    return (point_sends(point) || point_receives(point)) && point->object != NO_REF &&
+           (point->partner.location == NO_REF ||
+            (model->locations.at[point->object].unrecorded_receives &&
+             comm_at(model, point->partner)->kind == POINT_MATCHED_RECEIVE));
 }
 
 /* The first point of its operation: where a non-blocking one was posted, or else itself. */

@@ -69,6 +69,8 @@ static void take_operation(RankPairing *own, const Operation *op)
             (first && point_sends(first) && named->kind != EV_MPI_REQUEST_CANCELLED);
         if (first && point_sends(first))
             first->object = NO_REF;
+        if (point_ends_collective(named) && !first)
+            named->flags |= POINT_IS_PARTIAL;
         if (point_receives(named))
             named->object = NO_REF;
         return;

@@ -130,8 +130,8 @@ static SyncPoint *add_point(const PointRecorder *recorder, CommCall *call,
 {
     const AnalysisInput *input = recorder->input;
     uint32_t path = find_path(recorder, call);
-    uint64_t ordinal =
-        input->first + (uint64_t)(move->event ? move->event - input->batch->events.at : 0);
+    uint64_t ordinal = input->first + (move->event ? (size_t)(move->event - input->batch->events.at)
+                                                   : input->records->events.count);
     SyncPoint *point =
         (SyncPoint *)vec_extend(&recorder->state->location.points.tail, sizeof(SyncPoint));
     *point = (SyncPoint){move->time,   move->time,   move->time,      .ordinal = ordinal,

@@ -71,10 +71,15 @@ static ScopeName name_at(const OpenScopes *opens, size_t index)
 /* Only the last field of a name can have more than 32 bits, so names hardly ever share a key. */
 static Key key_of(ScopeName name)
 {
-    Key key = {name.closer, name.count ? name.fields[name.count - 1] : 0};
+    uint64_t others = 0;
     for (size_t i = 0; i + 1 < name.count; i++)
-        key.a = key.a << 28 ^ name.fields[i];
-    return key;
+        others = others << 28 ^ name.fields[i];
+    return (Key){others << 8 | name.closer, name.count ? name.fields[name.count - 1] : 0};
+}
+
+Key scope_key(const Batch *batch, const Event *event)
+{
+    return key_of(name_of(batch, event));
 }
 
 /* The innermost scope of this name, as its index + 1; or 0. */
@@ -141,13 +146,17 @@ static void note_sample(OpenScopes *opens, const Defs *defs, const Batch *batch,
     size_t count = event_field_count(batch, event);
     Key metric = {fields[METRIC_REF], 0};
     uint64_t known = table_get(&opens->sample_of, metric);
+    bool is_other = known ? known % 2
+                          : defs_metric_occurrence(defs, metric.a) != OTF2_METRIC_SYNCHRONOUS_STRICT;
+    Batch *samples = is_other ? &opens->other_samples : &opens->samples;
     if (known) {
-        const Event *sample = &opens->samples.events.at[known - 1];
-        count = MIN(count, event_field_count(&opens->samples, sample));
-        memcpy(event_fields(&opens->samples, sample), fields, count * sizeof *fields);
-    } else if (defs_metric_occurrence(defs, metric.a) == OTF2_METRIC_SYNCHRONOUS_STRICT) {
-        batch_add_fields(&opens->samples, EV_METRIC, 0, fields, count);
-        table_set(&opens->sample_of, metric, opens->samples.events.count);
+        Event *sample = &samples->events.at[known / 2 - 1];
+        count = MIN(count, event_field_count(samples, sample));
+        memcpy(event_fields(samples, sample), fields, count * sizeof *fields);
+        sample->time = event->time;
+    } else {
+        batch_add_fields(samples, EV_METRIC, event->time, fields, count);
+        table_set(&opens->sample_of, metric, 2 * samples->events.count + is_other);
     }
 }
 
@@ -311,12 +320,9 @@ void open_scopes_forget(OpenScopes *opens, const Words *ordinals)
 /* The ascending ordinals of the records that have opened handles, communicators and windows. */
 static void list_handles(const OpenScopes *opens, Words *ordinals)
 {
-    vec_each (scope, &opens->scopes) {
-        EventKind closer = event_kinds[record_of(opens, scope)->kind].closer;
-        if (closer == EV_IO_DESTROY_HANDLE || closer == EV_COMM_DESTROY ||
-            closer == EV_RMA_WIN_DESTROY)
+    vec_each (scope, &opens->scopes)
+        if (closer_is_of_handle(event_kinds[record_of(opens, scope)->kind].closer))
             vec_push(ordinals, scope->ordinal);
-    }
     vec_sort(ordinals, compare_words);
 }
 
@@ -346,5 +352,6 @@ void open_scopes_visit(Visitor *visitor, void *state)
     table_visit(visitor, &opens->innermost);
     batch_visit(visitor, &opens->kept);
     batch_visit(visitor, &opens->samples);
+    batch_visit(visitor, &opens->other_samples);
     table_visit(visitor, &opens->sample_of);
 }

@@ -1,6 +1,6 @@
 /*
  * What is open on a location at some point: calls, tasks, forks, teams, locks and handles, with
- * the latest strictly synchronous metric values. From it, a cut can be made whole on either side.
+ * the latest value of each metric. From it, a cut can be made whole on either side.
  */
 #pragma once
 
@@ -26,8 +26,9 @@ typedef struct {
     Table innermost;       /* a scope's key -> its index + 1 */
     Batch kept;
     size_t kept_limit; /* when `kept` reaches this size, its garbage is collected */
-    Batch samples;
-    Table sample_of;  /* a metric -> its index in `samples` + 1 */
+    /* The latest of each metric: of those that are strictly synchronous, and of the others. */
+    Batch samples, other_samples;
+    Table sample_of;  /* a metric -> twice its index there, + 2, or in the others + 3 */
     uint64_t ordinal; /* of the next event */
     uint8_t switch_kind;
     uint64_t own_task[3]; /* the fields of a switch to the thread's own code */
@@ -38,6 +39,20 @@ static inline bool closer_is_shared(EventKind kind)
 {
     return event_kinds[kind].role == ROLE_CLOSE && kind != EV_OMP_JOIN && kind != EV_THREAD_JOIN &&
            kind != EV_THREAD_TEAM_END && kind != EV_THREAD_END;
+}
+
+/* Programs inherit I/O handles, communicators and windows, and leave them open. */
+static inline bool closer_is_of_handle(EventKind kind)
+{
+    return kind == EV_IO_DESTROY_HANDLE || kind == EV_COMM_DESTROY || kind == EV_RMA_WIN_DESTROY;
+}
+
+/* What the records that open and close one scope have in common. Others hardly ever share it. */
+Key scope_key(const Batch *batch, const Event *event);
+
+static inline EventKind scope_key_closer(Key key)
+{
+    return (uint8_t)key.a;
 }
 
 /* Follows the events of `batch` from `first` up to `end`. */

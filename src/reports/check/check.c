@@ -2,11 +2,11 @@
 #include "reports/check/check.h"
 
 #include "analysis/sizes.h"
-#include "comm/model.h"
-#include "reports/report.h"
+#include "analysis/tallies.h"
+#include "faults/mend.h"
+#include "faults/strays.h"
+#include "reports/registry.h"
 #include "sources/otf2.h"
-#include "steps/repair/repair.h"
-#include "steps/repair/strays.h"
 
 #include <inttypes.h>
 
@@ -30,9 +30,9 @@ static void check_definitions(const View *view, FaultCounts *findings)
 }
 
 /* In a view that can be read, time never runs backwards: so a stray is a first or last event. */
-static bool check_times(View *lenient, Checkup *checkup, GError **error)
+static bool check_times(View *readable, Checkup *checkup, GError **error)
 {
-    const Timing *timing = view_timing(lenient, error);
+    const Timing *timing = view_timing(readable, error);
     if (!timing && !error_is(*error, ERROR_DAMAGED))
         return false;
     g_clear_error(error);
@@ -41,7 +41,7 @@ static bool check_times(View *lenient, Checkup *checkup, GError **error)
         checkup->start = timing->start;
         return true;
     }
-    const StraysByLocation *locations = view_strays(lenient, error);
+    const StraysByLocation *locations = view_strays(readable, error);
     if (!locations)
         return false;
     uint64_t start = UINT64_MAX;
@@ -73,17 +73,18 @@ static bool weigh_losses(View *repaired, Checkup *checkup, GError **error)
     return after != NULL;
 }
 
-/* What is not whole is exactly what `repair` would mend, so it is run for its findings. */
-static bool check_wholeness(View *lenient, Checkup *checkup, GError **error)
+static bool check_wholeness(View *readable, Checkup *checkup, GError **error)
 {
-    g_autoptr(View) repaired = view_new(&repair_step.view, lenient, NULL);
-    if (!view_define(repaired, error))
+    static const ViewClass class = MENDING_VIEW();
+    g_autoptr(View) mended = view_new(&class, readable, NULL);
+    if (!view_define(mended, error))
         return false;
+    Bytes cut_short = {0};
     for (Ref location = 0; location < checkup->damages->len; location++)
-        ((Repair *)repaired->data)->cut_short.at[location] =
-            checkup->damages->pdata[location] != NULL;
-    return repair_findings(repaired, &checkup->findings, error) &&
-           weigh_losses(repaired, checkup, error);
+        vec_push(&cut_short, checkup->damages->pdata[location] != NULL);
+    mending_prepare(mended, cut_short);
+    return mending_findings(mended, &checkup->findings, error) &&
+           weigh_losses(mended, checkup, error);
 }
 
 static void add_skew(Checkup *checkup, const CommModel *model, Fault fault, const Skew *skew)
@@ -93,11 +94,11 @@ static void add_skew(Checkup *checkup, const CommModel *model, Fault fault, cons
                    comm_at(model, skew->first)->time);
 }
 
-/* Where nothing is damaged, the model is the one that other reports use. */
-static bool check_clocks(View *lenient, Checkup *checkup, GError **error)
+static bool check_clocks(View *readable, Checkup *checkup, GError **error)
 {
-    bool damaged = checkup->findings.of[FAULT_DAMAGED_FILE].count;
-    const CommModel *model = view_comm(damaged ? lenient : lenient->input, error);
+    if (!view_nesting(readable, NULL)->has_operations && !comm_analysis.applies(readable))
+        return true;
+    const CommModel *model = view_comm(readable, error);
     if (!model)
         return false;
     add_skew(checkup, model, FAULT_EARLY_RECEIVE, &model->totals.early_receives);
@@ -154,10 +155,9 @@ static void add_losses(Report *report, const Checkup *checkup)
             report_row(report, &losses, TEXT(event_kinds[kind].schema.name), NUMBER(before),
                        NUMBER(lost), cell_ratio(lost, before));
     }
-    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->findings.of[FAULT_LONE_SEND].count)
-        report_note(report, "A receive request names its sender only when it completes. Where the "
-                            "producer leaves completions out, as EZTrace does, the sends go too; "
-                            "to study those, do without repair.");
+    if (checkup->findings.of[FAULT_UNRECORDED_RECEIVE].count)
+        report_note(report, "The producer leaves out receives or their completions, as EZTrace "
+                            "does. Its sends cannot be matched, and repair keeps them.");
 }
 
 static bool is_concealed(const View *view)
@@ -186,9 +186,19 @@ static bool build(Report *report, View *view, GError **error)
     g_autoptr(GPtrArray) damages = g_ptr_array_new_with_free_func(g_free);
     Checkup checkup = {.damages = damages};
     check_definitions(view, &checkup.findings);
-    if (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error) ||
-        !check_times(lenient, &checkup, error) || !check_wholeness(lenient, &checkup, error) ||
-        !check_clocks(lenient, &checkup, error))
+    const Tallies *tallies =
+        reports_analyse(view, report->class->analyses, error) ? view_tallies(view, error) : NULL;
+    if (!tallies && !error_is(*error, ERROR_DAMAGED))
+        return false;
+    g_clear_error(error);
+    g_ptr_array_set_size(damages, (int)view_location_count(view));
+    if ((!tallies || tallies->has_undefined) &&
+        (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error)))
+        return false;
+    /* Where nothing is damaged, the analyses are those that other reports use. */
+    View *readable = checkup.findings.of[FAULT_DAMAGED_FILE].count ? lenient : view;
+    if (!check_times(readable, &checkup, error) || !check_wholeness(readable, &checkup, error) ||
+        !check_clocks(readable, &checkup, error))
         return false;
     add_faults(report, &checkup);
     add_losses(report, &checkup);
@@ -200,6 +210,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass check_report = {
     .name = "check",
     .summary = "what is broken, where it first occurs, and the step that mends it",
+    .analyses = ANALYSES(&tally_analysis, MENDING_ANALYSES),
     .stands_alone = true,
     .tables = TABLES(&faults, &losses),
     .build = build,

@@ -1,5 +1,4 @@
 /* Reading a view whose files may be damaged, and saying where they are. */
-#include "analysis/tallies.h"
 #include "reports/check/check.h"
 
 /* The view's cursors open their input themselves, since even that can meet damage. */
@@ -121,10 +120,5 @@ static bool search_location(void *data, size_t location, GError **error)
 bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error)
 {
     DamageSearch search = {lenient, findings, .damages = damages};
-    g_ptr_array_set_size(damages, (int)view_location_count(lenient));
-    const Tallies *tallies = view_tallies(lenient->input, error);
-    if (tallies ? !tallies->has_undefined : !error_is(*error, ERROR_DAMAGED))
-        return tallies != NULL;
-    g_clear_error(error);
     return pool_for("damage", damages->len, search_location, &search, error);
 }

@@ -1,5 +1,6 @@
 #include "steps/registry.h"
-#include "steps/repair/repair.h"
+
+extern const StepClass repair_step;
 
 static const StepClass *const steps[] = {
     &repair_step,

@@ -1,12 +1,13 @@
 /* Making the calls and scopes of one location whole, as its events pass. */
-#include "steps/repair/repair.h"
+#include "faults/plan.h"
 
 /* One batch. Most need no change; for the others, `out` is built up to the latest change. */
 typedef struct {
     Cursor *cursor;
     RepairState *state;
     const LocationPlan *plan;
-    const Table *scopes; /* of the process's totals */
+    const Nesting *nesting;
+    Ref process;
     Batch *batch;
     Batch out;
     size_t copied, dropped;
@@ -133,25 +134,9 @@ static void supply_partner(Balancing *balancing, size_t index)
                   event->time, 0, 0);
 }
 
-/* Is a scope that its own location does not end, or with `unopened` does not begin, a fault? */
 static bool is_unpaired(const Balancing *balancing, EventKind closer, bool unopened)
 {
-    switch (closer) {
-    case EV_OMP_JOIN:
-    case EV_THREAD_JOIN:
-    case EV_THREAD_TEAM_END:
-    case EV_THREAD_END:
-        return true;
-    case EV_IO_DESTROY_HANDLE:
-    case EV_COMM_DESTROY:
-    case EV_RMA_WIN_DESTROY:
-        return false; /* programs inherit these, and leave them open */
-    default: {
-        /* One thread may release what another has acquired, so the process's balance decides. */
-        int64_t surplus = (int64_t)table_get(balancing->scopes, (Key){closer, 0});
-        return unopened ? surplus < 0 : surplus > 0;
-    }
-    }
+    return nesting_is_fault(balancing->nesting, balancing->process, closer, unopened);
 }
 
 static void balance_scope(Balancing *balancing, size_t index)
@@ -206,13 +191,13 @@ static void close_location(Balancing *balancing)
         open_scopes_close(opens, opens, time, edit_at(balancing, balancing->batch->events.count));
 }
 
-void balance_batch(Cursor *cursor, const OperationTotals *totals, Batch *batch)
+void balance_batch(Cursor *cursor, const Nesting *nesting, Batch *batch)
 {
     const Repair *repair = cursor->view->data;
     Ref process = view_layout(cursor->view->input)->places.at[cursor->location].process;
     RepairState *state = cursor->state;
     Balancing balancing = {cursor, state, &repair->plans.at[cursor->location],
-                           &totals->processes.at[process].scopes, .batch = batch};
+                           nesting, process, .batch = batch};
     size_t count = batch->events.count;
     for (size_t i = 0; (i = open_scopes_pass_plain(&state->opens, batch, i, count)) < count; i++)
         balance_event(&balancing, i);

@@ -21,7 +21,9 @@ typedef enum {
     FAULT_LONE_REQUEST,
     FAULT_HALF_RECORDED,
     FAULT_PARTIAL_COLLECTIVE,
+    /* `repair` leaves the rest as they are. */
     FAULT_UNRECORDED_RECEIVE,
+    FAULT_UNRECORDED_COMPLETION,
     FAULT_EARLY_RECEIVE,
     FAULT_EARLY_COLLECTIVE,
     FAULT_COUNT,
@@ -34,6 +36,12 @@ typedef struct {
 } FaultInfo;
 
 extern const FaultInfo fault_infos[FAULT_COUNT];
+
+/* Does `repair` change something for it? False for FAULT_COUNT, which stands for no fault. */
+static inline bool fault_is_mended(Fault fault)
+{
+    return fault < FAULT_UNRECORDED_RECEIVE;
+}
 
 typedef struct {
     uint64_t count;

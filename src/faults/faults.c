@@ -1,4 +1,4 @@
-#include "steps/repair/faults.h"
+#include "faults/faults.h"
 
 const FaultInfo fault_infos[FAULT_COUNT] = {
     [FAULT_DAMAGED_FILE] = {"locations with a damaged file", "repair", NULL},
@@ -22,6 +22,7 @@ const FaultInfo fault_infos[FAULT_COUNT] = {
                              "given the missing record"},
     [FAULT_PARTIAL_COLLECTIVE] = {"parts of partial collectives", "repair", "dropped"},
     [FAULT_UNRECORDED_RECEIVE] = {"sends, where no receive was recorded", "-", "kept"},
+    [FAULT_UNRECORDED_COMPLETION] = {"receive requests with no recorded end", "-", "kept"},
     [FAULT_EARLY_RECEIVE] = {"messages received before they are sent", "sync, align", NULL},
     [FAULT_EARLY_COLLECTIVE] = {"collectives that end before all begin", "sync, align", NULL},
 };

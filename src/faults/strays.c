@@ -1,4 +1,4 @@
-#include "steps/repair/strays.h"
+#include "faults/strays.h"
 
 #include "sources/otf2.h"
 

@@ -2,7 +2,7 @@
  * Following the tasks of one process from thread to thread. A task that stops inside calls, and
  * goes on elsewhere or never, leaves those calls where it stops and enters them where it goes on.
  */
-#include "steps/repair/repair.h"
+#include "faults/plan.h"
 #include "trace/timeline.h"
 
 typedef struct {

@@ -1,0 +1,123 @@
+#include "faults/mend.h"
+
+static bool diagnose(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+{
+    static const Analysis *const wanted[] = {MENDING_ANALYSES, NULL}, *const none[] = {NULL};
+    Diagnosis *diagnosis = result;
+    if (!view_analyse(view->input, wanted, none, error))
+        return false;
+    diagnosis->nesting = view_nesting(view->input, NULL);
+    return !diagnosis->nesting->has_operations ||
+           operation_faults_find(&diagnosis->operations, view->input,
+                                 ((Repair *)view->data)->cut_short.at, error);
+}
+
+static void clear_diagnosis(void *diagnosis)
+{
+    operation_faults_clear(&((Diagnosis *)diagnosis)->operations);
+}
+
+const Diagnosis *mending_diagnosis(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Diagnosis), diagnose, clear_diagnosis};
+    return view_memo(view, &memo, error);
+}
+
+void mending_prepare(View *view, Bytes cut_short)
+{
+    Repair *repair = view->data;
+    *repair = (Repair){cut_new(view, plan_process), .cut_short = cut_short};
+    vec_pad(&repair->plans, view_location_count(view));
+}
+
+void mending_clear(void *data)
+{
+    Repair *repair = data;
+    g_clear_pointer(&repair->cut, cut_free);
+    vec_each (plan, &repair->plans)
+        plan_clear(plan);
+    vec_free(&repair->plans);
+    vec_free(&repair->cut_short);
+}
+
+void mending_visit(Visitor *visitor, void *state)
+{
+    open_scopes_visit(visitor, &((RepairState *)state)->opens);
+}
+
+static Ref process_of(View *view, Ref location)
+{
+    return view_layout(view->input)->places.at[location].process;
+}
+
+/* The context is the Nesting; or NULL in a sound process, whose events pass unseen. */
+bool mending_open(Cursor *cursor, GError **error)
+{
+    const Diagnosis *diagnosis = mending_diagnosis(cursor->view, error);
+    Ref process = process_of(cursor->view, cursor->location);
+    if (!diagnosis || (!diagnosis->nesting->is_unbalanced.at[process] &&
+                       !diagnosis_mends_operations(diagnosis, process)))
+        return diagnosis != NULL;
+    cursor->context = (void *)diagnosis->nesting;
+    return cut_prepare(((Repair *)cursor->view->data)->cut, cursor->location, error);
+}
+
+/* The plan goes by ordinals, which the first dropped event would spoil. */
+static void set_flags(const LocationPlan *plan, RepairState *state, Batch *batch, uint64_t first)
+{
+    for (; state->flags < plan->flags.count; state->flags++) {
+        uint64_t word = plan->flags.at[state->flags], index = (word >> FLAG_BITS) - first;
+        if (index >= batch->events.count)
+            break;
+        batch->events.at[index].slot |= word & ((1 << FLAG_BITS) - 1);
+    }
+}
+
+bool mending_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
+{
+    if (!cursor->context)
+        return true;
+    const Repair *repair = cursor->view->data;
+    RepairState *state = cursor->state;
+    uint64_t first = cursor->input->tally.events - batch->events.count;
+    if (batch->events.count)
+        state->last_time = vec_last(&batch->events)->time;
+    set_flags(&repair->plans.at[cursor->location], state, batch, first);
+    cut_apply(repair->cut, cursor->location, &state->position, batch, first);
+    balance_batch(cursor, cursor->context, batch);
+    return true;
+}
+
+typedef struct {
+    View *view;
+    const Nesting *nesting;
+    FaultCounts *findings;
+    Lock lock;
+} Gathering;
+
+static bool gather_location(void *data, size_t location, GError **error)
+{
+    Gathering *gathering = data;
+    if (!gathering->nesting->is_unbalanced.at[process_of(gathering->view, (Ref)location)])
+        return true;
+    g_autoptr(Cursor) cursor = cursor_open(gathering->view, (Ref)location, error);
+    g_auto(Batch) batch = {0};
+    while (cursor && !cursor->ended)
+        if (!cursor_next(cursor, &batch, WANT_ALL, error))
+            return false;
+    if (!cursor)
+        return false;
+    HOLD(&gathering->lock);
+    faults_join(gathering->findings, &((const RepairState *)cursor->state)->findings);
+    return true;
+}
+
+bool mending_findings(View *view, FaultCounts *findings, GError **error)
+{
+    const Diagnosis *diagnosis = mending_diagnosis(view, error);
+    if (!diagnosis)
+        return false;
+    faults_join(findings, &diagnosis->operations.found);
+    Gathering gathering = {view, diagnosis->nesting, .findings = findings};
+    return pool_for("faults", view_location_count(view), gather_location, &gathering, error);
+}

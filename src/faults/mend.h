@@ -1,0 +1,30 @@
+/*
+ * The view that has the faults of calls, scopes and operations mended. The step `repair` is this
+ * view, and the report `check` lists what it would do, so the two cannot disagree.
+ *
+ * The diagnosis needs the analyses below. Only a process in which they find something is read again.
+ */
+#pragma once
+
+#include "comm/model.h"
+#include "faults/faults.h"
+#include "faults/nesting.h"
+#include "faults/plan.h"
+
+#define MENDING_ANALYSES &nesting_analysis, &comm_analysis
+
+/* Call from `define`. It takes `cut_short`: by location, has damage ended its events? */
+void mending_prepare(View *view, Bytes cut_short);
+void mending_clear(void *data);
+void mending_visit(Visitor *visitor, void *state);
+bool mending_open(Cursor *cursor, GError **error);
+bool mending_apply(Cursor *cursor, Batch *batch, GError **error);
+
+#define MENDING_VIEW(...)                                                                          \
+    {                                                                                              \
+        .data_size = sizeof(Repair), .clear = mending_clear, .state_size = sizeof(RepairState),    \
+        .visit = mending_visit, .open = mending_open, .apply = mending_apply, __VA_ARGS__          \
+    }
+
+/* Adds the faults of such a view's input to `findings`. */
+bool mending_findings(View *view, FaultCounts *findings, GError **error);

@@ -1,0 +1,29 @@
+/* What is wrong with the messages, requests and collectives of a communication model. */
+#pragma once
+
+#include "comm/model.h"
+#include "faults/faults.h"
+
+typedef struct {
+    uint64_t unreceived;    /* the sends to it that have no record of a receive */
+    uint64_t open_receives; /* its requests that never complete */
+    uint64_t open_sends;
+    bool needs_mending;
+} ProcessOperations;
+
+typedef struct {
+    const CommModel *model;
+    const LocationInfo *places;
+    VEC(ProcessOperations) processes; /* by location */
+    /* The producer records no receives at all; or some, but as a rule no completion of one. */
+    bool lacks_receives, lacks_completions;
+    FaultCounts found;
+} OperationFaults;
+
+/* `cut_short` says for each location whether damage has ended its events. */
+bool operation_faults_find(OperationFaults *faults, View *view, const uint8_t *cut_short,
+                           GError **error);
+void operation_faults_clear(OperationFaults *faults);
+
+/* For an operation of the same view. FAULT_COUNT if nothing is wrong. */
+Fault operation_fault(const OperationFaults *faults, const Operation *op);
