@@ -1,6 +1,7 @@
 /* From an archive's ids, which may be sparse, unordered, repeated or undefined, to dense ones. */
 #include "sources/otf2.h"
 #include "trace/normalize_defs.h"
+#include "trace/tau_regions.h"
 
 typedef struct {
     uint64_t id;
@@ -94,5 +95,6 @@ void otf2_settle(View *view, RawDefs *raw)
         for (Ref ref = 0; ref < counts[space]; ref++)
             resolve_references(view, &placeholders, (Def *)defs_at(view->defs, space, ref));
     placeholders_note(&placeholders, view, "definitions");
+    tau_split_regions(view->defs);
     otf2_normalize(view);
 }

@@ -29,6 +29,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/routines.h \
 	src/trace/schema.c \
 	src/trace/schema.h \
+	src/trace/tau_regions.c \
+	src/trace/tau_regions.h \
 	src/trace/ticks.h \
 	src/trace/time_spans.c \
 	src/trace/time_spans.h \
@@ -36,6 +38,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/timeline.h \
 	src/trace/unwind.c \
 	src/trace/unwind.h \
+	src/trace/vocabulary.c \
+	src/trace/vocabulary.h \
 	src/trace/walker.c \
 	src/trace/walker.h \
 	src/trace/values.h \

@@ -1,5 +1,7 @@
 #include "trace/names.h"
 
+#include "trace/vocabulary.h"
+
 #include <otf2/otf2.h>
 
 // clang-format off
@@ -35,19 +37,23 @@ int name_find(const char *const *names, const char *name)
     return -1;
 }
 
-/* MPI reserves its prefixes; Fortran's entry points are in lower case, with an underscore. */
-static bool is_mpi_name(const char *name)
+/* MPIX_ is what MPI libraries put before their extensions. */
+bool name_is_mpi_routine(const char *name)
 {
-    return g_str_has_prefix(name, "MPI_") || g_str_has_prefix(name, "PMPI_") ||
-           g_str_has_prefix(name, "MPIX_") ||
-           (g_str_has_prefix(name, "mpi_") && g_str_has_suffix(name, "_"));
+    return g_str_has_prefix(name, "MPIX_") ||
+           (!g_ascii_strncasecmp(name + (g_ascii_tolower(*name) == 'p'), "mpi_", strlen("mpi_")) &&
+            vocabulary_has(MPI_ROUTINES, name));
 }
 
 unsigned region_paradigm(const Defs *defs, uint64_t region)
 {
     if (region >= defs_count(defs, SPACE_REGION))
         return OTF2_PARADIGM_UNKNOWN;
-    if (is_mpi_name(defs_name(defs, SPACE_REGION, region)))
-        return OTF2_PARADIGM_MPI;
-    return (unsigned)defs_word(defs, SPACE_REGION, region, REGION_PARADIGM);
+    unsigned paradigm = (unsigned)defs_word(defs, SPACE_REGION, region, REGION_PARADIGM);
+    /* EZTrace gives USER to all regions, and a sampler cannot tell what it has interrupted. */
+    bool says_nothing = paradigm == OTF2_PARADIGM_UNKNOWN || paradigm == OTF2_PARADIGM_NONE ||
+                        paradigm == OTF2_PARADIGM_USER || paradigm == OTF2_PARADIGM_SAMPLING;
+    return says_nothing && name_is_mpi_routine(defs_name(defs, SPACE_REGION, region))
+               ? OTF2_PARADIGM_MPI
+               : paradigm;
 }

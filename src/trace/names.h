@@ -12,5 +12,8 @@ const char *name_of(const char *const *names, uint64_t value);
 /* The value of a name in any letter case, or -1. */
 int name_find(const char *const *names, const char *name);
 
-/* A region's OTF2_Paradigm. Some producers mark MPI only by the name; that counts too. */
+/* Is it a routine of MPI, in any of its bindings? */
+bool name_is_mpi_routine(const char *name);
+
+/* A region's OTF2_Paradigm. Where that says nothing, the name of an MPI routine does. */
 unsigned region_paradigm(const Defs *defs, uint64_t region);

@@ -11,6 +11,4 @@ libfroomfs_a_SOURCES += \
 	src/steps/change/shift.c \
 	src/steps/change/sync.c \
 	src/steps/change/taut.c \
-	src/steps/change/taut.h \
-	src/steps/change/vocabulary.c \
-	src/steps/change/vocabulary.h
+	src/steps/change/taut.h

@@ -4,7 +4,7 @@
  */
 #include "base/text.h"
 #include "steps/change/addresses.h"
-#include "steps/change/vocabulary.h"
+#include "trace/vocabulary.h"
 #include "steps/patterns.h"
 #include "steps/retime.h"
 

@@ -2,6 +2,7 @@
 #include "steps/shrink/rules.h"
 
 #include "base/text.h"
+#include "trace/tau_regions.h"
 
 enum { SKIPPED, UNLISTED, INCLUDED, EXCLUDED };
 
@@ -31,6 +32,9 @@ static void add_pattern(Rules *rules, const List *list, char *pattern)
         pattern++;
         pattern[strcspn(pattern, "\"")] = 0;
     }
+    /* Lists that are made from a profile have each routine's place in the source. */
+    if (!list->of_files)
+        pattern[tau_name_length(pattern)] = 0;
     g_autoptr(GString) glob = g_string_new(NULL);
     for (const char *next = g_strchomp(pattern); *next; next++) {
         bool is_wild = *next == (list->of_files ? '*' : '#');

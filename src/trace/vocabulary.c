@@ -1,5 +1,5 @@
 /* The allow-lists. A name that is missing here is hidden, which is never a leak. */
-#include "steps/change/vocabulary.h"
+#include "trace/vocabulary.h"
 
 /* Stands for every prefix, followed by a stem and a suffix. "|" separates alternatives. */
 typedef struct {
