@@ -191,7 +191,42 @@ static const TableClass level_regions = {
             {"mean", CELL_REAL, "mean"}, {"max", CELL_REAL, "max"}),
     "Levels by region"};
 
-static void add_counter(Report *report, const CounterTotal *first, const CounterTotal *end)
+static bool claims_to_accumulate(const Defs *defs, uint64_t member)
+{
+    return (defs_word(defs, SPACE_MEMBER, member, MEMBER_MODE) & OTF2_METRIC_VALUE_MASK) ==
+           OTF2_METRIC_VALUE_ACCUMULATED;
+}
+
+/*
+ * Score-P declares whatever PAPI reads as accumulated, power and temperature too. A part of the run
+ * cannot tell those from counters, so the uncut view decides: it gives the counters' names.
+ */
+static bool find_running_totals(View *view, GHashTable *names, GError **error)
+{
+    bool has_claims = false;
+    for (Ref member = 0; member < defs_count(view->defs, SPACE_MEMBER); member++)
+        has_claims |= claims_to_accumulate(view->defs, member);
+    if (!has_claims)
+        return true;
+    const Scope *scope = view_scope(view, error);
+    const Counters *whole = scope ? view_analysis(scope->uncut, &counters_analysis, error) : NULL;
+    if (!whole)
+        return false;
+    const Defs *defs = scope->uncut->defs;
+    const CounterTotal *rows = whole->totals.rows.at;
+    for (size_t first = 0, end = 0; first < whole->totals.rows.count; first = end) {
+        CounterTotal total = {0};
+        for (; end < whole->totals.rows.count && rows[end].key.a == rows[first].key.a; end++)
+            add_total(&total, &rows[end]);
+        if (claims_to_accumulate(defs, rows[first].key.a) &&
+            total.falls * RISES_PER_FALL < total.rises)
+            g_hash_table_add(names, (char *)defs_name(defs, SPACE_MEMBER, rows[first].key.a));
+    }
+    return true;
+}
+
+static void add_counter(Report *report, GHashTable *running_totals, const CounterTotal *first,
+                        const CounterTotal *end)
 {
     View *view = report->view;
     const Def *member = defs_at(view->defs, SPACE_MEMBER, first->key.a);
@@ -202,10 +237,7 @@ static void add_counter(Report *report, const CounterTotal *first, const Counter
     CounterTotal total = {0};
     for (const CounterTotal *row = first; row < end; row++)
         add_total(&total, row);
-    /* Score-P declares whatever PAPI reads as accumulated, power and temperature too. */
-    bool counts =
-        (member->words[MEMBER_MODE] & OTF2_METRIC_VALUE_MASK) == OTF2_METRIC_VALUE_ACCUMULATED &&
-        total.falls * RISES_PER_FALL < total.rises;
+    bool counts = g_hash_table_contains(running_totals, name.text);
     if (counts)
         report_row(report, &counters, name, unit, NUMBER(total.samples),
                    NUMBER(total.growth * scale), NUMBER(total.max * scale));
@@ -231,12 +263,13 @@ static void add_counter(Report *report, const CounterTotal *first, const Counter
 static bool build(Report *report, View *view, GError **error)
 {
     const Counters *all = view_analysis(view, &counters_analysis, error);
-    if (!all)
+    g_autoptr(GHashTable) running_totals = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!all || !find_running_totals(view, running_totals, error))
         return false;
     const CounterTotal *rows = all->totals.rows.at;
     for (size_t first = 0, end; first < all->totals.rows.count; first = end) {
         end = vec_bisect(&all->totals.rows, row, row->key.a <= rows[first].key.a);
-        add_counter(report, rows + first, rows + end);
+        add_counter(report, running_totals, rows + first, rows + end);
     }
     if (!all->totals.rows.count)
         report_say(report, "This view has no metric samples.");

@@ -121,11 +121,31 @@ WALK(rma_and_io_operations_stay_only_whole,
 static const struct {
     const char *trace, *events;
 } cuts[] = {
-    /* Strictly synchronous metrics give the last value seen. */
+    /* Strictly synchronous metrics are interpolated if they accumulate, and levels are not. */
     {"1: 110 metric c 5; 110 +f; 130 metric c 7; 130 +g; 140 metric c 8; 140 -g\n"
      "160 metric c 9; 160 -f",
-     "1: 120 metric c 5; 120 +f; 130 metric c 7; 130 +g; 140 metric c 8; 140 -g\n"
+     "1: 120 metric c 6; 120 +f; 130 metric c 7; 130 +g; 140 metric c 8; 140 -g\n"
      "150 metric c 8; 150 -f"},
+    {"member w mode=absolute_point; 1: 110 metric c+w 0,0; 110 +f; 160 metric c+w 50,50; 160 -f",
+     "1: 120 metric c+w 10,0; 120 +f; 150 metric c+w 40,0; 150 -f"},
+    /* Between calls, and for other metrics, the samples stand alone. */
+    {"1: 105 metric c 0; 105 +f; 110 metric c 10; 110 -f; 160 metric c 60; 160 +f",
+     "1: 120 metric c 20; 150 metric c 50"},
+    {"member e type=double; metric e occurrence=asynchronous; 1: 110 metric e 1; 150 metric e 2",
+     "1: 120 metric e 1.25; 150 metric e 2"},
+    /* A total that is reset keeps its value until then. */
+    {"metric c occurrence=asynchronous; 1: 110 metric c 9; 160 metric c 2", "1: 120 metric c 9"},
+    /* A level is carried in, unless it has a sample at the edge; an increment is not. */
+    {"member w mode=absolute_point; metric w occurrence=asynchronous\n"
+     "1: 105 metric w 3; 110 metric w 5; 160 metric w 9; 2: 110 metric w 5; 120 metric w 6",
+     "1: 120 metric w 5; 2: 120 metric w 6"},
+    {"member n mode=relative_point; metric n occurrence=asynchronous\n"
+     "1: 110 metric n 5; 160 metric n 9",
+     "1:"},
+    /* The last value of a log lasts, and that of a thread ends with it. */
+    {"member w mode=absolute_point; metric w occurrence=asynchronous; location 1.1 type=metric\n"
+     "1: 110 metric w 5; 1.1: 110 metric w 7",
+     "1:; 1.1: 120 metric w 7"},
     /* At the edge, the exit status is OTF2's undefined one. */
     {"1: 110 program_begin app arguments=-v; 160 program_end",
      "1: 120 program_begin app arguments=-v; 150 program_end status=-9223372036854775808"},

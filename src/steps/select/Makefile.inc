@@ -8,4 +8,5 @@ libfroomfs_a_SOURCES += \
 	src/steps/select/time.c \
 	src/steps/select/window.c \
 	src/steps/select/window.h \
+	src/steps/select/window_metrics.c \
 	src/steps/select/window_plan.c

@@ -1,6 +1,8 @@
 /* The clock, the markers and the cursors of a window. */
 #include "steps/select/window.h"
 
+#include <otf2/otf2.h>
+
 void window_prepare(View *view, bool (*locate)(View *, __int128 *, __int128 *, GError **))
 {
     *(Windowing *)view->data = (Windowing){locate, cut_new(view, window_plan)};
@@ -69,8 +71,27 @@ bool window_open(Cursor *cursor, GError **error)
     return window && (is_empty(window) || cut_prepare(cut, cursor->location, error));
 }
 
+/* Adds what opens or closes the location's calls and scopes, and the values of its metrics. */
+static bool add_edge(Cursor *cursor, Edge edge, Batch *out, GError **error)
+{
+    const Window *window = cursor->context;
+    const Index *index = view_index(cursor->view->input, error);
+    g_auto(Batch) strict = {0};
+    g_auto(Batch) alone = {0};
+    if (!index || !window_sample_edge(cursor, edge, &strict, &alone, error))
+        return false;
+    OpenScopes opens = ((WindowState *)cursor->state)->opens;
+    opens.samples = strict;
+    if (edge == EDGE_START)
+        open_scopes_reopen(&opens, window->first, out);
+    batch_insert(out, out->events.count, &alone);
+    if (edge == EDGE_END)
+        open_scopes_close(&opens, &index->locations.at[cursor->location].final, window->end, out);
+    return true;
+}
+
 /* Passes over what comes before the window. Leaves the batch empty if that is all of it. */
-static void skip_early(Cursor *cursor, Batch *batch, Batch *opening)
+static bool skip_early(Cursor *cursor, Batch *batch, Batch *opening, GError **error)
 {
     WindowState *state = cursor->state;
     const Window *window = cursor->context;
@@ -79,29 +100,33 @@ static void skip_early(Cursor *cursor, Batch *batch, Batch *opening)
     open_scopes_update(&state->opens, cursor->view->defs, batch, 0, early);
     vec_remove(&batch->events, 0, early);
     if (!batch->events.count && !cursor->input->ended)
-        return;
+        return true;
     state->phase = WINDOW_INSIDE;
     open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
-    /* What a location left open when it ended is not brought into a later window. */
-    if (batch->events.count)
-        open_scopes_reopen(&state->opens, window->first, opening);
+    /* A location that has ended brings nothing into a later window, unless it is a log of levels. */
+    bool is_log = defs_word(cursor->view->defs, SPACE_LOCATION, cursor->location, LOCATION_TYPE) ==
+                  OTF2_LOCATION_TYPE_METRIC;
+    if (!batch->events.count && is_log) {
+        g_auto(Batch) unused = {0};
+        if (!window_sample_edge(cursor, EDGE_START, &unused, opening, error))
+            return false;
+    } else if (batch->events.count && !add_edge(cursor, EDGE_START, opening, error)) {
+        return false;
+    }
     batch_insert(opening, opening->events.count, cut_supplies(cut, cursor->location, EDGE_START));
+    return true;
 }
 
 static bool close_window(Cursor *cursor, bool goes_on, Batch *batch, GError **error)
 {
     WindowState *state = cursor->state;
-    const Window *window = cursor->context;
     Cut *cut = ((Windowing *)cursor->view->data)->cut;
-    const Index *index = view_index(cursor->view->input, error);
     size_t before = batch->events.count;
     batch_insert(batch, before, cut_supplies(cut, cursor->location, EDGE_END));
     open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
-    if (index && goes_on)
-        open_scopes_close(&state->opens, &index->locations.at[cursor->location].final, window->end,
-                          batch);
+    bool ok = !goes_on || add_edge(cursor, EDGE_END, batch, error);
     cursor->tally.added += batch->events.count - before;
-    return index != NULL;
+    return ok;
 }
 
 static bool seek(Cursor *cursor, GError **error)
@@ -126,8 +151,8 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error)
         !cursor_next(cursor->input, batch,
                      state->phase == WINDOW_INSIDE ? cursor->wanted : WANT_ALL, error))
         return false;
-    if (state->phase == WINDOW_BEFORE)
-        skip_early(cursor, batch, &opening);
+    if (state->phase == WINDOW_BEFORE && !skip_early(cursor, batch, &opening, error))
+        return false;
 
     size_t inside = vec_bisect(&batch->events, event, event->time <= window->last);
     uint64_t first = cursor->input->tally.events - batch->events.count;

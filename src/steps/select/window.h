@@ -32,7 +32,7 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error);
         .cuts = true, .open = window_open, .fill = window_fill                                     \
     }
 
-/* Between window.c and window_plan.c. */
+/* Between window.c and the other files of a window. */
 typedef struct {
     uint64_t first, last; /* the ticks whose events are inside; none if first > last */
     uint64_t end;         /* when what is open is closed */
@@ -41,3 +41,10 @@ typedef struct {
 
 const Window *window_of(View *view, GError **error);
 bool window_plan(Cut *cut, View *view, Ref process, GError **error);
+
+/*
+ * For a cursor whose `opens` are those at the edge. `strict` gets the samples that go before each
+ * call that is entered or left there, and `alone` those that stand by themselves.
+ */
+bool window_sample_edge(const Cursor *cursor, Edge side, Batch *strict, Batch *alone,
+                        GError **error);
