@@ -12,6 +12,8 @@ libfroomfs_a_SOURCES += \
 	src/plugin/introspect.c \
 	src/plugin/load.c \
 	src/plugin/load.h \
+	src/plugin/parallel.c \
+	src/plugin/parallel.h \
 	src/plugin/pass.c \
 	src/plugin/queries.c \
 	src/plugin/report.c \

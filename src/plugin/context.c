@@ -95,16 +95,27 @@ const Timing *context_timing(Froomfs *fs)
     return fs->timing;
 }
 
+bool context_may_read(Froomfs *fs)
+{
+    fs->has_read = true;
+    return context_allows(fs, !fs->must_not_read, "reading events", "must be done in every setup or none");
+}
+
+void context_shelve(Froomfs *fs, const void *text, size_t size)
+{
+    GError *error = NULL;
+    SpoolPiece piece;
+    if (spool_put(&fs->recording->spool, text, size, &piece, &error))
+        vec_push(&fs->recording->shelves.at[fs->shelf], piece);
+    else
+        context_take_error(fs, error);
+}
+
 void context_shelve_text(Froomfs *fs)
 {
     if (!fs->text || !fs->text->len)
         return;
-    GError *error = NULL;
-    SpoolPiece piece;
-    if (spool_put(&fs->recording->spool, fs->text->str, fs->text->len, &piece, &error))
-        vec_push(&fs->recording->shelves.at[fs->shelf], piece);
-    else
-        context_take_error(fs, error);
+    context_shelve(fs, fs->text->str, fs->text->len);
     g_string_truncate(fs->text, 0);
 }
 

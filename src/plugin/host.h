@@ -2,8 +2,9 @@
  * What lies behind the installed header.
  *
  * A plugin's setup leaves a Script. Running that over a location never touches the events: it gives
- * Edits, or a report's text. A parallel step's cursor carries its edits out as they come. All else
- * runs once in a Recording, so that state which locations share sees one fixed order.
+ * Edits, or a report's text. A parallel step's cursor carries its edits out as they come, and a
+ * parallel report is an analysis (parallel.h). All else runs once in a pass of its own, so that
+ * state which locations share sees one fixed order.
  */
 #pragma once
 
@@ -131,6 +132,7 @@ struct Froomfs {
     const char *last_regions; /* the latest patterns, and what they chose */
     const uint8_t *last_chosen;
     GQueue readers;
+    bool has_read, must_not_read; /* events, other than through callbacks */
 
     /* For a report. */
     Recording *recording;
@@ -176,6 +178,9 @@ const Timing *context_timing(Froomfs *fs);
 const char *context_keep(Froomfs *fs, char *text);
 /* Moves a report's text to its shelf. */
 void context_shelve_text(Froomfs *fs);
+void context_shelve(Froomfs *fs, const void *text, size_t size);
+/* Call before reading events for the plugin. False if that has failed the context. */
+bool context_may_read(Froomfs *fs);
 
 /* setup.c */
 
@@ -231,8 +236,10 @@ const CallStack *dispatch_stack(Froomfs *fs);
 /* Gives a zeroed recording its shelves. */
 void recording_begin(Recording *recording, const View *view);
 void recording_clear(void *recording);
-/* Runs the script's callbacks over all locations, into fs->recording. */
+/* Runs the script's callbacks over all locations, one at a time, into fs->recording. */
 bool pass_run(Froomfs *fs, GError **error);
+/* The last part of that, after all locations. */
+void pass_finish(Froomfs *fs);
 
 /* step.c and report.c. A class lives to the end of the program. */
 

@@ -1,4 +1,4 @@
-/* Running a script over all locations, in the order that its callbacks can bear. */
+/* Running a script whose callbacks need an order that the scheduler of analyses does not have. */
 #include "plugin/host.h"
 #include "trace/timeline.h"
 
@@ -65,18 +65,6 @@ static bool run_location(Froomfs *fs, PluginTrack *track, GError **error)
         feed(fs, &batch, cursor->ended);
     }
     return cursor != NULL;
-}
-
-static bool run_alone(void *data, size_t location, GError **error)
-{
-    const Froomfs *whole = data;
-    g_auto(Froomfs)
-        fs = {whole->script, IN_CALLBACK, .recording = whole->recording, .shelf = location + 1};
-    PluginTrack track = {.location = (Ref)location};
-    bool ok = run_location(&fs, &track, error);
-    context_shelve_text(&fs);
-    state_clear(&track, sizeof track, track_visit);
-    return ok && context_check(&fs, error);
 }
 
 /* All stay to the end of the pass, since shared state may point into the local. */
@@ -186,7 +174,7 @@ static bool run_together(void *data, size_t index G_GNUC_UNUSED, GError **error)
     return ok && context_check(fs, error);
 }
 
-static void finish(Froomfs *fs)
+void pass_finish(Froomfs *fs)
 {
     context_shelve_text(fs);
     fs->phase = IN_FINISH;
@@ -200,12 +188,8 @@ static void finish(Froomfs *fs)
 
 bool pass_run(Froomfs *fs, GError **error)
 {
-    const Script *script = fs->script;
-    bool parallel = script->order == FROOMFS_PARALLEL;
-    if (script->has_callbacks &&
-        !pool_for(script->name, parallel ? view_location_count(script->input) : 1,
-                  parallel ? run_alone : run_together, fs, error))
+    if (fs->script->has_callbacks && !pool_for(fs->script->name, 1, run_together, fs, error))
         return false;
-    finish(fs);
+    pass_finish(fs);
     return context_check(fs, error);
 }

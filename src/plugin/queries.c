@@ -111,6 +111,7 @@ uint64_t froomfs_dropped(Froomfs *fs, FroomfsId location)
     uint64_t dropped = 0;
     GError *error = NULL;
     if (MAY_READ(fs) && IS_LOCATION(fs, location) && input->input && !fs->error &&
+        (fs->phase != IN_SETUP || context_may_read(fs)) &&
         !count_dropped(input, location, &dropped, &error))
         context_take_error(fs, error);
     return dropped;

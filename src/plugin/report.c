@@ -1,5 +1,6 @@
 /* A plugin's report as a FileClass, and the readers from which it can pull events. */
-#include "plugin/host.h"
+#include "plugin/parallel.h"
+#include "reports/registry.h"
 #include "trace/timeline.h"
 
 struct FroomfsReader {
@@ -15,7 +16,8 @@ FroomfsReader *froomfs_open(Froomfs *fs, FroomfsId location, const char *kinds)
     g_queue_push_head_link(&fs->readers, &reader->link);
     bool all = location == FROOMFS_ALL_LOCATIONS;
     if (!DEMAND(fs, fs->phase == IN_SETUP && !fs->script->is_step, "is for a report's setup") ||
-        !DEMAND(fs, all || location < froomfs_location_count(fs), "needs a location of the view"))
+        !DEMAND(fs, all || location < froomfs_location_count(fs), "needs a location of the view") ||
+        !context_may_read(fs))
         return reader;
     bool chosen[EV_LIMIT] = {0};
     setup_choose_kinds(fs, kinds, chosen);
@@ -51,21 +53,43 @@ void froomfs_close(FroomfsReader *reader)
 typedef struct {
     Memo memo;
     FileClass class;
-    Plugin *plugin;
-    const FroomfsReport *report;
+    ParallelRun initial;
+    Analysis analysis;
 } PluginReport;
 
-/* The text is recorded, so the plugin runs once however the file is read. */
-static bool record(View *view, const Memo *memo, void *recording, GError **error)
+typedef struct {
+    const Recording *recording; /* that of the analysis, or `own` */
+    Recording own;
+} ReportText;
+
+static bool share_pass(View *view, const PluginReport *report, ReportText *text, GError **error)
+{
+    if (!reports_analyse(view, ANALYSES(&report->analysis), error))
+        return false;
+    const ParallelRun *run = view_analysis(view, &report->analysis, NULL);
+    text->recording = &run->recording;
+    return !run->failure.count || fail(error, ERROR_DAMAGED, "%s", (const char *)run->failure.at);
+}
+
+/* The text is recorded, so the callbacks run once however the file is read. */
+static bool record(View *view, const Memo *memo, void *result, GError **error)
 {
     const PluginReport *own = (const PluginReport *)memo;
-    Script script = {.plugin = own->plugin, own->report->name, view, view};
-    Froomfs fs = {&script, IN_SETUP, .recording = recording};
-    recording_begin(recording, view);
-    bool ok = setup_run(&fs, own->report->setup, error) && pass_run(&fs, error);
+    ReportText *text = result;
+    Script script = {.plugin = own->initial.plugin, own->class.name, view, view};
+    Froomfs fs = {&script, IN_SETUP, .recording = &text->own};
+    text->recording = &text->own;
+    recording_begin(&text->own, view);
+    bool ok = setup_run(&fs, own->initial.report->setup, error) &&
+              (context_is_shareable(&fs) ? share_pass(view, own, text, error) : pass_run(&fs, error));
     context_clear(&fs);
     script_clear(&script);
     return ok;
+}
+
+static void clear_text(void *text)
+{
+    recording_clear(&((ReportText *)text)->own);
 }
 
 typedef struct {
@@ -74,9 +98,10 @@ typedef struct {
 
 static bool write_report(const Target *target, void *state, Bytes *out, bool *ended, GError **error)
 {
-    const Recording *recording = view_memo(target->view, target->class->data, error);
-    if (!recording)
+    const ReportText *text = view_memo(target->view, target->class->data, error);
+    if (!text)
         return false;
+    const Recording *recording = text->recording;
     ReportPosition *at = state;
     const Shelf *shelf = &recording->shelves.at[at->shelf];
     if (at->piece < shelf->count &&
@@ -92,10 +117,11 @@ static bool write_report(const Target *target, void *state, Bytes *out, bool *en
 const FileClass *plugin_report_new(Plugin *plugin, const FroomfsReport *report)
 {
     PluginReport *own = g_new(PluginReport, 1);
-    *own = (PluginReport){{sizeof(Recording), record, recording_clear},
+    *own = (PluginReport){{sizeof(ReportText), record, clear_text},
                           {report->name, report->summary, .write = write_report,
                            .state_size = sizeof(ReportPosition), .data = &own->memo},
-                          plugin,
-                          report};
+                          {.plugin = plugin, .report = report},
+                          parallel_analysis(&own->initial)};
+    report_register_analysis(&own->analysis);
     return &own->class;
 }

@@ -76,6 +76,12 @@ void report_register_file(const FileClass *class)
     report_files_add_other(&folder, class);
 }
 
+void report_register_analysis(const Analysis *analysis)
+{
+    begin();
+    report_files_add_analysis(&folder, analysis);
+}
+
 const Report *view_report(View *view, const ReportClass *class, GError **error)
 {
     begin();

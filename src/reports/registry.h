@@ -22,3 +22,5 @@ bool reports_analyse_all(View *view, GError **error);
  * end. */
 void report_register(const ReportClass *class);
 void report_register_file(const FileClass *class);
+/* For such a file: it joins the pass that the reports share. */
+void report_register_analysis(const Analysis *analysis);
