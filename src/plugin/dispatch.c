@@ -99,7 +99,7 @@ const CallStack *dispatch_stack(Froomfs *fs)
 static uint32_t innermost_slot(Froomfs *fs)
 {
     const CallStack *stack = dispatch_stack(fs);
-    return stack->frames.count ? stack_top(stack, PluginCall)->slot : 0;
+    return stack_depth(stack, PluginCall) ? stack_top(stack, PluginCall)->slot : 0;
 }
 
 static FroomfsVerdict run_hooks(Froomfs *fs, FroomfsEvent *handle)
