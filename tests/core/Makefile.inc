@@ -13,6 +13,7 @@ tests_core_test_SOURCES = \
 	tests/core/kept.c \
 	tests/core/mount.c \
 	tests/core/named.c \
+	tests/core/names.c \
 	tests/core/records.c \
 	tests/core/select.c \
 	tests/core/time.c \

@@ -46,6 +46,16 @@ TEST_EACH(ranks_write_the_bytes_of_export, G_N_ELEMENTS(chains))
     assert_text(list_folder("out"), list_folder(right));
 }
 
+TEST(ranks_share_the_parallel_report_of_a_plugin)
+{
+    const char *source = random_trace((Shape){1, .ranks = 5, .threads = 2, .actions = 300});
+    assert_succeeds(run("cc", "-shared", "-fPIC", "-I", source_path("src/plugin"), "-o", "s.so",
+                        source_path("contrib/plugins/snapshots.c")));
+    assert_succeeds(export_with(3, "--plugin=./s.so", source, "source/report", "out"));
+    assert_text(read_file("out/snapshots.txt"),
+                cat_view("--plugin=./s.so", source, "report/snapshots.txt"));
+}
+
 TEST_EACH(two_ranks_each_read_about_half, 2)
 {
     const char *chain = i ? "time=50%..51%" : "nompi";

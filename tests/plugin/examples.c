@@ -80,6 +80,22 @@ TEST(snapshots_divide_the_time)
             "%s", text);
 }
 
+MOUNT_TEST(a_parallel_report_shares_the_pass_of_the_others)
+{
+    const char *source = random_trace((Shape){1, 2, 1, .actions = 60000});
+    const char *plugin = build_example("snapshots"), *top = mount_trace(plugin, PROBE, source);
+
+    /* The probe has a parallel report that fails, and others that read by themselves. */
+    read_file(format("%s/view/source/report/profile.txt", top));
+    read_file(format("%s/view/source/report/waits.txt", top));
+    uint64_t before = mount_status(top, "source_bytes_read");
+    const char *text = read_file(format("%s/view/source/report/snapshots.txt", top));
+    ck_assert_int_eq(read_errno(format("%s/view/source/report/racy.txt", top)), EIO);
+    ck_assert_uint_eq(mount_status(top, "source_bytes_read"), before);
+    assert_text(text, cat_view(plugin, source, "report/snapshots.txt"));
+    assert_contains(mount_errors(top), "froomfs_shared is not for FROOMFS_PARALLEL");
+}
+
 TEST(balance_is_the_mean_over_the_maximum)
 {
     assert_text(
@@ -122,7 +138,7 @@ TEST(a_long_report_is_complete)
     ck_assert_uint_eq(lines, trace_count(trace, KIND_COUNT));
 
     g_setenv("TMPDIR", scratch_path("missing"), TRUE);
-    assert_fails(froomfs("cat", plugin, source, "report/log.txt"), 1, "temporary file", "TMPDIR");
+    assert_fails(froomfs("cat", "--cache=1M", plugin, source, "report/log.txt"), 1, "temporary file", "TMPDIR");
 }
 
 TEST(the_program_has_every_function_of_the_header)

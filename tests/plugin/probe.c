@@ -226,6 +226,32 @@ static void share_wrongly(Froomfs *fs)
     froomfs_on_event(fs, FROOMFS_PARALLEL, NULL, NULL, count_event);
 }
 
+static FroomfsVerdict print_event(Froomfs *fs, FroomfsEvent *event)
+{
+    print_time(fs, event);
+    return FROOMFS_KEEP;
+}
+
+static void print_end(Froomfs *fs)
+{
+    froomfs_print(fs, "end\n");
+}
+
+static void list_leaves(Froomfs *fs)
+{
+    froomfs_print(fs, "leaves ");
+    froomfs_on_event(fs, FROOMFS_PARALLEL, "Leave", NULL, print_event);
+    froomfs_on_finish(fs, print_end);
+}
+
+static void pull_and_list(Froomfs *fs)
+{
+    const FroomfsEvent *first = froomfs_next(froomfs_open(fs, 0, NULL));
+    if (first)
+        print_time(fs, first);
+    list_leaves(fs);
+}
+
 static const char *const keys[] = {"order", "in", NULL};
 
 #define STEP(function)                                                                             \
@@ -240,6 +266,8 @@ static const FroomfsStep steps[] = {STEP(hide),  STEP(lose),  STEP(number), STEP
 static const FroomfsReport reports[] = {{"kinds.txt", NULL, list_kinds},
                                         {"pull.txt", NULL, pull},
                                         {"dropped.txt", NULL, list_dropped},
+                                        {"leaves.txt", NULL, list_leaves},
+                                        {"both.txt", NULL, pull_and_list},
                                         {"racy.txt", NULL, share_wrongly},
                                         {0}};
 

@@ -165,6 +165,14 @@ TEST(wrong_use_is_refused)
         assert_fails(froomfs("cat", PROBE, source, cases[k][0]), 1, "probe.so", cases[k][1]);
 }
 
+TEST(parallel_callbacks_print_in_the_order_of_locations)
+{
+    const char *source = make_trace(CALLS), *leaves = "leaves 30@0 45@0 50@0 18@1 41@1 end\n";
+
+    assert_text(cat_view(PROBE, source, "report/leaves.txt"), leaves);
+    assert_text(cat_view(PROBE, source, "report/both.txt"), format("10@0 %s", leaves));
+}
+
 TEST(an_agent_reads_at_its_own_pace)
 {
     assert_text(cat_view(PROBE, make_trace(CALLS), "report/pull.txt"),

@@ -1,6 +1,7 @@
 CHECKS += tests/reports.test
 tests_reports_test_SOURCES = \
 	tests/reports/agreement.c \
+	tests/reports/counters.c \
 	tests/reports/formats.c \
 	tests/reports/oracle.c \
 	tests/reports/paradigms.c \

@@ -155,6 +155,9 @@ static void add_losses(Report *report, const Checkup *checkup)
             report_row(report, &losses, TEXT(event_kinds[kind].schema.name), NUMBER(before),
                        NUMBER(lost), cell_ratio(lost, before));
     }
+    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->findings.of[FAULT_LONE_SEND].count)
+        report_note(report, "A receive request names its sender only when it completes, so the "
+                            "send to one that never does goes too.");
     if (checkup->findings.of[FAULT_UNRECORDED_RECEIVE].count)
         report_note(report, "The producer leaves out receives or their completions, as EZTrace "
                             "does. Its sends cannot be matched, and repair keeps them.");
