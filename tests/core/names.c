@@ -29,7 +29,7 @@ TEST(tau_names_are_taken_apart)
     assert_matches(regions, "^region foo .*paradigm=user.*/home/cuda/b.c.*=12$");
     assert_text(definitions_of(export_view(view, "source"), "region"), regions);
     assert_view(TAU, "keep=file:a.c", "0: " BAR(1, 4));
-    assert_view(TAU, "call=foo", "0: 5 +foo; 6 -foo");
+    assert_view(TAU, "call=foo,1", "0: 5 +foo; 6 -foo");
 }
 
 TEST_EACH(tau_select_files_match_them, 3)
