@@ -196,7 +196,7 @@ void balance_batch(Cursor *cursor, const Nesting *nesting, Batch *batch)
     const Repair *repair = cursor->view->data;
     Ref process = view_layout(cursor->view->input)->places.at[cursor->location].process;
     RepairState *state = cursor->state;
-    Balancing balancing = {cursor, state, &repair->plans.at[cursor->location],
+    Balancing balancing = {cursor,  state,   &repair->plans.at[cursor->location],
                            nesting, process, .batch = batch};
     size_t count = batch->events.count;
     for (size_t i = 0; (i = open_scopes_pass_plain(&state->opens, batch, i, count)) < count; i++)

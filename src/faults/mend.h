@@ -2,7 +2,7 @@
  * The view that has the faults of calls, scopes and operations mended. The step `repair` is this
  * view, and the report `check` lists what it would do, so the two cannot disagree.
  *
- * The diagnosis needs the analyses below. Only a process in which they find something is read again.
+ * Only a process in which MENDING_ANALYSES find something is read again.
  */
 #pragma once
 

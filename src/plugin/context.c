@@ -98,7 +98,8 @@ const Timing *context_timing(Froomfs *fs)
 bool context_may_read(Froomfs *fs)
 {
     fs->has_read = true;
-    return context_allows(fs, !fs->must_not_read, "reading events", "must be done in every setup or none");
+    return context_allows(fs, !fs->must_not_read, "reading events",
+                          "must be done in every setup or none");
 }
 
 void context_shelve(Froomfs *fs, const void *text, size_t size)

@@ -1,6 +1,6 @@
 /*
- * A report whose callbacks are parallel as an analysis, so that it shares the pass of the other
- * reports, and is spread over the ranks of froomfs-mpi. Its failure is its own, not that of the pass.
+ * A report with parallel callbacks as an analysis, so that it shares the pass of the other reports
+ * and is spread over the ranks of froomfs-mpi. Its failure is its own, not that of the pass.
  */
 #include "plugin/parallel.h"
 
@@ -52,7 +52,8 @@ static bool begin(void *result, View *view, GError **error)
 {
     ParallelRun *run = result;
     run->script = (Script){.plugin = run->plugin, run->report->name, view, view};
-    run->fs = (Froomfs){&run->script, IN_SETUP, .must_not_read = true, .recording = &run->recording};
+    run->fs =
+        (Froomfs){&run->script, IN_SETUP, .must_not_read = true, .recording = &run->recording};
     recording_begin(&run->recording, view);
     vec_pad(&run->texts, view_location_count(view));
     run->runs = setup_run(&run->fs, run->report->setup, NULL) && context_is_shareable(&run->fs);

@@ -80,8 +80,9 @@ static bool record(View *view, const Memo *memo, void *result, GError **error)
     Froomfs fs = {&script, IN_SETUP, .recording = &text->own};
     text->recording = &text->own;
     recording_begin(&text->own, view);
-    bool ok = setup_run(&fs, own->initial.report->setup, error) &&
-              (context_is_shareable(&fs) ? share_pass(view, own, text, error) : pass_run(&fs, error));
+    bool ok =
+        setup_run(&fs, own->initial.report->setup, error) &&
+        (context_is_shareable(&fs) ? share_pass(view, own, text, error) : pass_run(&fs, error));
     context_clear(&fs);
     script_clear(&script);
     return ok;

@@ -146,8 +146,9 @@ static void note_sample(OpenScopes *opens, const Defs *defs, const Batch *batch,
     size_t count = event_field_count(batch, event);
     Key metric = {fields[METRIC_REF], 0};
     uint64_t known = table_get(&opens->sample_of, metric);
-    bool is_other = known ? known % 2
-                          : defs_metric_occurrence(defs, metric.a) != OTF2_METRIC_SYNCHRONOUS_STRICT;
+    bool is_other = known
+                        ? known % 2
+                        : defs_metric_occurrence(defs, metric.a) != OTF2_METRIC_SYNCHRONOUS_STRICT;
     Batch *samples = is_other ? &opens->other_samples : &opens->samples;
     if (known) {
         Event *sample = &samples->events.at[known / 2 - 1];

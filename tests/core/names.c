@@ -21,8 +21,8 @@ static const char TAU[] =
 
 TEST(tau_names_are_taken_apart)
 {
-    const char *view = assert_view(TAU, "nompi",
-                                   "0: " BAR(1, 4) "; 5 +foo; 6 -foo; 7 +compile; 8 -compile");
+    const char *view =
+        assert_view(TAU, "nompi", "0: " BAR(1, 4) "; 5 +foo; 6 -foo; 7 +compile; 8 -compile");
     const char *regions = definitions_of(view, "region");
 
     assert_matches(regions, "^region 'void bar.* paradigm=user.*/opt/openmpi/a.c.*=3 .*=7$");

@@ -138,7 +138,8 @@ TEST(a_long_report_is_complete)
     ck_assert_uint_eq(lines, trace_count(trace, KIND_COUNT));
 
     g_setenv("TMPDIR", scratch_path("missing"), TRUE);
-    assert_fails(froomfs("cat", "--cache=1M", plugin, source, "report/log.txt"), 1, "temporary file", "TMPDIR");
+    assert_fails(froomfs("cat", "--cache=1M", plugin, source, "report/log.txt"), 1,
+                 "temporary file", "TMPDIR");
 }
 
 TEST(the_program_has_every_function_of_the_header)

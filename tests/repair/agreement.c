@@ -40,7 +40,7 @@ static bool assert_agreement(const char *source)
     return changes;
 }
 
-/* One record at a time, so that no fault hides behind another. Losing a test of a request is none. */
+/* One record at a time, so that no fault hides behind another. Some losses are no fault. */
 TEST_EACH(after_the_loss_of_any_kind_of_record, 3)
 {
     const char *whole = random_trace((Shape){(unsigned)i, 3, 2, 120, .metrics = i == 1});

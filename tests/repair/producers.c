@@ -49,9 +49,10 @@ TEST_EACH(what_no_call_explains_is_mended, G_N_ELEMENTS(unexplained))
 
 TEST_EACH(sends_stay_where_completions_are_not_recorded, 2)
 {
-    const char *events = format("0: 1 send 1 tag=1; 2 send 1; 3 send 1; 4 send 1\n"
-                                "1: 1 irecv_request 1; 2 irecv_request 2; 3 irecv_request 3; %s",
-                                i ? "5 irecv_request 4; 6 irecv 0 tag=1 request=4" : "5 recv 0 tag=1");
+    const char *events =
+        format("0: 1 send 1 tag=1; 2 send 1; 3 send 1; 4 send 1\n"
+               "1: 1 irecv_request 1; 2 irecv_request 2; 3 irecv_request 3; %s",
+               i ? "5 irecv_request 4; 6 irecv 0 tag=1 request=4" : "5 recv 0 tag=1");
     const char *source = make_trace(events), *text = cat_view(source, "source/report/check.txt");
 
     assert_matches(text, "^sends, where no receive was recorded +3 .* -$");

@@ -61,7 +61,7 @@ typedef struct {
 typedef struct {
     const char *name; /* of the file in report/ */
     const char *summary;
-    /* Runs before the file is read, at least once. It prints, reads events, or asks for callbacks. */
+    /* Runs at least once for a view. It prints, reads events, or asks for callbacks. */
     FroomfsFunc *setup;
 } FroomfsReport;
 

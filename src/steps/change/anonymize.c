@@ -4,9 +4,9 @@
  */
 #include "base/text.h"
 #include "steps/change/addresses.h"
-#include "trace/vocabulary.h"
 #include "steps/patterns.h"
 #include "steps/retime.h"
+#include "trace/vocabulary.h"
 
 #include <otf2/otf2.h>
 

@@ -103,7 +103,8 @@ static bool skip_early(Cursor *cursor, Batch *batch, Batch *opening, GError **er
         return true;
     state->phase = WINDOW_INSIDE;
     open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
-    /* A location that has ended brings nothing into a later window, unless it is a log of levels. */
+    /* A location that has ended brings nothing into a later window, unless it is a log of levels.
+     */
     bool is_log = defs_word(cursor->view->defs, SPACE_LOCATION, cursor->location, LOCATION_TYPE) ==
                   OTF2_LOCATION_TYPE_METRIC;
     if (!batch->events.count && is_log) {

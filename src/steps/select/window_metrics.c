@@ -155,6 +155,8 @@ bool window_sample_edge(const Cursor *cursor, Edge side, Batch *strict, Batch *a
     EdgeSamples edge = {cursor->view->defs, .time = side == EDGE_END ? window->end : window->first};
     add_samples(&edge, &opens->samples);
     add_samples(&edge, &opens->other_samples);
+    if (!edge.samples.events.at)
+        return true;
     bool has_later = seek_totals(&edge, &final->samples);
     has_later |= seek_totals(&edge, &final->other_samples);
     bool ok =
