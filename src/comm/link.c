@@ -165,7 +165,7 @@ static void place_collective(const Linker *linker, const ChannelUse *use, PointR
     end->partner = NO_POINT;
     bool is_whole = use->number != NO_REF && (instance < model->groups.at[use->number].whole ||
                                               !communicator_of(linker->layout, use->channel));
-    end->flags |= is_whole ? POINT_IS_WHOLE : POINT_IS_PARTIAL;
+    end->flags |= is_whole ? 0 : POINT_IS_PARTIAL;
     if (use->number == NO_REF)
         return;
     const CommGroup *group = &model->groups.at[use->number];

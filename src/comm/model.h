@@ -63,10 +63,8 @@ enum {
     POINT_IS_ROOT = 1 << 3,
     POINT_TAKES_NO_PART = 1 << 4,
     POINT_IN_GROUP = 1 << 5, /* also of its begin: `object` and `member` are set */
-    /* Of the record that ends a collective on a known communicator: have all members one? */
-    POINT_IS_WHOLE = 1 << 6,
-    POINT_IS_PARTIAL = 1 << 7,
-    POINT_HOLDS_ALL = 1 << 8, /* no member has left before the last came, though one might have */
+    POINT_HOLDS_ALL = 1 << 6, /* no member has left before the last came, though one might have */
+    POINT_IS_PARTIAL = 1 << 7, /* some member has no record of it, or none can be told */
 };
 
 typedef struct {

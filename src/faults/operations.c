@@ -45,7 +45,7 @@ static Fault judge(const OperationFaults *faults, Ref location, const SyncPoint 
         return FAULT_PARTIAL_COLLECTIVE;
     if (!point_lacks_mate(point))
         return FAULT_COUNT;
-    if (point->flags & POINT_IS_WHOLE)
+    if (point_ends_collective(point))
         return FAULT_HALF_RECORDED;
     if (point->kind == EV_MPI_IRECV_REQUEST && faults->lacks_completions)
         return FAULT_UNRECORDED_COMPLETION;

@@ -1,7 +1,6 @@
 /*
- * A report whose callbacks are parallel as an analysis, so that it shares the pass of the other
- * reports, and is spread over the ranks of froomfs-mpi. Its failure is its own, not that of the
- * pass.
+ * A report with parallel callbacks as an analysis, so that it shares the pass of the other reports
+ * and is spread over the ranks of froomfs-mpi. Its failure is its own, not that of the pass.
  */
 #include "plugin/parallel.h"
 
