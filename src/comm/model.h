@@ -62,8 +62,8 @@ enum {
     POINT_RECEIVES = 1 << 2,
     POINT_IS_ROOT = 1 << 3,
     POINT_TAKES_NO_PART = 1 << 4,
-    POINT_IN_GROUP = 1 << 5, /* also of its begin: `object` and `member` are set */
-    POINT_HOLDS_ALL = 1 << 6, /* no member has left before the last came, though one might have */
+    POINT_IN_GROUP = 1 << 5,   /* also of its begin: `object` and `member` are set */
+    POINT_HOLDS_ALL = 1 << 6,  /* no member has left before the last came, though one might have */
     POINT_IS_PARTIAL = 1 << 7, /* some member has no record of it, or none can be told */
 };
 
@@ -71,8 +71,8 @@ typedef struct {
     uint64_t time;         /* of the record */
     uint64_t enter, leave; /* of the call around it; without one that blocks, its own time */
     uint64_t bytes;        /* of a collective, what it sends or else what it receives */
-    uint64_t ordinal : 39; /* of the record */
-    uint64_t kind : 8, flags : 9;
+    uint64_t ordinal : 40; /* of the record */
+    uint64_t kind : 8, flags : 8;
     /* A collective's operation, an I/O mode, or for threads and epochs a WaitCause. */
     uint64_t mode : 8;
     uint32_t path;
