@@ -27,7 +27,7 @@ typedef struct {
 static uint64_t median_of(Words *values)
 {
     vec_sort(values, compare_words);
-    return values->at[(values->count - 1) / 2];
+    return values->count ? values->at[(values->count - 1) / 2] : 0;
 }
 
 static uint64_t overlap(const WaitState *state, const LoopRound *round)
@@ -68,7 +68,7 @@ static void add_rounds(IterationSurvey *survey, Ref location, const LoopRounds *
     vec_append(&sorted, work->at, work->count);
     uint64_t median = median_of(&sorted);
     size_t ordinary = 0;
-    while (work->at[ordinary] != median)
+    while (ordinary + 1 < work->count && work->at[ordinary] != median)
         ordinary++;
     HOLD(&survey->lock);
     bool is_first = !survey->iterations->ranks++;
@@ -226,6 +226,10 @@ static bool compute_iterations(View *view, const Memo *memo G_GNUC_UNUSED, void 
         pool_for("iterations", layout_rank_count(states->layout), survey_rank, &survey, error) &&
         find_outliers(&survey, error);
     vec_free(&survey.slowest);
+    if (!iterations->ranks) {
+        iterations->loop.kind = LOOP_NONE;
+        iterations->all.count = 0;
+    }
     return ok;
 }
 
