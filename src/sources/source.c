@@ -8,6 +8,7 @@
 /* The first claim wins. OTF2 claims any folder, and Chrome looks into a file of any name. */
 static const SourceFormat *const formats[] = {
     &calls_format,
+    &chrome_job_format,
     &otf2_format,
     &chrome_format,
 };
@@ -34,7 +35,7 @@ static bool check_trace(const char *path, GError **error)
     return source_is_trace(path) ||
            fail(error, ERROR_DAMAGED,
                 "%s: not a trace; give an OTF2 anchor file (NAME.otf2) or its folder, a Chrome "
-                "trace (NAME.json), or a folder of call streams",
+                "trace (NAME.json) or a folder of them, or a folder of call streams",
                 path);
 }
 

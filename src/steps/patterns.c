@@ -7,7 +7,7 @@
 
 #include <otf2/otf2.h>
 
-enum { BY_NAME, BY_REGEX, BY_PARADIGM, BY_ROLE, BY_FILE, BY_TYPE, BY_NODE };
+enum { BY_NAME, BY_REGEX, BY_PARADIGM, BY_ROLE, BY_FILE, BY_GROUP, BY_TYPE, BY_NODE };
 enum { MOST_NOTED = 1000 };
 
 static const char *const type_names[] = {"unknown", "cpu", "gpu", "metric", NULL};
@@ -22,6 +22,7 @@ static const struct {
     [BY_PARADIGM] = {"paradigm:", paradigm_names, true, false},
     [BY_ROLE] = {"role:", role_names, true, false},
     [BY_FILE] = {"file:", NULL, true, false},
+    [BY_GROUP] = {"group:", NULL, true, false},
     [BY_TYPE] = {"type:", type_names, false, true},
     [BY_NODE] = {"node:", NULL, false, true},
 };
@@ -111,15 +112,32 @@ static bool matches_region(const Pattern *pattern, const Defs *defs, Ref region)
     }
 }
 
+/* Sets the byte of each region that matches. */
+static void mark_regions(const Pattern *pattern, const Defs *defs, uint8_t *marks)
+{
+    if (pattern->key != BY_GROUP) {
+        for (Ref region = 0; region < defs_count(defs, SPACE_REGION); region++)
+            marks[region] = marks[region] || matches_region(pattern, defs, region);
+        return;
+    }
+    vec_each (each, &defs->spaces[SPACE_GROUP]) {
+        const Def *group = *each;
+        if (group->words[GROUP_TYPE] != OTF2_GROUP_TYPE_REGIONS ||
+            !matches_text(pattern, defs_string(defs, group->words[DEF_NAME])))
+            continue;
+        for (size_t i = GROUP_MEMBERS; i < group->count; i++)
+            if (group->words[i] < defs_count(defs, SPACE_REGION))
+                marks[group->words[i]] = true;
+    }
+}
+
 void regions_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen)
 {
-    vec_push(chosen, patterns->inverted);
-    for (Ref region = 0; region < defs_count(defs, SPACE_REGION); region++) {
-        bool matched = false;
-        vec_each (pattern, &patterns->items)
-            matched = matched || matches_region(pattern, defs, region);
-        vec_push(chosen, matched != patterns->inverted);
-    }
+    vec_pad(chosen, region_slot(defs_count(defs, SPACE_REGION)));
+    vec_each (pattern, &patterns->items)
+        mark_regions(pattern, defs, chosen->at + region_slot(0));
+    vec_each (mark, chosen)
+        *mark = *mark != patterns->inverted;
 }
 
 void warn_unmatched(View *view, const Patterns *patterns)
@@ -129,10 +147,10 @@ void warn_unmatched(View *view, const Patterns *patterns)
         if (pattern->key == BY_PARADIGM)
             return;
     vec_each (pattern, &patterns->items) {
-        Ref region = 0, count = defs_count(view->defs, SPACE_REGION);
-        while (region < count && !matches_region(pattern, view->defs, region))
-            region++;
-        if (region == count)
+        auto_vec Bytes marks = {0};
+        vec_pad(&marks, defs_count(view->defs, SPACE_REGION));
+        mark_regions(pattern, view->defs, marks.at);
+        if (!memchr(marks.at, true, marks.count))
             view_warn(
                 view,
                 "No region matches \"%s%s\"; see report/profile.txt, and write a comma as %%2C.",

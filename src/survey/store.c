@@ -131,10 +131,15 @@ static void make_room(size_t size)
         close(usage);
 }
 
+bool store_has_room_for(size_t size)
+{
+    return store_folder && size <= STORE_LIMIT / 2;
+}
+
 void store_put(const char *identity, const Bytes *content)
 {
     g_autofree char *path = path_of(identity);
-    if (!path || content->count > STORE_LIMIT / 2 || g_mkdir_with_parents(store_folder, 0700) != 0)
+    if (!path || !store_has_room_for(content->count) || g_mkdir_with_parents(store_folder, 0700) != 0)
         return;
     make_room(content->count + sizeof(uint64_t));
     g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);

@@ -9,5 +9,8 @@
 /* Call before any other use. With NULL, the default, nothing is stored. */
 void store_set_folder(const char *folder);
 
+/* Is there a store, and would it take so many bytes that belong together? */
+bool store_has_room_for(size_t size);
+
 bool store_get(const char *identity, Bytes *content);
 void store_put(const char *identity, const Bytes *content);

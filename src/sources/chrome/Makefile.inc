@@ -1,15 +1,35 @@
 libfroomfs_a_SOURCES += \
 	src/sources/chrome/attributes.c \
-	src/sources/chrome/chrome.c \
-	src/sources/chrome/chrome.h \
+	src/sources/chrome/c10d.c \
+	src/sources/chrome/clocks.c \
 	src/sources/chrome/collect.c \
+	src/sources/chrome/collection.c \
+	src/sources/chrome/collection.h \
 	src/sources/chrome/devices.c \
 	src/sources/chrome/elements.c \
 	src/sources/chrome/elements.h \
 	src/sources/chrome/format.h \
+	src/sources/chrome/job.c \
+	src/sources/chrome/kineto.c \
 	src/sources/chrome/lanes.c \
 	src/sources/chrome/links.c \
 	src/sources/chrome/locations.c \
+	src/sources/chrome/marks.c \
+	src/sources/chrome/mend.c \
+	src/sources/chrome/mend.h \
+	src/sources/chrome/operations.c \
+	src/sources/chrome/producers.c \
+	src/sources/chrome/producers.h \
+	src/sources/chrome/ranks.c \
 	src/sources/chrome/records.c \
 	src/sources/chrome/records.h \
-	src/sources/chrome/rounds.c
+	src/sources/chrome/rocprof.c \
+	src/sources/chrome/rounds.c \
+	src/sources/chrome/samples.c \
+	src/sources/chrome/shapes.c \
+	src/sources/chrome/shapes.h \
+	src/sources/chrome/source.c \
+	src/sources/chrome/stored.c \
+	src/sources/chrome/tensorflow.c \
+	src/sources/chrome/trace.h \
+	src/sources/chrome/viztracer.c

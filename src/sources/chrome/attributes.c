@@ -3,7 +3,7 @@
  * attribute's definition has the type. The count 0 instead introduces the offsets of two lists,
  * for a slice's Enter and its Leave.
  */
-#include "sources/chrome/chrome.h"
+#include "sources/chrome/collection.h"
 
 static void put_number(Bytes *store, uint64_t number)
 {
@@ -53,28 +53,57 @@ uint32_t attributes_join(Bytes *store, uint32_t at_start, uint32_t at_end)
     return offset;
 }
 
-static uint64_t find_list(const Bytes *store, uint32_t offset, EventKind kind)
+static uint32_t find_list(const Bytes *store, uint32_t offset, EventKind kind)
 {
     if (!offset || store->at[offset])
         return kind == EV_ENTER ? offset : 0;
     const uint8_t *next = store->at + offset + 1;
     uint64_t at_start = get_number(&next);
-    return kind == EV_ENTER ? at_start : get_number(&next);
+    return (uint32_t)(kind == EV_ENTER ? at_start : get_number(&next));
 }
 
-void attributes_emit(const Bytes *store, const Defs *defs, const Slice *slice, EventKind kind,
-                     uint64_t time, Batch *batch)
+AttributeList attributes_list(const Bytes *store, const Slice *slice, EventKind kind)
 {
-    uint64_t offset = find_list(store, slice->attributes, kind);
-    const uint8_t *next = offset ? store->at + offset : NULL;
-    size_t count = next ? get_number(&next) : 0;
-    Event *event = batch_add(batch, kind, time, 0, count);
-    event->slot = slice->slot;
-    for (size_t i = 0; i < count; i++) {
-        Attribute *attribute = &event_attributes(batch, event)[i];
-        attribute->attribute = (Ref)get_number(&next);
-        attribute->type =
-            (uint32_t)defs_at(defs, SPACE_ATTRIBUTE, attribute->attribute)->words[ATTRIBUTE_TYPE];
-        attribute->value = get_number(&next);
+    uint32_t offset = find_list(store, slice->attributes, kind);
+    AttributeList list = {offset ? store->at + offset : NULL, 0};
+    list.left = offset ? get_number(&list.next) : 0;
+    return list;
+}
+
+Attribute attributes_next(AttributeList *list)
+{
+    Attribute attribute = {.attribute = (Ref)get_number(&list->next)};
+    attribute.value = get_number(&list->next);
+    list->left--;
+    return attribute;
+}
+
+bool attributes_get(const Bytes *store, const Slice *slice, Ref attribute, uint64_t *value)
+{
+    for (AttributeList list = attributes_list(store, slice, EV_ENTER); list.left;) {
+        Attribute next = attributes_next(&list);
+        if (next.attribute == attribute) {
+            *value = next.value;
+            return true;
+        }
     }
+    return false;
+}
+
+void attributes_add(Bytes *store, Slice *slice, EventKind kind, Ref attribute, uint64_t value)
+{
+    Attribute all[MAX_ARGUMENTS];
+    size_t count = 0;
+    AttributeList list = attributes_list(store, slice, kind);
+    if (list.left == MAX_ARGUMENTS || store->count > UINT32_MAX / 2)
+        return;
+    while (list.left) {
+        all[count] = attributes_next(&list);
+        count += all[count].attribute != attribute;
+    }
+    all[count++] = (Attribute){attribute, .value = value};
+    uint32_t lists[] = {find_list(store, slice->attributes, EV_ENTER),
+                        find_list(store, slice->attributes, EV_LEAVE)};
+    lists[kind == EV_LEAVE] = attributes_append(store, all, count);
+    slice->attributes = attributes_join(store, lists[0], lists[1]);
 }

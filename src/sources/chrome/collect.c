@@ -1,8 +1,7 @@
 /* Sorting records by what they are and whose they are, and defining the names that they use. */
-#include "sources/chrome/chrome.h"
-#include "trace/devices.h"
-#include "trace/names.h"
+#include "sources/chrome/collection.h"
 
+#include <inttypes.h>
 #include <otf2/otf2.h>
 
 /* Below these, no offset or count can overflow, even after pairing has added to them. */
@@ -15,43 +14,9 @@ typedef struct {
     const Record *record;
 } ChromeEvent;
 
-void collection_begin(Collection *collection)
-{
-    collection->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    collection->first = INT64_MAX;
-    collection->last = INT64_MIN;
-}
-
-void collection_clear(Collection *collection)
-{
-    vec_each (thread, &collection->threads) {
-        vec_free(&thread->marks);
-        vec_free(&thread->slices);
-        vec_free(&thread->messages);
-        lanes_clear(&thread->overlapping);
-    }
-    vec_each (process, &collection->processes) {
-        vec_free(&process->samples);
-        lanes_clear(&process->asynchronous);
-    }
-    vec_free(&collection->threads);
-    vec_free(&collection->processes);
-    vec_free(&collection->asynchronous);
-    vec_free(&collection->flows);
-    vec_free(&collection->categories);
-    vec_free(&collection->series);
-    g_hash_table_unref(collection->words);
-    table_clear(&collection->process_of);
-    table_clear(&collection->thread_of);
-    table_clear(&collection->region_of);
-    table_clear(&collection->attribute_of);
-    table_clear(&collection->series_of);
-    table_clear(&collection->kind_of);
-}
-
 static const char *text(const ChromeEvent *item, uint64_t at)
 {
-    return records_text(item->from, at);
+    return record_text(item->from, item->record, at);
 }
 
 static Ref string(const ChromeEvent *item, uint64_t at)
@@ -95,11 +60,8 @@ static Ref process_index(const ChromeEvent *item)
     Key key = {label_key(item, item->record->process), 0};
     uint64_t known = table_get(&to->process_of, key);
     if (!known) {
-        vec_push(&to->processes, {.naming = naming_of(item, item->record->process),
-                                  .detail = NO_REF,
-                                  .group = NO_REF,
-                                  .host = NO_REF});
-        table_set(&to->process_of, key, known = to->processes.count);
+        known = 1 + process_add(to, naming_of(item, item->record->process));
+        table_set(&to->process_of, key, known);
     }
     return (Ref)known - 1;
 }
@@ -110,9 +72,9 @@ static Ref thread_index(const ChromeEvent *item)
     Key key = {label_key(item, item->record->process), label_key(item, item->record->thread)};
     uint64_t known = table_get(&to->thread_of, key);
     if (!known) {
-        vec_push(&to->threads,
-                 {.naming = naming_of(item, item->record->thread), .process = process_index(item)});
-        table_set(&to->thread_of, key, known = to->threads.count);
+        Naming naming = naming_of(item, item->record->thread);
+        known = 1 + thread_add(to, process_index(item), naming, THREAD_CALLS);
+        table_set(&to->thread_of, key, known);
     }
     return (Ref)known - 1;
 }
@@ -129,45 +91,53 @@ static Thread *thread_of(const ChromeEvent *item)
     return &item->to->threads.at[index];
 }
 
+/* NULL for a record without a shape. */
+static ShapeMeaning *meaning_of(const ChromeEvent *item)
+{
+    uint32_t shape = item->record->shape;
+    if (shape > item->to->shapes.count)
+        vec_pad(&item->to->shapes, shape);
+    return shape ? &item->to->shapes.at[shape - 1] : NULL;
+}
+
 static uint32_t slot_of(const ChromeEvent *item)
 {
-    Collection *to = item->to;
     const Record *record = item->record;
-    Ref name = record->name ? string(item, record->name) : defs_intern(to->defs, "unnamed");
+    ShapeMeaning *meaning = meaning_of(item);
+    if (meaning && meaning->slot)
+        return meaning->slot;
+    Ref name = record->name ? string(item, record->name) : defs_intern(item->to->defs, "unnamed");
     Ref category = record->category ? string(item, record->category) : NO_REF;
-    uint64_t slot = table_get(&to->region_of, (Key){name, category});
-    if (slot)
-        return (uint32_t)slot;
-    int paradigm = name_find(paradigm_names, text(item, record->category));
-    Ref none = defs_intern(to->defs, "");
-    slot = region_slot(defs_add(to->defs, DEF_REGION, name, name, none, OTF2_REGION_ROLE_FUNCTION,
-                                paradigm < 0 ? OTF2_PARADIGM_USER : paradigm, OTF2_REGION_FLAG_NONE,
-                                NO_REF, 0, 0));
-    vec_push(&to->categories, category);
-    table_set(&to->region_of, (Key){name, category}, slot);
-    return (uint32_t)slot;
+    uint32_t slot = region_find(item->to, (SliceRegion){name, .category = category});
+    if (meaning)
+        meaning->slot = slot;
+    return slot;
 }
 
 static uint32_t attributes_of(const ChromeEvent *item)
 {
     Collection *to = item->to;
-    Attribute list[MAX_ATTRIBUTES];
-    size_t count = MIN(item->record->argument_count, MAX_ATTRIBUTES);
+    Attribute list[MAX_ARGUMENTS];
+    size_t count = MIN(item->record->argument_count, MAX_ARGUMENTS);
+    ShapeMeaning *meaning = count ? meaning_of(item) : NULL;
+    const Attribute *known =
+        meaning && meaning->attributes ? &to->shape_attributes.at[meaning->attributes - 1] : NULL;
     to->remarks[REMARK_ARGUMENT] += item->record->argument_count - count;
     for (size_t i = 0; i < count; i++) {
         const Argument *argument = argument_at(item, i);
-        Key key = {string(item, argument->name), 2U * argument->type + argument->is_json};
-        uint64_t known = table_get(&to->attribute_of, key);
-        if (!known) {
-            Ref description = defs_intern(to->defs, argument->is_json ? JSON_DESCRIPTION : "");
-            known = 1 + defs_add(to->defs, DEF_ATTRIBUTE, key.a, description, argument->type);
-            table_set(&to->attribute_of, key, known);
-        }
-        bool is_text = argument->type == OTF2_TYPE_STRING;
-        list[i] = (Attribute){(Ref)known - 1, argument->type,
-                              is_text ? string(item, argument->value) : argument->value};
+        list[i].attribute =
+            known ? known[i].attribute
+                  : attribute_find(to, string(item, argument->name), argument->type,
+                                   argument->is_json);
+        list[i].value = argument->type != OTF2_TYPE_STRING ? argument->value
+                        : known                            ? known[i].value
+                                                           : string(item, argument->value);
     }
-    return attributes_append(to->attributes, list, count);
+    if (meaning && !known) {
+        meaning->attributes = (uint32_t)to->shape_attributes.count + 1;
+        vec_append(&to->shape_attributes, list, count);
+    }
+    return attributes_append(&to->attributes, list, count);
 }
 
 static const Argument *find_argument(const ChromeEvent *item, const char *name)
@@ -200,23 +170,27 @@ static bool read_number(const ChromeEvent *item, const Argument *argument, doubl
 /* An id holds within a kind of event, and if `local`, within a process. */
 static Link link_of(const ChromeEvent *item, char phase, TextAt name, TextAt category, bool local)
 {
+    Collection *to = item->to;
     Ref thread = thread_index(item);
-    Key kind = {word(item, name) << 32 | word(item, category),
-                word(item, item->record->scope) << 32 |
-                    (local ? item->to->threads.at[thread].process : NO_REF)};
-    uint64_t known = table_get(&item->to->kind_of, kind);
-    if (!known)
-        table_set(&item->to->kind_of, kind, known = item->to->kind_of.count + 1);
-    return (Link){.key = {known, label_key(item, item->record->id)},
+    Key kind = {word(item, name) << 32 | word(item, category), word(item, item->record->scope)};
+    uint64_t known = table_get(&to->kind_of, kind);
+    if (!known) {
+        vec_push(&to->kind_categories, category ? string(item, category) : NO_REF);
+        table_set(&to->kind_of, kind, known = to->kind_categories.count);
+    }
+    return (Link){.key = {(known - 1) << 32 | (local ? to->threads.at[thread].process : NO_REF),
+                          label_key(item, item->record->id)},
                   .time = item->record->start,
                   .thread = thread,
-                  .phase = phase};
+                  .phase = phase,
+                  .is_local = item->record->local_id};
 }
 
 static void add_flow(const ChromeEvent *item)
 {
     const Record *record = item->record;
     Link link = link_of(item, record->phase, record->name, record->category, record->local_id);
+    link.binds_next = record->phase == 'f' && !record->binds_enclosing;
     const Argument *bytes = find_argument(item, "bytes");
     if (bytes && bytes->type == OTF2_TYPE_INT64 && bytes->value <= INT64_MAX)
         link.bytes = bytes->value;
@@ -237,6 +211,8 @@ static void add_slice(const ChromeEvent *item)
     const Record *record = item->record;
     Slice slice = {record->start, record->end, record->phase == 'E' ? 0 : slot_of(item), 0,
                    attributes_of(item)};
+    if (record->phase == 'E')
+        slice.end = record->name ? string(item, record->name) : NO_REF;
     Thread *thread = thread_of(item);
     vec_push(record->phase == 'B' || record->phase == 'E' ? &thread->marks : &thread->slices,
              slice);
@@ -277,11 +253,24 @@ static void add_counters(const ChromeEvent *item)
             item->to->remarks[REMARK_NO_NUMBER]++;
             continue;
         }
-        Point sample = {item->record->start, .other = series_of(item, argument_at(item, i))};
+        Point sample = {item->record->start, .other = series_of(item, argument_at(item, i)),
+                        .kind = EV_METRIC};
         memcpy(&sample.value, &number, sizeof number);
-        Process *process = process_of(item);
-        vec_push(&process->samples, sample);
+        Ref process = process_index(item), *counters = &item->to->processes.at[process].counters;
+        if (*counters == NO_REF)
+            *counters = thread_add(item->to, process, NO_NAMING, THREAD_COUNTERS);
+        vec_push(&item->to->threads.at[*counters].points, sample);
     }
+}
+
+static void add_stack_sample(const ChromeEvent *item)
+{
+    Label frame = item->record->frame;
+    g_autofree char *number = g_strdup_printf("%" PRId64, (int64_t)frame.number);
+    Ref id = frame.text ? string(item, frame.text) : defs_intern(item->to->defs, number);
+    Thread *thread = thread_of(item);
+    vec_push(&thread->points,
+             {item->record->start, .other = id, .kind = EV_CALLING_CONTEXT_SAMPLE});
 }
 
 static bool add_metadata(const ChromeEvent *item)
@@ -314,7 +303,9 @@ static void add_timed(const ChromeEvent *item)
 {
     Collection *to = item->to;
     const Record *record = item->record;
-    if (strchr("XBEiIR", record->phase))
+    if (record->is_global && strchr("iI", record->phase))
+        vec_push(&to->instants, {record->start, string(item, record->name)});
+    else if (strchr("XBEiIR", record->phase))
         add_slice(item);
     else if (strchr("bne", record->phase))
         add_asynchronous(item, record->phase);
@@ -324,6 +315,8 @@ static void add_timed(const ChromeEvent *item)
         add_flow(item);
     else if (record->phase == 'C')
         add_counters(item);
+    else if (record->phase == 'P' && record->frame.given)
+        add_stack_sample(item);
     else {
         to->other_phases[(size_t)record->phase]++;
         return;
@@ -334,11 +327,11 @@ static void add_timed(const ChromeEvent *item)
 
 static const char *exceeded_limit(const Collection *collection)
 {
-    if (defs_count(collection->defs, SPACE_REGION) > MAX_REGIONS)
+    if (collection->regions.count > MAX_REGIONS)
         return "16 million names of slices";
     if (collection->threads.count > MAX_LOCATIONS || collection->processes.count > MAX_LOCATIONS)
         return "16 million threads";
-    if (collection->attributes->count > MAX_ATTRIBUTE_BYTES)
+    if (collection->attributes.count > MAX_ATTRIBUTE_BYTES)
         return "1 GiB of packed arguments";
     if (collection->flows.count + collection->asynchronous.count > MAX_LINKS)
         return "a billion flow and asynchronous events";
@@ -348,6 +341,8 @@ static const char *exceeded_limit(const Collection *collection)
 bool collection_add(void *data, const Records *records, GError **error)
 {
     Collection *collection = data;
+    collection->remarks[REMARK_MENDED] += records->mended;
+    collection->remarks[REMARK_UNREADABLE] += records->unreadable;
     vec_each (record, &records->records) {
         ChromeEvent item = {collection, records, record};
         if (!record->phase)

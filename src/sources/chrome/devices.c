@@ -1,125 +1,160 @@
-/* What the categories of GPU profilers tell: paradigms, which threads are streams, and whose. */
-#include "sources/chrome/chrome.h"
+/* What the activities of regions tell: paradigms, which threads are streams, and whose. */
+#include "trace/devices.h"
+#include "sources/chrome/collection.h"
 #include "trace/names.h"
 
 #include <otf2/otf2.h>
 
-typedef enum { OTHER, API_CALL, KERNEL, TRANSFER, ANNOTATION, ACTIVITY_COUNT } Activity;
-
-static const struct {
-    uint8_t role;
-    const char *categories[6];
-    const char *vague[3]; /* other producers mean other things by these */
-} activities[ACTIVITY_COUNT] = {
-    [API_CALL] = {OTF2_REGION_ROLE_WRAPPER,
-                  {"cuda_runtime", "cuda_driver", "hip_runtime", "hip_api"},
-                  {"runtime", "driver"}},
-    [KERNEL] = {OTF2_REGION_ROLE_FUNCTION, {"kernel_dispatch"}, {"kernel"}},
-    [TRANSFER] = {OTF2_REGION_ROLE_DATA_TRANSFER,
-                  {"gpu_memcpy", "gpu_memset"},
-                  {"memcpy", "memset"}},
-    [ANNOTATION] = {OTF2_REGION_ROLE_ARTIFICIAL, {"cuda_sync", "gpu_user_annotation"}, {NULL}},
-};
-
-static Activity activity_of(const Collection *collection, Ref region, bool vaguely)
+static void classify_slices(Collection *collection, Slices *slices, Indices *known,
+                            Activity (*classify)(const char *name))
 {
-    const char *category = defs_string(collection->defs, collection->categories.at[region]);
-    for (Activity activity = API_CALL; activity < ACTIVITY_COUNT; activity++)
-        if (name_find(activities[activity].categories, category) >= 0 ||
-            (vaguely && name_find(activities[activity].vague, category) >= 0))
-            return activity;
-    return OTHER;
-}
-
-/* Kineto gives a launch and its kernel the same "correlation". */
-static bool is_gpu_profile(const Collection *collection)
-{
-    for (Ref attribute = 0; attribute < defs_count(collection->defs, SPACE_ATTRIBUTE); attribute++)
-        if (g_str_equal(defs_name(collection->defs, SPACE_ATTRIBUTE, attribute), "correlation"))
-            return true;
-    for (Ref region = 0; region < collection->categories.count; region++)
-        if (activity_of(collection, region, false))
-            return true;
-    return false;
-}
-
-/* Fills `by_slot`. On ROCm, Kineto keeps CUDA's categories, so only the calls' names tell. */
-static void classify_regions(Collection *collection, Bytes *by_slot)
-{
-    Defs *defs = collection->defs;
-    unsigned paradigm = OTF2_PARADIGM_CUDA;
-    vec_pad(by_slot, region_slot(0));
-    for (Ref region = 0; region < collection->categories.count; region++) {
-        vec_push(by_slot, activity_of(collection, region, true));
-        if (*vec_last(by_slot) == API_CALL &&
-            g_str_has_prefix(defs_name(defs, SPACE_REGION, region), "hip"))
-            paradigm = OTF2_PARADIGM_HIP;
-    }
-    for (Ref region = 0; region < collection->categories.count; region++) {
-        Activity activity = by_slot->at[region_slot(region)];
-        if (activity == OTHER)
+    vec_each (slice, slices) {
+        if (!slice->slot || collection->regions.count >= MAX_REGIONS)
             continue;
-        uint64_t *words = defs_edit(defs, SPACE_REGION, region)->words;
-        words[REGION_PARADIGM] = paradigm;
-        words[REGION_ROLE] = activities[activity].role;
-        const char *name = defs_name(defs, SPACE_REGION, region);
-        if (activity == KERNEL &&
-            (g_str_has_prefix(name, "nccl") || g_str_has_prefix(name, "rccl")))
-            words[REGION_ROLE] = strstr(name, "SendRecv") ? OTF2_REGION_ROLE_POINT2POINT
-                                                          : OTF2_REGION_ROLE_COLL_ALL2ALL;
+        vec_pad(known, slice->slot + 1U);
+        if (!known->at[slice->slot]) {
+            SliceRegion region = *slice_region(collection, slice);
+            region.activity = classify(slice_name(collection, slice));
+            known->at[slice->slot] = region_find(collection, region);
+        }
+        slice->slot = known->at[slice->slot];
     }
 }
 
-/* A bit for each activity among these slices. */
-static unsigned activities_in(const Slices *slices, const Bytes *by_slot)
+void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name))
+{
+    auto_vec Indices known = {0};
+    classify_slices(collection, &collection->threads.at[thread].slices, &known, classify);
+    classify_slices(collection, &collection->threads.at[thread].marks, &known, classify);
+}
+
+/* On ROCm, Kineto keeps CUDA's categories, so only the calls' names tell. */
+static unsigned device_paradigm(const Collection *collection)
+{
+    vec_each (region, &collection->regions) {
+        const char *name = defs_string(collection->defs, region->name);
+        if (region->activity == ACTIVITY_API_CALL &&
+            (g_str_has_prefix(name, "hip") || g_str_has_prefix(name, "hsa_")))
+            return OTF2_PARADIGM_HIP;
+    }
+    return OTF2_PARADIGM_CUDA;
+}
+
+void regions_describe(Collection *collection)
+{
+    static const uint8_t roles[] = {
+        [ACTIVITY_HOST] = OTF2_REGION_ROLE_FUNCTION,
+        [ACTIVITY_API_CALL] = OTF2_REGION_ROLE_WRAPPER,
+        [ACTIVITY_KERNEL] = OTF2_REGION_ROLE_FUNCTION,
+        [ACTIVITY_TRANSFER] = OTF2_REGION_ROLE_DATA_TRANSFER,
+        [ACTIVITY_ANNOTATION] = OTF2_REGION_ROLE_ARTIFICIAL,
+    };
+    unsigned of_devices = device_paradigm(collection);
+    vec_each (region, &collection->regions) {
+        const char *name = defs_string(collection->defs, region->name);
+        int named = name_find(paradigm_names, defs_string(collection->defs, region->category));
+        region->role = roles[region->activity];
+        region->paradigm = region->activity >= ACTIVITY_API_CALL ? of_devices
+                           : named < 0                           ? OTF2_PARADIGM_USER
+                                                                 : (unsigned)named;
+        /* OTF2 has no other paradigm for passing messages, and tools know no other. */
+        if (region->activity == ACTIVITY_HOST_COMMUNICATION)
+            region->paradigm = OTF2_PARADIGM_MPI;
+        if (region->activity == ACTIVITY_HOST_COMMUNICATION ||
+            (region->activity == ACTIVITY_KERNEL && kernel_communicates(name)))
+            region->role = communication_role(name);
+    }
+}
+
+enum { ON_DEVICE = ~0U << ACTIVITY_KERNEL, CALLS_API = 1U << ACTIVITY_API_CALL };
+
+/* A bit for each activity among a thread's slices. */
+static unsigned activities_of(const Collection *collection, const Thread *thread)
 {
     unsigned found = 0;
-    vec_each (slice, slices)
-        found |= 1U << by_slot->at[slice->slot];
+    vec_each (slice, &thread->slices)
+        found |= 1U << slice_region(collection, slice)->activity;
+    vec_each (mark, &thread->marks)
+        found |= mark->slot ? 1U << slice_region(collection, mark)->activity : 0;
     return found;
 }
 
-/* Gives the first process that calls the API, or NO_REF. */
-static Ref find_streams(Collection *collection, const Bytes *by_slot)
-{
-    Ref caller = NO_REF;
-    auto_vec Bytes computes = {0}; /* by process: has it slices on a CPU thread? */
-    vec_pad(&computes, collection->processes.count);
-    vec_each (thread, &collection->threads) {
-        unsigned found = activities_in(&thread->slices, by_slot);
-        bool calls = found & 1U << API_CALL;
-        thread->is_stream = !calls && found >= 1U << KERNEL;
-        computes.at[thread->process] |= found && !thread->is_stream;
-        caller = calls ? MIN(caller, thread->process) : caller;
-    }
-    vec_each (thread, &collection->threads)
-        collection->processes.at[thread->process].is_device |=
-            thread->is_stream && !computes.at[thread->process];
-    vec_each (thread, &collection->threads)
-        thread->is_stream |= collection->processes.at[thread->process].is_device;
-    return caller;
-}
-
-/* A device belongs to the first process that launches work on it, and else to `caller`. */
-static void find_hosts(Collection *collection, Ref caller)
-{
-    vec_each (thread, &collection->threads) {
-        Process *process = &collection->processes.at[thread->process];
-        for (size_t i = 0; process->is_device && i < thread->messages.count; i++) {
-            const Thread *peer = &collection->threads.at[thread->messages.at[i].other];
-            if (process->host == NO_REF && !peer->is_stream)
-                process->host = peer->process;
-        }
-    }
-    vec_each (process, &collection->processes)
-        process->host = process->host == NO_REF ? caller : process->host;
-}
+typedef struct {
+    bool has_streams, computes; /* the latter: it has slices on a CPU thread */
+    Ref device;                 /* + 1: the Process that has taken its streams */
+} ProcessSurvey;
 
 void devices_find(Collection *collection)
 {
-    if (!is_gpu_profile(collection))
-        return;
-    auto_vec Bytes by_slot = {0};
-    classify_regions(collection, &by_slot);
-    find_hosts(collection, find_streams(collection, &by_slot));
+    auto_vec VEC(ProcessSurvey) surveys = {0};
+    vec_pad(&surveys, collection->processes.count);
+    vec_each (thread, &collection->threads) {
+        unsigned found = activities_of(collection, thread);
+        thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
+        surveys.at[thread->process].has_streams |= thread->is_stream;
+        surveys.at[thread->process].computes |= found && !thread->is_stream;
+    }
+    vec_each (thread, &collection->threads) {
+        ProcessSurvey *survey = &surveys.at[thread->process];
+        if (survey->has_streams && !survey->computes) {
+            collection->processes.at[thread->process].is_device = true;
+            thread->is_stream = thread->kind != THREAD_COUNTERS;
+        } else if (thread->is_stream) {
+            if (!survey->device) {
+                Process host = collection->processes.at[thread->process];
+                survey->device = process_add(collection, host.naming) + 1;
+                Process *device = vec_last(&collection->processes);
+                device->detail = host.detail;
+                device->host = thread->process;
+                device->is_device = true;
+            }
+            thread->process = survey->device - 1;
+        }
+    }
+}
+
+/* Gives the first process that calls the API, or NO_REF. `launches` stays empty if it is alone. */
+static Ref list_launches(Collection *collection, Ref correlation, Table *launches)
+{
+    Ref first = NO_REF;
+    bool several = false;
+    vec_each (thread, &collection->threads) {
+        if (activities_of(collection, thread) & CALLS_API) {
+            several |= first != NO_REF && first != thread->process;
+            first = MIN(first, thread->process);
+        }
+    }
+    for (size_t i = 0; several && i < collection->threads.count; i++) {
+        const Thread *thread = &collection->threads.at[i];
+        vec_each (slice, &thread->slices) {
+            Key key = {0, 0};
+            if (thread->is_stream ||
+                !attributes_get(&collection->attributes, slice, correlation, &key.a))
+                continue;
+            uint64_t other = table_set(launches, key, thread->process + 1);
+            if (other && other != thread->process + 1)
+                table_set(launches, key, (uint64_t)NO_REF + 1);
+        }
+    }
+    return first;
+}
+
+void devices_find_hosts(Collection *collection)
+{
+    g_auto(Table) launches = {0}; /* a correlation -> its process + 1; NO_REF if several use it */
+    Ref correlation = attribute_named(collection, CORRELATION_NAME, OTF2_TYPE_UINT64, false);
+    Ref first = list_launches(collection, correlation, &launches);
+    vec_each (thread, &collection->threads) {
+        Process *device = &collection->processes.at[thread->process];
+        for (size_t i = 0; launches.count && device->is_device && device->host == NO_REF &&
+                           i < thread->slices.count;
+             i++) {
+            Key key = {0, 0};
+            if (attributes_get(&collection->attributes, &thread->slices.at[i], correlation, &key.a))
+                device->host = (Ref)(table_get(&launches, key) - 1);
+        }
+    }
+    vec_each (process, &collection->processes)
+        if (process->is_device && process->host == NO_REF)
+            process->host = first;
 }

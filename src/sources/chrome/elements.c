@@ -1,5 +1,7 @@
 #include "sources/chrome/elements.h"
 
+#include "sources/chrome/mend.h"
+
 #include <inttypes.h>
 
 enum { READ_SIZE = 128 << 10, MAX_VALUE_MIB = 256, MAX_NESTING = 256, END_OF_TEXT = -1 };
@@ -83,12 +85,15 @@ void elements_clear(Elements *elements)
         inflateEnd(elements->inflater);
     g_free(elements->inflater);
     g_clear_error(&elements->damage);
+    json_object_put(elements->header);
     vec_free(&elements->packed);
     vec_free(&elements->window);
 }
 
 void error_at(GError **error, InputFile *file, uint64_t offset, const char *format, ...)
 {
+    if (!error)
+        return;
     /* Lines are counted only now, so that a good file does not pay for them. */
     g_auto(Elements) again = {.file = file};
     uint64_t line = 1, line_start = 0;
@@ -111,7 +116,7 @@ void error_at(GError **error, InputFile *file, uint64_t offset, const char *form
 static bool fail_json(GError **error, InputFile *file, uint64_t offset, const char *cause)
 {
     return fail_at(error, file, offset,
-                   "malformed JSON: %s; the step \"repair\" keeps the events before it", cause);
+                   "malformed JSON: %s; the step \"repair\" keeps the other events", cause);
 }
 
 /* Passes white space, and gives the character after it. */
@@ -147,53 +152,96 @@ static bool fail_here(Elements *elements, const char *cause, GError **error)
                      ended ? CUT_SHORT : cause);
 }
 
-/* Just after the value that begins at `at`, judging by quotes and brackets; NULL if not in sight.
- */
-static const uint8_t *find_end(const uint8_t *at, const uint8_t *end)
+static const int8_t nesting[256] = {['{'] = 1, ['['] = 1, ['}'] = -1, [']'] = -1};
+
+static const char *find_word_end(const char *at, const char *end)
 {
-    static const int8_t nesting[256] = {['{'] = 1, ['['] = 1, ['}'] = -1, [']'] = -1};
-    if (*at != '"' && nesting[*at] <= 0) {
-        while (++at < end)
-            if (*at == ',' || nesting[*at] || g_ascii_isspace(*at))
-                return at;
-        return NULL;
-    }
+    while (++at < end)
+        if (*at == ',' || nesting[(uint8_t)*at] || g_ascii_isspace(*at))
+            return at;
+    return NULL;
+}
+
+static bool follows_colon(const char *at)
+{
+    while (g_ascii_isspace(*--at))
+        continue;
+    return *at == ':';
+}
+
+/*
+ * Just after the value that begins at `at`, judging by quotes and brackets; NULL if not in sight.
+ * Where those cannot be right, it sets `is_broken` and stops after the character that shows it.
+ */
+static const char *find_end(const char *at, const char *end, bool *is_broken)
+{
+    static const bool may_follow_string[256] = {
+        [','] = true, [':'] = true,  ['}'] = true,  [']'] = true,
+        [' '] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true};
+    if (*at != '"' && nesting[(uint8_t)*at] <= 0)
+        return find_word_end(at, end);
+    uint64_t objects = 0; /* as far as it reaches, a bit for each open bracket: is it a '{'? */
     for (ptrdiff_t depth = 0; at < end; at++) {
+        int change = nesting[(uint8_t)*at];
         if (*at == '"') {
-            for (at++; at < end && *at != '"'; at++)
-                if (UNLIKELY(*at == '\\') && at + 1 < end)
-                    at++;
-            if (at == end)
-                break;
+            at = string_end(at + 1, end);
+            if (end - at < 2)
+                return NULL;
+            if (G_UNLIKELY(!may_follow_string[(uint8_t)at[1]]))
+                return *is_broken = true, at + 2;
+        } else if (!change) {
+            continue;
+        } else if (G_UNLIKELY(change > 0 && objects & 1 && !follows_colon(at))) {
+            return *is_broken = true, at + 1;
+        } else {
+            objects = change > 0 ? objects << 1 | (*at == '{') : objects >> 1;
+            depth += change;
         }
-        depth += nesting[*at];
         if (!depth)
             return at + 1;
     }
     return NULL;
 }
 
+/* Not strict: json-c 0.18 would then refuse every string that is not ASCII. */
 json_tokener *element_tokener_new(void)
 {
-    json_tokener *tokener = json_tokener_new_ex(MAX_NESTING);
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    return tokener;
+    return json_tokener_new_ex(MAX_NESTING);
 }
 
-bool element_parse(const Element *element, json_tokener *tokener, InputFile *file,
-                   json_object **value, GError **error)
+/* Gives the cause of failure, or NULL. json_tokener_get_parse_end is not in json-c 0.13. */
+static const char *parse(json_tokener *tokener, const char *text, size_t length,
+                         json_object **value, size_t *stop)
 {
-    *value = json_tokener_parse_ex(tokener, element->text, (int)element->length);
-    uint64_t stop = element->offset + json_tokener_get_parse_end(tokener);
+    *value = json_tokener_parse_ex(tokener, text, (int)length);
+    *stop = (size_t)tokener->char_offset;
     /* Only the end of the text tells that a number is over. */
     bool unfinished = json_tokener_get_error(tokener) == json_tokener_continue;
     if (unfinished)
         *value = json_tokener_parse_ex(tokener, "", 1);
     enum json_tokener_error status = json_tokener_get_error(tokener);
-    if (status == json_tokener_success)
-        return true;
+    if (status == json_tokener_success && *stop == length)
+        return NULL;
+    json_object_put(g_steal_pointer(value));
     json_tokener_reset(tokener);
-    return fail_json(error, file, stop, unfinished ? CUT_SHORT : json_tokener_error_desc(status));
+    return unfinished                      ? CUT_SHORT
+           : status == json_tokener_success ? "unexpected character"
+                                            : json_tokener_error_desc(status);
+}
+
+bool element_parse(const Element *element, json_tokener *tokener, InputFile *file,
+                   json_object **value, uint64_t *mended, GError **error)
+{
+    size_t stop, length;
+    const char *cause = parse(tokener, element->text, element->length, value, &stop);
+    if (!cause)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (mend_json(element->text, element->length, text, &length) != MEND_DONE ||
+        length != element->length || parse(tokener, text->str, text->len, value, &length))
+        return fail_json(error, file, element->offset + stop, cause);
+    ++*mended;
+    return true;
 }
 
 /* A value without an end is most often one with a stray quote or bracket, which json-c can find. */
@@ -204,7 +252,7 @@ static bool fail_endless(Elements *elements, Element *element, GError **error)
     enum json_tokener_error status = json_tokener_get_error(tokener);
     if (status != json_tokener_continue && status != json_tokener_success)
         return fail_json(error, elements->file,
-                         element->offset + json_tokener_get_parse_end(tokener),
+                         element->offset + (uint64_t)tokener->char_offset,
                          json_tokener_error_desc(status));
     if (!elements->exhausted)
         return fail_at(error, elements->file, element->offset,
@@ -213,18 +261,38 @@ static bool fail_endless(Elements *elements, Element *element, GError **error)
     return fail_here(elements, CUT_SHORT, error);
 }
 
+/* Quotes that are not escaped mislead find_end. Gives `stop` if nothing makes sense of them. */
+static const char *find_mended_end(Elements *elements, const char *start, const char *stop)
+{
+    /* What a quote means depends on the text after it. */
+    enum { SIGHT = 1024 };
+    g_autoptr(GString) unused = g_string_new(NULL);
+    size_t available = elements->window.count - elements->next, length;
+    MendResult result = mend_json(start, available, unused, &length);
+    if (!elements->exhausted && (result == MEND_NEEDS_MORE || available - length < SIGHT))
+        return NULL;
+    if (result == MEND_DONE)
+        return start + length;
+    elements->place = IN_DAMAGE;
+    return stop;
+}
+
 static bool take_value(Elements *elements, Element *element, GError **error)
 {
     if (peek(elements) == END_OF_TEXT)
         return fail_here(elements, CUT_SHORT, error);
     for (;;) {
-        const uint8_t *start = elements->window.at + elements->next;
-        const uint8_t *limit = elements->window.at + elements->window.count;
-        const uint8_t *end = find_end(start, limit);
-        *element = (Element){(const char *)start, (size_t)((end ? end : limit) - start),
+        const char *start = (const char *)elements->window.at + elements->next;
+        const char *limit = (const char *)elements->window.at + elements->window.count;
+        bool is_broken = false;
+        const char *end = find_end(start, limit, &is_broken);
+        if (G_UNLIKELY(is_broken))
+            end = find_mended_end(elements, start, end);
+        *element = (Element){start, (size_t)((end ? end : limit) - start),
                              elements->passed + elements->next};
         if (end) {
-            elements->next += element->length;
+            /* What has shown the damage may be the start of the next event. */
+            elements->next += element->length - (elements->place == IN_DAMAGE);
             return true;
         }
         if (elements->exhausted || element->length >> 20 >= MAX_VALUE_MIB)
@@ -238,7 +306,7 @@ static bool take_parsed(Elements *elements, json_object **value, GError **error)
     Element element = {0};
     g_autoptr(json_tokener) tokener = element_tokener_new();
     return take_value(elements, &element, error) &&
-           element_parse(&element, tokener, elements->file, value, error);
+           element_parse(&element, tokener, elements->file, value, &elements->mended, error);
 }
 
 /* Passes a member of the outer object; or, if it is that of the events, only up to the first. */
@@ -257,8 +325,9 @@ static bool pass_member(Elements *elements, GError **error)
     }
     if (!take_parsed(elements, &value, error))
         return false;
-    if (g_str_equal(json_object_get_string(key), "baseTimeNanoseconds"))
-        elements->epoch = (uint64_t)MAX(json_object_get_int64(value), 0);
+    if (!elements->header)
+        elements->header = json_object_new_object();
+    json_object_object_add(elements->header, json_object_get_string(key), g_steal_pointer(&value));
     return true;
 }
 
@@ -307,7 +376,8 @@ static bool find_events(Elements *elements, GError **error)
                        "not a Chrome trace, which is JSON that begins with '{' or '['");
     if ((peek(elements) != '}' && !pass_member(elements, error)) || !pass_members(elements, error))
         return false;
-    return elements->place == BEFORE_ELEMENT ||
+    elements->has_no_events = elements->place != BEFORE_ELEMENT;
+    return !elements->has_no_events ||
            fail(error, ERROR_DAMAGED,
                 "%s: not a Chrome trace, which is an array of events or has one in \"traceEvents\"",
                 path);
@@ -324,21 +394,38 @@ static bool leave_events(Elements *elements, GError **error)
                                          : fail_here(elements, "text after the trace", error);
 }
 
+/* Goes on to the next object that is no member's value. */
+static bool pass_damage(Elements *elements, GError **error)
+{
+    for (int last = 0, next; (next = peek(elements)) != '{' || last == ':'; last = next) {
+        if (next == END_OF_TEXT)
+            return fail_here(elements, CUT_SHORT, error);
+        elements->next++;
+    }
+    elements->place = BEFORE_ELEMENT;
+    return true;
+}
+
 bool elements_next(Elements *elements, Element *element, GError **error)
 {
     *element = (Element){0};
     if (elements->place == BEFORE_EVENTS && !find_events(elements, error))
         return false;
     while (elements->place != AFTER_EVENTS) {
+        if (elements->place == IN_DAMAGE && !pass_damage(elements, error))
+            return false;
         /* A program that appends events cannot know which is its last, nor close the array. */
         if (accept(elements, ']') || (elements->bare && peek(elements) == END_OF_TEXT)) {
             if (!leave_events(elements, error))
                 return false;
+        } else if (accept(elements, ',')) {
+            elements->place = BEFORE_ELEMENT;
         } else if (elements->place == BEFORE_ELEMENT) {
             elements->place = AFTER_ELEMENT;
             return take_value(elements, element, error);
-        } else if (accept(elements, ',')) {
-            elements->place = BEFORE_ELEMENT;
+        } else if (elements->salvaging && peek(elements) != END_OF_TEXT) {
+            elements->gaps += peek(elements) != '{';
+            elements->place = IN_DAMAGE;
         } else {
             return fail_here(elements, "',' or ']' expected", error);
         }

@@ -17,10 +17,13 @@ typedef struct {
     uint64_t offset;
 } Element;
 
-/* Set `file` in a zeroed one. */
+/* Set `file` and `salvaging` in a zeroed one. */
 typedef struct {
     InputFile *file;
-    uint64_t epoch; /* baseTimeNanoseconds, once it has been passed; or 0 */
+    bool salvaging;      /* text that is no event is passed over */
+    uint64_t gaps;       /* how often that has happened */
+    bool has_no_events;  /* the failure is that of sound JSON, which is no trace */
+    json_object *header; /* the other members of the outer object that have been passed; or NULL */
 
     /* Private. */
     uint64_t file_offset;
@@ -31,8 +34,9 @@ typedef struct {
     Bytes window;
     size_t next;     /* in the window */
     uint64_t passed; /* the offset of the window */
-    enum { BEFORE_EVENTS, BEFORE_ELEMENT, AFTER_ELEMENT, AFTER_EVENTS } place;
-    bool bare; /* the array is the whole file */
+    enum { BEFORE_EVENTS, BEFORE_ELEMENT, AFTER_ELEMENT, IN_DAMAGE, AFTER_EVENTS } place;
+    bool bare;       /* the array is the whole file */
+    uint64_t mended; /* members of the outer object */
 } Elements;
 
 /* The element is valid until the next call. */
@@ -47,9 +51,18 @@ json_tokener *element_tokener_new(void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
-/* JSON's null gives NULL. */
+/* JSON's null gives NULL. What json-c refuses is tried again, mended; `mended` counts successes. */
 bool element_parse(const Element *element, json_tokener *tokener, InputFile *file,
-                   json_object **value, GError **error);
+                   json_object **value, uint64_t *mended, GError **error);
+
+/* The quote that closes a string, from just after the one that opens it; or else `end`. */
+static inline const char *string_end(const char *at, const char *end)
+{
+    for (; at < end && *at != '"'; at++)
+        if (G_UNLIKELY(*at == '\\') && at + 1 < end)
+            at++;
+    return at;
+}
 
 /* Sets an error that names the line and column of an offset, and is false. */
 #define fail_at(error, file, offset, ...) (error_at(error, file, offset, __VA_ARGS__), false)

@@ -4,3 +4,5 @@
 #include "sources/source.h"
 
 extern const SourceFormat chrome_format;
+/* A folder of them. */
+extern const SourceFormat chrome_job_format;

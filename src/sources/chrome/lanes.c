@@ -1,35 +1,32 @@
-/* Making calls that nest out of slices that need not. No time is ever changed for it. */
-#include "sources/chrome/chrome.h"
+/* Making calls that nest out of slices that need not. */
+#include "sources/chrome/collection.h"
+#include "trace/devices.h"
 
-typedef VEC(int64_t) SliceEnds;
+#include <otf2/otf2.h>
+
+/* The slices around the latest start, by their places in a list; the outermost first. */
+typedef Indices OpenSlices;
 
 struct Lane {
     Slices slices;
-    SliceEnds open;     /* of the slices around the latest start, the outermost first */
+    OpenSlices open;
     int64_t busy_until; /* the end of the outermost */
     size_t number;
 };
 
-void sort_stably(void *elements, size_t count, size_t size, GCompareDataFunc compare)
+/* Forgets the slices that are over at this time, and gives the innermost of the rest, or NULL. */
+static Slice *innermost_at(OpenSlices *open, const Slices *slices, int64_t time)
 {
-    for (const char *at = elements; count > 1 && at < (char *)elements + (count - 1) * size;
-         at += size) {
-        if (compare(at, at + size, NULL) > 0) {
-            g_qsort_with_data(elements, (gint)count, size, compare, NULL);
-            return;
-        }
-    }
+    while (open->count && slices->at[*vec_last(open)].end <= time)
+        open->count--;
+    return open->count ? &slices->at[*vec_last(open)] : NULL;
 }
 
-/* Forgets the slices that are over when this one starts, and opens it if it fits in the rest. */
-static bool nest(SliceEnds *open, const Slice *slice, bool may_be_outermost)
+/* The open slice of a lane in which this one fits, or NULL. */
+static const Slice *parent_on(Lane *lane, const Slice *slice)
 {
-    while (open->count && *vec_last(open) <= slice->start)
-        open->count--;
-    bool fits = open->count ? slice->end <= *vec_last(open) : may_be_outermost;
-    if (fits)
-        vec_push(open, slice->end);
-    return fits;
+    const Slice *outer = lane ? innermost_at(&lane->open, &lane->slices, slice->start) : NULL;
+    return outer && slice->end <= outer->end ? outer : NULL;
 }
 
 static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -58,37 +55,28 @@ static Lane *take_idle_lane(Lanes *lanes, int64_t time)
 Lane *lanes_place(Lanes *lanes, Lane *preferred, const Slice *slice)
 {
     Lane *lane = preferred;
-    if (!lane || !nest(&lane->open, slice, false)) {
+    if (!parent_on(lane, slice)) {
         lane = take_idle_lane(lanes, slice->start);
-        nest(&lane->open, slice, true);
+        lane->open.count = 0;
         lane->busy_until = slice->end;
         g_sequence_insert_sorted(lanes->by_end, lane, compare_lanes, NULL);
     }
+    vec_push(&lane->open, (uint32_t)lane->slices.count);
     vec_push(&lane->slices, *slice);
     return lane;
 }
 
-Slices lane_take_slices(Lane *lane)
-{
-    Slices slices = lane->slices;
-    lane->slices = (Slices){0};
-    return slices;
-}
-
-void lanes_clear(Lanes *lanes)
+void lanes_finish(Lanes *lanes, Collection *collection, Thread model)
 {
     vec_each (lane, &lanes->all) {
-        vec_free(&(*lane)->slices);
+        model.lane++;
+        model.slices = (*lane)->slices;
+        vec_push(&collection->threads, model);
         vec_free(&(*lane)->open);
         g_free(*lane);
     }
     vec_free(&lanes->all);
     g_clear_pointer(&lanes->by_end, g_sequence_free);
-}
-
-static int compare_starts(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    return ORDER(((const Slice *)a)->start, ((const Slice *)b)->start);
 }
 
 static int compare_outer_first(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -126,48 +114,6 @@ static void sort_slices(Slices *slices)
     }
 }
 
-/* Gives each "B" the time and the attributes of its "E". */
-static void find_ends(Thread *thread, Collection *collection, Lock *lock)
-{
-    auto_vec VEC(Slice *) open = {0};
-    vec_each (mark, &thread->marks) {
-        if (mark->slot) {
-            mark->end = collection->last;
-            vec_push(&open, mark);
-        } else if (open.count) {
-            Slice *begin = open.at[--open.count];
-            begin->end = mark->start;
-            if (mark->attributes) {
-                HOLD(lock);
-                begin->attributes =
-                    attributes_join(collection->attributes, begin->attributes, mark->attributes);
-            }
-        } else {
-            thread->unbegun++;
-        }
-    }
-    thread->unended += open.count;
-}
-
-/* Keeps what only the order of the marks tells: where a call of no length lies in a tie. */
-static void drop_ends(Slices *marks)
-{
-    auto_vec SliceEnds open = {0};
-    size_t kept = 0;
-    vec_each (mark, marks) {
-        if (!mark->slot) {
-            open.count -= open.count > 0;
-            continue;
-        }
-        while (mark->held < MIN(open.count, MAX_HELD) &&
-               open.at[open.count - 1 - mark->held] == mark->start)
-            mark->held++;
-        vec_push(&open, mark->end);
-        marks->at[kept++] = *mark;
-    }
-    marks->count = kept;
-}
-
 /* Merges the paired marks into the slices, from the back, keeping the order within each. */
 static void merge_marks(Thread *thread)
 {
@@ -189,52 +135,106 @@ static void merge_marks(Thread *thread)
     vec_free(from);
 }
 
-static void spread(Thread *thread)
+static void shorten(Collection *collection, Slice *slice, int64_t end)
 {
-    auto_vec SliceEnds open = {0};
-    Lane *latest = NULL;
-    size_t kept = 0;
-    vec_each (slice, &thread->slices) {
-        if (nest(&open, slice, true))
-            thread->slices.at[kept++] = *slice;
-        else
-            latest = lanes_place(&thread->overlapping, latest, slice);
+    Ref name = defs_intern(collection->defs, OVERHANG_NAME);
+    Ref attribute = attribute_find(collection, name, OTF2_TYPE_UINT64, false);
+    uint64_t overhang = (uint64_t)(slice->end - end);
+    AttributeList list = attributes_list(&collection->attributes, slice, EV_LEAVE);
+    bool again = false;
+    while (list.left && !again) {
+        Attribute earlier = attributes_next(&list);
+        again = earlier.attribute == attribute;
+        overhang += again ? earlier.value : 0;
     }
-    thread->slices.count = kept;
+    attributes_add(&collection->attributes, slice, EV_LEAVE, attribute, overhang);
+    collection->remarks[REMARK_SHORTENED] += !again;
+    slice->end = end;
 }
 
-typedef struct {
-    Collection *collection;
-    Lock lock; /* of its attributes */
-} LaneAssignment;
-
-static bool arrange_thread(void *data, size_t index, GError **error)
+/* Is so much of a slice that crosses another an artefact of how the two were measured? */
+static bool may_shorten(const Collection *collection, const Slice *slice, int64_t by)
 {
-    LaneAssignment *arranging = data;
-    Thread *thread = &arranging->collection->threads.at[index];
-    vec_each (slice, &thread->slices) {
-        thread->unended += slice->end == UNFINISHED;
-        slice->end = MIN(slice->end, arranging->collection->last);
+    /* A start and a length that are each rounded can be off by a unit, which is a microsecond. */
+    enum { NANOSECONDS = 2, MICROSECOND = 1000, PARTS = 50 };
+    uint32_t category = collection->call_stack_category;
+    return by <= NANOSECONDS || (by <= MICROSECOND && by * PARTS <= slice->end - slice->start) ||
+           (category && slice_region(collection, slice)->category + 1 == category);
+}
+
+/*
+ * Where a slice crosses the end of open ones, it either is their child and ends too late, or they
+ * end too late and it follows them. Gives the one that it then begins in, or NULL.
+ */
+static Slice *uncross(Collection *collection, OpenSlices *open, const Slices *slices, Slice *slice)
+{
+    for (Slice *outer; (outer = innermost_at(open, slices, slice->start));) {
+        if (slice->end <= outer->end)
+            return outer;
+        int64_t beyond = slice->end - outer->end, within = outer->end - slice->start;
+        bool cuts_own = may_shorten(collection, slice, beyond);
+        bool cuts_outer = outer->start < slice->start && may_shorten(collection, outer, within);
+        if (cuts_own && (!cuts_outer || beyond <= within))
+            shorten(collection, slice, outer->end);
+        else if (cuts_outer)
+            shorten(collection, outer, slice->start);
+        else
+            return outer;
     }
+    return NULL;
+}
+
+/* On a thread, what begins in a slice that has moved to a lane is its child, and goes with it. */
+static void spread(Collection *collection, Ref index)
+{
+    Thread *thread = &collection->threads.at[index];
+    Slices *slices = &thread->slices;
+    auto_vec OpenSlices open = {0};
+    Lanes lanes = {0};
+    Lane *latest = NULL;
+    uint32_t kept = 0;
+    vec_each (slice, slices) {
+        const Slice *outer = innermost_at(&open, slices, slice->start);
+        const Slice *moved = thread->is_stream ? NULL : parent_on(latest, slice);
+        bool follows = moved && (!outer || moved->start > outer->start);
+        if (!follows && !thread->is_stream)
+            outer = uncross(collection, &open, slices, slice);
+        if (follows || (outer && slice->end > outer->end)) {
+            latest = lanes_place(&lanes, latest, slice);
+            collection->remarks[REMARK_OVERLAP]++;
+        } else {
+            vec_push(&open, kept);
+            slices->at[kept++] = *slice;
+        }
+    }
+    slices->count = kept;
+    lanes_finish(&lanes, collection,
+                 (Thread){thread->naming, thread->process, index, 1, .kind = thread->kind,
+                          .is_stream = thread->is_stream});
+}
+
+static bool sort_thread(void *data, size_t index, GError **error)
+{
+    Thread *thread = &((Collection *)data)->threads.at[index];
     sort_slices(&thread->slices);
-    vec_sort_stably(&thread->marks, compare_starts);
-    find_ends(thread, arranging->collection, &arranging->lock);
-    drop_ends(&thread->marks);
     merge_marks(thread);
-    spread(thread);
     return job_continues(error);
 }
 
 bool threads_arrange(Collection *collection, GError **error)
 {
-    LaneAssignment arranging = {.collection = collection};
-    if (!pool_for(NULL, collection->threads.count, arrange_thread, &arranging, error))
-        return false;
+    size_t count = collection->threads.count;
     vec_each (thread, &collection->threads) {
-        collection->remarks[REMARK_UNENDED] += thread->unended;
-        collection->remarks[REMARK_UNBEGUN] += thread->unbegun;
-        vec_each (lane, &thread->overlapping.all)
-            collection->remarks[REMARK_OVERLAP] += (*lane)->slices.count;
+        vec_each (slice, &thread->slices) {
+            collection->remarks[REMARK_UNENDED] += slice->end == UNFINISHED;
+            slice->end = MIN(slice->end, collection->last);
+        }
+        marks_pair(collection, thread);
     }
-    return true;
+    if (!pool_for(NULL, count, sort_thread, collection, error))
+        return false;
+    clocks_check(collection);
+    for (Ref thread = 0; thread < count; thread++)
+        spread(collection, thread);
+    return job_continues(error);
 }

@@ -1,5 +1,8 @@
 /* Events that an id ties together: asynchronous slices, and flows. */
-#include "sources/chrome/chrome.h"
+#include "sources/chrome/collection.h"
+#include "trace/devices.h"
+
+#include <otf2/otf2.h>
 
 /* An end looks this far for the begin of its name, so that a wrong name cannot cost much. */
 enum { SEARCH_DEPTH = 256 };
@@ -34,7 +37,7 @@ static uint32_t end_span(Collection *collection, SliceSpans *spans, uint32_t top
     SliceSpan *span = &spans->at[*place - 1];
     span->slice.end = link->time;
     span->slice.attributes =
-        attributes_join(collection->attributes, span->slice.attributes, link->attributes);
+        attributes_join(&collection->attributes, span->slice.attributes, link->attributes);
     *place = span->below;
     return top;
 }
@@ -42,10 +45,19 @@ static uint32_t end_span(Collection *collection, SliceSpans *spans, uint32_t top
 static void pair_spans(Collection *collection, SliceSpans *spans)
 {
     g_auto(Table) innermost = {0};
+    g_auto(Table) beginners = {0}; /* a key without its process -> the last to use it + 1 */
     vec_sort_stably(&collection->asynchronous, compare_times);
     (void)vec_reserve(spans, collection->asynchronous.count / 2);
     vec_each (link, &collection->asynchronous) {
+        Key anywhere = {link->key.a | NO_REF, link->key.b};
         uint32_t top = (uint32_t)table_get(&innermost, link->key);
+        /* Processes use the same ids for spans of their own, yet one may end another's. */
+        if (link->phase == 'b' && !link->is_local) {
+            table_set(&beginners, anywhere, link->key.a + 1);
+        } else if (link->phase == 'e' && !link->is_local && !top) {
+            link->key.a = table_get(&beginners, anywhere) - 1;
+            top = (uint32_t)table_get(&innermost, link->key);
+        }
         if (link->phase != 'e') {
             int64_t end = link->phase == 'b' ? UNFINISHED : link->time;
             vec_push(spans, {{link->time, end, link->slot, 0, link->attributes},
@@ -66,14 +78,20 @@ static void pair_spans(Collection *collection, SliceSpans *spans)
 
 static void place_spans(Collection *collection, SliceSpans *spans)
 {
+    auto_vec VEC(Lanes) lanes = {0}; /* by process */
+    vec_pad(&lanes, collection->processes.count);
     vec_each (span, spans) {
         collection->remarks[REMARK_UNENDED] += span->slice.end == UNFINISHED;
         span->slice.end = MIN(span->slice.end, collection->last);
         const SliceSpan *parent = span->parent ? &spans->at[span->parent - 1] : NULL;
-        span->lane = lanes_place(&collection->processes.at[span->process].asynchronous,
+        span->lane = lanes_place(&lanes.at[span->process],
                                  parent && parent->process == span->process ? parent->lane : NULL,
                                  &span->slice);
     }
+    for (Ref process = 0; process < lanes.count; process++)
+        lanes_finish(&lanes.at[process], collection,
+                     (Thread){NO_NAMING, process, NO_REF, .kind = THREAD_ASYNCHRONOUS,
+                              .is_stream = collection->processes.at[process].is_device});
 }
 
 typedef struct {
@@ -141,9 +159,69 @@ static void send_messages(Collection *collection, Arrows *arrows)
                                         before->to->time >= arrow->to->time);
         }
         uint64_t bytes = arrow->from->bytes;
-        vec_push(&sender->messages, {arrow->from->time, bytes, arrow->to->thread, arrow->tag, 0});
-        vec_push(&receiver->messages, {arrow->to->time, bytes, arrow->from->thread, arrow->tag, 1});
+        vec_push(&sender->points, {arrow->from->time, bytes, .other = arrow->to->thread, NO_REF,
+                                   arrow->tag, EV_MPI_SEND});
+        vec_push(&receiver->points, {arrow->to->time, bytes, .other = arrow->from->thread, NO_REF,
+                                     arrow->tag, EV_MPI_RECV});
     }
+}
+
+/* The innermost slice of a thread around a time, or NULL. */
+static Slice *slice_around(const Thread *thread, int64_t time)
+{
+    size_t after = vec_bisect(&thread->slices, slice, slice->start <= time);
+    for (size_t depth = 1; depth <= MIN(after, SEARCH_DEPTH); depth++)
+        if (thread->slices.at[after - depth].end >= time)
+            return &thread->slices.at[after - depth];
+    return NULL;
+}
+
+/* Gives both ends the correlation that the launch has, or else a new one. */
+static void tie_launch(Collection *collection, const Arrow *arrow, Ref attribute, uint64_t *unused)
+{
+    const Thread *host = &collection->threads.at[arrow->from->thread];
+    const Thread *stream = &collection->threads.at[arrow->to->thread];
+    Process *device = &collection->processes.at[stream->process];
+    if (device->host == NO_REF)
+        device->host = host->process;
+    Slice *launch = slice_around(host, arrow->from->time);
+    Slice *work = slice_around(stream, arrow->to->time);
+    uint64_t correlation;
+    if (!launch || !work || attributes_get(&collection->attributes, work, attribute, &correlation))
+        return;
+    if (!attributes_get(&collection->attributes, launch, attribute, &correlation))
+        attributes_add(&collection->attributes, launch, EV_ENTER, attribute,
+                       correlation = (*unused)++);
+    attributes_add(&collection->attributes, work, EV_ENTER, attribute, correlation);
+}
+
+/* An arrow from a CPU thread to a stream is no message. */
+static void take_launches(Collection *collection, Arrows *arrows)
+{
+    const Thread *threads = collection->threads.at;
+    Ref attribute = attribute_named(collection, CORRELATION_NAME, OTF2_TYPE_UINT64, false);
+    /* Above those of CUPTI, which has 32 bits. */
+    uint64_t unused = attribute == NO_REF ? 1 : UINT64_C(1) << 32;
+    size_t kept = 0;
+    vec_each (arrow, arrows) {
+        if (threads[arrow->from->thread].is_stream || !threads[arrow->to->thread].is_stream) {
+            arrows->at[kept++] = *arrow;
+            continue;
+        }
+        if (attribute == NO_REF)
+            attribute = attribute_find(collection, defs_intern(collection->defs, CORRELATION_NAME),
+                                       OTF2_TYPE_UINT64, false);
+        tie_launch(collection, arrow, attribute, &unused);
+    }
+    arrows->count = kept;
+}
+
+static void bind_to_next_slice(const Collection *collection, Link *end)
+{
+    const Slices *slices = &collection->threads.at[end->thread].slices;
+    size_t next = vec_bisect(slices, slice, slice->start < end->time);
+    if (next < slices->count)
+        end->time = slices->at[next].start;
 }
 
 static void resolve_flows(Collection *collection)
@@ -156,6 +234,10 @@ static void resolve_flows(Collection *collection)
             end++;
         collection->remarks[REMARK_LONE_FLOW] += chain(flows->at + first, end - first, &arrows);
     }
+    vec_each (flow, flows)
+        if (flow->binds_next)
+            bind_to_next_slice(collection, flow);
+    take_launches(collection, &arrows);
     send_messages(collection, &arrows);
     vec_free(flows);
 }

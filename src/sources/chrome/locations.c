@@ -1,5 +1,5 @@
-/* The definitions that need all events to be known: who there is, metrics, groups of regions. */
-#include "sources/chrome/chrome.h"
+/* The definitions that need all events to be known: who there is, regions, metrics and groups. */
+#include "sources/chrome/trace.h"
 #include "trace/devices.h"
 
 #include <inttypes.h>
@@ -7,13 +7,18 @@
 
 typedef struct {
     Collection *collection;
+    const Provenance *files;
+    ChromeTrace *trace;
     Defs *defs;
-    Tracks *tracks;
-    Ref node;
-    Ref group;        /* the latest */
-    bool on_device;   /* that is an accelerator */
-    Words processes;  /* the first thread of each rank, and then each stream */
-    uint64_t next_id; /* within the latest process */
+    Table nodes;       /* the name of a host -> its node + 1 */
+    Table classes;     /* the name of a series -> its metric class + 1 */
+    Ref group;         /* the latest */
+    bool on_device;    /* that is an accelerator */
+    Words processes;   /* by place: the first thread of each rank, and then each stream */
+    uint64_t next_id;  /* within the latest place */
+    Indices groups;    /* by process */
+    Indices locations; /* by thread */
+    Indices places;    /* by thread: its own if it is a stream, or else that of its process */
 } Builder;
 
 static int compare_namings(const Naming *x, const Naming *y)
@@ -22,183 +27,253 @@ static int compare_namings(const Naming *x, const Naming *y)
                                           : ORDER((int64_t)x->label, (int64_t)y->label);
 }
 
-/* A thread in its process's place; with no thread, the process itself, which comes first. */
+int processes_compare(const Process *a, const Process *b)
+{
+    int order = key_compare((Key){a->rank, a->file}, (Key){b->rank, b->file});
+    order = order ? order : compare_namings(&a->naming, &b->naming);
+    return order ? order : ORDER(a, b);
+}
+
+/* A thread in its process's place; with no thread, a rank that must be there all the same. */
 typedef struct {
-    Process *process;
+    const Process *process, *host; /* the same, unless it is a device */
     Thread *thread;
+    Ref first_lane;
 } Member;
-
-static bool is_on_device(const Member *member)
-{
-    return member->thread ? member->thread->is_stream : member->process->is_device;
-}
-
-static bool share_group(const Member *x, const Member *y)
-{
-    return x->process == y->process && is_on_device(x) == is_on_device(y);
-}
 
 /* Accelerators come last, as they name their creators. */
 static int compare_members(const void *a, const void *b)
 {
     const Member *x = a, *y = b;
-    if (is_on_device(x) != is_on_device(y))
-        return ORDER(is_on_device(x), is_on_device(y));
+    if (x->process->is_device != y->process->is_device)
+        return ORDER(x->process->is_device, y->process->is_device);
     if (x->process != y->process)
-        return compare_namings(&x->process->naming, &y->process->naming);
+        return x->host != y->host ? processes_compare(x->host, y->host)
+                                  : processes_compare(x->process, y->process);
     if (!x->thread || !y->thread)
         return ORDER(x->thread != NULL, y->thread != NULL);
-    return compare_namings(&x->thread->naming, &y->thread->naming);
+    int order = ORDER(x->thread->kind, y->thread->kind);
+    order = order ? order : compare_namings(&x->thread->naming, &y->thread->naming);
+    return order ? order
+                 : key_compare((Key){x->first_lane, x->thread->lane},
+                               (Key){y->first_lane, y->thread->lane});
 }
 
 static int compare_points(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-    return ORDER(((const Point *)a)->time, ((const Point *)b)->time);
+    const Point *x = a, *y = b;
+    return x->time != y->time ? ORDER(x->time, y->time) : ORDER(y->closes, x->closes);
 }
 
-static char *name_of_naming(const Defs *defs, const Naming *naming, const char *kind)
+static GString *name_of_naming(const Builder *builder, const Naming *naming, const char *kind)
 {
-    Ref name = naming->name != NO_REF ? naming->name : naming->text;
-    return name != NO_REF ? g_strdup(defs_string(defs, name))
-                          : g_strdup_printf("%s %" PRId64, kind, (int64_t)naming->label);
+    GString *name = g_string_new(naming_text(builder->collection, naming));
+    if (naming->name == NO_REF && naming->text == NO_REF)
+        g_string_printf(name, "%s %" PRId64, kind, (int64_t)naming->label);
+    return name;
 }
 
 /* ViTE takes a place in the communicator for the id of a location, so the two are made equal. */
-static void add_location(Builder *builder, const char *name, Track track)
+static Ref add_location(Builder *builder, const char *name, uint32_t file, Track track,
+                        bool is_metric)
 {
+    ChromeTrace *trace = builder->trace;
     if (!builder->next_id)
-        vec_push(&builder->processes, builder->tracks->count);
+        vec_push(&builder->processes, trace->locations.count);
     vec_sort_stably(&track.points, compare_points);
-    vec_push(builder->tracks, track);
+    vec_push(&trace->locations, {file, (uint32_t)trace->parts.at[file].tracks.count});
+    vec_push(&trace->parts.at[file].tracks, track);
     uint64_t id = builder->next_id++ << 32 | (builder->processes.count - 1);
     unsigned type =
         builder->on_device ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD;
-    defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
-             track.is_metric ? OTF2_LOCATION_TYPE_METRIC : type, builder->group, id);
+    return defs_add(builder->defs, DEF_LOCATION, defs_intern(builder->defs, name),
+                    is_metric ? OTF2_LOCATION_TYPE_METRIC : type, builder->group, id);
 }
 
-static void add_lanes(Builder *builder, const char *stem, size_t first_number, Lanes *lanes)
+/* Node 0 is the machine. */
+static Ref node_of(Builder *builder, Ref host)
 {
-    for (size_t i = 0; i < lanes->all.count; i++) {
-        g_autofree char *name = g_strdup_printf("%s, lane %zu", stem, first_number + i);
-        add_location(builder, name, (Track){.slices = lane_take_slices(lanes->all.at[i])});
+    uint64_t node = host == NO_REF ? 1 : table_get(&builder->nodes, (Key){host, 0});
+    if (!node) {
+        node = 1 + defs_add(builder->defs, DEF_NODE, host, defs_intern(builder->defs, "node"), 0);
+        table_set(&builder->nodes, (Key){host, 0}, node);
     }
+    return (Ref)node - 1;
 }
 
-/* A device that nobody is seen to drive goes with the first rank. */
-static Ref creator_of(const Collection *collection, const Process *process)
-{
-    if (!process->is_device)
-        return process->group;
-    return process->host == NO_REF ? 0 : collection->processes.at[process->host].group;
-}
-
-static void begin_process(Builder *builder, Process *process, bool on_device)
+static void begin_process(Builder *builder, const Member *member)
 {
     Defs *defs = builder->defs;
-    g_autofree char *stem = name_of_naming(defs, &process->naming, "process");
-    g_autofree char *name =
-        process->detail == NO_REF
-            ? g_strdup(stem)
-            : g_strdup_printf("%s (%s)", stem, defs_string(defs, process->detail));
-    builder->on_device = on_device;
-    builder->group = defs_add(
-        defs, DEF_PROCESS, defs_intern(defs, name),
-        on_device ? OTF2_LOCATION_GROUP_TYPE_ACCELERATOR : OTF2_LOCATION_GROUP_TYPE_PROCESS,
-        builder->node, on_device ? creator_of(builder->collection, process) : NO_REF);
-    if (!on_device)
-        process->group = builder->group;
+    const Process *process = member->process, *all = builder->collection->processes.at;
+    const Provenance *file = &builder->files[process->file];
+    bool is_missing = process->rank != NO_REF && process->rank != file->rank;
+    g_autoptr(GString) name = name_of_naming(builder, &process->naming, "process");
+    if (process->detail != NO_REF)
+        g_string_append_printf(name, " (%s)", defs_string(defs, process->detail));
+    if (member->host->rank != NO_REF) {
+        g_autofree char *rank = g_strdup_printf("rank %u, ", member->host->rank);
+        g_string_prepend(name, rank);
+    }
+    builder->on_device = process->is_device;
+    builder->group = builder->groups.at[process - all] =
+        defs_add(defs, DEF_PROCESS, defs_intern(defs, name->str),
+                 process->is_device ? OTF2_LOCATION_GROUP_TYPE_ACCELERATOR
+                                    : OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                 node_of(builder, is_missing ? NO_REF : file->host),
+                 process->is_device ? builder->groups.at[member->host - all] : NO_REF);
     builder->next_id = 0;
+    for (size_t i = 0; !process->is_device && !is_missing && i < file->properties.count; i += 2)
+        defs_add(defs, DEF_PROCESS_PROPERTY, builder->group, file->properties.at[i],
+                 OTF2_TYPE_STRING, file->properties.at[i + 1]);
 }
 
-static void add_thread(Builder *builder, Thread *thread)
+/* OTF2 wants a CPU thread in every process. */
+static void ensure_thread(Builder *builder, const Process *process)
 {
-    g_autofree char *own = name_of_naming(builder->defs, &thread->naming, "thread");
-    const char *process = defs_name(builder->defs, SPACE_PROCESS, builder->group);
-    /* ViTE gives up on a process and a location that agree in name and id. */
-    g_autofree char *name = g_strconcat(own, g_str_equal(own, process) ? " thread" : "", NULL);
-    if (thread->is_stream)
-        builder->next_id = 0;
-    add_location(builder, name, (Track){thread->slices, thread->messages, false});
-    thread->place = (Ref)builder->processes.count - 1;
-    thread->slices = (Slices){0};
-    thread->messages = (Points){0};
-    Ref owner = (Ref)builder->tracks->count - 1;
-    add_lanes(builder, name, 2, &thread->overlapping);
-    for (Ref lane = owner + 1; lane < builder->tracks->count; lane++)
-        defs_add(builder->defs, DEF_LOCATION_PROPERTY, lane,
-                 defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION, owner);
+    if (!builder->next_id)
+        add_location(builder, "thread", process->file, (Track){0}, false);
 }
 
-/* The class of series n is metric n. Each process records instances of its own. */
-static void add_counters(Builder *builder, Process *process)
+/* Each process records instances of its own. */
+static void add_metric_instances(Builder *builder, Thread *counters)
 {
     g_auto(Table) instances = {0};
-    Ref recorder = (Ref)builder->tracks->count;
-    vec_each (sample, &process->samples) {
+    vec_each (sample, &counters->points) {
         Key key = {sample->other, 0};
         uint64_t instance = table_get(&instances, key);
         if (!instance) {
-            instance = defs_add(builder->defs, DEF_METRIC_INSTANCE, sample->other, recorder,
-                                OTF2_SCOPE_LOCATION_GROUP, builder->group);
+            Key name = {builder->collection->series.at[sample->other], 0};
+            instance = defs_add(builder->defs, DEF_METRIC_INSTANCE,
+                                table_get(&builder->classes, name) - 1,
+                                builder->trace->locations.count, OTF2_SCOPE_LOCATION_GROUP,
+                                builder->group);
             table_set(&instances, key, instance);
         }
         sample->other = (Ref)instance;
     }
-    add_location(builder, "counters", (Track){.points = process->samples, .is_metric = true});
-    process->samples = (Points){0};
 }
 
-static void end_process(Builder *builder, Process *process)
+static GString *name_of_thread(const Builder *builder, const Thread *thread)
 {
-    if (builder->on_device != process->is_device)
-        return;
-    add_lanes(builder, "asynchronous", 1, &process->asynchronous);
-    /* OTF2 wants a CPU thread in every process. */
-    if (!builder->next_id)
-        add_location(builder, "thread", (Track){0});
-    if (process->samples.count)
-        add_counters(builder, process);
+    if (thread->kind == THREAD_COUNTERS)
+        return g_string_new("counters");
+    bool is_asynchronous = thread->kind == THREAD_ASYNCHRONOUS;
+    GString *name = is_asynchronous ? g_string_new("asynchronous")
+                                    : name_of_naming(builder, &thread->naming, "thread");
+    /* ViTE gives up on a process and a location that agree in name and id. */
+    if (g_str_equal(name->str, defs_name(builder->defs, SPACE_PROCESS, builder->group)))
+        g_string_append(name, " thread");
+    if (thread->kind == THREAD_SAMPLES)
+        g_string_append(name, ", samples");
+    if (is_asynchronous || thread->lane > 1)
+        g_string_append_printf(name, ", lane %u", thread->lane);
+    return name;
+}
+
+static void add_thread(Builder *builder, const Member *member)
+{
+    Thread *thread = member->thread;
+    size_t index = (size_t)(thread - builder->collection->threads.at);
+    bool is_metric = thread->kind == THREAD_COUNTERS;
+    g_autoptr(GString) name = name_of_thread(builder, thread);
+    if (is_metric) {
+        ensure_thread(builder, member->process);
+        add_metric_instances(builder, thread);
+    }
+    if (thread->is_stream && thread->kind == THREAD_CALLS &&
+        (thread->owner == NO_REF || thread->points.count))
+        builder->next_id = 0;
+    builder->locations.at[index] = add_location(builder, name->str, thread->file,
+                                                (Track){thread->slices, thread->points}, is_metric);
+    builder->places.at[index] = (Ref)builder->processes.count - 1;
+    thread->slices = (Slices){0};
+    thread->points = (Points){0};
+    if (thread->owner != NO_REF)
+        defs_add(builder->defs, DEF_LOCATION_PROPERTY, builder->locations.at[index],
+                 defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION,
+                 builder->locations.at[thread->owner]);
+}
+
+/*
+ * A device that nobody is seen to drive goes with the first rank of its file. Readers refuse an
+ * archive without locations, and an accelerator without a creator, so there may have to be a new one.
+ */
+static void ensure_hosts(Collection *collection, size_t files)
+{
+    auto_vec Indices firsts = {0}; /* by file: a process + 1 */
+    vec_pad(&firsts, files);
+    bool any = false;
+    vec_each (thread, &collection->threads) {
+        const Process *all = collection->processes.at, *process = &all[thread->process];
+        Ref *first = &firsts.at[process->file];
+        any |= thread_is_shown(thread);
+        if (thread_is_shown(thread) && !process->is_device &&
+            (!*first || processes_compare(process, &all[*first - 1]) < 0))
+            *first = thread->process + 1;
+    }
+    for (size_t i = 0; i < collection->processes.count; i++) {
+        Process process = collection->processes.at[i];
+        any |= process.rank != NO_REF;
+        if (!process.is_device ||
+            (process.host != NO_REF && !collection->processes.at[process.host].is_device))
+            continue;
+        if (!firsts.at[process.file]) {
+            firsts.at[process.file] = process_add(collection, NO_NAMING) + 1;
+            vec_last(&collection->processes)->file = process.file;
+        }
+        collection->processes.at[i].host = firsts.at[process.file] - 1;
+    }
+    if (!any) {
+        process_add(collection, NO_NAMING);
+        vec_last(&collection->processes)->is_needed = true;
+    }
 }
 
 static void add_processes(Builder *builder)
 {
     Collection *collection = builder->collection;
+    ensure_hosts(collection, builder->trace->parts.count);
+    Process *all = collection->processes.at;
     auto_vec VEC(Member) members = {0};
-    vec_each (thread, &collection->threads)
-        if (thread->slices.count || thread->messages.count || thread->naming.name != NO_REF)
-            vec_push(&members, {&collection->processes.at[thread->process], thread});
+    for (Ref index = 0; index < collection->threads.count; index++) {
+        Thread *thread = &collection->threads.at[index];
+        Process *process = &all[thread->process];
+        Process *host = process->is_device ? &all[process->host] : process;
+        if (!thread_is_shown(thread))
+            continue;
+        host->is_needed = true;
+        vec_push(&members, {process, host, thread, thread->owner == NO_REF ? index : thread->owner});
+    }
     vec_each (process, &collection->processes)
-        if (process->samples.count || process->asynchronous.all.count)
-            vec_push(&members, {process, NULL});
-    /* Readers refuse an archive without locations, and an accelerator needs a creator. */
-    Process idle = {.naming = {.text = NO_REF, .name = NO_REF}, .detail = NO_REF};
-    bool has_rank = false;
-    vec_each (member, &members)
-        has_rank |= !is_on_device(member);
-    if (!has_rank)
-        vec_push(&members, {&idle, NULL});
+        if (process->is_needed || process->rank != NO_REF)
+            vec_push(&members, {process, .host = process});
     vec_sort(&members, compare_members);
+    vec_pad(&builder->groups, collection->processes.count);
+    vec_pad(&builder->locations, collection->threads.count);
+    vec_pad(&builder->places, collection->threads.count);
     vec_each (member, &members) {
-        if (member == members.at || !share_group(member - 1, member))
-            begin_process(builder, member->process, is_on_device(member));
+        if (member == members.at || member[-1].process != member->process)
+            begin_process(builder, member);
         if (member->thread)
-            add_thread(builder, member->thread);
-        if (member == vec_last(&members) || !share_group(member, member + 1))
-            end_process(builder, member->process);
+            add_thread(builder, member);
+        if (member == vec_last(&members) || member[1].process != member->process)
+            ensure_thread(builder, member->process);
     }
 }
 
-static void add_metric_classes(Collection *collection)
+static void add_metric_classes(Builder *builder)
 {
-    Defs *defs = collection->defs;
-    vec_each (name, &collection->series) {
+    Defs *defs = builder->defs;
+    vec_each (name, &builder->collection->series) {
+        if (table_get(&builder->classes, (Key){*name, 0}))
+            continue;
         Ref none = defs_intern(defs, "");
         Ref member =
             defs_add(defs, DEF_MEMBER, *name, none, OTF2_METRIC_TYPE_USER,
                      OTF2_METRIC_ABSOLUTE_NEXT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, none);
-        defs_add(defs, DEF_METRIC_CLASS, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_ABSTRACT,
-                 member);
+        table_set(&builder->classes, (Key){*name, 0},
+                  1 + defs_add(defs, DEF_METRIC_CLASS, OTF2_METRIC_ASYNCHRONOUS,
+                               OTF2_RECORDER_KIND_ABSTRACT, member));
     }
 }
 
@@ -209,27 +284,92 @@ static Ref add_group(Defs *defs, const char *name, unsigned type, unsigned parad
     return defs_append(defs, group_make(defs, head, members));
 }
 
-/* Viewers expect messages within MPI; but a stream that is among MPI's locations would be a rank.
- */
-static void add_communicator(Builder *builder)
+static void add_communicator(Builder *builder, Ref name, unsigned paradigm, const Words *places)
 {
-    bool needed = false;
-    vec_each (track, builder->tracks) {
-        for (size_t i = 0; !track->is_metric && i < track->points.count; i++) {
-            Point *end = &track->points.at[i];
-            end->other = builder->collection->threads.at[end->other].place;
-            needed = true;
+    Ref group = add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_GROUP, paradigm, places);
+    defs_add(builder->defs, DEF_COMM, name, group, NO_REF, 0);
+}
+
+/* Gives the messages of flows their peers and their communicator. False if there are none. */
+static bool address_flows(Builder *builder, Ref comm)
+{
+    bool any = false;
+    vec_each (part, &builder->trace->parts) {
+        vec_each (track, &part->tracks) {
+            vec_each (point, &track->points) {
+                if (point->comm == NO_REF) {
+                    point->other = builder->places.at[point->other];
+                    point->comm = comm;
+                    any = true;
+                }
+            }
         }
     }
-    if (!needed)
+    return any;
+}
+
+/* Viewers expect messages within MPI; but a stream among MPI's locations would be a rank. */
+static void add_communicators(Builder *builder)
+{
+    Collection *collection = builder->collection;
+    bool has_flows = address_flows(builder, (Ref)collection->communicators.count);
+    if (!has_flows && !collection->communicators.count)
         return;
     Words *members = &builder->processes;
     unsigned paradigm = builder->on_device ? OTF2_PARADIGM_NONE : OTF2_PARADIGM_MPI;
     add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, paradigm, members);
-    for (size_t rank = 0; rank < members->count; rank++)
-        members->at[rank] = rank;
-    Ref all = add_group(builder->defs, "", OTF2_GROUP_TYPE_COMM_GROUP, paradigm, members);
-    defs_add(builder->defs, DEF_COMM, defs_intern(builder->defs, "flows"), all, NO_REF, 0);
+    vec_each (communicator, &collection->communicators) {
+        vec_each (member, &communicator->threads)
+            *member = builder->places.at[*member];
+        add_communicator(builder, communicator->name, paradigm, &communicator->threads);
+    }
+    for (size_t place = 0; place < members->count; place++)
+        members->at[place] = place;
+    if (has_flows)
+        add_communicator(builder, defs_intern(builder->defs, "flows"), paradigm, members);
+}
+
+/* Reports add up regions by name, and a device's time must not add to its host's. */
+static void add_regions(Collection *collection)
+{
+    Defs *defs = collection->defs;
+    g_auto(Table) on_host = {0};
+    vec_each (region, &collection->regions)
+        if (region->activity < ACTIVITY_KERNEL)
+            table_set(&on_host, (Key){region->name, 0}, 1);
+    vec_each (region, &collection->regions) {
+        Ref name = region->name;
+        if (region->activity >= ACTIVITY_KERNEL && table_get(&on_host, (Key){name, 0})) {
+            g_autofree char *text = g_strconcat(defs_string(defs, name), " (GPU)", NULL);
+            name = defs_intern(defs, text);
+        }
+        defs_add(defs, DEF_REGION, name, region->name, defs_intern(defs, ""), region->role,
+                 region->paradigm, OTF2_REGION_FLAG_NONE, NO_REF, 0, 0);
+    }
+    vec_each (frame, &collection->frames)
+        defs_add(defs, DEF_CONTEXT, frame->slot - 1U, NO_REF, frame->parent);
+    if (collection->frames.count)
+        defs_add(defs, DEF_INTERRUPT, defs_intern(defs, "samples"),
+                 OTF2_INTERRUPT_GENERATOR_MODE_COUNT, OTF2_BASE_DECIMAL, 0, 1);
+}
+
+static Ref add_text(Defs *defs, const char *text)
+{
+    return defs_append(defs, defs_make_text(defs, DEF_TEXT, text));
+}
+
+static void add_markers(Collection *collection, ChromeTrace *trace)
+{
+    Defs *defs = collection->defs;
+    if (!collection->instants.count)
+        return;
+    Ref group = add_text(defs, "Chrome trace");
+    Ref kind = defs_add(defs, DEF_MARKER_KIND, group, add_text(defs, "instant"), OTF2_SEVERITY_NONE);
+    vec_each (instant, &collection->instants) {
+        defs_add(defs, DEF_MARKER, kind, 0, 0, OTF2_MARKER_SCOPE_GLOBAL, 0,
+                 add_text(defs, defs_string(defs, instant->text)));
+        vec_push(&trace->markers, instant->time);
+    }
 }
 
 /* `cat` is a list with commas. */
@@ -239,9 +379,9 @@ static void add_categories(Collection *collection)
     g_auto(Table) known = {0};
     auto_vec Indices names = {0};
     auto_vec VEC(Words) groups = {0};
-    for (Ref region = 0; region < collection->categories.count; region++) {
+    for (Ref region = 0; region < collection->regions.count; region++) {
         g_auto(GStrv) parts =
-            g_strsplit(defs_string(defs, collection->categories.at[region]), ",", -1);
+            g_strsplit(defs_string(defs, collection->regions.at[region].category), ",", -1);
         for (char **part = parts; *part; part++) {
             Key name = {defs_intern(defs, g_strstrip(*part)), 0};
             uint64_t place = table_get(&known, name);
@@ -262,15 +402,22 @@ static void add_categories(Collection *collection)
     }
 }
 
-void locations_define(Collection *collection, Tracks *tracks)
+void locations_define(Collection *job, const Provenance *files, ChromeTrace *trace)
 {
-    Defs *defs = collection->defs;
+    Defs *defs = job->defs;
     Ref machine = defs_intern(defs, "machine");
-    Builder builder = {collection, defs, tracks,
-                       .node = defs_add(defs, DEF_NODE, machine, machine, NO_REF)};
-    add_metric_classes(collection);
+    Builder builder = {job, files, trace, .defs = defs};
+    defs_add(defs, DEF_NODE, machine, machine, NO_REF);
+    add_regions(job);
+    add_metric_classes(&builder);
     add_processes(&builder);
-    add_communicator(&builder);
-    add_categories(collection);
+    add_communicators(&builder);
+    add_categories(job);
+    add_markers(job, trace);
+    table_clear(&builder.nodes);
+    table_clear(&builder.classes);
     vec_free(&builder.processes);
+    vec_free(&builder.groups);
+    vec_free(&builder.locations);
+    vec_free(&builder.places);
 }

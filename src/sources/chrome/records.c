@@ -4,6 +4,8 @@
 #include "trace/devices.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <otf2/otf2.h>
 
 /* Finer than a tick, so that the end of a slice is rounded once, and so stays within its parent. */
@@ -16,6 +18,7 @@ enum { DECIMALS = 9, PER_NANOSECOND = 1000000 };
 void records_reset(Records *records)
 {
     records->records.count = records->arguments.count = records->texts.count = 0;
+    records->mended = records->unreadable = 0;
     vec_push(&records->texts, 0);
 }
 
@@ -80,16 +83,16 @@ static bool parse_time(const char *text, Femtoseconds *time)
     return any && !text[strspn(text, " ")];
 }
 
-static bool read_time(json_object *value, Femtoseconds *time)
+/* json-c keeps the digits of a double, and printing them costs two allocations. */
+static const char *digits_of(json_object *value, char buffer[24])
 {
     if (json_object_is_type(value, json_type_int)) {
-        *time = json_object_get_int64(value) * PER_MICROSECOND;
-        return true;
+        snprintf(buffer, 24, "%" PRId64, json_object_get_int64(value));
+        return buffer;
     }
-    /* json-c keeps the digits of a double there, and printing them costs two allocations. */
     const char *digits =
         json_object_is_type(value, json_type_double) ? json_object_get_userdata(value) : NULL;
-    return parse_time(digits ? digits : text_of(value), time);
+    return digits || !value ? digits : text_of(value);
 }
 
 static int64_t to_nanoseconds(Femtoseconds time)
@@ -125,8 +128,8 @@ static void read_argument(Records *records, const char *name, json_object *value
     if (json_object_is_type(value, json_type_int)) {
         argument.value = integer_bits(value);
         bool large = argument.value > INT64_MAX && json_object_get_int64(value) > 0;
-        large |= json_object_get_int64(value) >= 0 && g_str_equal(name, CORRELATION_NAME);
-        argument.type = large ? OTF2_TYPE_UINT64 : OTF2_TYPE_INT64;
+        bool correlates = json_object_get_int64(value) >= 0 && g_str_equal(name, CORRELATION_NAME);
+        argument.type = large || correlates ? OTF2_TYPE_UINT64 : OTF2_TYPE_INT64;
     } else if (json_object_is_type(value, json_type_double)) {
         double number = json_object_get_double(value);
         memcpy(&argument.value, &number, sizeof number);
@@ -140,15 +143,23 @@ static void read_argument(Records *records, const char *name, json_object *value
 }
 
 static const char names[][9] = {"ph",   "ts", "dur", "pid",   "tid",     "name",    "cat",
-                                "args", "id", "id2", "scope", "bind_id", "flow_in", "flow_out"};
+                                "args", "id", "id2", "scope", "bind_id", "flow_in", "flow_out", "s", "bp", "sf"};
 
 typedef union {
     struct {
         json_object *ph, *ts, *dur, *pid, *tid, *name, *cat, *args;
-        json_object *id, *id2, *scope, *bind_id, *flow_in, *flow_out;
+        json_object *id, *id2, *scope, *bind_id, *flow_in, *flow_out, *s, *bp, *sf;
     };
     json_object *all[G_N_ELEMENTS(names)];
 } Members;
+
+bool record_reads_member(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (g_str_equal(name, names[i]))
+            return true;
+    return false;
+}
 
 /* One walk through the few members that an event has is cheaper than a lookup of each. */
 static Members find_members(json_object *event)
@@ -185,23 +196,21 @@ static void read_id(Records *records, const Members *members, Record *record)
         record->scope = keep_text(records, text_of(members->scope));
 }
 
-/* Gives the member that is no time, if there is one. */
-static json_object *read_times(const Members *members, Record *record)
+TimesVerdict record_set_times(Record *record, const char *ts, const char *dur)
 {
     Femtoseconds start = 0, length = 0;
     record->start = record->end = NO_TIME;
-    if (!members->ts || record->phase == 'M')
-        return NULL;
-    if (!read_time(members->ts, &start) || start > MAX_TIME || start < -MAX_TIME)
-        return members->ts;
-    if (members->dur && record->phase == 'X' &&
-        (!read_time(members->dur, &length) || start + length > MAX_TIME))
-        return members->dur;
+    if (!ts || record->phase == 'M')
+        return TIMES_RIGHT;
+    if (!parse_time(ts, &start) || start > MAX_TIME || start < -MAX_TIME)
+        return TIMES_WRONG_TS;
+    if (dur && record->phase == 'X' && (!parse_time(dur, &length) || start + length > MAX_TIME))
+        return TIMES_WRONG_DUR;
     record->start = to_nanoseconds(start);
     /* Perfetto writes -1 for a slice that had not ended. */
     if (length >= 0 || length == -PER_MICROSECOND)
         record->end = length < 0 ? UNFINISHED : to_nanoseconds(start + length);
-    return NULL;
+    return TIMES_RIGHT;
 }
 
 static void read_rest(Records *records, const Members *members, Record *record)
@@ -214,13 +223,16 @@ static void read_rest(Records *records, const Members *members, Record *record)
         record->name = keep_text(records, text_of(members->name));
     if (members->cat)
         record->category = keep_text(records, text_of(members->cat));
+    if (members->sf)
+        record->frame = read_label(records, members->sf);
+    record->is_global = members->s && g_str_equal(text_of(members->s), "g");
+    record->binds_enclosing = members->bp && g_str_equal(text_of(members->bp), "e");
     read_id(records, members, record);
     record->first_argument = (uint32_t)records->arguments.count;
     if (json_object_is_type(members->args, json_type_object)) {
         json_object_object_foreach(members->args, key, value)
         {
-            if (value)
-                read_argument(records, key, value);
+            read_argument(records, key, value);
         }
     } else if (members->args) {
         read_argument(records, "args", members->args);
@@ -228,28 +240,27 @@ static void read_rest(Records *records, const Members *members, Record *record)
     record->argument_count = (uint32_t)records->arguments.count - record->first_argument;
 }
 
-bool records_add(Records *records, const Element *element, json_tokener *tokener, InputFile *file,
-                 GError **error)
+bool records_add(Records *records, json_object *event, GError **error)
 {
-    g_autoptr(json_object) event = NULL;
-    if (!element_parse(element, tokener, file, &event, error))
-        return false;
     if (event && !json_object_is_type(event, json_type_object))
-        return fail_at(error, file, element->offset,
-                       "an event of a Chrome trace must be an object, not this %s",
-                       json_type_to_name(json_object_get_type(event)));
+        return fail(error, ERROR_DAMAGED,
+                    "an event of a Chrome trace must be an object, not this %s",
+                    json_type_to_name(json_object_get_type(event)));
     if (!event || !json_object_object_length(event))
         return true;
     Members members = find_members(event);
     const char *phase = members.ph ? text_of(members.ph) : "";
     Record record = {.phase = g_ascii_isgraph(phase[0]) && !phase[1] ? phase[0] : 0};
-    json_object *wrong = read_times(&members, &record);
-    if (wrong) {
-        g_autofree char *shown = text_plain(text_of(wrong));
-        return fail_at(error, file, element->offset,
-                       "this event's \"%s\" is \"%.60s\"; it must be microseconds, such as 12.5, "
-                       "and below 4.6e15",
-                       wrong == members.ts ? "ts" : "dur", shown);
+    char buffers[2][24];
+    TimesVerdict verdict = record_set_times(&record, digits_of(members.ts, buffers[0]),
+                                            digits_of(members.dur, buffers[1]));
+    if (verdict != TIMES_RIGHT) {
+        bool in_ts = verdict == TIMES_WRONG_TS;
+        g_autofree char *shown = text_plain(text_of(in_ts ? members.ts : members.dur));
+        return fail(error, ERROR_DAMAGED,
+                    "this event's \"%s\" is \"%.60s\"; it must be microseconds, such as 12.5, "
+                    "and below 4.6e15",
+                    in_ts ? "ts" : "dur", shown);
     }
     read_rest(records, &members, &record);
     vec_push(&records->records, record);

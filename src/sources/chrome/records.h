@@ -26,36 +26,48 @@ typedef struct {
 
 typedef struct {
     int64_t start, end; /* from `ts` and `dur` */
-    Label process, thread, id;
+    Label process, thread, id, frame;
+    const char *texts; /* where they are not those of its Records */
     TextAt name, category, scope;
     uint32_t first_argument, argument_count;
+    uint32_t shape;           /* records with the same one, unless 0, differ only in numbers */
     char phase;               /* 0 if there is none */
     bool local_id, global_id; /* what `id2` says */
     bool flows_in, flows_out; /* of a slice whose `id` is its `bind_id` */
+    bool is_global;           /* of an instant event */
+    bool binds_enclosing;     /* of a flow's end */
 } Record;
 
 typedef struct {
     VEC(Record) records;
     VEC(Argument) arguments;
     Bytes texts;
+    uint64_t mended, unreadable; /* counts of elements */
 } Records;
 
-static inline const char *records_text(const Records *records, uint64_t at)
+static inline const char *record_text(const Records *records, const Record *record, uint64_t at)
 {
-    return (const char *)records->texts.at + at;
+    return (record->texts ? record->texts : (const char *)records->texts.at) + at;
 }
 
-/* Adds the record of an element, unless that is empty. */
-bool records_add(Records *records, const Element *element, json_tokener *tokener, InputFile *file,
-                 GError **error);
+/* Adds the record of an event, unless that is empty. The error does not say where the event is. */
+bool records_add(Records *records, json_object *event, GError **error);
 void records_reset(Records *records);
 void records_clear(Records *records);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Records, records_clear)
+
+/* Does records_add look at an event's member of this name? */
+bool record_reads_member(const char *name);
+
+typedef enum { TIMES_RIGHT, TIMES_WRONG_TS, TIMES_WRONG_DUR } TimesVerdict;
+
+/* From the texts of `ts` and `dur`, which may be NULL. The phase must be set. */
+TimesVerdict record_set_times(Record *record, const char *ts, const char *dur);
 
 typedef bool RecordsFunc(void *data, const Records *records, GError **error);
 
 /*
  * Parses a file in parallel, and hands its records to `consume` in their order, from one thread at
- * a time. After a failure, all that precede it have been handed over. Gives Elements.epoch.
+ * a time. After a failure, all that precede it have been handed over.
  */
-bool records_read(InputFile *file, RecordsFunc *consume, void *data, uint64_t *epoch,
-                  GError **error);
+bool records_read(Elements *elements, RecordsFunc *consume, void *data, GError **error);

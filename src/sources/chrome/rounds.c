@@ -3,7 +3,7 @@
  * cuts the pieces for the next round, one consumes those of the round before, and the others parse.
  */
 #include "base/pool.h"
-#include "sources/chrome/records.h"
+#include "sources/chrome/shapes.h"
 
 enum { PIECE_SIZE = 64 << 10, PIECES_PER_THREAD = 16, MAX_PIECES = 128 };
 enum { TASK_CUT, TASK_CONSUME, TASK_PARSE, STAGES = 3 };
@@ -12,6 +12,7 @@ typedef struct {
     Bytes text;            /* the elements, one after the other */
     VEC(Element) elements; /* whose `text` is set as they are parsed */
     Records records;
+    ShapeFinder finder;
     GError *error; /* met after the last of the records */
 } InputPiece;
 
@@ -21,7 +22,9 @@ typedef struct {
 } Round;
 
 typedef struct {
-    Elements elements;
+    Elements *elements;
+    Shapes shapes; /* grows between rounds */
+    size_t round_size;
     bool all_cut;
     Round rounds[STAGES];
     Round *to_cut, *to_parse, *to_consume;
@@ -34,7 +37,7 @@ static void cut_piece(Pipeline *pipeline, InputPiece *piece)
     piece->text.count = piece->elements.count = 0;
     while (piece->text.count < PIECE_SIZE) {
         Element element;
-        if (!elements_next(&pipeline->elements, &element, &piece->error) || !element.text) {
+        if (!elements_next(pipeline->elements, &element, &piece->error) || !element.text) {
             pipeline->all_cut = true;
             return;
         }
@@ -43,7 +46,26 @@ static void cut_piece(Pipeline *pipeline, InputPiece *piece)
     }
 }
 
-static void parse_piece(InputPiece *piece, InputFile *file)
+static bool parse_element(const Pipeline *pipeline, InputPiece *piece, const Element *element,
+                          json_tokener *tokener, GError **error)
+{
+    InputFile *file = pipeline->elements->file;
+    Records *records = &piece->records;
+    if (shapes_recall(&pipeline->shapes, &piece->finder, element, records))
+        return true;
+    g_autoptr(json_object) event = NULL;
+    g_autoptr(GError) cause = NULL;
+    uint64_t mended = records->mended;
+    if (!element_parse(element, tokener, file, &event, &records->mended, error))
+        return false;
+    if (!records_add(records, event, &cause))
+        return fail_at(error, file, element->offset, "%s", cause->message);
+    if (mended == records->mended)
+        shapes_propose(&pipeline->shapes, &piece->finder, event);
+    return true;
+}
+
+static void parse_piece(const Pipeline *pipeline, InputPiece *piece)
 {
     g_autoptr(json_tokener) tokener = element_tokener_new();
     const char *text = (const char *)piece->text.at;
@@ -52,7 +74,9 @@ static void parse_piece(InputPiece *piece, InputFile *file)
         GError *error = NULL;
         element->text = text;
         text += element->length;
-        if (!records_add(&piece->records, element, tokener, file, &error)) {
+        if (pipeline->elements->salvaging) {
+            piece->records.unreadable += !parse_element(pipeline, piece, element, tokener, NULL);
+        } else if (!parse_element(pipeline, piece, element, tokener, &error)) {
             g_clear_error(&piece->error);
             piece->error = error;
             return;
@@ -80,11 +104,13 @@ static bool run_task(void *data, size_t task, GError **error)
         return consume_round(pipeline, pipeline->to_consume, error);
     if (task == TASK_CUT) {
         Round *round = pipeline->to_cut;
-        size_t wanted = MIN((size_t)PIECES_PER_THREAD * pool_threads(), MAX_PIECES);
+        /* The first rounds are short, so that the shapes are soon known. */
+        size_t most = MIN((size_t)PIECES_PER_THREAD * pool_threads(), MAX_PIECES);
+        size_t wanted = pipeline->round_size = MIN(2 * pipeline->round_size + 1, most);
         for (round->count = 0; round->count < wanted && !pipeline->all_cut; round->count++)
             cut_piece(pipeline, &round->pieces[round->count]);
     } else {
-        parse_piece(&pipeline->to_parse->pieces[task - TASK_PARSE], pipeline->elements.file);
+        parse_piece(pipeline, &pipeline->to_parse->pieces[task - TASK_PARSE]);
     }
     return job_continues(error);
 }
@@ -96,17 +122,17 @@ static void pipeline_free(Pipeline *pipeline)
         vec_free(&piece->text);
         vec_free(&piece->elements);
         records_clear(&piece->records);
+        shape_finder_clear(&piece->finder);
         g_clear_error(&piece->error);
     }
-    elements_clear(&pipeline->elements);
+    shapes_clear(&pipeline->shapes);
     g_free(pipeline);
 }
 
-bool records_read(InputFile *file, RecordsFunc *consume, void *data, uint64_t *epoch,
-                  GError **error)
+bool records_read(Elements *elements, RecordsFunc *consume, void *data, GError **error)
 {
     Pipeline *pipeline = g_new0(Pipeline, 1);
-    pipeline->elements.file = file;
+    pipeline->elements = elements;
     pipeline->consume = consume;
     pipeline->data = data;
     bool ok = true, more = true;
@@ -116,9 +142,10 @@ bool records_read(InputFile *file, RecordsFunc *consume, void *data, uint64_t *e
         pipeline->to_cut = &pipeline->rounds[(turn + 2) % STAGES];
         ok = pool_for("Chrome trace", TASK_PARSE + pipeline->to_parse->count, run_task, pipeline,
                       error);
+        for (size_t i = 0; i < pipeline->to_parse->count; i++)
+            shapes_adopt(&pipeline->shapes, &pipeline->to_parse->pieces[i].finder);
         more = pipeline->to_cut->count || pipeline->to_parse->count;
     }
-    *epoch = pipeline->elements.epoch;
     pipeline_free(pipeline);
     return ok;
 }
