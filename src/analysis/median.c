@@ -1,8 +1,7 @@
 #include "analysis/median.h"
 
-/* Hoare's selection: afterwards no earlier length is greater than that at `place`, no later less.
- */
-static uint64_t select_length(uint64_t *lengths, ptrdiff_t count, ptrdiff_t place)
+/* Hoare's selection. */
+uint64_t select_length(uint64_t *lengths, ptrdiff_t count, ptrdiff_t place)
 {
     for (ptrdiff_t low = 0, high = count - 1; low < high;) {
         uint64_t pivot = lengths[place];

@@ -34,5 +34,8 @@ static inline bool is_sampled(uint32_t lot, uint64_t calls, uint64_t size)
     return (unsigned __int128)lot * calls < size << 32;
 }
 
+/* The length that sorting would put at `place`. Afterwards none before it is greater. */
+uint64_t select_length(uint64_t *lengths, ptrdiff_t count, ptrdiff_t place);
+
 /* Fills `medians`, by routine, for those that have calls in the sample. */
 void sample_medians(const SampledCalls *sample, size_t routines, double *medians);

@@ -171,14 +171,17 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
 {
     Findings *findings = result;
     g_auto(Suspects) suspects = {0};
-    const Iterations *iterations = view_iterations(view, error);
-    const Timing *timing = iterations ? view_timing(view, error) : NULL;
+    const Scope *scope = findings->scope = view_scope(view, error);
+    const Timing *timing =
+        scope && scope_wait_states(scope, error) ? view_timing(view, error) : NULL;
     if (!timing || !view_profile(view, error))
         return false;
-    findings->scope = iterations->scope;
     findings->length = timing->end - timing->start;
     double least = findings->least = MAX(LEAST_GAIN * running_time(view, findings->length), 1);
-    if (!suspects_find(&suspects, view, least, error) ||
+    if ((findings->doubt = prediction_doubt(scope, NULL, findings->length, 0)))
+        return true;
+    const Iterations *iterations = view_iterations(view, error);
+    if (!iterations || !suspects_find(&suspects, view, least, error) ||
         !predict_gains(view, &suspects, findings, error))
         return false;
     if (findings->doubt)

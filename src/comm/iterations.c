@@ -1,5 +1,6 @@
 #include "comm/iterations.h"
 
+#include "analysis/median.h"
 #include "analysis/path_times.h"
 
 /*
@@ -23,11 +24,11 @@ typedef struct {
     Lock lock;
 } IterationSurvey;
 
-/* The lower one of two. It sorts `values`. */
+/* The lower one of two. It reorders `values`. */
 static uint64_t median_of(Words *values)
 {
-    vec_sort(values, compare_words);
-    return values->count ? values->at[(values->count - 1) / 2] : 0;
+    ptrdiff_t count = (ptrdiff_t)values->count;
+    return count ? select_length(values->at, count, (count - 1) / 2) : 0;
 }
 
 static uint64_t overlap(const WaitState *state, const LoopRound *round)

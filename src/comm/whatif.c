@@ -69,6 +69,8 @@ PredictionDoubt prediction_doubt(const Scope *scope, const WhatIfOutcome *ideal,
     enum { LEAST_UNJUDGED_SHARE = 20 };
     if (skew_spoils_prediction(view_comm(scope->uncut, NULL), ticks))
         return DOUBT_SKEW;
+    if (!ideal)
+        return DOUBT_NONE;
     if (ideal->cycles)
         return DOUBT_CYCLES;
     return ideal->unjudged * LEAST_UNJUDGED_SHARE > (Sum)ticks * ranks ? DOUBT_UNJUDGED

@@ -50,6 +50,7 @@ bool view_whatif(View *view, const WhatIf *cases, size_t count, const TickSpans 
 typedef enum { DOUBT_NONE, DOUBT_SKEW, DOUBT_CYCLES, DOUBT_UNJUDGED } PredictionDoubt;
 
 /* Why nothing should be predicted for so many ticks and ranks, given the ideal network's outcome.
+ * Without that, it tells only of the clocks.
  */
 PredictionDoubt prediction_doubt(const Scope *scope, const WhatIfOutcome *ideal, uint64_t ticks,
                                  Ref ranks);
