@@ -52,6 +52,13 @@ static inline uint64_t scope_clip(const Scope *scope, uint64_t from, uint64_t to
     return to > from ? to - from : 0;
 }
 
+/* The first of those ticks that follow each other; it has no length if there is none. */
+TimeSpan scope_first_part(const Scope *scope, uint64_t from, uint64_t to);
+
+#define scope_each_part(span, scope, start, end)                                                   \
+    for (TimeSpan span = scope_first_part(scope, start, end); span.from < span.to;                 \
+         span = scope_first_part(scope, span.to, end))
+
 /* The view's rank for a location of the uncut view; NO_REF if it has none there. */
 Ref scope_rank(const Scope *scope, View *view, Ref uncut_location);
 

@@ -1,5 +1,7 @@
 #include "comm/critical_path.h"
 
+#include "analysis/streams.h"
+
 /*
  * A location that synchronizes with no other counts only if it ends clearly last: a profiler's own
  * marks outlast the program by a little.
@@ -128,22 +130,41 @@ static bool profile_interval(PathCosts *costs, CriticalInterval interval, Ref ra
     return true;
 }
 
+/* On a stream, the model knows the paths: kernels and copies lie below their launches. */
+static void profile_stream(PathCosts *costs, const CommModel *model, CriticalInterval interval,
+                           Ref rank, PathTimes *times)
+{
+    auto_vec Indices numbers = {0};
+    path_times_reset(times);
+    for (PointRef ref = {interval.location, comm_seek(model, interval.location, interval.from)};
+         interval.from < interval.to; ref.index++) {
+        /* A point has the path of what has run until then. */
+        bool is_point = ref.index < comm_count(model, ref.location);
+        uint64_t end = is_point ? MIN(comm_at(model, ref)->time, interval.to) : interval.to;
+        if (end <= interval.from)
+            continue;
+        uint32_t path = call_paths_adopt(&times->paths, &model->paths,
+                                         is_point ? comm_path(model, ref) : ROOT_PATH, &numbers);
+        vec_pad(&times->ticks, times->paths.all.count);
+        times->ticks.at[path] += end - interval.from;
+        interval.from = end;
+    }
+    path_costs_add(costs, &times->paths, rank, time_as_cost, times);
+}
+
 /* The interval at `index`, which are taken in rising order. */
-static CriticalInterval clip_interval(const CriticalProfile *profile, size_t index)
+static CriticalInterval take_interval(const CriticalProfile *profile, size_t index)
 {
     enum { BETWEEN_TRIMS = 1 << 18 };
-    CriticalInterval interval = *critical_at(profile->path, index);
-    uint64_t ticks = scope_clip(profile->scope, interval.from, interval.to);
     if (index % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
         spill_trim(&profile->path->intervals);
-    interval.from = MAX(interval.from, profile->scope->from);
-    interval.to = interval.from + ticks;
-    return interval;
+    return *critical_at(profile->path, index);
 }
 
 typedef struct {
     View *view;
     const CriticalProfile *profile;
+    const Streams *streams;
 } CriticalSurvey;
 
 static bool profile_part(void *data, size_t part, PathCosts *costs, GError **error)
@@ -154,11 +175,18 @@ static bool profile_part(void *data, size_t part, PathCosts *costs, GError **err
     CallLogReader reader = {.logs = survey->profile->path->states->logs};
     g_auto(PathTimes) times = {0};
     for (size_t i = count * part / COST_PARTS; i < count * (part + 1) / COST_PARTS; i++) {
-        CriticalInterval interval = clip_interval(survey->profile, i);
-        if (scope->locations.at[interval.location] != NO_REF &&
-            !profile_interval(costs, interval, scope_rank(scope, survey->view, interval.location),
-                              &reader, &times, error))
-            return false;
+        CriticalInterval whole = take_interval(survey->profile, i);
+        const Scope own = scope_at(scope, whole.location);
+        Ref rank = scope_rank(scope, survey->view, whole.location);
+        if (scope->locations.at[whole.location] == NO_REF)
+            continue;
+        scope_each_part (span, &own, whole.from, whole.to) {
+            CriticalInterval interval = {span.from, span.to, whole.location};
+            if (is_stream(survey->streams, whole.location))
+                profile_stream(costs, survey->profile->path->states->model, interval, rank, &times);
+            else if (!profile_interval(costs, interval, rank, &reader, &times, error))
+                return false;
+        }
     }
     return true;
 }
@@ -172,15 +200,20 @@ static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *re
         return false;
     vec_pad(&profile->locations, view_location_count(view));
     for (size_t i = 0; i < critical_count(profile->path); i++) {
-        CriticalInterval interval = clip_interval(profile, i);
-        uint64_t ticks = interval.to - interval.from;
+        CriticalInterval interval = take_interval(profile, i);
+        const Scope scope = scope_at(profile->scope, interval.location);
+        uint64_t ticks = scope_clip(profile->scope, interval.from, interval.to);
         Ref own = profile->scope->locations.at[interval.location];
         profile->length += ticks;
         profile->intervals += ticks > 0;
-        *(own == NO_REF ? &profile->elsewhere : &profile->locations.at[own]) += ticks;
+        uint64_t here = own == NO_REF ? 0 : scope_clip(&scope, interval.from, interval.to);
+        profile->elsewhere += ticks - here;
+        if (here)
+            profile->locations.at[own] += here;
     }
-    return path_costs_collect(&profile->costs, "critical path", profile_part,
-                              &(CriticalSurvey){view, profile}, error);
+    const Streams *streams = view_streams(profile->scope->uncut, error);
+    return streams && path_costs_collect(&profile->costs, "critical path", profile_part,
+                              &(CriticalSurvey){view, profile, streams}, error);
 }
 
 static void clear_profile(void *result)

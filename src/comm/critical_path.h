@@ -40,7 +40,7 @@ typedef struct {
     PathCosts costs; /* by the view's ranks; only the first kind is used */
     Words locations; /* ticks, by the view's location */
     uint64_t length;
-    uint64_t elsewhere; /* of that, on locations that the view lacks */
+    uint64_t elsewhere; /* of that, on locations that the view lacks at that time */
     uint64_t intervals;
 } CriticalProfile;
 

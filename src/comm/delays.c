@@ -341,7 +341,8 @@ static bool take_cost(DelayRun *run, const DelayedState *delayed, bool is_estima
     const WaitState *state = delayed->state;
     Inherited inherited = take_last(&run->locations.at[delayed->location]);
     bool counts = state->to > run->after && run->scope->locations.at[delayed->location] != NO_REF;
-    uint64_t ticks = counts ? scope_clip(run->scope, state->from, state->to) : 0;
+    const Scope scope = scope_at(run->scope, delayed->location);
+    uint64_t ticks = counts ? scope_clip(&scope, state->from, state->to) : 0;
     uint64_t waiting = state->kind == STATE_WAITING ? ticks : 0;
     uint64_t idle = state->kind == STATE_IDLE_WORKER ? ticks : 0;
     run->waiting += waiting;

@@ -41,7 +41,7 @@ static bool add_waits(const Iterations *iterations, Ref location, const LoopRoun
                       uint64_t *waiting, uint64_t *work, GError **error)
 {
     const WaitStates *states = iterations->states;
-    const Scope *scope = iterations->scope;
+    const Scope here = scope_at(iterations->scope, location), *scope = &here;
     const WaitState *own = wait_states_of(states, location);
     size_t first = 0, visited = 0;
     for (size_t index = 0; index < wait_state_count(states, location); index++) {

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <otf2/otf2.h>
 
+/* The id of work whose launch is not known. */
+#define NO_LAUNCH (NO_REF + UINT64_C(1))
+
 /* The words. */
 
 /* A region without a category gets the one that PyTorch's profiler would give it. */
@@ -106,11 +109,12 @@ static void add_correlations(EventWords *words)
     const DeviceWork *work = words->work;
     vec_each (activity, &work->activities) {
         const HostCall *launch = activity_launch(work, activity);
-        if (!launch || launch->tag.kind == TAG_CORRELATION)
+        if (!activity->kind || activity->tag.kind == TAG_CORRELATION)
             continue;
         table_set(&words->correlations,
                   call_key(activity->location, activity->routine, activity->begin),
                   activity->launch + UINT64_C(1));
+        if (launch)
         table_set(&words->correlations,
                   call_key(launch->location, work->paths.all.at[launch->path].routine,
                            launch->enter),
@@ -133,7 +137,7 @@ bool event_words_fill(EventWords *words, View *view, GError **error)
                                track->pid, track->tid);
         phrases_end(&words->places);
     }
-    if (words->work)
+    if (words->work && correlation_attribute(view->defs) == NO_REF)
         add_correlations(words);
     return true;
 }
@@ -246,11 +250,14 @@ static void put_correlation(const EventWriter *writer, Key call, size_t *count)
     uint64_t id = table_get(&writer->words->correlations, call);
     if (!id)
         return;
-    begin_argument(writer->out, count);
-    put_text(writer->out, "\"" CORRELATION_NAME "\":");
-    put_unsigned(writer->out, id);
+    if (id != NO_LAUNCH) {
+        begin_argument(writer->out, count);
+        put_text(writer->out, "\"" CORRELATION_NAME "\":");
+        put_unsigned(writer->out, id);
+    }
     if (is_stream(writer->words->streams, location)) {
-        put_text(writer->out, ",\"stream\":");
+        begin_argument(writer->out, count);
+        put_text(writer->out, "\"stream\":");
         put_unsigned(writer->out, writer->words->tracks.at[location].tid);
     }
 }
