@@ -29,7 +29,7 @@ INLINED void follow_step(void *data, LoggedTransition move)
     if (!walk->matched && move.routine != NO_REF && walk->loop->is_member.at[move.routine]) {
         walk->matched = move.depth + 1;
         vec_push(walk->rounds, {move.time, move.time, move.routine});
-    } else if (move.routine == NO_REF && move.depth == walk->matched) {
+    } else if (move.routine == NO_REF && move.depth == walk->matched && walk->rounds->count) {
         walk->matched = 0;
         vec_last(walk->rounds)->to = move.time;
     }
@@ -243,8 +243,11 @@ static void find_steps(MainLoop *loop, CallLogReader *reader, const Layout *layo
          location++)
         if (layout->places.at[location].thread != NO_REF)
             main_loop_rounds(loop, reader, location, &rounds);
-    if (!(loop->iterations = rounds.count))
-        main_loop_clear(loop);
+    loop->iterations = rounds.count;
+    if (!rounds.count) {
+        loop->kind = LOOP_NONE;
+        loop->members.count = 0;
+    }
 }
 
 bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, GError **error)
@@ -275,5 +278,4 @@ void main_loop_clear(MainLoop *loop)
     vec_free(&loop->path);
     vec_free(&loop->members);
     vec_free(&loop->is_member);
-    *loop = (MainLoop){0};
 }

@@ -103,7 +103,7 @@ void shared_times_add(SharedTimes *shared, const CallPaths *paths, CallLogReader
     if (from >= to)
         return;
     size_t unknown = paths->all.count;
-    uint32_t open[DEEPEST_LOGGED + 2], hashes[DEEPEST_LOGGED + 2];
+    uint32_t *open = shared->open, *hashes = shared->hashes;
     vec_pad(&shared->ticks, unknown + 1);
     SharedWalk walk = {*paths, shared->ticks.at, vec_reserve(&shared->used, unknown + 1),
                        open,   hashes,           from};

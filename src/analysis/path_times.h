@@ -25,6 +25,9 @@ void path_times_add(PathTimes *times, CallLogReader *reader, Ref location, uint6
 typedef struct {
     Words ticks;  /* by path */
     Indices used; /* the paths that have any */
+
+    /* Private. */
+    uint32_t open[DEEPEST_LOGGED + 2], hashes[DEEPEST_LOGGED + 2];
 } SharedTimes;
 
 void shared_times_reset(SharedTimes *shared);

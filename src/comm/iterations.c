@@ -27,7 +27,7 @@ typedef struct {
 static uint64_t median_of(Words *values)
 {
     vec_sort(values, compare_words);
-    return values->at[(values->count - 1) / 2];
+    return values->count ? values->at[(values->count - 1) / 2] : 0;
 }
 
 static uint64_t overlap(const WaitState *state, const LoopRound *round)
@@ -226,6 +226,10 @@ static bool compute_iterations(View *view, const Memo *memo G_GNUC_UNUSED, void 
         pool_for("iterations", layout_rank_count(states->layout), survey_rank, &survey, error) &&
         find_outliers(&survey, error);
     vec_free(&survey.slowest);
+    if (!iterations->ranks) {
+        iterations->loop.kind = LOOP_NONE;
+        iterations->all.count = 0;
+    }
     return ok;
 }
 
