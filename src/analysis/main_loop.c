@@ -131,7 +131,8 @@ static uint64_t working_time(const LoopSurvey *survey, const CallLog *log, const
 
 static bool repeats(const PathSpan *span, uint64_t length)
 {
-    return span->calls >= LEAST_ITERATIONS && !span->is_idle && span->last - span->first > length / 2;
+    return span->calls >= LEAST_ITERATIONS && !span->is_idle &&
+           span->last - span->first > length / 2;
 }
 
 /*

@@ -68,7 +68,7 @@ static void add_rounds(IterationSurvey *survey, Ref location, const LoopRounds *
     vec_append(&sorted, work->at, work->count);
     uint64_t median = median_of(&sorted);
     size_t ordinary = 0;
-    while (work->at[ordinary] != median)
+    while (ordinary + 1 < work->count && work->at[ordinary] != median)
         ordinary++;
     HOLD(&survey->lock);
     bool is_first = !survey->iterations->ranks++;

@@ -202,20 +202,21 @@ TEST_EACH(alone_it_is_the_call_tree_whatever_tasks_and_samples_do, SEEDS)
     Json *const *row = report_table(read_report(source, "report/calltree"), "paths");
     require(*row, "the trace has no calls");
     for (; *row; row++)
-        assert_near(
-            report_sum(critical, "paths", "critical_ns", format("path=%s", cell_text(*row, "path"))),
-            cell_number(*row, "exclusive_ns"), 0);
+        assert_near(report_sum(critical, "paths", "critical_ns",
+                               format("path=%s", cell_text(*row, "path"))),
+                    cell_number(*row, "exclusive_ns"), 0);
 }
 
 TEST_EACH(with_requests_and_threads_the_sums_hold, SEEDS)
 {
     const char *source = random_trace(random_shape((unsigned)i));
-    const char *chain = random_chain(
-        (unsigned)i, WORDS("source", "time={0-40}%..{60-99}%", "drop=f{0-7}"), 1);
+    const char *chain =
+        random_chain((unsigned)i, WORDS("source", "time={0-40}%..{60-99}%", "drop=f{0-7}"), 1);
     Json *critical = read_report(source, format("%s/report/critical", chain));
     Json *causes = read_report(source, format("%s/report/causes", chain));
     assert_near(report_sum(critical, "paths", "critical_ns", ""),
-                report_fact(read_report(source, format("%s/report/summary", chain)), "length_ns"), 0);
+                report_fact(read_report(source, format("%s/report/summary", chain)), "length_ns"),
+                0);
     assert_near(report_sum(causes, "paths", "cost_s", ""),
                 report_fact(read_report(source, format("%s/report/waits", chain)), "waiting_s"),
                 1e-10);
