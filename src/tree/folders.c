@@ -144,12 +144,17 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
                         GError **error)
 {
     enum { MOST_NAMED = 30 };
-    if (node_is_view(folder) || !listing->files.count || listing->files.count >= MOST_NAMED)
-        return not_found(name, error);
+    /* Of many files, only those with the same initial are named. */
+    bool has_many = listing->files.count >= MOST_NAMED;
     g_autoptr(GString) names = g_string_new(NULL);
+    size_t count = 0;
     vec_each (file, &listing->files)
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", file->name);
-    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s", name, names->str);
+        if ((!has_many || *file->name == *name) && count++ < MOST_NAMED)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", file->name);
+    if (node_is_view(folder) || !count || count >= MOST_NAMED)
+        return not_found(name, error);
+    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s%s", name,
+               names->str, has_many ? ", and others" : "");
     return NULL;
 }
 

@@ -231,6 +231,5 @@ TEST(the_folder_of_tables_can_be_exported_alone)
                *tables = export_folder(source, "report/csv");
     assert_contains(list_folder(tables), "profile-regions.csv");
     assert_same_files(format("%s/csv", export_folder(source, "report")), tables);
-    assert_fails(froomfs("cat", source, "report/csv/io-files.csv"), 1, "io-files.csv",
-                 "waits-paths.csv");
+    assert_fails(froomfs("cat", source, "report/csv/waits.csv"), 1, "waits-paths.csv");
 }
