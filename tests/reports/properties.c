@@ -42,17 +42,13 @@ MOUNT_TEST(a_mount_has_the_files_of_export_and_decodes_at_most_twice)
     const char *source = random_trace((Shape){3, 3, 2, 3000, .metrics = true});
     const char *mount = mount_trace(source), *folder = export_folder(source, "report");
     const char *mounted = format("%s/view/source/report", mount);
-    /* The report check makes passes of its own, over views that read past damage. */
-    for (const char *const *name = list_files(folder); *name; name++)
-        if (!strstr(*name, "check"))
-            read_file(format("%s/%s", mounted, *name));
+    assert_same_files(mounted, folder);
     size_t size = 0;
     for (const char *const *name = list_files(folder_of(source)); *name; name++)
         size += file_size(format("%s/%s", folder_of(source), *name));
     ck_assert_uint_le(mount_status(mount, "source_bytes_read"), size * 21 / 10);
     assert_text(list_folder(mounted), list_folder(folder));
     assert_text(list_folder(format("%s/csv", mounted)), list_folder(format("%s/csv", folder)));
-    assert_same_files(mounted, folder);
     ck_assert_int_eq(read_errno(format("%s/csv/io-files.csv", mounted)), ENOENT);
 }
 
