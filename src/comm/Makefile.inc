@@ -25,6 +25,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/record.c \
 	src/comm/replay.c \
 	src/comm/replay.h \
+	src/comm/script.c \
+	src/comm/script.h \
 	src/comm/stretches.c \
 	src/comm/stretches.h \
 	src/comm/suspects.c \

@@ -118,7 +118,7 @@ static const Iteration *ordinary_iteration(const Iterations *iterations)
 }
 
 /* The longest call within a span, on the first location of the view and the rank that has one. */
-static void find_call(const Iterations *iterations, TickSpan within, Finding *finding)
+static void find_call(const Iterations *iterations, TimeSpan within, Finding *finding)
 {
     const WaitStates *states = iterations->states;
     CallLogReader reader = {.logs = states->logs};
@@ -132,7 +132,7 @@ static void find_call(const Iterations *iterations, TickSpan within, Finding *fi
         while (logged_calls_next(&calls)) {
             if (finding->location == NO_REF ||
                 calls.leave - calls.enter > finding->place.to - finding->place.from)
-                finding->place = (TickSpan){calls.enter, calls.leave};
+                finding->place = (TimeSpan){calls.enter, calls.leave};
             finding->location = location;
         }
         spill_trim(&states->logs->locations.at[location].words);
@@ -140,7 +140,7 @@ static void find_call(const Iterations *iterations, TickSpan within, Finding *fi
 }
 
 /* What recurs is shown in one iteration, and anything else around its longest call. */
-static void find_place(const Iterations *iterations, TickSpan view, Finding *finding)
+static void find_place(const Iterations *iterations, TimeSpan view, Finding *finding)
 {
     const Iteration *shown = finding->kind == FINDING_OUTLIER
                                  ? &iterations->all.at[finding->iteration]
@@ -148,15 +148,15 @@ static void find_place(const Iterations *iterations, TickSpan view, Finding *fin
     finding->location = NO_REF;
     finding->place = view;
     if (shown)
-        find_call(iterations, (TickSpan){shown->from, shown->to}, finding);
+        find_call(iterations, (TimeSpan){shown->from, shown->to}, finding);
     if (shown && (finding->location != NO_REF || finding->kind == FINDING_OUTLIER)) {
-        finding->place = (TickSpan){MAX(shown->from, view.from), MIN(shown->to, view.to)};
+        finding->place = (TimeSpan){MAX(shown->from, view.from), MIN(shown->to, view.to)};
         return;
     }
     find_call(iterations, view, finding);
-    TickSpan call = finding->place;
+    TimeSpan call = finding->place;
     uint64_t margin = (call.to - call.from) / 2 + 1;
-    finding->place = (TickSpan){call.from - MIN(margin, call.from - view.from),
+    finding->place = (TimeSpan){call.from - MIN(margin, call.from - view.from),
                                 call.to + MIN(margin, view.to - call.to)};
 }
 
@@ -197,7 +197,7 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
             if (finding->kind != FINDING_SERIAL_WORK || !is_told_better(&suspects, finding, least))
                 vec_push(&findings->cleared, *finding);
         } else if (!is_told_better(&suspects, finding, least)) {
-            find_place(iterations, (TickSpan){timing->start, timing->end}, finding);
+            find_place(iterations, (TimeSpan){timing->start, timing->end}, finding);
             vec_push(&findings->found, *finding);
         }
     }

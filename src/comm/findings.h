@@ -32,7 +32,7 @@ typedef struct {
     size_t iteration, iterations; /* of FINDING_OUTLIER: the index of the worst, and how many */
     /* Where it can be seen. The location is NO_REF if the view has no call of the routine. */
     Ref location;
-    TickSpan place;
+    TimeSpan place;
 } Finding;
 
 typedef VEC(Finding) FindingList;

@@ -174,13 +174,10 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
 {
     ClockMaker maker = {view_comm(view, error), .clocks = clocks};
     prediction->points = &maker.times;
-    bool ok = maker.model && predict(view, scenario, prediction, error);
+    bool ok = maker.model && predict(view, scenario, prediction, 1, error);
     prediction->points = NULL;
-    for (Ref location = 0; ok && location < maker.model->locations.count; location++) {
-        StretchList work = stretches_of(scenario->work, location);
-        vec_push(&clocks->locations,
-                 {work, .work_spill = work.count ? &scenario->work->locations.at[location] : NULL});
-    }
+    for (Ref location = 0; ok && location < maker.model->locations.count; location++)
+        vec_push(&clocks->locations, {.work = stretches_of(scenario->work, location)});
     for (Ref location = 0; location < clocks->locations.count; location++)
         order_messages(&maker, location);
     for (size_t group = 0; ok && group < maker.model->groups.count; group++)
@@ -193,7 +190,7 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
 void predicted_clocks_clear(PredictedClocks *clocks)
 {
     vec_each (clock, &clocks->locations) {
-        spill_visit(&(Visitor){.mode = VISIT_FREE}, &clock->anchors);
+        spill_clear(&clock->anchors);
         vec_free(&clock->dropped);
     }
     vec_free(&clocks->locations);
@@ -204,7 +201,7 @@ void predicted_clocks_clear(PredictedClocks *clocks)
 size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *events,
                             size_t count)
 {
-    enum { PASSED_BETWEEN_TRIMS = 1 << 16 };
+    enum { PASSED_BETWEEN_TRIMS = 1 << 14 };
     if (!count)
         return 0;
     const Anchors anchors = {(const Anchor *)clock->anchors.tail.at,
@@ -212,7 +209,7 @@ size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *
     size_t passed =
         vec_bisect(&anchors, anchor, key_compare(anchor->from, (Key){events->time, first}) <= 0);
     size_t begun = vec_bisect(&clock->work, stretch, stretch->from < events->time);
-    size_t before = passed + begun, moved = 0;
+    size_t before = passed, moved = 0;
     for (size_t i = 0; i < count; passed++) {
         const Anchor *last = passed ? &anchors.at[passed - 1] : NULL;
         Anchor next = passed < anchors.count ? anchors.at[passed]
@@ -229,11 +226,8 @@ size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *
             events[i].time = time;
         }
     }
-    if (count > 1 && (passed + begun) / PASSED_BETWEEN_TRIMS != before / PASSED_BETWEEN_TRIMS) {
+    if (count > 1 && passed / PASSED_BETWEEN_TRIMS != before / PASSED_BETWEEN_TRIMS)
         spill_trim(&clock->anchors);
-        if (clock->work_spill)
-            spill_trim(clock->work_spill);
-    }
     return moved;
 }
 

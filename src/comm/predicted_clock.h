@@ -5,7 +5,6 @@
 
 typedef struct {
     StretchList work;
-    const Spill *work_spill; /* that holds it; or NULL */
     Spill anchors;
     /*
      * Ordinals, ascending. A call that waits for nobody can end before its partner begins. No trace

@@ -1,54 +1,5 @@
 #include "comm/prediction.h"
 
-#include "comm/replay.h"
-#include "comm/waits.h"
-#include "trace/devices.h"
-
-NetworkUse routine_network_use(const Routine *routine)
-{
-    static const char *const blocking[] = {
-        "MPI_Wait",
-        "MPI_Recv",
-        "MPI_Mrecv",
-        "MPI_Probe",
-        "MPI_Mprobe",
-        "MPI_Send",
-        "MPI_Ssend",
-        "MPI_Rsend",
-        "MPI_Barrier",
-        "MPI_Bcast",
-        "MPI_Reduce",
-        "MPI_Allreduce",
-        "MPI_Allgather",
-        "MPI_Alltoall",
-        "MPI_Gather",
-        "MPI_Scatter",
-        "MPI_Scan",
-        "MPI_Exscan",
-        "MPI_Neighbor_",
-        "MPI_Win_",
-        "MPI_Comm_split",
-        "MPI_Comm_dup",
-        "MPI_Comm_create",
-        "MPI_Comm_spawn",
-        "MPI_Comm_accept",
-        "MPI_Comm_connect",
-        "MPI_Intercomm_",
-        "MPI_Cart_create",
-        "MPI_Cart_sub",
-        "MPI_Graph_create",
-        "MPI_Dist_graph_create",
-    };
-    if (routine->work == WORK_GPU && device_activity(routine->role) == DEVICE_COMMUNICATES)
-        return NETWORK_WAITS;
-    if (!routine_communicates(routine) || routine_is_mpi(routine, "MPI_File_"))
-        return NETWORK_NONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(blocking); i++)
-        if (routine_is_mpi(routine, blocking[i]))
-            return NETWORK_WAITS;
-    return NETWORK_LOCAL;
-}
-
 Sum prediction_unjudged(const Prediction *prediction, const Profile *profile,
                         const Routines *routines)
 {
@@ -59,144 +10,22 @@ Sum prediction_unjudged(const Prediction *prediction, const Profile *profile,
     return ticks - MIN(ticks, prediction->judged);
 }
 
-/*
- * What all predictions of a view share.
- *
- * A send whose receiver came in time does not show whether it would have waited for a late one. MPI
- * decides that by size, so the other sends tell.
- */
-
-typedef struct {
-    uint8_t use; /* a NetworkUse */
-    bool sends_synchronously;
-} RoutineTraits;
-
-typedef struct {
-    const CommModel *model;
-    VEC(RoutineTraits) paths;
-    uint64_t rendezvous; /* the bytes from which a send waits for its receiver */
-} PredictionBasis;
-
-typedef struct {
-    const PredictionBasis *basis;
-    Lock lock;
-    uint64_t unbuffered; /* no send of this size or more has ended before its receive began */
-    Table waited;        /* the sizes of the sends that have waited */
-} SendSurvey;
-
-/* The send that a point completes, if it has been received; or else NULL. */
-static const SyncPoint *completed_send(const CommModel *model, const SyncPoint *point)
-{
-    const SyncPoint *send = point->kind == EV_MPI_SEND             ? point
-                            : point->kind == EV_MPI_ISEND_COMPLETE ? comm_find(model, point->mate)
-                                                                   : NULL;
-    return send && send->partner.location != NO_REF ? send : NULL;
-}
-
-static bool sends_synchronously(const PredictionBasis *basis, PointRef done)
-{
-    return basis->paths.at[comm_path(basis->model, comm_post(basis->model, done))]
-        .sends_synchronously;
-}
-
-/*
- * The ticks for which a point's call has waited for this receiver and for nobody else. `call` holds
- * the answer for the call's other points; it starts zeroed.
- */
-static uint64_t wait_for_receiver(const CommModel *model, PointRef ref, PointRef receiver,
-                                  CommCallWaits *call)
-{
-    const SyncPoint *points = comm_points(model, ref.location);
-    if (comm_at(model, receiver)->enter <= points[ref.index].enter)
-        return 0;
-    if (ref.location != call->first.location || ref.index >= call->end) {
-        while (ref.index && points_share_call(&points[ref.index - 1], &points[ref.index]))
-            ref.index--;
-        *call = comm_call_waits(model, ref);
-    }
-    const Wait *last = call->wait_count ? &call->waits[call->wait_count - 1] : NULL;
-    return last && last->cause == CAUSE_LATE_RECEIVER && point_equal(last->source, receiver)
-               ? last->to - last->from
-               : 0;
-}
-
-static bool survey_sends(void *data, size_t location, GError **error)
-{
-    SendSurvey *survey = data;
-    const CommModel *model = survey->basis->model;
-    g_auto(Table) waited = {0};
-    CommCallWaits call = {0};
-    uint64_t unbuffered = 0;
-    size_t visited = 0;
-    for (PointRef ref = {(Ref)location, 0}; ref.index < comm_count(model, ref.location);
-         ref.index++) {
-        const SyncPoint *point = comm_at(model, ref), *send = completed_send(model, point);
-        comm_pace(model, &visited);
-        if (!send || send->bytes < unbuffered || sends_synchronously(survey->basis, ref))
-            continue;
-        Dependency on = comm_dependency(model, ref);
-        if (!on.bond)
-            unbuffered = send->bytes + 1;
-        else if (wait_for_receiver(model, ref, on.source, &call))
-            table_set(&waited, (Key){send->bytes, 0}, 1);
-    }
-    HOLD(&survey->lock);
-    survey->unbuffered = MAX(survey->unbuffered, unbuffered);
-    table_each (size, &waited)
-        table_set(&survey->waited, size->key, 1);
-    return job_continues(error);
-}
-
-static bool compute_basis(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
-{
-    PredictionBasis *basis = result;
-    const Routines *routines = view_routines(view, error);
-    if (!routines || !(basis->model = view_comm(view, error)))
-        return false;
-    auto_vec VEC(RoutineTraits) traits = {0};
-    vec_each (routine, &routines->all)
-        vec_push(&traits,
-                 {routine_network_use(routine),
-                  routine_is_mpi(routine, "MPI_Ssend") || routine_is_mpi(routine, "MPI_Issend")});
-    vec_each (path, &basis->model->paths.all)
-        vec_push(&basis->paths, traits.at[path->routine]);
-    SendSurvey survey = {.basis = basis};
-    bool ok = pool_for("sends", basis->model->locations.count, survey_sends, &survey, error);
-    basis->rendezvous = UINT64_MAX;
-    table_each (size, &survey.waited)
-        if (size->key.a >= survey.unbuffered)
-            basis->rendezvous = MIN(basis->rendezvous, size->key.a);
-    table_clear(&survey.waited);
-    return ok;
-}
-
-static void clear_basis(void *basis)
-{
-    vec_free(&((PredictionBasis *)basis)->paths);
-}
-
-/* The replay. */
-
 typedef struct {
     StretchList work;
-    size_t begun;       /* for work_clock */
-    uint64_t then, now; /* the end of its latest call, as recorded and as predicted */
-    TickSpan span;      /* as recorded */
-    unsigned passed;    /* how many of that span's two times */
-
-    /* Of the call whose points are being completed. */
-    uint32_t first;
-    uint64_t came, released; /* when the last that it depends on came, and now comes */
-    bool is_unjudged, was_idle;
-    CommCallWaits waits; /* for wait_for_receiver */
+    size_t begun;              /* for work_clock */
+    uint64_t then, now;        /* the end of its latest call, as recorded and as predicted */
+    uint64_t enter, new_enter; /* of its next call */
+    TimeSpan span;             /* as recorded */
+    unsigned passed;           /* how many of that span's two times */
+    uint32_t first;            /* the next call's first point, if points are wanted */
 } PredictedLocation;
 
 typedef struct {
-    Replay replay;
-    const PredictionBasis *basis;
+    const CommModel *model;
     const Scenario *scenario;
     Prediction *prediction;
     VEC(PredictedLocation) locations;
+    Words times; /* of the script */
 } Predictor;
 
 /* A call in recorded times, each with its predicted one. Its waiting ends when it is ready. */
@@ -206,20 +35,22 @@ typedef struct {
     bool is_instant;
 } PredictedCall;
 
-static uint64_t work_between(PredictedLocation *own, uint64_t from, uint64_t to)
+INLINED uint64_t work_between(PredictedLocation *own, uint64_t from, uint64_t to)
 {
+    if (!own->work.count)
+        return to - from;
     uint64_t start = work_clock(own->work, &own->begun, from);
     return work_clock(own->work, &own->begun, to) - start;
 }
 
 /* For a time before the location's next call. Calls that overlap make it lie in the last. */
-static uint64_t time_of_work(PredictedLocation *own, uint64_t time)
+INLINED uint64_t time_of_work(PredictedLocation *own, uint64_t time)
 {
     return time < own->then ? own->now - MIN(own->then - time, own->now)
                             : own->now + work_between(own, own->then, time);
 }
 
-static uint64_t time_after_wait(const PredictedCall *call, uint64_t time)
+INLINED uint64_t time_after_wait(const PredictedCall *call, uint64_t time)
 {
     return call->new_ready + (call->is_instant || time <= call->ready
                                   ? 0
@@ -232,11 +63,6 @@ static uint64_t time_before_wait(const PredictedCall *call, uint64_t time)
     return MIN(call->new_enter + ticks, time_after_wait(call, time));
 }
 
-static uint64_t reach(void *data, PointRef ref, const SyncPoint *point)
-{
-    return time_of_work(&((Predictor *)data)->locations.at[ref.location], point->enter);
-}
-
 /* Gives the ends of the span their times, as far as they lie up to `end`. */
 static void pass_span(Predictor *predictor, Ref location, const PredictedCall *call, uint64_t end)
 {
@@ -246,7 +72,7 @@ static void pass_span(Predictor *predictor, Ref location, const PredictedCall *c
         /* A span's end belongs to what follows a call of no length, and its start does not. */
         if (time > end || (own->passed && time == end && call))
             return;
-        TickSpan *span = &predictor->prediction->spans.at[location];
+        TimeSpan *span = &predictor->prediction->spans.at[location];
         *(own->passed ? &span->to : &span->from) =
             !call || time <= call->enter ? time_of_work(own, time)
             : time < call->ready         ? time_before_wait(call, time)
@@ -254,167 +80,200 @@ static void pass_span(Predictor *predictor, Ref location, const PredictedCall *c
     }
 }
 
-/* Until now, a record that has come after its partner has that partner's new time + 1. */
-static void place_records(const Predictor *predictor, PointRef last, const PredictedCall *call)
+/* The new time of a record that has followed its partner; or 0 if it is another. */
+static uint64_t time_of_taker(const Predictor *predictor, PointRef ref, const PredictedCall *call)
 {
-    const SyncPoint *points = comm_points(predictor->replay.model, last.location);
-    uint64_t *records = predictor->prediction->points->records.at[last.location].at;
-    uint64_t time = call->new_enter;
-    bool has_waited = false;
-    for (uint32_t i = call->location->first; i <= last.index; i++) {
-        has_waited |= records[i] > 0;
-        time = MAX(time, has_waited && points[i].time >= call->ready
-                             ? time_after_wait(call, points[i].time)
-                             : time_before_wait(call, points[i].time));
-        time = records[i] = MAX(time, records[i] - (records[i] > 0));
+    const SyncPoint *point = comm_at(predictor->model, ref);
+    if (point->kind == EV_MPI_SEND ||
+        (call->ready == call->enter && call->new_ready == call->new_enter))
+        return 0;
+    Dependency on = comm_dependency(predictor->model, ref);
+    if (!on.bond || comm_at(predictor->model, on.source)->enter > point->time)
+        return 0;
+    if (point->time >= call->ready)
+        return time_after_wait(call, point->time);
+    const Words *enters = &predictor->prediction->points->enters.at[on.source.location];
+    return on.group ? call->new_ready : MIN(enters->at[on.source.index], call->new_ready);
+}
+
+/* Notes the begin of a location's next call for all its points. */
+static void place_enters(const Predictor *predictor, Ref location)
+{
+    const PredictedLocation *own = &predictor->locations.at[location];
+    const SyncPoint *points = comm_points(predictor->model, location);
+    uint32_t count = comm_count(predictor->model, location);
+    uint64_t end;
+    for (uint32_t i = own->first; i < count; i++) {
+        predictor->prediction->points->enters.at[location].at[i] = own->new_enter;
+        if (point_ends_call(&points[i], &points[count - 1], &end))
+            break;
     }
 }
 
-static void end_call(Predictor *predictor, PointRef ref, const SyncPoint *point, uint64_t end)
+/* What a call gives before it takes anything stays before its waiting. */
+static void place_records(const Predictor *predictor, Ref location, const PredictedCall *call,
+                          uint64_t leave)
 {
-    PredictedLocation *own = &predictor->locations.at[ref.location];
+    PointTimes *times = predictor->prediction->points;
+    const SyncPoint *points = comm_points(predictor->model, location);
+    const SyncPoint *point, *last = points + comm_count(predictor->model, location) - 1;
+    uint64_t time = call->new_enter, end;
+    bool has_taken = false;
+    do {
+        PointRef ref = {location, call->location->first++};
+        uint64_t taken = time_of_taker(predictor, ref, call);
+        point = &points[ref.index];
+        has_taken |= taken > 0;
+        uint64_t own = has_taken && point->time >= call->ready
+                           ? time_after_wait(call, point->time)
+                           : time_before_wait(call, point->time);
+        time = times->records.at[location].at[ref.index] = MAX(time, MAX(own, taken));
+        times->leaves.at[location].at[ref.index] = leave;
+    } while (!point_ends_call(point, last, &end));
+}
+
+static uint64_t play_call(Predictor *predictor, const CallLine *line)
+{
+    PredictedLocation *own = &predictor->locations.at[line->location];
+    const Scenario *scenario = predictor->scenario;
     Prediction *prediction = predictor->prediction;
-    NetworkUse use = point->flags & POINT_IN_CALL
-                         ? predictor->basis->paths.at[comm_path(predictor->replay.model, ref)].use
-                         : NETWORK_NONE;
-    PredictedCall call = {own, .enter = own->was_idle ? own->then : MAX(point->enter, own->then)};
-    call.new_enter = time_of_work(own, call.enter);
-    call.ready = MAX(call.enter, own->came);
-    call.new_ready = MAX(call.new_enter, own->released);
-    if (own->is_unjudged) {
+    unsigned flags = line->head.flags;
+    uint64_t came = line->came, released = predictor->times.at[line->head.source];
+    if (scenario->unsynced && scenario->unsynced[line->path] && !(flags & LINE_ORDERED)) {
+        came = flags & LINE_BLOCKED ? line->end : came;
+        released = 0;
+    }
+    bool starts_at_once = flags & LINE_IDLE || own->enter < own->then;
+    PredictedCall call = {own, .enter = starts_at_once ? own->then : own->enter,
+                          .new_enter = starts_at_once ? own->now : own->new_enter};
+    call.ready = MAX(call.enter, came);
+    call.new_ready = MAX(call.new_enter, released);
+    if (flags & LINE_UNJUDGED) {
         uint64_t waited = call.ready - call.enter;
-        call.new_ready = MAX(call.new_enter, own->released - MIN(waited, own->released));
+        call.new_ready = MAX(call.new_enter, released - MIN(waited, released));
         call.ready = call.enter;
     } else {
-        call.is_instant = use != NETWORK_NONE && predictor->scenario->ideal_network;
-        uint64_t from = MAX(call.enter, own->span.from), to = MIN(end, own->span.to);
-        prediction->judged += use == NETWORK_WAITS && to > from ? to - from : 0;
+        call.is_instant = line->head.use != NETWORK_NONE && scenario->ideal_network;
+        uint64_t from = MAX(call.enter, own->span.from), to = MIN(line->end, own->span.to);
+        prediction->judged += line->head.use == NETWORK_WAITS && to > from ? to - from : 0;
     }
-    pass_span(predictor, ref.location, &call, end);
-    uint64_t leave = MAX(time_after_wait(&call, end), own->released);
-    if (prediction->points) {
-        place_records(predictor, ref, &call);
-        prediction->points->leaves.at[ref.location].at[ref.index] = leave;
-    }
-    own->then = end;
+    if (G_UNLIKELY(line->end >= (own->passed ? own->span.to : own->span.from) && own->passed < 2))
+        pass_span(predictor, line->location, &call, line->end);
+    uint64_t leave = time_after_wait(&call, line->end);
+    leave = MAX(leave, released);
+    if (prediction->points)
+        place_records(predictor, line->location, &call, leave);
+    own->then = line->end;
     own->now = leave;
-    own->first = ref.index + 1;
-    own->came = own->released = 0;
-    own->is_unjudged = own->was_idle = false;
+    own->new_enter = time_of_work(own, own->enter = line->next);
+    if (prediction->points)
+        place_enters(predictor, line->location);
+    return own->new_enter;
 }
 
-/* A partner that came during a call may have done so by chance. Would it hold the call back? */
-static bool is_binding(Predictor *predictor, PointRef ref, const SyncPoint *point,
-                       const Dependency *on, uint64_t came)
+/* Plays the lines that begin within `size` bytes, and gives their end. */
+static const uint8_t *play(Predictor *predictor, const uint8_t *lines, size_t size)
 {
-    const PredictionBasis *basis = predictor->basis;
-    if (on->bond != BOND_OBSERVED || on->group)
-        return true;
-    if (on->cause == CAUSE_LATE_RECEIVER)
-        return completed_send(basis->model, point)->bytes >= basis->rendezvous ||
-               sends_synchronously(basis, ref) ||
-               wait_for_receiver(basis->model, ref, on->source,
-                                 &predictor->locations.at[ref.location].waits) > point->leave - came;
-    if (on->cause == CAUSE_LATE_ROOT)
-        return came > point->enter && came - point->enter > point->leave - came;
-    return came > point->enter || !point_ends_collective(point);
-}
-
-/* Is what came last outside the places that the replay waits for? See link_instance. */
-static bool is_held_by_own_group(const Dependency *on, const SyncPoint *source)
-{
-    return on->group && (source->member.place < on->first || source->member.place >= on->end);
-}
-
-static void take_dependency(Predictor *predictor, PointRef ref, const SyncPoint *point,
-                            const Dependency *on, uint64_t released, uint64_t end)
-{
-    PredictedLocation *own = &predictor->locations.at[ref.location];
-    const SyncPoint *source = comm_at(predictor->replay.model, on->source);
-    const uint8_t *unsynced = predictor->scenario->unsynced;
-    if (source->enter > end || (on->bond == BOND_ORDERS_CLOCKS && source->time > point->time)) {
-        own->is_unjudged = true;
-        return;
+    Words *times = &predictor->times;
+    vec_reserve(times, size / sizeof(JoinLine) + 1);
+    for (const uint8_t *end = lines + size; lines < end; times->count++) {
+        const JoinLine *join = (const JoinLine *)lines;
+        bool joins = join->head.flags & LINE_JOINS;
+        times->at[times->count] = joins ? MAX(times->at[join->head.source], times->at[join->other])
+                                        : play_call(predictor, (const CallLine *)lines);
+        lines += joins ? sizeof(JoinLine) : sizeof(CallLine);
     }
-    if (unsynced && on->cause != CAUSE_NONE && unsynced[comm_path(predictor->replay.model, ref)]) {
-        own->came = MAX(own->came, source->enter);
-        return;
-    }
-    if (!is_binding(predictor, ref, point, on, source->enter))
-        return;
-    own->came = MAX(own->came, source->enter);
-    own->released = MAX(own->released, released);
-    own->is_unjudged |= is_held_by_own_group(on, source);
-    /* A thread that is started, or called into a team, has had nothing to do before. */
-    own->was_idle |= point->kind == EV_THREAD_BEGIN ||
-                     (point->kind == POINT_COLLECTIVE_END && point->mode == COLLECTIVE_FORK);
-    if (predictor->prediction->points && point->kind != EV_MPI_SEND && source->enter <= point->time)
-        predictor->prediction->points->records.at[ref.location].at[ref.index] = released + 1;
+    return lines;
 }
 
-static bool complete(void *data, PointRef ref, const SyncPoint *point, const Dependency *on,
-                     uint64_t released, GError **error G_GNUC_UNUSED)
+static Predictor begin_playing(const CommModel *model, const Scenario *scenario,
+                               Prediction *prediction)
 {
-    Predictor *predictor = data;
-    const CommModel *model = predictor->replay.model;
-    PredictedLocation *own = &predictor->locations.at[ref.location];
-    const uint8_t *unsynced = predictor->scenario->unsynced;
-    uint64_t end;
-    bool is_last = point_ends_call(
-        point, comm_points(model, ref.location) + comm_count(model, ref.location) - 1, &end);
-    if (predictor->prediction->cycles != predictor->replay.broken_cycles) {
-        predictor->prediction->cycles = predictor->replay.broken_cycles;
-        own->is_unjudged = true;
-    } else if (on->bond) {
-        take_dependency(predictor, ref, point, on, released, is_last ? end : point->leave);
-    } else if (point->kind == POINT_BLOCKED && unsynced && unsynced[comm_path(model, ref)]) {
-        own->came = end;
+    Predictor predictor = {model, scenario, .prediction = prediction};
+    PointTimes *points = prediction->points;
+    vec_pad(&prediction->spans, model->locations.count);
+    vec_push(&predictor.times, 0);
+    for (Ref location = 0; location < model->locations.count; location++) {
+        uint32_t count = comm_count(model, location);
+        PredictedLocation own = {stretches_of(scenario->work, location),
+                                 .enter = count ? comm_points(model, location)->enter : 0,
+                                 .span = prediction->spans.at[location]};
+        own.new_enter = time_of_work(&own, own.enter);
+        vec_push(&predictor.locations, own);
+        vec_push(&predictor.times, own.new_enter);
+        if (!points)
+            continue;
+        vec_push(&points->records, {g_new0(uint64_t, count), count, count});
+        vec_push(&points->enters, {g_new0(uint64_t, count), count, count});
+        vec_push(&points->leaves, {g_new0(uint64_t, count), count, count});
+        place_enters(&predictor, location);
     }
-    if (!on->bond || point_ends_collective(point))
-        own->is_unjudged |= point->flags & POINT_IN_CALL && !comm_is_judged(model, ref);
-    if (is_last)
-        end_call(predictor, ref, point, MAX(end, own->came));
+    return predictor;
+}
+
+static void end_playing(Predictor *predictor)
+{
+    for (Ref location = 0; location < predictor->locations.count; location++)
+        pass_span(predictor, location, NULL, UINT64_MAX);
+    vec_free(&predictor->locations);
+    vec_free(&predictor->times);
+}
+
+static bool play_part(void *predictor, Spill *script, GError **error G_GNUC_UNUSED)
+{
+    play(predictor, script->tail.at, script->tail.count);
+    script->tail.count = 0;
     return true;
 }
 
-static void prepare_points(const CommModel *model, PointTimes *times)
+static bool keep_part(void *data G_GNUC_UNUSED, Spill *script, GError **error)
 {
-    vec_pad(&times->records, model->locations.count);
-    vec_pad(&times->leaves, model->locations.count);
-    for (Ref location = 0; location < model->locations.count; location++) {
-        vec_pad(&times->records.at[location], comm_count(model, location));
-        vec_pad(&times->leaves.at[location], comm_count(model, location));
-    }
+    return spill_flush(script, 0, error);
 }
 
-bool predict(View *view, const Scenario *scenario, Prediction *prediction, GError **error)
+typedef struct {
+    const CommModel *model;
+    const Scenario *scenarios;
+    Prediction *predictions;
+    Spill script;
+} Performance;
+
+static bool play_whole(void *data, size_t index, GError **error)
 {
-    static const Memo memo = {sizeof(PredictionBasis), compute_basis, clear_basis};
-    const PredictionBasis *basis = view_memo(view, &memo, error);
-    if (!basis)
-        return false;
-    const CommModel *model = basis->model;
-    Predictor predictor = {{model, view_layout(view), BOND_OBSERVED, .by_call = true,
-                            .data = &predictor, .reach = reach, .complete = complete},
-                           basis,
-                           scenario,
-                           .prediction = prediction};
-    vec_pad(&prediction->spans, model->locations.count);
-    for (Ref location = 0; location < model->locations.count; location++)
-        vec_push(&predictor.locations,
-                 {stretches_of(scenario->work, location), .span = prediction->spans.at[location]});
-    if (prediction->points)
-        prepare_points(model, prediction->points);
-    bool ok = replay_run(&predictor.replay, error);
-    for (Ref location = 0; location < model->locations.count; location++) {
-        pass_span(&predictor, location, NULL, UINT64_MAX);
-        if (prediction->points) {
-            vec_push(&prediction->points->enters, predictor.replay.times.at[location]);
-            predictor.replay.times.at[location] = (Words){0};
-        }
+    enum { BYTES_BETWEEN_TRIMS = 16 << 20 };
+    const Performance *all = data;
+    const Bytes *script = &all->script.tail;
+    Predictor predictor =
+        begin_playing(all->model, &all->scenarios[index], &all->predictions[index]);
+    bool ok = true;
+    for (size_t done = 0; done < script->count && (ok = job_continues(error));) {
+        size_t size = MIN(script->count - done, BYTES_BETWEEN_TRIMS);
+        done = (size_t)(play(&predictor, script->at + done, size) - script->at);
+        spill_trim(&all->script);
     }
-    replay_clear(&predictor.replay);
-    vec_free(&predictor.locations);
+    end_playing(&predictor);
+    return ok;
+}
+
+bool predict(View *view, const Scenario *scenarios, Prediction *predictions, size_t count,
+             GError **error)
+{
+    Performance all = {view_comm(view, error), .scenarios = scenarios, .predictions = predictions};
+    uint64_t cycles = 0;
+    bool ok = all.model != NULL;
+    if (ok && count == 1) {
+        /* A script that is played once need not be kept. */
+        Predictor predictor = begin_playing(all.model, scenarios, predictions);
+        ok = script_write(view, &all.script, play_part, &predictor, &cycles, error);
+        end_playing(&predictor);
+    } else if (ok && count) {
+        ok = script_write(view, &all.script, keep_part, NULL, &cycles, error) &&
+             spill_finish(&all.script, error) &&
+             pool_for("replaying", count, play_whole, &all, error);
+    }
+    for (size_t i = 0; i < count; i++)
+        predictions[i].cycles = cycles;
+    spill_clear(&all.script);
     return ok;
 }
 

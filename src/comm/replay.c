@@ -82,7 +82,9 @@ static PointRef find_due(ReplayRun *run, const Dependency *on, uint64_t *release
         if (begin.location != NO_REF && !is_reached(run, begin))
             return begin;
         if (begin.location != NO_REF)
-            *released = MAX(*released, *replay_time(replay, begin));
+            *released = replay->join
+                            ? replay->join(replay->data, *released, *replay_time(replay, begin))
+                            : MAX(*released, *replay_time(replay, begin));
         if (latest_at(run, on, *ready))
             *latest_at(run, on, *ready) = *released;
     }

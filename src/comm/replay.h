@@ -23,13 +23,15 @@ typedef struct {
     /* `released` is the latest time of what it depends on, or 0. */
     bool (*complete)(void *data, PointRef ref, const SyncPoint *point, const Dependency *on,
                      uint64_t released, GError **error);
+    /* Optional: stands in for the later of two times, of which either may be 0. */
+    uint64_t (*join)(void *data, uint64_t a, uint64_t b);
 
     /* The results. */
     VEC(Words) times; /* by location and point, from `reach`; `complete` may change its own */
     uint64_t broken_cycles;
 } Replay;
 
-/* Set the fields up to `complete` in a zeroed one. */
+/* Set the fields up to `join` in a zeroed one. */
 bool replay_run(Replay *replay, GError **error);
 void replay_clear(Replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)

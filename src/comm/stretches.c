@@ -2,11 +2,17 @@
 
 #include "analysis/call_log.h"
 
-static void add_stretch(Spill *spill, Stretch stretch)
+#define each_stretch(stretch, list)                                                                \
+    for (size_t index_ = 0; index_ < (list).count; stretch_step(list, &index_))                    \
+        for (Stretch *stretch = &(list).at[index_]; stretch; stretch = NULL)
+
+/* It may be moved up to the last one, if that begins at `movable_from` or later. */
+static void add_stretch(Spill *spill, Stretch stretch, uint64_t movable_from)
 {
     Stretch *last = spill->tail.count ? (Stretch *)(spill->tail.at + spill->tail.count) - 1 : NULL;
-    if (last && last->to == stretch.from && last->round == stretch.round)
-        last->to = stretch.to;
+    if (last && last->round == stretch.round &&
+        (last->to == stretch.from || last->from >= movable_from))
+        last->to += stretch.to - stretch.from;
     else if (stretch.from < stretch.to)
         *(Stretch *)vec_extend(&spill->tail, sizeof stretch) = stretch;
 }
@@ -35,7 +41,8 @@ static void balance(Stretches *stretches)
     auto_vec RoundsByRoutine all = {0};
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
-        vec_each (stretch, &list) {
+        each_stretch(stretch, list)
+        {
             Round *round = find_round(&all, stretch->round);
             round->ticks += (double)(stretch->to - stretch->from);
             round->locations += round->latest != location + 1;
@@ -45,11 +52,11 @@ static void balance(Stretches *stretches)
     }
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
-        vec_each (stretch, &list)
-            find_round(&all, stretch->round)->own = 0;
-        vec_each (stretch, &list)
-            find_round(&all, stretch->round)->own += (double)(stretch->to - stretch->from);
-        vec_each (stretch, &list) {
+        each_stretch(stretch, list) find_round(&all, stretch->round)->own = 0;
+        each_stretch(stretch, list) find_round(&all, stretch->round)->own +=
+            (double)(stretch->to - stretch->from);
+        each_stretch(stretch, list)
+        {
             const Round *round = find_round(&all, stretch->round);
             stretch->factor = round->ticks / round->locations / round->own;
         }
@@ -69,7 +76,8 @@ static bool add_up_shifts(Stretches *stretches, GError **error)
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
         int64_t shift = 0;
-        vec_each (stretch, &list) {
+        each_stretch(stretch, list)
+        {
             added += (double)(stretch->to - stretch->from) * MAX(stretch->factor, 1);
             if (added + (double)stretch->to >= 0x1p63)
                 return fail(error, ERROR_INVALID,
@@ -87,7 +95,7 @@ void stretches_set(Stretches *stretches, const LocatedStretches *all)
 {
     vec_each (own, all) {
         vec_pad(&stretches->locations, own->location + 1);
-        add_stretch(&stretches->locations.at[own->location], own->stretch);
+        add_stretch(&stretches->locations.at[own->location], own->stretch, UINT64_MAX);
     }
     add_up_shifts(stretches, NULL);
 }
@@ -131,6 +139,7 @@ typedef struct {
 typedef struct {
     const CallChange *changes;
     size_t count;
+    const LocationSpans *only_ends;
     ChangeMask balanced;
     const CommModel *model;
     const CallLogs *logs;
@@ -146,22 +155,47 @@ typedef struct {
     ChangeMask running;
     ChangeMask chosen[DEEPEST_LOGGED + 2], changed[DEEPEST_LOGGED + 2]; /* by depth */
     Stretch open[MOST_CHANGES];
-    Table calls; /* a change and a routine -> how many rounds it has had */
+    Table calls;       /* a change and a routine -> how many rounds it has had */
+    uint32_t points;   /* whose calls have begun */
+    uint64_t gap, due; /* when the last of those ends, and when the next begins */
+    size_t visited;
 } LocationSearch;
 
 #define each_change(change, mask)                                                                  \
     for (ChangeMask left_ = (mask), change; left_ && (change = __builtin_ctz(left_), true);        \
          left_ &= left_ - 1)
 
+/* Since when has nothing happened whose new time is needed? */
+static uint64_t find_gap(LocationSearch *own, uint64_t time)
+{
+    const CommModel *model = own->search->model;
+    if (!own->search->only_ends)
+        return UINT64_MAX;
+    if (time <= own->due)
+        return own->gap;
+    const SyncPoint *points = comm_points(model, own->location);
+    uint32_t count = comm_count(model, own->location);
+    for (; own->points < count && points[own->points].enter < time; own->points++) {
+        own->gap = MAX(own->gap, points[own->points].leave);
+        comm_pace(model, &own->visited);
+    }
+    TimeSpan span = own->search->only_ends->at[own->location];
+    own->gap = MAX(own->gap, span.to < time ? span.to : span.from < time ? span.from : 0);
+    own->due = span.from >= time ? span.from : span.to >= time ? span.to : UINT64_MAX;
+    own->due = own->points < count ? MIN(own->due, points[own->points].enter) : own->due;
+    return own->gap;
+}
+
 /* `begun` has the changes for which the transition begins an outermost call. */
 static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeMask running,
                              ChangeMask begun)
 {
     const CallSearch *search = own->search;
+    uint64_t gap = find_gap(own, move.time);
     each_change(i, own->running & ~running)
     {
         own->open[i].to = move.time;
-        add_stretch(&search->changes[i].found->locations.at[own->location], own->open[i]);
+        add_stretch(&search->changes[i].found->locations.at[own->location], own->open[i], gap);
     }
     each_change(i, running & ~own->running) own->open[i].from = move.time;
     each_change(i, begun & search->balanced)
@@ -273,7 +307,7 @@ static bool follow_masters(const CallSearch *search, size_t change, Ref worker, 
                 team = (Stretch){point->time, UINT64_MAX, .factor = master.at[place].factor};
         } else if (team.to && is_team_point(point, COLLECTIVE_JOIN)) {
             team.to = point->time;
-            add_stretch(&found->locations.at[worker], team);
+            add_stretch(&found->locations.at[worker], team, UINT64_MAX);
             team.to = 0;
         }
     }
@@ -311,9 +345,10 @@ static void prepare_change(CallSearch *search, size_t index, const Routines *rou
     }
 }
 
-static bool find_together(View *view, const CallChange *changes, size_t count, GError **error)
+static bool find_together(View *view, const CallChange *changes, size_t count,
+                          const LocationSpans *only_ends, GError **error)
 {
-    CallSearch search = {.changes = changes, .count = count};
+    CallSearch search = {.changes = changes, .count = count, .only_ends = only_ends};
     const Routines *routines = view_routines(view, error);
     if (!routines || !(search.logs = view_call_logs(view, error)) ||
         !(search.model = view_comm(view, error)))
@@ -332,10 +367,12 @@ static bool find_together(View *view, const CallChange *changes, size_t count, G
     return ok;
 }
 
-bool stretches_find(View *view, const CallChange *changes, size_t count, GError **error)
+bool stretches_find(View *view, const CallChange *changes, size_t count,
+                    const LocationSpans *only_ends, GError **error)
 {
     for (size_t first = 0; first < count; first += MOST_CHANGES)
-        if (!find_together(view, changes + first, MIN(count - first, MOST_CHANGES), error))
+        if (!find_together(view, changes + first, MIN(count - first, MOST_CHANGES), only_ends,
+                           error))
             return false;
     return true;
 }

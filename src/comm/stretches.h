@@ -2,6 +2,10 @@
 #pragma once
 
 #include "comm/model.h"
+#include "trace/time_spans.h"
+
+/* One for each location; it may be empty. */
+typedef VEC(TimeSpan) LocationSpans;
 
 typedef struct {
     uint64_t from, to;
@@ -16,7 +20,15 @@ typedef struct {
 typedef struct {
     Stretch *at;
     size_t count;
+    const Spill *spill;
 } StretchList;
+
+/* Whoever goes through a list does so with this, which keeps its memory bounded. */
+static inline void stretch_step(StretchList list, size_t *index)
+{
+    if (++*index % (1 << 14) == 0)
+        spill_trim(list.spill);
+}
 
 /* A zeroed one changes nothing. */
 typedef struct {
@@ -26,10 +38,10 @@ typedef struct {
 
 static inline StretchList stretches_of(const Stretches *all, Ref location)
 {
-    const Bytes *bytes =
-        all && location < all->locations.count ? &all->locations.at[location].tail : NULL;
-    return bytes ? (StretchList){(Stretch *)bytes->at, bytes->count / sizeof(Stretch)}
-                 : (StretchList){NULL, 0};
+    if (!all || location >= all->locations.count)
+        return (StretchList){NULL, 0, NULL};
+    const Spill *spill = &all->locations.at[location];
+    return (StretchList){(Stretch *)spill->tail.at, spill->tail.count / sizeof(Stretch), spill};
 }
 
 /* What has been added up to a time that is not before the stretch. */
@@ -46,7 +58,7 @@ static inline int64_t stretch_shift(const Stretch *stretch, uint64_t time)
 static inline uint64_t work_clock(StretchList list, size_t *begun, uint64_t time)
 {
     while (*begun < list.count && list.at[*begun].from < time)
-        ++*begun;
+        stretch_step(list, begun);
     while (*begun && list.at[*begun - 1].from >= time)
         --*begun;
     return time + (uint64_t)(*begun ? stretch_shift(&list.at[*begun - 1], time) : 0);
@@ -65,8 +77,12 @@ typedef struct {
     bool is_exclusive; /* what the routines call does not change */
 } CallChange;
 
-/* Reads the view's call log once for every 32 changes. */
-bool stretches_find(View *view, const CallChange *changes, size_t count, GError **error);
+/*
+ * Reads the view's call log once for every 32 changes. With `only_ends`, nothing but the points and
+ * the ends of those spans will be asked for, and the stretches between two of them are joined.
+ */
+bool stretches_find(View *view, const CallChange *changes, size_t count,
+                    const LocationSpans *only_ends, GError **error);
 
 typedef struct {
     Ref location;

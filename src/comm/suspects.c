@@ -269,14 +269,14 @@ static void hasten_hosts(const Inquiry *inquiry, const DeviceWork *work,
                          LocatedStretches *stretches)
 {
     const LocationInfo *places = inquiry->layout->places.at;
-    auto_vec TickSpans spans = {0};
+    auto_vec LocationSpans spans = {0};
     vec_pad(&spans, layout_rank_count(inquiry->layout));
     vec_each (activity, &work->activities) {
         Ref rank = places[activity->location].rank;
         if (activity->kind == ACTIVITY_NONE || rank == NO_REF)
             continue;
-        TickSpan *span = &spans.at[rank];
-        *span = (TickSpan){span->to ? MIN(span->from, activity->begin) : activity->begin,
+        TimeSpan *span = &spans.at[rank];
+        *span = (TimeSpan){span->to ? MIN(span->from, activity->begin) : activity->begin,
                            MAX(span->to, activity->end)};
     }
     for (Ref location = 0; location < inquiry->layout->places.count; location++) {

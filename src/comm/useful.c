@@ -63,7 +63,7 @@ INLINED void find_init(void *data, LoggedTransition move)
 }
 
 /* MPI_Init comes before any other call of MPI that has a point, and MPI_Finalize after all. */
-static TickSpan find_span(UseReader *own, Ref location)
+static TimeSpan find_span(UseReader *own, Ref location)
 {
     const UsefulSurvey *survey = own->survey;
     const CommModel *model = survey->model;
@@ -84,11 +84,11 @@ static TickSpan find_span(UseReader *own, Ref location)
     own->time = log->first;
     call_log_rewind(&own->reader, location);
     call_log_read(&own->reader, first_call, find_init, own);
-    return (TickSpan){MAX(own->time, survey->scope->from), MIN(end, survey->scope->to)};
+    return (TimeSpan){MAX(own->time, survey->scope->from), MIN(end, survey->scope->to)};
 }
 
 /* The log has a worker below the call that forked it even after the join. */
-static void add_worker(UseReader *own, Ref location, TickSpan span)
+static void add_worker(UseReader *own, Ref location, TimeSpan span)
 {
     const CommModel *model = own->survey->model;
     uint64_t begin = 0;
@@ -117,7 +117,7 @@ static bool survey_rank(void *data, size_t rank, GError **error)
     if (layout->places.at[first].thread == NO_REF || !survey->logs->locations.at[first].has_calls)
         return true;
     UseReader own = {survey, .reader = {.logs = survey->logs}};
-    TickSpan span = find_span(&own, first);
+    TimeSpan span = find_span(&own, first);
     for (Ref location = first; span.from < span.to && location != NO_REF;
          location = layout->places.at[location].next) {
         if (survey->scope->locations.at[location] == NO_REF ||
@@ -132,7 +132,7 @@ static bool survey_rank(void *data, size_t rank, GError **error)
         ThreadTime *thread = &survey->times->threads.at[location];
         memcpy(thread->ticks, own.ticks, sizeof own.ticks);
         thread->is_counted = true;
-        survey->times->spans.at[location] = location == first ? span : (TickSpan){0, 0};
+        survey->times->spans.at[location] = location == first ? span : (TimeSpan){0, 0};
     }
     return job_continues(error);
 }
@@ -158,7 +158,7 @@ bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
         pool_for("useful time", layout_rank_count(view_layout(uncut)), survey_rank, &survey, error);
     vec_each (span, &times->spans)
         if (span->from < span->to)
-            times->run = (TickSpan){times->run.to ? MIN(times->run.from, span->from) : span->from,
+            times->run = (TimeSpan){times->run.to ? MIN(times->run.from, span->from) : span->from,
                                     MAX(times->run.to, span->to)};
     vec_free(&survey.uses);
     vec_free(&survey.starts_mpi);

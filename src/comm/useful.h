@@ -20,9 +20,9 @@ typedef struct {
 
 /* By location of the uncut view, and clipped to this one. */
 typedef struct {
-    TickSpans spans; /* of each rank's first thread; empty for other locations */
+    LocationSpans spans; /* of each rank's first thread; empty for other locations */
     VEC(ThreadTime) threads;
-    TickSpan run; /* covers those; empty if they all are */
+    TimeSpan run; /* covers those; empty if they all are */
 } UsefulTimes;
 
 /* Fills a zeroed one, which must be cleared even after a failure. */

@@ -19,8 +19,8 @@ static bool find_local_routines(View *view, const CommModel *model, Indices *loc
     return true;
 }
 
-bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, WhatIfScenario *scenarios,
-                    GError **error)
+bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, const LocationSpans *only_ends,
+                    WhatIfScenario *scenarios, GError **error)
 {
     const CommModel *model = view_comm(uncut, error);
     auto_vec Indices local = {0};
@@ -44,7 +44,7 @@ bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, WhatIfScenar
         own->scenario =
             (Scenario){&own->work, own->unsynced.at, what->kind == WHATIF_IDEAL_NETWORK};
     }
-    return stretches_find(uncut, changes.at, changes.count, error);
+    return stretches_find(uncut, changes.at, changes.count, only_ends, error);
 }
 
 void whatif_scenario_clear(WhatIfScenario *scenario)
@@ -84,16 +84,8 @@ const char *prediction_doubt_reason(PredictionDoubt doubt)
                                    : "the partners of too much communication are not recorded";
 }
 
-typedef struct {
-    View *view;
-    const Scope *scope;
-    const TickSpans *spans;
-    const WhatIfScenario *scenarios;
-    WhatIfOutcome *outcomes;
-} WhatIfRun;
-
 /* A location that depends on nothing, and on which nothing depends, does not decide the length. */
-static bool find_call_spans(const Scope *scope, TickSpans *spans, GError **error)
+static bool find_call_spans(const Scope *scope, LocationSpans *spans, GError **error)
 {
     const CallLogs *logs = view_call_logs(scope->uncut, error);
     const CommModel *model = logs ? view_comm(scope->uncut, error) : NULL;
@@ -106,59 +98,59 @@ static bool find_call_spans(const Scope *scope, TickSpans *spans, GError **error
         if (log->has_calls && scope->locations.at[location] != NO_REF &&
             (places[location].thread == 0 || comm_count(model, location)))
             spans->at[location] =
-                (TickSpan){MAX(log->first, scope->from), MIN(log->last, scope->to)};
+                (TimeSpan){MAX(log->first, scope->from), MIN(log->last, scope->to)};
     }
     return true;
 }
 
 /* A window begins and ends when its last location gets there, so adjacent ones add up. */
-static double gain_of(const TickSpans *recorded, const TickSpans *predicted, const Scope *scope)
+static double gain_of(const LocationSpans *recorded, const LocationSpans *predicted,
+                      const Scope *scope)
 {
-    TickSpan before = {0}, after = {0};
+    uint64_t first = UINT64_MAX, new_first = UINT64_MAX, edge = 0, last = 0, new_last = 0;
     for (size_t i = 0; i < recorded->count; i++) {
-        TickSpan old = recorded->at[i], new = predicted->at[i];
+        TimeSpan old = recorded->at[i], new = predicted->at[i];
         if (old.from >= old.to)
             continue;
-        before.to = MAX(before.to, old.to);
-        after.to = MAX(after.to, new.to);
-        if (old.from == scope->from) {
-            before.from = old.from;
-            after.from = MAX(after.from, new.from);
-        }
+        first = MIN(first, old.from);
+        new_first = MIN(new_first, new.from);
+        edge = old.from == scope->from ? MAX(edge, new.from) : edge;
+        last = MAX(last, old.to);
+        new_last = MAX(new_last, new.to);
     }
-    return (double)((__int128)before.to - before.from - after.to + after.from);
+    new_first = first == scope->from ? edge : new_first;
+    return (double)((__int128)last - first - new_last + new_first);
 }
 
-static bool run_case(void *data, size_t index, GError **error)
-{
-    const WhatIfRun *run = data;
-    g_auto(Prediction) prediction = {0};
-    vec_append(&prediction.spans, run->spans->at, run->spans->count);
-    if (!predict(run->scope->uncut, &run->scenarios[index].scenario, &prediction, error))
-        return false;
-    run->outcomes[index] =
-        (WhatIfOutcome){gain_of(run->spans, &prediction.spans, run->scope),
-                        prediction_unjudged(&prediction, view_profile(run->view, NULL),
-                                            view_routines(run->view, NULL)),
-                        prediction.cycles};
-    return true;
-}
-
-bool view_whatif(View *view, const WhatIf *cases, size_t count, const TickSpans *spans,
+bool view_whatif(View *view, const WhatIf *cases, size_t count, const LocationSpans *spans,
                  WhatIfOutcome *outcomes, GError **error)
 {
     static const Analysis *const wanted[] = {&comm_analysis, &call_log_analysis, NULL};
     const Scope *scope = view_scope(view, error);
-    auto_vec TickSpans call_spans = {0};
+    auto_vec LocationSpans call_spans = {0};
     if (!scope || !view_analyse(scope->uncut, wanted, wanted + 2, error) ||
         !view_profile(view, error) || (!spans && !find_call_spans(scope, &call_spans, error)))
         return false;
-    auto_vec VEC(WhatIfScenario) scenarios = {0};
-    vec_pad(&scenarios, count);
-    WhatIfRun run = {view, scope, spans ? spans : &call_spans, scenarios.at, outcomes};
-    bool ok = whatif_prepare(scope->uncut, cases, count, scenarios.at, error) &&
-              pool_for("replaying", count, run_case, &run, error);
-    vec_each (scenario, &scenarios)
-        whatif_scenario_clear(scenario);
+    spans = spans ? spans : &call_spans;
+    auto_vec VEC(WhatIfScenario) prepared = {0};
+    auto_vec VEC(Scenario) scenarios = {0};
+    auto_vec VEC(Prediction) predictions = {0};
+    vec_pad(&prepared, count);
+    vec_pad(&predictions, count);
+    bool ok = whatif_prepare(scope->uncut, cases, count, spans, prepared.at, error);
+    for (size_t i = 0; i < count; i++) {
+        vec_push(&scenarios, prepared.at[i].scenario);
+        vec_append(&predictions.at[i].spans, spans->at, spans->count);
+    }
+    ok = ok && predict(scope->uncut, scenarios.at, predictions.at, count, error);
+    for (size_t i = 0; i < count; i++) {
+        Prediction *prediction = &predictions.at[i];
+        outcomes[i] = (WhatIfOutcome){
+            gain_of(spans, &prediction->spans, scope),
+            prediction_unjudged(prediction, view_profile(view, NULL), view_routines(view, NULL)),
+            prediction->cycles};
+        prediction_clear(prediction);
+        whatif_scenario_clear(&prepared.at[i]);
+    }
     return ok;
 }

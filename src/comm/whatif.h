@@ -1,6 +1,7 @@
 /*
- * What would a change gain? Any number of cases take one reading of the call log between them, and
- * no decoding beyond the pass for comm_analysis and call_log_analysis:
+ * What would a change gain? Any number of cases share one reading of the call log and one
+ * walk through the model, and need no decoding beyond the pass for comm_analysis and
+ * call_log_analysis:
  *
  *     WhatIf cases[] = {{WHATIF_BALANCE, &routines}, {WHATIF_IDEAL_NETWORK}};
  *     WhatIfOutcome outcomes[G_N_ELEMENTS(cases)];
@@ -44,7 +45,7 @@ typedef struct {
  * Replays the uncut view, and measures the part that `view` has: from the first call to the last,
  * or else over `spans`, which are by location of the uncut view and empty for those to leave out.
  */
-bool view_whatif(View *view, const WhatIf *cases, size_t count, const TickSpans *spans,
+bool view_whatif(View *view, const WhatIf *cases, size_t count, const LocationSpans *spans,
                  WhatIfOutcome *outcomes, GError **error);
 
 typedef enum { DOUBT_NONE, DOUBT_SKEW, DOUBT_CYCLES, DOUBT_UNJUDGED } PredictionDoubt;
@@ -64,7 +65,10 @@ typedef struct {
     Bytes unsynced;
 } WhatIfScenario;
 
-/* Fills a zeroed one for each case. They must be cleared even after a failure, and not be moved. */
-bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, WhatIfScenario *scenarios,
-                    GError **error);
+/*
+ * Fills a zeroed one for each case. They must be cleared even after a failure, and not be moved.
+ * `only_ends` is as for stretches_find.
+ */
+bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, const LocationSpans *only_ends,
+                    WhatIfScenario *scenarios, GError **error);
 void whatif_scenario_clear(WhatIfScenario *scenario);

@@ -1,5 +1,6 @@
 /* The report efficiency: the metrics of POP, each of which is the product of those below it. */
 #include "analysis/call_log.h"
+#include "analysis/streams.h"
 #include "comm/useful.h"
 #include "comm/whatif.h"
 #include "reports/report.h"
@@ -91,7 +92,7 @@ static void add_ranks(Report *report, const Scope *scope, const UsefulTimes *tim
 {
     const LocationInfo *places = view_layout(scope->uncut)->places.at;
     for (Ref first = 0; first < times->spans.count; first++) {
-        TickSpan span = times->spans.at[first];
+        TimeSpan span = times->spans.at[first];
         if (span.from >= span.to)
             continue;
         uint64_t in_mpi = times->threads.at[first].ticks[USE_MPI], threads = 0;
@@ -163,6 +164,49 @@ static void find_host_metrics(Efficiency *all)
         set_metric(all, OFFLOAD, ratio(useful, working));
     if (all->applies[THREAD_PARALLEL] || all->applies[OFFLOAD])
         set_metric(all, HYBRID, ratio(useful, time));
+}
+
+typedef struct {
+    Coverage computing, busy;
+} DeviceTime;
+
+/* A device is useful while any of its streams computes. */
+static bool find_device_metrics(const Scope *scope, TimeSpan run, Efficiency *all, GError **error)
+{
+    if (!view_has_streams(scope->uncut))
+        return true;
+    const Streams *streams = view_streams(scope->uncut, error);
+    const DeviceWork *work = streams ? view_device_work(scope->uncut, error) : NULL;
+    if (!work)
+        return false;
+    auto_vec VEC(DeviceTime) devices = {0};
+    auto_vec Indices order = device_work_in_order(work, streams);
+    vec_pad(&devices, streams->devices.count);
+    vec_each (number, &order) {
+        const StreamActivity *activity = &work->activities.at[*number];
+        TimeSpan span = {MAX(activity->begin, run.from), MIN(activity->end, run.to)};
+        Ref device = streams->device_of.at[activity->location];
+        if (span.from >= span.to || scope->locations.at[activity->location] == NO_REF)
+            continue;
+        coverage_add(&devices.at[device].busy, span);
+        if (activity->kind == ACTIVITY_COMPUTE)
+            coverage_add(&devices.at[device].computing, span);
+    }
+    Spread computing = {0}, busy = {0};
+    vec_each (device, &devices) {
+        if (device->busy.ticks) {
+            spread_add(&computing, device->computing.ticks, 0);
+            spread_add(&busy, device->busy.ticks, 0);
+        }
+    }
+    if (!busy.count)
+        return true;
+    double mean = spread_mean(&computing, computing.count);
+    set_metric(all, DEVICE_PARALLEL, ratio(mean, all->runtime));
+    set_metric(all, DEVICE_LOAD_BALANCE, ratio(mean, (double)computing.max));
+    set_metric(all, DEVICE_COMMUNICATION, ratio((double)computing.max, (double)busy.max));
+    set_metric(all, DEVICE_ORCHESTRATION, ratio((double)busy.max, all->runtime));
+    return true;
 }
 
 static void add_metrics(Report *report, const Efficiency *all)
@@ -239,8 +283,12 @@ static bool build(Report *report, View *view, GError **error)
         return false;
     Efficiency all = {.runtime = (double)(times.run.to - times.run.from)};
     report_warn_of_removed_calls(report);
+    if (scope->spans)
+        report_warn(report, "This view has gaps in time. The figures are for all from its first "
+                            "event to its last, with what happens in the gaps.");
     add_ranks(report, scope, &times, &all);
-    if (!find_ideal_runtime(report, scope, &times, &all, error))
+    if (!find_ideal_runtime(report, scope, &times, &all, error) ||
+        !find_device_metrics(scope, times.run, &all, error))
         return false;
     find_host_metrics(&all);
     report_fact(report, "runtime_s", CELL_SECONDS, NULL, TICKS(all.runtime));
@@ -257,7 +305,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass efficiency_report = {
     .name = "efficiency",
     .summary = "POP's metrics: load balance, serialisation and transfer; threads and accelerators",
-    .analyses = ANALYSES(&comm_analysis, &call_log_analysis),
+    .analyses = ANALYSES(&comm_analysis, &call_log_analysis, &device_analysis),
     .tables = TABLES(&metrics, &ranks),
     .build = build,
 };

@@ -109,7 +109,7 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
 }
 
 /* A window that has all of the place, with few digits. */
-static char *write_look(const View *view, TickSpan place)
+static char *write_look(const View *view, TimeSpan place)
 {
     enum { NANOSECONDS = 1000000000, STEPS = 100 };
     uint64_t resolution = view->defs->resolution;
@@ -139,7 +139,7 @@ static void add_finding(Report *report, const Findings *findings, const Finding 
 {
     View *view = report->view;
     uint64_t start = view_timing(view, NULL)->start;
-    TickSpan place = {finding->place.from - start, finding->place.to - start};
+    TimeSpan place = {finding->place.from - start, finding->place.to - start};
     g_autofree char *problem = describe(report, findings, finding);
     g_autofree char *look = write_look(view, place);
     g_autofree char *mended = write_mended(report, finding);

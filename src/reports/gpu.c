@@ -7,11 +7,6 @@
 
 #include <otf2/otf2.h>
 
-/* The length of a union of intervals, which are added in the order of their starts. */
-typedef struct {
-    uint64_t ticks, end;
-} Coverage;
-
 /* Of a device or a stream. */
 typedef struct {
     uint64_t first;
@@ -107,14 +102,6 @@ static bool applies(View *view)
 
 /* The survey. */
 
-static void cover(Coverage *coverage, TimeSpan span)
-{
-    if (span.to > coverage->end) {
-        coverage->ticks += span.to - MAX(span.from, coverage->end);
-        coverage->end = span.to;
-    }
-}
-
 static uint64_t span_of(const DeviceUse *use)
 {
     return use->busy.end - use->first;
@@ -124,13 +111,13 @@ static void add_use(DeviceUse *use, ActivityKind kind, TimeSpan span)
 {
     if (!use->count++)
         use->first = span.from;
-    cover(&use->busy, span);
-    cover(kind == ACTIVITY_COMPUTE         ? &use->compute
-          : kind == ACTIVITY_COMMUNICATION ? &use->communication
-                                           : &use->copy,
-          span);
+    coverage_add(&use->busy, span);
+    coverage_add(kind == ACTIVITY_COMPUTE         ? &use->compute
+                 : kind == ACTIVITY_COMMUNICATION ? &use->communication
+                                                  : &use->copy,
+                 span);
     if (kind == ACTIVITY_COMPUTE || kind == ACTIVITY_COMMUNICATION)
-        cover(&use->kernels, span);
+        coverage_add(&use->kernels, span);
 }
 
 static void add_launch(DeviceUse *use, const HostCall *launch, uint64_t begin)
@@ -148,10 +135,10 @@ static uint32_t operator_of(const GpuSurvey *survey, const HostCall *launch)
     const CallPath *paths = survey->work->paths.all.at;
     for (uint32_t path = paths[launch->path].parent; path; path = paths[path].parent) {
         const Routine *routine = &survey->routines->all.at[paths[path].routine];
-        if (routine->work == WORK_GPU ? routine->paradigm == OTF2_PARADIGM_OPENACC &&
-                                            !g_str_has_prefix(routine->name, "acc_launch")
-                                      : !strstr(routine->name, "__device_stub__") &&
-                                            !strstr(routine->name, "cudaLaunch"))
+        if (routine->work == WORK_GPU
+                ? routine->paradigm == OTF2_PARADIGM_OPENACC &&
+                      !g_str_has_prefix(routine->name, "acc_launch")
+                : !strstr(routine->name, "__device_stub__") && !strstr(routine->name, "cudaLaunch"))
             return paths[path].routine;
     }
     return paths[launch->path].routine;
@@ -347,7 +334,8 @@ static void summarize(Report *report, const GpuSurvey *survey)
         report_say(report, "This view has no kernels or copies on accelerator streams.");
         return;
     }
-    double span = column_sum(table, "span_s"), exposed = column_sum(table, "exposed_communication_s");
+    double span = column_sum(table, "span_s"),
+           exposed = column_sum(table, "exposed_communication_s");
     g_autofree char *communication =
         exposed ? g_strdup_printf(", %s in communication that nothing hides",
                                   show_percent(exposed, span).text)
@@ -367,7 +355,8 @@ static void summarize(Report *report, const GpuSurvey *survey)
         report_note(report,
                     "The launches of %s of %s kernels are not in the trace, so they have no "
                     "operator and no delay.",
-                    show_count(survey->unlaunched).text, show_count(survey->all_kernels.count).text);
+                    show_count(survey->unlaunched).text,
+                    show_count(survey->all_kernels.count).text);
 }
 
 static bool build(Report *report, View *view, GError **error)

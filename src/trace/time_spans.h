@@ -18,3 +18,16 @@ void time_spans_intersect(TimeSpans *spans, const TimeSpans *others);
 bool time_spans_have(const TimeSpans *spans, uint64_t time);
 /* How many ticks of [from, to) they have. */
 uint64_t time_spans_clip(const TimeSpans *spans, uint64_t from, uint64_t to);
+
+/* The length of a union of intervals, which are added in the order of their starts. */
+typedef struct {
+    uint64_t ticks, end;
+} Coverage;
+
+static inline void coverage_add(Coverage *coverage, TimeSpan span)
+{
+    if (span.to > coverage->end) {
+        coverage->ticks += span.to - MAX(span.from, coverage->end);
+        coverage->end = span.to;
+    }
+}

@@ -40,8 +40,8 @@ TEST_EACH(adjacent_windows_add_up, 4)
     Json *whole = read_report(source, "report/efficiency");
     Json *first = read_report(source, "time=..43%/report/efficiency");
     Json *second = read_report(source, "time=43%../report/efficiency");
-    for (const char *const *key = WORDS("runtime_ns", "ideal_runtime_ns", "useful_ns",
-                                        "thread_useful_ns");
+    for (const char *const *key =
+             WORDS("runtime_ns", "ideal_runtime_ns", "useful_ns", "thread_useful_ns");
          *key; key++)
         assert_near(report_fact(first, *key) + report_fact(second, *key), report_fact(whole, *key),
                     0);
@@ -61,7 +61,8 @@ TEST(the_text_names_the_lowest_factor)
     const char *text = report_text("0: 10 +f; 50 -f; 50 +MPI_Send; 50 send 1; 60 -\n"
                                    "1: 10 +MPI_Recv; 70 recv 0; 70 -; 70 +f; 110 -f",
                                    "report/efficiency.txt");
-    assert_contains(text, "Parallel efficiency is 40.0%. Its lowest factor is serialisation, at 50.0%");
+    assert_contains(text,
+                    "Parallel efficiency is 40.0%. Its lowest factor is serialisation, at 50.0%");
     assert_lines(text, "The run takes 100 ns, and would take 80 ns on an ideal network.");
     assert_lines(text, "transfer|80.0%|moving data takes time");
 }
@@ -71,4 +72,33 @@ TEST(without_calls_of_mpi_there_is_no_praise)
     Json *report = read_report("0: 10 +f; 50 -f; 1: 10 +f; 50 -f", "report/efficiency");
     assert_contains(report_sentences(report, "warnings"), "No time in MPI is recorded");
     assert_lacks(report_sentences(report, "summary"), "efficiency");
+}
+
+TEST(accelerators_have_their_own_factors)
+{
+    /* The first device computes for 50 ns on two streams and copies for 10; the second for 30. */
+    Json *report = read_report(
+        "process gpu0 type=accelerator creator=rank0; process gpu1 type=accelerator creator=rank0\n"
+        "location 0.1 type=gpu process=gpu0; location 0.2 type=gpu process=gpu0\n"
+        "location 0.3 type=gpu process=gpu1; region k paradigm=cuda\n"
+        "region Memcpy paradigm=cuda role=data_transfer\n"
+        "region cudaDeviceSynchronize paradigm=cuda role=wrapper\n"
+        "0: 10 +main; 30 +cudaDeviceSynchronize; 90 -; 110 -\n"
+        "0.1: 20 +k; 60 -; 70 +Memcpy; 80 -; 0.2: 40 +k; 70 -; 0.3: 20 +k; 50 -",
+        "report/efficiency");
+    assert_fact(report, "offload", 0.4);
+    assert_fact(report, "device_parallel", 0.4);
+    assert_fact(report, "device_load_balance", 0.8);
+    assert_fact(report, "device_communication", 50.0 / 60);
+    assert_fact(report, "device_orchestration", 0.6);
+}
+
+TEST(polling_takes_no_time_on_an_ideal_network)
+{
+    const char *source =
+        make_trace("0: 10 +main; 11 +MPI_Iprobe; 15 -; 16 +MPI_Init; 20 -; 21 +MPI_Iprobe; 30 -\n"
+                   "31 +MPI_Iprobe; 40 -; 41 +MPI_Iprobe; 50 -; 60 +MPI_Finalize; 70 -; 70 -");
+    assert_fact(read_report(source, "report/efficiency"), "ideal_runtime_ns", 13);
+    assert_fact(read_report(source, "time=25ns../report/efficiency"), "ideal_runtime_ns", 11);
+    assert_fact(read_report(source, "whatif=network:ideal/report/efficiency"), "runtime_ns", 13);
 }

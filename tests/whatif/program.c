@@ -37,17 +37,17 @@ static void block(Program *program, unsigned rank, uint64_t partner, uint64_t ti
 static void draw_lengths(Program *program, bool balances, uint64_t *lengths)
 {
     uint64_t sum = 0;
-    each_rank(rank, program)
-        sum += lengths[rank] = 960 * (uint64_t)g_rand_int_range(program->random, 10, 200);
-    each_rank(rank, program)
-        lengths[rank] = balances ? sum / program->run.ranks : lengths[rank];
+    each_rank(rank, program) sum += lengths[rank] =
+        960 * (uint64_t)g_rand_int_range(program->random, 10, 200);
+    each_rank(rank, program) lengths[rank] = balances ? sum / program->run.ranks : lengths[rank];
 }
 
 static void work(Program *program)
 {
     uint64_t lengths[MOST_RANKS];
     draw_lengths(program, program->variant.balances_work, lengths);
-    each_rank(rank, program) {
+    each_rank(rank, program)
+    {
         note(program, rank, "+work");
         pass(program, rank, lengths[rank]);
         note(program, rank, "-work");
@@ -62,8 +62,8 @@ static void run_team(Program *program, unsigned rank, uint64_t length)
     note(program, rank, "fork %u", threads);
     for (unsigned thread = 0; thread < threads; thread++) {
         uint64_t done = end - (threads - 1 - thread) * (length / 4);
-        note_at(program, rank, thread, fork, "team_begin team%u; %" PRIu64 " +'!$omp parallel'", rank,
-                fork);
+        note_at(program, rank, thread, fork, "team_begin team%u; %" PRIu64 " +'!$omp parallel'",
+                rank, fork);
         note_at(program, rank, thread, done, "+barrier");
         note_at(program, rank, thread, end, "-barrier");
         note_at(program, rank, thread, end, "-'!$omp parallel'");
@@ -81,7 +81,8 @@ static void compute(Program *program)
     const Variant *variant = &program->variant;
     uint64_t lengths[MOST_RANKS];
     draw_lengths(program, variant->balances_compute, lengths);
-    each_rank(rank, program) {
+    each_rank(rank, program)
+    {
         bool is_scaled = variant->scale && (!variant->only_rank || variant->only_rank == rank + 1);
         uint64_t quarter = (uint64_t)((double)lengths[rank] * (is_scaled ? variant->scale : 1));
         note(program, rank, "+compute");
@@ -99,7 +100,8 @@ static void compute(Program *program)
 static void halo(Program *program)
 {
     uint64_t sent = 0;
-    each_rank(rank, program) {
+    each_rank(rank, program)
+    {
         note(program, rank, "+halo");
         if (rank) {
             note(program, rank, "+MPI_Recv");
@@ -123,7 +125,8 @@ static void ring(Program *program)
 {
     unsigned ranks = program->run.ranks;
     uint64_t sent[MOST_RANKS];
-    each_rank(rank, program) {
+    each_rank(rank, program)
+    {
         note(program, rank, "+MPI_Irecv");
         note(program, rank, "irecv_request 1");
         block(program, rank, 0, LOCAL);
@@ -135,7 +138,8 @@ static void ring(Program *program)
         note(program, rank, "-MPI_Isend");
     }
     work(program);
-    each_rank(rank, program) {
+    each_rank(rank, program)
+    {
         unsigned left = (rank + ranks - 1) % ranks;
         note(program, rank, "+MPI_Waitall");
         block(program, rank, sent[left], TRANSFER);
@@ -166,9 +170,9 @@ static void collective(Program *program, const char *name, const char *record, W
 {
     uint64_t latest[MOST_RANKS];
     work(program);
+    each_rank(rank, program) latest[rank] = MAX(program->now[rank], rank ? latest[rank - 1] : 0);
     each_rank(rank, program)
-        latest[rank] = MAX(program->now[rank], rank ? latest[rank - 1] : 0);
-    each_rank(rank, program) {
+    {
         const uint64_t partners[] = {latest[program->run.ranks - 1], latest[0], latest[rank], 0};
         note(program, rank, "+%s", name);
         note(program, rank, "collective_begin");
@@ -183,14 +187,19 @@ static void define_teams(const Program *program, GString *text)
     unsigned threads = program->run.threads;
     g_string_append(text, "region barrier paradigm=openmp role=implicit_barrier\n"
                           "group threads type=comm_locations paradigm=openmp members=");
+    each_rank(rank, program) for (unsigned thread = 0; thread < threads; thread++)
+        g_string_append_printf(text,
+                               thread ? ",%u.%u"
+                               : rank ? ",%u"
+                                      : "%u",
+                               rank, thread);
     each_rank(rank, program)
-        for (unsigned thread = 0; thread < threads; thread++)
-            g_string_append_printf(text, thread ? ",%u.%u" : rank ? ",%u" : "%u", rank, thread);
-    each_rank(rank, program) {
+    {
         g_string_append_printf(text, "\ncomm team%u members%u; group members%u paradigm=openmp ",
                                rank, rank, rank);
         for (unsigned thread = 0; thread < threads; thread++)
-            g_string_append_printf(text, "%s%u", thread ? "," : "members=", rank * threads + thread);
+            g_string_append_printf(text, "%s%u",
+                                   thread ? "," : "members=", rank * threads + thread);
     }
     g_string_append_c(text, '\n');
 }
@@ -200,10 +209,12 @@ ProgramRun run_program(Variant variant)
     Program program = {variant, .random = g_rand_new_with_seed(variant.seed)};
     program.run = (ProgramRun){.ranks = 2 + variant.seed % (MOST_RANKS - 1),
                                .threads = variant.seed % 2 ? MOST_THREADS : 1};
-    each_rank(rank, &program) {
+    each_rank(rank, &program)
+    {
         for (unsigned thread = 0; thread < program.run.threads; thread++) {
             program.text[rank][thread] = g_string_new(NULL);
-            g_string_printf(program.text[rank][thread], thread ? "%u.%u:\n" : "%u:\n", rank, thread);
+            g_string_printf(program.text[rank][thread], thread ? "%u.%u:\n" : "%u:\n", rank,
+                            thread);
         }
         program.now[rank] = START + INIT;
         note_at(&program, rank, 0, (uint64_t)START, "+main; %u +MPI_Init", START + 100 * rank);
@@ -215,7 +226,8 @@ ProgramRun run_program(Variant variant)
         ring(&program);
         collective(&program, "MPI_Bcast", "bcast root=0", FOR_ROOT);
         send_synchronously(&program);
-        collective(&program, "MPI_Barrier", "barrier", variant.frees_barrier ? FOR_NOBODY : FOR_ALL);
+        collective(&program, "MPI_Barrier", "barrier",
+                   variant.frees_barrier ? FOR_NOBODY : FOR_ALL);
         collective(&program, "MPI_Scan", "scan", FOR_LOWER);
         collective(&program, round % 2 ? "MPI_Alltoallv" : "MPI_Allreduce",
                    round % 2 ? "alltoallv" : "allreduce", FOR_ALL);
@@ -223,7 +235,8 @@ ProgramRun run_program(Variant variant)
     g_autoptr(GString) text = g_string_new(NULL);
     if (program.run.threads > 1)
         define_teams(&program, text);
-    each_rank(rank, &program) {
+    each_rank(rank, &program)
+    {
         program.run.runtime = MAX(program.run.runtime, program.now[rank] - START - INIT);
         note(&program, rank, "+MPI_Finalize");
         program.now[rank] += INIT;

@@ -1,7 +1,8 @@
 /* A simulated program without noise, which can really be run with each change that whatif predicts.
  *
- * Each of its rounds has `compute`, with a parallel region if there are threads; a chain of messages
- * in `halo`; a nonblocking ring; synchronous sends; and collectives, with `work` before each. */
+ * Each of its rounds has `compute`, with a parallel region if there are threads; a chain of
+ * messages in `halo`; a nonblocking ring; synchronous sends; and collectives, with `work` before
+ * each. */
 #pragma once
 
 #include "../support/support.h"

@@ -194,7 +194,7 @@ static bool define(View *view, GError **error)
     g_auto(Prediction) prediction = {0};
     for (Ref location = 0; location < view_location_count(input); location++)
         vec_push(&prediction.spans, {0, LAST_TICK});
-    if (!whatif_prepare(input, &what, 1, &own->scenario, error) ||
+    if (!whatif_prepare(input, &what, 1, NULL, &own->scenario, error) ||
         !predict_clocks(input, &own->scenario.scenario, &prediction, &own->clocks, error))
         return false;
     warn_of_doubts(view, &prediction, routines);
