@@ -321,3 +321,22 @@ TEST_EACH(locks_that_are_held_open_the_window_in_their_order, 5)
     assert_view(format("%s; 2000 -main", source->str), "time=1000ns..1500ns",
                 format("%s; 1501 -main", expected->str));
 }
+
+TEST(a_window_can_be_given_by_its_length)
+{
+    static const char *const same[][2] = {{"20ns..+30ns", "20ns..50ns"},
+                                          {"..+30ns", "..30ns"},
+                                          {"20%..+30ns", "20ns..50ns"},
+                                          {"20ns..+30%", "20ns..50ns"},
+                                          {"90ns..+1h", "90ns.."}};
+    const char *source = make_trace("0: 10 +main; 35 +f; 70 -; 110 -");
+    for (size_t each = 0; each < G_N_ELEMENTS(same); each++) {
+        const char *expected = export_view(source, format("time=%s", same[each][1]));
+        const char *view =
+            assert_view(source, format("time=%s", same[each][0]), events_of(expected));
+        assert_definitions(view, "clock", definitions_of(expected, "clock"));
+    }
+    assert_fails(froomfs("export", source, "time=1s..+0", "out"), 2, "must have a length");
+    assert_fails(froomfs("export", source, "time=1s..+", "out"), 2, "is not a time");
+    assert_fails(froomfs("export", source, "time=1s..+-1s", "out"), 2, "is negative");
+}

@@ -18,6 +18,12 @@ static const struct {
     {steps, "step,2..4", "28ns..60ns"},
     {steps, "step,2..", "28ns..60ns"},
     {steps, "main,1", "0.."},
+    {steps, "step", "8ns..+14ns"},
+    /* The longest on any location, the first of equals, and one that is never left. */
+    {"0: 10 +f; 20 -; 30 +f; 35 -; 60 +g; 70 -; 1: 10 +f; 15 -; 32 +f; 50 -", "f,slowest",
+     "20ns..40ns"},
+    {"0: 10 +f; 15 -; 20 +f; 30 -; 40 +f; 50 -", "f,slowest", "10ns..20ns"},
+    {"0: 10 +f; 20 -f; 30 +f; 40 +g; 50 -g", "f,slowest", "20ns.."},
     /* Calls are numbered as they begin. */
     {"0: 10 +f; 20 +f; 30 -f; 40 -f; 50 +g; 60 -g", "f,2", "10ns..20ns"},
     {"0: 10 +f; 20 +f; 30 -f; 40 -f; 50 +g; 60 -g", "f,1..", "0..30ns"},
@@ -35,6 +41,15 @@ TEST_EACH(call_is_the_window_of_its_calls, G_N_ELEMENTS(windows))
     test_note("call=%s", windows[i].call);
     const char *view = assert_view(source, format("call=%s", windows[i].call), events_of(expected));
     assert_definitions(view, "clock", definitions_of(expected, "clock"));
+}
+
+TEST(the_slowest_call_is_named_by_its_number)
+{
+    assert_contains(
+        cat_view(make_trace("0: 10 +f; 15 -; 20 +f; 30 -"), "call=f,slowest/report/steps.txt"),
+        "The slowest call is number 2.");
+    assert_fails(froomfs("export", make_trace("region f; 0: 10 +g; 20 -"), "call=f,slowest", "out"),
+                 1, "no location has such a call");
 }
 
 TEST(calls_are_cut_at_the_edges)
@@ -90,7 +105,6 @@ TEST(a_call_that_is_not_there_is_an_error)
 
     assert_fails(froomfs("export", source, "call=step,4", "out"), 1, "more than 3 such calls");
     assert_fails(froomfs("export", source, "call=stpe,1", "out"), 1, "no region matches");
-    assert_fails(froomfs("export", source, "call=step", "out"), 2, "call=REGION,N");
     for (const char *const *range = WORDS("0", "3..2", "..2", "1-2", ""); *range; range++)
         assert_fails(froomfs("export", source, format("call=step,%s", *range), "out"), 2,
                      "counted from 1");

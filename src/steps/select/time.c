@@ -36,7 +36,7 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
 
 const StepClass time_step = {
     .name = "time",
-    .usage = "time=A..B or time=A..+LENGTH",
+    .usage = "time=A..B|A..+LENGTH",
     .example = "time=20%..40%",
     .summary = "Keeps the window from A up to B, counted from the start. Calls are cut at its "
                "edges, and messages that cross one go.",

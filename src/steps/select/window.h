@@ -25,11 +25,11 @@ void window_visit(Visitor *visitor, void *state);
 bool window_open(Cursor *cursor, GError **error);
 bool window_fill(Cursor *cursor, Batch *batch, GError **error);
 
-#define WINDOW_VIEW(define_function)                                                               \
+#define WINDOW_VIEW(define_function, ...)                                                          \
     {                                                                                              \
         .data_size = sizeof(Windowing), .clear = window_clear, .define = (define_function),        \
         .retime = window_retime, .state_size = sizeof(WindowState), .visit = window_visit,         \
-        .cuts = true, .open = window_open, .fill = window_fill                                     \
+        .cuts = true, .open = window_open, .fill = window_fill, __VA_ARGS__                        \
     }
 
 /* Between window.c and the other files of a window. */

@@ -44,6 +44,13 @@ static void enter(LocationSpan *own_span, NumberedCall *call, uint64_t time)
         span->to = OPEN_END;
 }
 
+static void time_call(LocationSpan *own_span, const NumberedCall *call, uint64_t end)
+{
+    Key length = {end - call->start, ~call->number};
+    if (call->number && key_compare(length, own_span->slowest) > 0)
+        own_span->slowest = length;
+}
+
 INLINED void number_call(void *data, CallTransition move)
 {
     LocationSpan *own_span = data;
@@ -58,9 +65,7 @@ INLINED void number_call(void *data, CallTransition move)
      */
     bool bare = move.ticks && !event_attribute_count(own_span->batch, move.event);
     own_span->latest = (__int128)move.time + !bare;
-    Key length = {move.time - top->start, ~top->number};
-    if (key_compare(length, own_span->slowest) > 0)
-        own_span->slowest = length;
+    time_call(own_span, top, move.time);
     if (top->number == own_span->span.calls)
         own_span->span.to = own_span->latest;
 }
@@ -93,6 +98,9 @@ static bool search_location(void *data, size_t location, GError **error)
         if (ok)
             walk_calls(&own_span.stack, NumberedCall, &batch, number_call, &own_span);
     }
+    /* The call in which a run hung or crashed is never left. */
+    for (size_t depth = stack_depth(&own_span.stack, NumberedCall); depth; depth--)
+        time_call(&own_span, stack_at(&own_span.stack, NumberedCall, depth), own_span.stack.time);
     unite(search, &own_span);
     stack_clear(&own_span.stack);
     return ok;
