@@ -149,6 +149,8 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
     g_autoptr(GString) names = g_string_new(NULL);
     vec_each (file, &listing->files)
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", file->name);
+    if (folder->folder == &comparison_folder)
+        g_string_append(names, "; compare must be the last step");
     (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s", name, names->str);
     return NULL;
 }

@@ -5,11 +5,16 @@
 #include "reports/render/render.h"
 
 enum { MOST_CHANGES = 20, CHANGES_IN_SENTENCE = 3 };
+/* A sentence leaves out a change that is so many times smaller than its first. */
+enum { LEAST_SHARE_IN_SENTENCE = 20 };
 
 static const TableClass region_changes = {"changes", CHANGE_COLUMNS("region", CELL_TEXT, "region"),
                                           "Exclusive time, as a mean over ranks", MOST_CHANGES};
 static const TableClass path_changes = {"changes", CHANGE_COLUMNS("path", CELL_PATH, "call path"),
                                         "Exclusive time, as a mean over ranks", MOST_CHANGES};
+static const TableClass critical_changes = {"critical",
+                                            CHANGE_COLUMNS("path", CELL_PATH, "call path"),
+                                            "Time on the critical path", MOST_CHANGES / 2};
 static const TableClass cause_changes = {"changes", CHANGE_COLUMNS("cause", CELL_TEXT, "cause"),
                                          "Waiting, as a mean over ranks", MOST_CHANGES};
 static const TableClass kernel_changes = {"changes", CHANGE_COLUMNS("region", CELL_TEXT, "kernel"),
@@ -26,50 +31,62 @@ static const TableClass waiting = {
                     {"share", CELL_SHARE, "waiting of all time"})};
 
 /* Names the first changes of a run, or with NULL of any. */
-static void say_changes(Report *report, const char *lead, const char *run, size_t most)
+static void say_changes(Report *report, const TableClass *changes, const char *lead,
+                        const char *run, size_t most)
 {
-    const ReportTable *table = report_table(report, "changes");
+    const ReportTable *table = report_table(report, changes->name);
     const Column *key = &table->class->columns[table->width - 1];
     g_autoptr(GString) list = g_string_new(NULL);
+    double first = 0;
     for (size_t row = 0, named = 0; row < table->rows && named < most; row++) {
         const char *own = table_value(table, row, "run").text;
         if (run && !g_str_equal(own, run))
             continue;
         Value what = table_value(table, row, key->key);
         double change = table_value(table, row, "change_s").number;
+        first = named ? first : fabs(change);
+        if (fabs(change) * LEAST_SHARE_IN_SENTENCE < first)
+            break;
         g_string_append_printf(list, "%s%s takes %s %s", named++ ? "; " : "",
                                key->type == CELL_PATH ? report_path(report, (uint32_t)what.number)
                                                       : report_name(report, what.text),
                                show_seconds(fabs(change)).text, change < 0 ? "less" : "more");
         if (!run)
-            g_string_append_printf(list, " in %s", report_name(report, own));
+            g_string_append_printf(list, " in run \"%s\"", report_name(report, own));
     }
     if (list->len)
-        report_say(report, "%s, as a mean over ranks: %s.", lead, list->str);
+        report_say(report, "%s: %s.", lead, list->str);
     else if (!run)
-        report_say(report, "Nothing has changed.");
+        report_say(report, "No time differs between the runs.");
 }
 
 static void say_length(const RunJoin *join, size_t run)
 {
+    const char *name = report_name(join->report, join->runs->at[run].name);
     double before = join_fact(join, 0, "length_s"), after = join_fact(join, run, "length_s");
     if (after == before) {
-        report_say(join->report, "%s takes as long as the source: %s.", run_name(join, run),
+        report_say(join->report, "Run \"%s\" takes as long as the source: %s.", name,
                    show_seconds(after).text);
         return;
     }
-    report_say(join->report, "%s takes %s %s than the source: %s against %s (%s%s).",
-               run_name(join, run), show_seconds(fabs(after - before)).text,
-               after < before ? "less" : "more", show_seconds(after).text,
-               show_seconds(before).text, after < before ? "-" : "+",
-               show_percent(fabs(after - before), before).text);
+    g_autofree char *share = before > 0
+                                 ? g_strdup_printf(" (%c%s)", after < before ? '-' : '+',
+                                                   show_percent(fabs(after - before), before).text)
+                                 : g_strdup("");
+    report_say(join->report, "Run \"%s\" takes %s %s than the source: %s against %s%s.", name,
+               show_seconds(fabs(after - before)).text, after < before ? "less" : "more",
+               show_seconds(after).text, show_seconds(before).text, share);
 }
 
 static bool have_one_size(const ComparedRuns *runs)
 {
-    vec_each (run, runs)
-        if (view_layout(run->view)->places.count != view_layout(runs->at->view)->places.count)
+    const Layout *source = view_layout(runs->at->view);
+    vec_each (run, runs) {
+        const Layout *layout = view_layout(run->view);
+        if (layout->places.count != source->places.count ||
+            layout_rank_count(layout) != layout_rank_count(source))
             return false;
+    }
     return true;
 }
 
@@ -77,9 +94,10 @@ static const ReportClass *comparison_named(const char *name);
 
 static bool build_summary(Report *report, View *view, GError **error)
 {
-    g_auto(RunJoin) join = {0}, trees = {0};
+    g_auto(RunJoin) join = {0}, trees = {0}, critical = {0};
     if (!join_begin(&join, report, "summary", error) ||
-        !join_begin(&trees, report, "calltree", error))
+        !join_begin(&trees, report, "calltree", error) ||
+        !join_begin(&critical, report, "critical", error))
         return false;
     if (!have_one_size(join.runs) && comparison_named("efficiency")->applies(view)) {
         const Report *scaling = view_report(view, comparison_named("efficiency"), error);
@@ -88,7 +106,13 @@ static bool build_summary(Report *report, View *view, GError **error)
         for (size_t i = 0; report_find_fact(scaling, "limit") && i < scaling->summary.count; i++)
             report_say(report, "%s", scaling->summary.at[i]);
     }
-    join_changes(&trees, "paths", "exclusive_s", &path_changes);
+    bool is_study = report->summary.count;
+    join_changes(&trees, "paths", "exclusive_s", MEAN_OVER_RANKS, &path_changes);
+    bool has_critical_paths = true;
+    vec_each (part, &critical.parts)
+        has_critical_paths &= *part != NULL;
+    if (has_critical_paths)
+        join_changes(&critical, "callpaths", "critical_s", SUM_OVER_RANKS, &critical_changes);
     for (size_t run = 0; run < join.runs->count; run++) {
         double length = join_fact(&join, run, "length_s");
         report_row(report, &lengths, TEXT(join.runs->at[run].name), NUMBER(length),
@@ -96,11 +120,14 @@ static bool build_summary(Report *report, View *view, GError **error)
                    NUMBER(join_fact(&join, run, "processes")),
                    NUMBER(join_fact(&join, run, "locations")),
                    NUMBER(join_fact(&join, run, "events")));
-        if (run) {
-            say_length(&join, run);
-            say_changes(report, "Where that comes from", join.runs->at[run].name,
-                        CHANGES_IN_SENTENCE);
-        }
+        if (!run)
+            continue;
+        const char *name = join.runs->at[run].name;
+        say_length(&join, run);
+        say_changes(report, &critical_changes, "On the critical path", name,
+                    is_study ? 1 : CHANGES_IN_SENTENCE);
+        if (!is_study)
+            say_changes(report, &path_changes, "As a mean over ranks", name, CHANGES_IN_SENTENCE);
     }
     join_tables(&join);
     return true;
@@ -112,8 +139,9 @@ static bool build_changes(RunJoin *join, Report *report, const char *table, cons
 {
     if (!join_begin(join, report, report->class->name, error))
         return false;
-    join_changes(join, table, value, report->tables.at->class);
-    say_changes(report, "The largest change", NULL, 1);
+    join_changes(join, table, value, MEAN_OVER_RANKS, report->tables.at->class);
+    say_changes(report, report->tables.at->class, "The largest change, as a mean over ranks", NULL,
+                1);
     join_tables(join);
     return true;
 }
@@ -156,12 +184,6 @@ static bool build_efficiency(Report *report, View *view G_GNUC_UNUSED, GError **
     if (!join_begin(&join, report, "efficiency", error))
         return false;
     add_scaling(&join);
-    for (size_t run = 1; run < join.runs->count && !report_find_fact(report, "limit"); run++)
-        if (!isnan(join_fact(&join, run, "parallel")) && !isnan(join_fact(&join, 0, "parallel")))
-            report_say(report, "%s has a parallel efficiency of %s, against %s in the source.",
-                       run_name(&join, run),
-                       show_percent(join_fact(&join, run, "parallel"), 1).text,
-                       show_percent(join_fact(&join, 0, "parallel"), 1).text);
     join_tables(&join);
     return true;
 }
@@ -192,12 +214,13 @@ static bool has_gpu(View *view)
 
 /* Each gains the tables of the report that it is named after, when the folder is first used. */
 static ReportClass comparisons[] = {
-    {"summary", .tables = TABLES(&lengths, &path_changes), .build = build_summary},
+    {"summary", .tables = TABLES(&lengths, &critical_changes, &path_changes),
+     .build = build_summary},
     {"profile", .tables = TABLES(&region_changes), .build = build_profile},
     {"calltree", .tables = TABLES(&path_changes), .build = build_calltree},
     {"waits", .applies = has_waits, .tables = TABLES(&cause_changes, &waiting),
      .build = build_waits},
-    {"efficiency", .applies = has_efficiency, .tables = TABLES(&scaling_table),
+    {"efficiency", .applies = has_efficiency, .tables = TABLES(&scaling_table, &hybrid_table),
      .build = build_efficiency},
     {"gpu", .applies = has_gpu, .tables = TABLES(&kernel_changes), .build = build_gpu},
 };

@@ -27,11 +27,6 @@ static inline Ref run_ranks(const RunJoin *join, size_t run)
     return MAX(layout_rank_count(view_layout(join->runs->at[run].view)), 1);
 }
 
-static inline const char *run_name(const RunJoin *join, size_t run)
-{
-    return report_name(join->report, join->runs->at[run].name);
-}
-
 /* A table with the column `run` before those of `table`, for data alone. It lives to the end. */
 const TableClass *joined_table_new(const TableClass *table);
 /* Fills each table of the comparison that was made so. */
@@ -42,14 +37,17 @@ void join_tables(const RunJoin *join);
             {"source_s", CELL_SECONDS, "source"}, {"run_s", CELL_SECONDS, "that run"},             \
             {key, type, title, COLUMN_KEY})
 
+typedef enum { SUM_OVER_RANKS, MEAN_OVER_RANKS } RankTotal;
+
 /*
  * Fills `changes`, which has CHANGE_COLUMNS, from the column `value` of a table of the runs: its
- * mean over ranks for each key, in each other run against the source. The largest change is first.
+ * sum or mean over ranks for each key, in each other run against the source. The largest change is
+ * first.
  */
-void join_changes(const RunJoin *join, const char *table, const char *value,
+void join_changes(const RunJoin *join, const char *table, const char *value, RankTotal total,
                   const TableClass *changes);
 
 /* scaling.c */
-extern const TableClass scaling_table;
-/* Adds that table, and where the runs differ in size, says what limits the scaling. */
+extern const TableClass scaling_table, hybrid_table;
+/* Adds those tables, and where the runs differ in size, says what limits the scaling. */
 void add_scaling(const RunJoin *efficiency);

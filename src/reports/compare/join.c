@@ -78,6 +78,11 @@ bool join_begin(RunJoin *join, Report *report, const char *name, GError **error)
         for (size_t i = 0; part && i < part->warnings.count; i++)
             warn_once(report, run->name, part->warnings.at[i]);
     }
+    for (const View *step = report->view; step; step = step->input)
+        if (step->conceals)
+            warn_once(report, "anonymize",
+                      "Names are numbered within each run, so they match only if the runs define "
+                      "the same regions.");
     return true;
 }
 
@@ -150,7 +155,8 @@ typedef KEYED(Change) Changes;
 
 /* Adds the figures of run `from` to the changes of run `to`. */
 static void add_figures(const RunJoin *join, const ReportTable *table, const Column *key,
-                        const char *value, size_t from, size_t to, Changes *changes)
+                        const char *value, RankTotal total, size_t from, size_t to,
+                        Changes *changes)
 {
     for (size_t row = 0; table && row < table->rows; row++) {
         Cell name = cell_of(join, from, key->type, table_value(table, row, key->key));
@@ -160,7 +166,8 @@ static void add_figures(const RunJoin *join, const ReportTable *table, const Col
         Change *change = keyed_row(changes, {to, id});
         change->name = name;
         *(from ? &change->after : &change->before) +=
-            table_value(table, row, value).number / run_ranks(join, from);
+            table_value(table, row, value).number /
+            (total == MEAN_OVER_RANKS ? run_ranks(join, from) : 1);
     }
 }
 
@@ -170,16 +177,16 @@ static int compare_changes(const void *a, const void *b, void *data G_GNUC_UNUSE
     return ORDER(fabs(y->after - y->before), fabs(x->after - x->before));
 }
 
-void join_changes(const RunJoin *join, const char *table, const char *value,
+void join_changes(const RunJoin *join, const char *table, const char *value, RankTotal total,
                   const TableClass *changes)
 {
     enum { KEY_COLUMN = 4 };
     Changes found = {0};
     for (size_t run = 1; run < join->runs->count; run++) {
-        add_figures(join, table_of(join, 0, table), &changes->columns[KEY_COLUMN], value, 0, run,
-                    &found);
-        add_figures(join, table_of(join, run, table), &changes->columns[KEY_COLUMN], value, run,
+        add_figures(join, table_of(join, 0, table), &changes->columns[KEY_COLUMN], value, total, 0,
                     run, &found);
+        add_figures(join, table_of(join, run, table), &changes->columns[KEY_COLUMN], value, total,
+                    run, run, &found);
     }
     g_qsort_with_data(found.rows.at, (int)found.rows.count, sizeof(Change), compare_changes, NULL);
     vec_each (change, &found.rows)

@@ -3,6 +3,8 @@
 #include "engine/views.h"
 #include "steps/params.h"
 
+#define SOURCE_RUN "source"
+
 /* A new reference to what the steps up to `step` make of another input. */
 static View *apply_chain(const View *compare, View *step, Input *input, GError **error)
 {
@@ -15,7 +17,7 @@ static View *apply_chain(const View *compare, View *step, Input *input, GError *
 static bool define(View *view, GError **error)
 {
     ComparedRuns *runs = view->data;
-    vec_push(runs, {"source", view->input});
+    vec_push(runs, {SOURCE_RUN, view->input});
     vec_each (input, (const InputList *)view->config) {
         View *other = apply_chain(view, view->input, *input, error);
         if (other)
@@ -29,6 +31,22 @@ static bool define(View *view, GError **error)
     return true;
 }
 
+/* Rows tell the runs apart by their names. */
+static bool check(void *config, Parsing *parsing G_GNUC_UNUSED, GError **error)
+{
+    const InputList *inputs = config;
+    vec_each (input, inputs) {
+        if (g_str_equal((*input)->name, SOURCE_RUN))
+            return fail(error, ERROR_USAGE,
+                        "\"" SOURCE_RUN
+                        "\" stands for the mounted trace; give that input another name");
+        for (Input *const *earlier = inputs->at; earlier < input; earlier++)
+            if (*earlier == *input)
+                return fail(error, ERROR_USAGE, "\"%s\" is named twice", (*input)->name);
+    }
+    return true;
+}
+
 const StepClass compare_step = {
     .name = "compare",
     .usage = "compare=INPUT[,INPUT...]",
@@ -37,6 +55,7 @@ const StepClass compare_step = {
                "changed; with runs of several sizes, how the program scales.",
     .params = (const Param[]){{.type = &traces_param}, {0}},
     .config_size = sizeof(InputList),
+    .check = check,
     .yields_to_views = true,
     .view = {.data_size = sizeof(ComparedRuns),
              .clear = vec_cleanup,
