@@ -60,6 +60,7 @@ struct Analysis {
     bool (*applies)(View *view); /* if not, it is run only for view_analysis */
     const Analysis *needs;       /* its result is complete before `begin` */
     bool of_uncut;               /* reports want it of the uncut view; see scope.h */
+    bool ignores_wait_calls;     /* it is fed those of diagnose as records that mean nothing */
 
     bool (*begin)(void *result, View *view, GError **error);
     bool (*feed)(void *state, const AnalysisInput *input, GError **error);

@@ -211,6 +211,7 @@ const Analysis call_log_analysis = {
     .visit_state = visit_log_state,
     .of_uncut = true,
     .begin = begin,
+    .ignores_wait_calls = true,
     .feed = feed,
     .add_rank = add_rank,
 };

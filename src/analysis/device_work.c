@@ -199,6 +199,7 @@ const Analysis device_analysis = {
     .visit_state = visit_log,
     .applies = view_has_streams,
     .of_uncut = true,
+    .ignores_wait_calls = true,
     .feed = feed,
     .add_rank = add_rank,
 };

@@ -140,6 +140,32 @@ static bool decode_ahead(LocationRun *run, size_t most, GError **error)
     return true;
 }
 
+/* `hidden` borrows the batch's words. Each event keeps its place, and so its ordinal. */
+static void hide_wait_calls(const Routines *routines, const Batch *batch, Batch *hidden)
+{
+    hidden->words = batch->words;
+    hidden->events.count = 0;
+    batch_each (event, batch) {
+        bool hides = (event_enters(event) || event_leaves(event)) &&
+                     routine_at(routines, event->slot)->is_wait_call;
+        vec_push(&hidden->events,
+                 hides ? (Event){event->time, .kind = EV_MEASUREMENT_ON_OFF} : *event);
+    }
+}
+
+static bool feed(const Analysis *analysis, void *state, AnalysisInput input, GError **error)
+{
+    if (!analysis->ignores_wait_calls || !input.routines->has_wait_calls)
+        return analysis->feed(state, &input, error);
+    Batch hidden = {0};
+    hide_wait_calls(input.routines, input.batch, &hidden);
+    input.records = input.records == input.batch ? &hidden : input.records;
+    input.batch = &hidden;
+    bool ok = analysis->feed(state, &input, error);
+    vec_free(&hidden.events);
+    return ok;
+}
+
 static bool feed_present(const LocationRun *run, size_t index, GError **error)
 {
     const AnalysisPass *pass = run->rank->pass;
@@ -158,7 +184,7 @@ static bool feed_present(const LocationRun *run, size_t index, GError **error)
             .scratch = run->worker->scratches.at[index],
             .rank = run->rank,
             .place = index};
-        if (!analysis_at(pass, index)->feed(state_at(run->rank, index, run->place), &input, error))
+        if (!feed(analysis_at(pass, index), state_at(run->rank, index, run->place), input, error))
             return false;
     }
     return true;

@@ -5,6 +5,18 @@
 
 #include <math.h>
 
+const char *const finding_keys[FINDING_KIND_COUNT] = {
+    [FINDING_IMBALANCE] = "imbalance",
+    [FINDING_SERIAL_WORK] = "serialisation",
+    [FINDING_CHAIN] = "serialisation",
+    [FINDING_SYNC] = "serialisation",
+    [FINDING_OUTLIER] = "outlier",
+    [FINDING_TRANSFER] = "transfer",
+    [FINDING_IDLE_THREADS] = "idle_threads",
+    [FINDING_IDLE_DEVICE] = "idle_device",
+    [FINDING_IO] = "io",
+};
+
 /* A finding gains at least this share of the time that is not MPI's start and end. */
 static const double LEAST_GAIN = 0.02;
 /* Two suspects have one cause if the one's remedy gains this share of the other's. */
@@ -17,8 +29,8 @@ static double running_time(View *view, uint64_t length)
     double ticks = (double)length;
     vec_each (routine, &profile->order)
         if (routine_starts_mpi(&routines[*routine]) || routine_ends_mpi(&routines[*routine]))
-            ticks -= spread_mean(&profile->routines.at[*routine].by_rank,
-                                 profile->routines.at[*routine].by_rank.count);
+            ticks -= (double)profile->routines.at[*routine].inclusive /
+                     MAX(profile->routines.at[*routine].by_rank.count, 1);
     return ticks > 0 ? ticks : (double)length;
 }
 

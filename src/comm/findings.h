@@ -19,6 +19,9 @@ typedef enum {
     FINDING_KIND_COUNT,
 } FindingKind;
 
+/* As reports and markers name them. Some kinds share one. */
+extern const char *const finding_keys[FINDING_KIND_COUNT];
+
 /* Routines, ranks, locations and times are those of the uncut view. */
 typedef struct {
     FindingKind kind;

@@ -95,6 +95,7 @@ const Analysis comm_analysis = {
     .applies = applies,
     .of_uncut = true,
     .begin = begin,
+    .ignores_wait_calls = true,
     .feed = comm_record,
     .end_rank = comm_pair,
     .add_rank = add_rank,

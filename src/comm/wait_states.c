@@ -41,7 +41,8 @@ static void add_start(StateLister *lister, uint64_t first_state)
     Ref first = rank == NO_REF ? lister->location : states->layout->first_threads.at[rank];
     if (first != lister->location && log->has_calls && log->first <= first_state &&
         states->logs->locations.at[first].has_calls)
-        put_state(lister, (WaitState){states->start, log->first, first, NO_REF, 0, STATE_IDLE});
+        put_state(lister,
+                  (WaitState){states->start, log->first, first, NO_REF, .kind = STATE_IDLE});
 }
 
 static void add_state(StateLister *lister, WaitState state)
@@ -57,7 +58,9 @@ static uint32_t synchronized_group(const CommModel *model, const SyncPoint *end,
     bool joins_all = cause == CAUSE_BARRIER || cause == CAUSE_NXN || cause == CAUSE_CREATE ||
                      cause == CAUSE_FINALIZE || cause == CAUSE_FENCE ||
                      cause == CAUSE_THREAD_BARRIER || end->mode == COLLECTIVE_FORK;
-    return joins_all && point_ends_collective(end) && end->flags & POINT_IN_GROUP ? comm_at(model, end->mate)->object : NO_REF;
+    return joins_all && point_ends_collective(end) && end->flags & POINT_IN_GROUP
+               ? comm_at(model, end->mate)->object
+               : NO_REF;
 }
 
 /* Was its location released in the same tick in which it has released another? */
@@ -78,7 +81,8 @@ static void add_idleness(StateLister *lister, const SyncPoint *point, const Depe
     if (!(point->flags & POINT_IN_CALL)) {
         call_log_seek(&lister->reader, lister->location, released - 1);
         LoggedTransition next = call_log_peek(&lister->reader);
-        bool was_busy = next.time < point->time || (next.time == released && next.routine == NO_REF);
+        bool was_busy =
+            next.time < point->time || (next.time == released && next.routine == NO_REF);
         from = was_busy && !is_fork ? released : lister->reader.time;
     }
     lister->master = is_fork ? on->source.location : lister->master;
@@ -106,7 +110,7 @@ static void add_order(StateLister *lister, const CommCallWaits *call)
         uint64_t released = comm_at(model, on.source)->enter;
         uint32_t group = synchronized_group(model, point, on.cause);
         if (on.cause != CAUSE_NONE && group != NO_REF && released == point->enter) {
-            add_state(lister, (WaitState){released, released, NO_REF, group, 0, STATE_IDLE});
+            add_state(lister, (WaitState){released, released, NO_REF, group, .kind = STATE_IDLE});
         } else if (on.cause == CAUSE_NONE &&
                    (!held || released > comm_at(model, latest.source)->enter)) {
             held = point;
@@ -129,7 +133,7 @@ static void add_call(StateLister *lister, const CommCallWaits *call)
         uint32_t group = has_source ? synchronized_group(model, last, wait->cause) : NO_REF;
         lister->has_ties |= has_source && follows_at_once(model, wait->source);
         add_state(lister, (WaitState){wait->from, wait->to, wait->source.location, group, path,
-                                      STATE_WAITING});
+                                      STATE_WAITING, wait->cause});
     }
     if (!call->wait_count)
         add_order(lister, call);
@@ -142,7 +146,9 @@ static bool list_location(void *data, size_t index, GError **error)
     const WaitStates *states = survey->states;
     Ref location = (Ref)index;
     Spill *list = &states->locations.at[location];
-    StateLister lister = {states, location, list, survey->communicates.at, {.logs = states->logs}, states->start, .master = NO_REF};
+    StateLister lister = {
+        states,        location,        list, survey->communicates.at, {.logs = states->logs},
+        states->start, .master = NO_REF};
     size_t visited = 0, calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
         CommCallWaits call = comm_call_waits(states->model, next);
@@ -158,7 +164,7 @@ static bool list_location(void *data, size_t index, GError **error)
     const CallLog *logs = states->logs->locations.at;
     if (lister.master != NO_REF && logs[lister.master].last > logs[location].last)
         add_state(&lister, (WaitState){logs[location].last, logs[lister.master].last, lister.master,
-                                       NO_REF, 0, STATE_IDLE_WORKER});
+                                       NO_REF, .kind = STATE_IDLE_WORKER});
     if (!spill_finish(list, error))
         return false;
     HOLD(&survey->lock);
@@ -226,9 +232,8 @@ static bool complete_point(void *data G_GNUC_UNUSED, PointRef ref G_GNUC_UNUSED,
 
 static bool count_cycles(WaitStates *states, GError **error)
 {
-    g_auto(Replay) replay = {states->model,        states->layout,
-                             BOND_CERTAIN,         .by_call = true,
-                             .reach = reach_point, .complete = complete_point};
+    g_auto(Replay) replay = {states->model,   states->layout,       BOND_CERTAIN,
+                             .by_call = true, .reach = reach_point, .complete = complete_point};
     bool ok = replay_run(&replay, error);
     states->cycles = replay.broken_cycles;
     return ok;

@@ -23,7 +23,8 @@ typedef struct {
     Ref source;     /* a location; NO_REF where the records do not say */
     uint32_t group; /* the CommGroup whose members are all in step at `to`; or NO_REF */
     uint32_t path;  /* of STATE_WAITING: in CommModel.paths */
-    WaitStateKind kind;
+    uint8_t kind;   /* WaitStateKind */
+    uint8_t cause;  /* of STATE_WAITING: its WaitCause */
 } WaitState;
 
 typedef struct {

@@ -24,19 +24,18 @@ static const TableClass cleared = {
             {"gain_s", CELL_SECONDS}, {"later_gain_s", CELL_SECONDS})};
 
 static const struct {
-    const char *key;
     const char *remedy; /* the subject of "would gain" */
     const char *whatif; /* the item of that step, if it can show the remedy */
 } kinds[FINDING_KIND_COUNT] = {
-    [FINDING_IMBALANCE] = {"imbalance", "Balancing it", "balance:all"},
-    [FINDING_SERIAL_WORK] = {"serialisation", "Sharing it among all ranks"},
-    [FINDING_CHAIN] = {"serialisation", "An exchange that waits for nobody", "sync:none"},
-    [FINDING_SYNC] = {"serialisation", "Doing without it", "sync:none"},
-    [FINDING_OUTLIER] = {"outlier", "Doing without the added work"},
-    [FINDING_TRANSFER] = {"transfer", "An ideal network", "network:ideal"},
-    [FINDING_IDLE_THREADS] = {"idle_threads", "Sharing it among all threads"},
-    [FINDING_IDLE_DEVICE] = {"idle_device", "A host that always keeps up"},
-    [FINDING_IO] = {"io", "I/O that takes no time"},
+    [FINDING_IMBALANCE] = {"Balancing it", "balance:all"},
+    [FINDING_SERIAL_WORK] = {"Sharing it among all ranks"},
+    [FINDING_CHAIN] = {"An exchange that waits for nobody", "sync:none"},
+    [FINDING_SYNC] = {"Doing without it", "sync:none"},
+    [FINDING_OUTLIER] = {"Doing without the added work"},
+    [FINDING_TRANSFER] = {"An ideal network", "network:ideal"},
+    [FINDING_IDLE_THREADS] = {"Sharing it among all threads"},
+    [FINDING_IDLE_DEVICE] = {"A host that always keeps up"},
+    [FINDING_IO] = {"I/O that takes no time"},
 };
 
 static const char *routine_name(const Report *report, uint32_t routine)
@@ -150,8 +149,8 @@ static void add_finding(Report *report, const Findings *findings, const Finding 
     Ref rank = rank_in_view(report, findings->scope, finding->rank);
     size_t number = report_table(report, found.name)->rows + 1;
     report_say(report, "%zu. %s", number, sentence);
-    report_row(report, &found, NUMBER(number), TEXT(kinds[finding->kind].key), TICKS(finding->gain),
-               cell_ratio(finding->gain, (double)findings->length),
+    report_row(report, &found, NUMBER(number), TEXT(finding_keys[finding->kind]),
+               TICKS(finding->gain), cell_ratio(finding->gain, (double)findings->length),
                TEXT(routine_name(report, finding->routine)), UNCUT_RANK_CELLS(rank, finding->rank),
                finding->iterations ? NUMBER(finding->iteration + 1) : UNKNOWN, TICKS(finding->cost),
                TICKS(place.from), TICKS(place.to - place.from), TEXT(look), TEXT(mended),
@@ -164,7 +163,7 @@ static void add_cleared(Report *report, const Findings *findings)
     bool has_named_waiting = false;
     vec_each (finding, &findings->cleared) {
         Ref rank = rank_in_view(report, findings->scope, finding->rank);
-        report_row(report, &cleared, TEXT(kinds[finding->kind].key),
+        report_row(report, &cleared, TEXT(finding_keys[finding->kind]),
                    TEXT(routine_name(report, finding->routine)),
                    UNCUT_RANK_CELLS(rank, finding->rank), TICKS(finding->cost),
                    TICKS(finding->gain), TICKS(finding->later_gain));

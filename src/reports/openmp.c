@@ -106,6 +106,7 @@ static const Analysis openmp_analysis = {
     .state_size = sizeof(OpenmpState),
     .visit_state = visit_openmp_state,
     .applies = applies,
+    .ignores_wait_calls = true,
     .feed = feed,
     .add_rank = add_rank,
 };

@@ -53,19 +53,37 @@ typedef struct {
     Sum all, waiting, startup, unjudged;
 } MpiTime;
 
+/* Has diagnose given the waits of this cause a call of their own? */
+static bool has_wait_calls(const Routines *routines, const Profile *profile, WaitCause cause)
+{
+    const char *name = wait_causes[cause].name;
+    size_t last = vec_bisect(&routines->all, each,
+                             each == routines->all.at || strcmp(each->name, name) <= 0) -
+                  1;
+    const Routine *routine = &routines->all.at[last];
+    return routine->is_wait_call && g_str_equal(routine->name, name) &&
+           profile->routines.at[last].by_location.sum;
+}
+
 static MpiTime add_mpi_time(Report *report, const Waits *waits, const Profile *profile)
 {
     const Routine *routines = waits->routines->all.at;
     MpiTime time = {0};
-    auto_vec VEC(Sum) waited = {0};
+    auto_vec VEC(Sum) waited = {0}, in_wait_calls = {0};
     vec_pad(&waited, waits->routines->all.count);
-    vec_each (row, &waits->paths)
-        waited.at[waits->model->paths.all.at[row->key.a >> 32].routine] += row->total.ticks;
+    vec_pad(&in_wait_calls, waited.count);
+    vec_each (row, &waits->paths) {
+        uint32_t routine = waits->model->paths.all.at[row->key.a >> 32].routine;
+        waited.at[routine] += row->total.ticks;
+        if (has_wait_calls(waits->routines, profile, (uint32_t)row->key.a))
+            in_wait_calls.at[routine] += row->total.ticks;
+    }
     vec_each (routine, &profile->order) {
-        if (routines[*routine].work != WORK_MPI)
+        if (routines[*routine].work != WORK_MPI || routines[*routine].is_wait_call)
             continue;
         /* A call's waiting may go on in the calls that it makes. */
-        Sum own = MAX(profile->routines.at[*routine].by_location.sum, waited.at[*routine]);
+        Sum own = MAX(profile->routines.at[*routine].by_location.sum + in_wait_calls.at[*routine],
+                      waited.at[*routine]);
         Sum unjudged = own - MIN(own, waits->judged.at[*routine]);
         time.all += own;
         time.waiting += waited.at[*routine];

@@ -60,14 +60,41 @@ static Work work_of(const Routine *routine)
     }
 }
 
+const char *wait_call_prefix(Work work)
+{
+    static const char *const prefixes[WORK_COUNT] = {[WORK_MPI] = "mpi_wait::",
+                                                     [WORK_THREADING] = "thread_wait::",
+                                                     [WORK_GPU] = "device_wait::"};
+    return prefixes[work];
+}
+
+/* WORK_COUNT for any other region. */
+static Work work_of_wait_call(const Defs *defs, Ref region)
+{
+    if (defs_word(defs, SPACE_REGION, region, REGION_ROLE) != OTF2_REGION_ROLE_ARTIFICIAL)
+        return WORK_COUNT;
+    const char *name =
+        defs_string(defs, defs_word(defs, SPACE_REGION, region, REGION_CANONICAL_NAME));
+    Work work = 0;
+    while (work < WORK_COUNT &&
+           !(wait_call_prefix(work) && g_str_has_prefix(name, wait_call_prefix(work))))
+        work++;
+    return work;
+}
+
 static Routine describe(const Defs *defs, Ref region)
 {
     if (region == NO_REF)
         return (Routine){.name = "(undefined)", .region = NO_REF};
-    Routine routine = {defs_name(defs, SPACE_REGION, region), region,
+    Routine routine = {defs_name(defs, SPACE_REGION, region),
+                       region,
                        (uint8_t)region_paradigm(defs, region),
-                       (uint8_t)defs_word(defs, SPACE_REGION, region, REGION_ROLE), 0};
-    routine.work = work_of(&routine);
+                       (uint8_t)defs_word(defs, SPACE_REGION, region, REGION_ROLE),
+                       0,
+                       false};
+    Work waiting = work_of_wait_call(defs, region);
+    routine.is_wait_call = waiting < WORK_COUNT;
+    routine.work = routine.is_wait_call ? waiting : work_of(&routine);
     return routine;
 }
 
@@ -75,6 +102,8 @@ static int compare_routines(const void *a, const void *b)
 {
     const Routine *x = a, *y = b;
     int order = strcmp(x->name, y->name);
+    if (!order)
+        order = ORDER(x->is_wait_call, y->is_wait_call);
     if (!order)
         order = ORDER(x->work == WORK_APPLICATION, y->work == WORK_APPLICATION);
     return order ? order : ORDER(x->region, y->region);
@@ -89,11 +118,13 @@ static bool compute_routines(View *view, const Memo *memo G_GNUC_UNUSED, void *r
         vec_push(&regions, describe(view->defs, slot - 1));
     vec_sort(&regions, compare_routines);
     vec_pad(&routines->of_slot, regions.count);
-    vec_push(&routines->all, {"(outside calls)", NO_REF, OTF2_PARADIGM_NONE, 0, WORK_NONE});
+    vec_push(&routines->all, {"(outside calls)", NO_REF, OTF2_PARADIGM_NONE, 0, .work = WORK_NONE});
     vec_each (region, &regions) {
-        if (region == regions.at || strcmp(region[-1].name, region->name) != 0)
+        if (region == regions.at || strcmp(region[-1].name, region->name) != 0 ||
+            region[-1].is_wait_call != region->is_wait_call)
             vec_push(&routines->all, *region);
         routines->of_slot.at[region_slot(region->region)] = (uint32_t)routines->all.count - 1;
+        routines->has_wait_calls |= region->is_wait_call;
     }
     return true;
 }

@@ -14,12 +14,19 @@ typedef enum {
     WORK_COUNT,
 } Work;
 
+/*
+ * diagnose turns waits into calls. The canonical name of such a region begins with this, for the
+ * Work of the call that waits; NULL for one in which nothing does.
+ */
+const char *wait_call_prefix(Work work);
+
 /* Where regions of one name differ, a kernel or an API call counts before a plain function. */
 typedef struct {
     const char *name;
     Ref region;
     uint8_t paradigm, role;
     uint8_t work;
+    bool is_wait_call; /* it follows a function of the same name, and is not added to that */
 } Routine;
 
 /* The routine that runs while no call is open. The others follow in the order of their names. */
@@ -28,6 +35,7 @@ enum { OUTSIDE };
 typedef struct {
     VEC(Routine) all;
     Indices of_slot; /* see Event.slot */
+    bool has_wait_calls;
 } Routines;
 
 /* Reads no events. */

@@ -1,12 +1,9 @@
 #include "steps/registry.h"
 
-extern const StepClass distinct_step, queues_step, whatif_step;
+extern const StepClass diagnose_step, distinct_step, queues_step, whatif_step;
 
 static const StepClass *const steps[] = {
-    &distinct_step,
-    &queues_step,
-    &whatif_step,
-    NULL,
+    &diagnose_step, &distinct_step, &queues_step, &whatif_step, NULL,
 };
 
 const StepFamily analyse_family = {"Analyse", steps};
