@@ -153,8 +153,9 @@ static Node *not_listed(const Node *folder, const Listing *listing, const char *
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", file->name);
     if (node_is_view(folder) || !count || count >= MOST_NAMED)
         return not_found(name, error);
-    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s%s", name,
-               names->str, has_many ? ", and others" : "");
+    (void)fail(error, ERROR_NOT_FOUND, "there is no \"%s\" here; choose from %s%s%s", name,
+               names->str, has_many ? ", and others" : "",
+               folder->folder == &comparison_folder ? "; compare must be the last step" : "");
     return NULL;
 }
 
