@@ -76,12 +76,19 @@ static bool has_stream_type(const Defs *defs, Ref location)
            OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
 }
 
+const char *name_without_rank(const char *name)
+{
+    const char *number = g_str_has_prefix(name, "rank ") ? name + strlen("rank ") : "";
+    const char *end = number + strspn(number, "0123456789");
+    return end > number && g_str_has_prefix(end, ", ") ? end + strlen(", ") : name;
+}
+
 /* Before OTF2 3.0, a stream lay in its process, and only a name like CUDA[0:7] told its device. */
 static char *device_name(const Defs *defs, Ref location)
 {
     uint64_t group = defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
     if (defs_word(defs, SPACE_PROCESS, group, PROCESS_TYPE) == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR)
-        return g_strdup(defs_name(defs, SPACE_PROCESS, group));
+        return g_strdup(name_without_rank(defs_name(defs, SPACE_PROCESS, group)));
     const char *name = defs_name(defs, SPACE_LOCATION, location);
     const char *bracket = strchr(name, '['), *colon = bracket ? strchr(bracket, ':') : NULL;
     return colon ? g_strdup_printf("%.*s]", (int)(colon - name), name) : g_strdup(name);

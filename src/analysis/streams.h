@@ -34,6 +34,9 @@ bool view_has_streams(View *view);
 /* The numbers of the activities that are work, by device and then by their begin. */
 Indices device_work_in_order(const DeviceWork *work, const Streams *streams);
 
+/* The name of a process or device without the "rank 3, " by which a job's files are told apart. */
+const char *name_without_rank(const char *name);
+
 static inline bool is_stream(const Streams *streams, Ref location)
 {
     return location < streams->device_of.count && streams->device_of.at[location] != NO_REF;

@@ -28,19 +28,26 @@ TEST_EACH(chrome_reads_back_as_the_same_calls_and_messages, 12)
     const char *back = format("%s/trace.json", export_folder(view, "as=chrome"));
     g_autoptr(Trace) trace = trace_read(view);
     const char *calls = cat_view(view, "as=csv/calls.csv");
-    const char *messages = columns(view, "messages.csv", "1,2,5-7");
+    const char *messages = columns(view, "messages.csv", "1,2,5");
 
     ck_assert_uint_eq(count_lines(calls) - 1, trace_count(trace, KIND_Enter));
     ck_assert_uint_eq(count_lines(messages) - 1,
                       trace_count(trace, KIND_MpiRecv) + trace_count(trace, KIND_MpiIrecv));
     assert_text(cat_view(back, "as=csv/calls.csv"), calls);
-    assert_text(columns(back, "messages.csv", "1,2,5-7"), messages);
+    assert_text(columns(back, "messages.csv", "1,2,5"), messages);
+    /* Each has a size of its own. An end at its call's last tick comes back one earlier. */
+    write_file("before", columns(view, "messages.csv", "5-7"));
+    write_file("after", columns(back, "messages.csv", "5-7"));
+    assert_text(assert_succeeds(run_shell(
+                    "awk -F, 'NR == FNR { sent[$1] = $2; got[$1] = $3; next } "
+                    "sent[$1] - $2 !~ /^[01]$/ || got[$1] - $3 !~ /^[01]$/' before after")),
+                "");
     assert_lacks(cat_view(back, "source/README"), "Skipped");
 }
 
 static const char *const long_files[] = {
     "as=text/events.txt",  "as=text/1.txt",      "as=csv/calls.csv",
-    "as=csv/messages.csv", "as=csv/metrics.csv", "as=chrome/trace.json",
+    "as=csv/messages.csv", "as=csv/metrics.csv", "as=chrome/trace.json", "as=kineto/rank-0.json",
 };
 
 MOUNT_TEST(any_offset_can_be_read_without_a_cache)

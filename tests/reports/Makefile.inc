@@ -2,6 +2,7 @@ CHECKS += tests/reports.test
 tests_reports_test_SOURCES = \
 	tests/reports/agreement.c \
 	tests/reports/counters.c \
+	tests/reports/devices.c \
 	tests/reports/formats.c \
 	tests/reports/oracle.c \
 	tests/reports/paradigms.c \

@@ -77,11 +77,11 @@ TEST_EACH(kernels_transfers_and_idle_time_fill_a_stream, G_N_ELEMENTS(accelerato
                "   750 rma_put copies 0 bytes=100; 800 -; 850 rma_complete_blocking copies",
                api, api, api, api),
         "report/gpu.txt");
-    assert_lines(text, "1 stream, over 1.00 us: 40.0% in kernels, 20.0% in transfers, 45.0% idle.");
+    assert_lines(text, "1 device, over 650 ns: 61.5% computing, 30.8% in copies, 15.4% idle.");
     assert_lines(text, "k|2|400 ns|100.0%|200 ns");
     assert_lines(text, "host to device|1|1.00 KiB|1.00 KiB|100 ns|9.54 GiB/s\n"
                        "device to host|2|150 B|75 B|300 ns|477 MiB/s");
-    assert_lines(text, "0|stream|400 ns|200 ns|450 ns|45.0%");
+    assert_lines(text, "0|gpu0|stream|400 ns|200 ns|100 ns|15.4%");
     assert_lines(text, "region|calls|time|mean\nlaunch|1|10 ns|10 ns");
 }
 

@@ -5,5 +5,6 @@ tests_shrink_test_SOURCES = \
 	tests/shrink/filter.c \
 	tests/shrink/fit.c \
 	tests/shrink/prune.c \
-	tests/shrink/reference.c
+	tests/shrink/reference.c \
+	tests/shrink/within.c
 tests_shrink_test_LDADD = $(TEST_LDADD)

@@ -56,6 +56,7 @@ static bool compute_words(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     if (!streams || (defs_count(view->defs, SPACE_COMM) && !(own->model = view_comm(view, error))))
         return false;
     place_tracks(&own->words, ids, streams);
+    own->words.is_one_rank = layout_rank_count(view_layout(view)) == 1;
     vec_push(&own->first_flows, 1);
     for (Ref location = 0; own->model && location < view_location_count(view); location++)
         vec_push(&own->first_flows, *vec_last(&own->first_flows) + comm_count(own->model, location));
@@ -175,12 +176,6 @@ static void leave(void *writer)
     write_flows(writer, 0);
 }
 
-static void write_member(void *out, const char *key, json_object *value)
-{
-    if (!g_str_equal(key, "distributedInfo"))
-        put_member(out, key, value);
-}
-
 static void write_head(View *view, Bytes *out)
 {
     const Timing *timing = view_timing(view, NULL);
@@ -191,7 +186,7 @@ static void write_head(View *view, Bytes *out)
         put_char(out, ',');
     }
     if (layout_rank_count(view_layout(view)) == 1)
-        rank_members_each(view, 0, write_member, out);
+        rank_members_each(view, 0, put_member, out);
 }
 
 static bool write_trace(const Target *target, void *data, Bytes *out, bool *ended, GError **error)

@@ -18,7 +18,7 @@ typedef struct {
 /* A slice whose length is not known yet. */
 typedef struct {
     uint64_t start;
-    size_t text, text_end; /* in `held`; the slices inside it that start with it follow */
+    size_t text, text_end; /* in `held`; some of the slices inside it follow */
     size_t arguments;
 } OpenSlice;
 
@@ -76,6 +76,7 @@ static bool compute_words(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     if (!streams)
         return false;
     place_tracks(own, view, ids, streams);
+    own->words.is_kineto = own->words.is_one_rank = true;
     own->overhang = NO_REF;
     for (Ref attribute = 0; attribute < defs_count(view->defs, SPACE_ATTRIBUTE); attribute++)
         if (g_str_equal(defs_name(view->defs, SPACE_ATTRIBUTE, attribute), OVERHANG_NAME))
@@ -104,7 +105,6 @@ static void begin_slice(const KinetoWriter *writer, const CallTransition *move)
     EventWriter held = writer->events;
     OpenSlice slice = {move->time, .text = state->held.count};
     held.out = &state->held;
-    put_text(held.out, ",\n{\"ph\":\"X\"");
     put_phrase(held.out, &held.words->regions, region_phrase(&held, move->slot));
     put_place(&held, state->traversal.location, move->time);
     slice.arguments = put_arguments(&held, move, NO_REF, 0);
@@ -122,7 +122,10 @@ static uint64_t overhang_of(const KinetoWriter *writer, const CallTransition *mo
     return 0;
 }
 
-/* Of two slices with the same times, readers take the first for the outer one. */
+/*
+ * Of two slices with the same times, readers take the first for the outer one, unless all come in
+ * the order of their ends. So a slice is followed by those that start with it, and by its first.
+ */
 static void end_slice(const KinetoWriter *writer, const CallTransition *move)
 {
     KinetoState *state = writer->state;
@@ -130,17 +133,23 @@ static void end_slice(const KinetoWriter *writer, const CallTransition *move)
     Bytes *out = events->out, *held = &state->held;
     OpenSlice slice = state->open.at[--state->open.count];
     size_t before = out->count;
+    uint64_t length = ticks_to_nanoseconds(&events->converter, move->time) -
+                      ticks_to_nanoseconds(&events->converter, slice.start) +
+                      overhang_of(writer, move);
+    bool is_instant = !length && events->words->is_instant.at[move->slot];
+    put_text(out, is_instant ? ",\n{\"ph\":\"i\",\"s\":\"t\"" : ",\n{\"ph\":\"X\"");
     put_bytes(out, held->at + slice.text, slice.text_end - slice.text);
     if (put_arguments(events, move, writer->words->overhang, slice.arguments))
         put_char(out, '}');
-    put_text(out, ",\"dur\":");
-    put_microseconds(out, ticks_to_nanoseconds(&events->converter, move->time) -
-                              ticks_to_nanoseconds(&events->converter, slice.start) +
-                              overhang_of(writer, move));
+    if (!is_instant) {
+        put_text(out, ",\"dur\":");
+        put_microseconds(out, length);
+    }
     put_char(out, '}');
     vec_append(out, held->at + slice.text_end, held->count - slice.text_end);
     held->count = slice.text;
-    if (state->open.count && vec_last(&state->open)->start == slice.start) {
+    const OpenSlice *outer = state->open.count ? vec_last(&state->open) : NULL;
+    if (outer && (outer->start == slice.start || outer->text_end == held->count)) {
         vec_append(held, out->at + before, out->count - before);
         out->count = before;
     }

@@ -39,6 +39,14 @@ static const char *producer_name(const Defs *defs, Ref region)
     return region == NO_REF ? "undefined" : is_marked ? canonical : name;
 }
 
+/* Readers of Kineto's files find the work of a device by its categories, old or new. */
+static bool is_kineto_activity(const char *category)
+{
+    static const char *const names[] = {"kernel", "gpu_memcpy", "gpu_memset", "gpu_user_annotation",
+                                        "cuda_sync", "memcpy", "memset", NULL};
+    return name_find(names, category) >= 0;
+}
+
 static void add_regions(EventWords *words, const Defs *defs)
 {
     auto_vec VEC(const char *) categories = {0};
@@ -48,15 +56,18 @@ static void add_regions(EventWords *words, const Defs *defs)
              (*group)->words[GROUP_TYPE] == OTF2_GROUP_TYPE_REGIONS && i < (*group)->count; i++)
             categories.at[region_slot((Ref)(*group)->words[i])] =
                 defs_string(defs, (*group)->words[DEF_NAME]);
+    vec_each (category, &categories)
+        vec_push(&words->is_instant, g_strcmp0(*category, "cpu_instant_event") == 0);
     for (size_t on_stream = 0; on_stream <= MIN(words->streams->devices.count, 1); on_stream++) {
         for (uint32_t slot = 0; slot < categories.count; slot++) {
+            const char *category = categories.at[slot];
+            if (!category || (on_stream && words->is_kineto && !is_kineto_activity(category)))
+                category = usual_category(words->streams, defs, slot, on_stream);
             GString *text = phrases_begin(&words->regions);
             g_string_append(text, ",\"name\":");
             escape_append_json(text, producer_name(defs, slot - 1));
             g_string_append(text, ",\"cat\":");
-            escape_append_json(text, categories.at[slot]
-                                         ? categories.at[slot]
-                                         : usual_category(words->streams, defs, slot, on_stream));
+            escape_append_json(text, category);
             phrases_end(&words->regions);
         }
     }
@@ -154,6 +165,7 @@ void event_words_clear(void *data)
     for (Space space = 0; space < MAPPED_SPACES; space++)
         phrases_clear(&words->names[space]);
     vec_free(&words->is_json);
+    vec_free(&words->is_instant);
     table_clear(&words->correlations);
 }
 
@@ -194,10 +206,14 @@ void put_track_names(const EventWriter *writer, Ref location)
     if (tracks[location].names_process) {
         Ref rank = layout->places.at[location].rank;
         Ref host = rank == NO_REF ? location : layout->first_threads.at[rank];
+        const char *name =
+            on_device ? streams->devices.at[streams->device_of.at[location]].name
+                      : defs_name(defs, SPACE_PROCESS,
+                                  defs_word(defs, SPACE_LOCATION, host, LOCATION_PROCESS));
+        g_autofree char *with_rank =
+            on_device && rank != NO_REF ? g_strdup_printf("rank %u, %s", rank, name) : g_strdup(name);
         begin_name(writer, "process", location,
-                   on_device ? streams->devices.at[streams->device_of.at[location]].name
-                             : defs_name(defs, SPACE_PROCESS,
-                                         defs_word(defs, SPACE_LOCATION, host, LOCATION_PROCESS)));
+                   writer->words->is_one_rank ? name_without_rank(name) : with_rank);
         if (on_device && rank != NO_REF)
             put_owner(writer->out, HOST_ARGUMENT, tracks[host].pid);
         put_text(writer->out, "}}");
@@ -408,7 +424,7 @@ void rank_members_each(View *view, Ref rank, MemberFunc *visit, void *data)
     }
 }
 
-void put_member(Bytes *out, const char *key, json_object *value)
+void put_member(void *out, const char *key, json_object *value)
 {
     put_json_string(out, key);
     put_char(out, ':');

@@ -14,15 +14,19 @@ typedef struct {
     bool names_process; /* it is the first with its pid */
 } Track;
 
-/* The text of one view's events. All of it but `tracks` is made by event_words_fill. */
+/* The text of one view's events. Set the members up to `is_one_rank`, then fill it. */
 typedef struct {
     VEC(Track) tracks; /* by location */
+    bool is_kineto;
+    bool is_one_rank; /* in each file */
+
     Indices owners; /* see lane_owners */
     Phrases places;    /* by location: its pid and tid, and the key of the time */
     Phrases regions;   /* by slot: the name and category; then again, for calls on a stream */
     Phrases names[MAPPED_SPACES], members;
     Phrases values;     /* by slot of a string, as JSON; only if an attribute holds JSON */
     Bytes is_json;      /* by attribute */
+    Bytes is_instant; /* by slot: Kineto writes it without a length */
     Table correlations; /* a call that has none yet, but is tied to another -> its id */
 
     const Streams *streams;
@@ -83,5 +87,5 @@ void put_markers(const EventWriter *writer, Ref location);
 /* The members of a rank's outer object that its source had. */
 typedef void MemberFunc(void *data, const char *key, struct json_object *value);
 void rank_members_each(View *view, Ref rank, MemberFunc *visit, void *data);
-/* With a comma after it. */
-void put_member(Bytes *out, const char *key, struct json_object *value);
+/* To Bytes, with a comma after it. */
+void put_member(void *out, const char *key, struct json_object *value);

@@ -21,8 +21,8 @@ static const EventRange *range_of(const WithinSurvey *survey, const EventRef *wh
 /* A blocking collective must not outlast the call that is closed around it. */
 static bool is_inside(const WithinSurvey *survey, const Operation *op)
 {
-    const EventRange *first = range_of(survey, operation_first(op));
-    const EventRange *last = range_of(survey, operation_last(op));
+    const EventRange *first = range_of(survey, op->post.kind ? &op->post : &op->done);
+    const EventRange *last = range_of(survey, op->done.kind ? &op->done : &op->post);
     bool blocks = op->post.kind == EV_MPI_COLLECTIVE_BEGIN || op->post.kind == EV_RMA_COLLECTIVE_BEGIN;
     return first && last && (!blocks || first == last);
 }
