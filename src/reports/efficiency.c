@@ -135,7 +135,7 @@ static bool find_ideal_runtime(Report *report, const Scope *scope, const UsefulT
     if (unjudged > WORTH_A_WARNING * time)
         report_warn_first(report,
                           "%s of communication could not be judged, which is %s of the ranks' "
-                          "time: its partners are not recorded. %s",
+                          "time. %s",
                           show_ticks(view, unjudged).text, show_percent(unjudged, time).text,
                           isnan(all->ideal) ? "No run on an ideal network is predicted."
                                             : "It keeps its length on the ideal network.");

@@ -97,14 +97,11 @@ static void warn_of_doubts(View *view, const Prediction *prediction, const Routi
     if (unjudged * LEAST_UNJUDGED_SHARE > profile->ticks || totals->lone_sends ||
         totals->lone_receives || totals->partial_collectives)
         view_warn(view,
-                  "%s of communication could not be judged, and is replayed as if it were work: "
-                  "its partners are not recorded.",
+                  "%s of communication could not be judged, and is replayed as if it were work.",
                   show_seconds((double)unjudged / (double)view->defs->resolution).text);
     if (prediction->cycles)
-        view_warn(view,
-                  "Calls wait for each other in %s cycle%s of dependencies; one call of each keeps "
-                  "its length.",
-                  show_count(prediction->cycles).text, plural(prediction->cycles));
+        view_warn(view, "Calls wait for each other in a cycle of dependencies, so one of them "
+                        "keeps its length.");
     if (own->scenario.work.has_uneven_rounds)
         view_warn(view, "Some locations have more of these calls than others, so their k-th calls "
                         "may not be of one round.");
