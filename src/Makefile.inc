@@ -1,6 +1,7 @@
 include src/base/Makefile.inc
 include src/trace/Makefile.inc
 include src/codec/Makefile.inc
+include src/csv/Makefile.inc
 include src/sources/Makefile.inc
 include src/survey/Makefile.inc
 include src/analysis/Makefile.inc

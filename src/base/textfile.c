@@ -33,3 +33,16 @@ char *textfile_read(const char *path, size_t limit, GError **error)
         memmove(text, text + strlen(MARK), size + 1 - strlen(MARK));
     return g_steal_pointer(&text);
 }
+
+char **textfile_lines(const char *text)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    for (bool is_last = false; !is_last;) {
+        size_t length = strcspn(text, "\r\n");
+        g_ptr_array_add(lines, g_strndup(text, length));
+        is_last = !text[length];
+        text += length + 1 + (text[length] == '\r' && text[length + 1] == '\n');
+    }
+    g_ptr_array_add(lines, NULL);
+    return (char **)g_ptr_array_free(lines, FALSE);
+}

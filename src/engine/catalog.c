@@ -87,7 +87,7 @@ const NamedView *catalog_find(const Catalog *catalog, const char *name)
 char **named_view_lines(const NamedView *view, GError **error)
 {
     g_autofree char *text = textfile_read(view->path, SMALL_TEXT_LIMIT, error);
-    char **lines = text ? g_strsplit(text, "\n", -1) : NULL;
+    char **lines = text ? textfile_lines(text) : NULL;
     for (char **line = lines; line && *line; line++)
         g_strstrip(*line);
     return lines;

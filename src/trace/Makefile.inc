@@ -9,6 +9,8 @@ libfroomfs_a_SOURCES += \
 	src/trace/defs.h \
 	src/trace/devices.c \
 	src/trace/devices.h \
+	src/trace/energy_units.c \
+	src/trace/energy_units.h \
 	src/trace/event_kinds.c \
 	src/trace/event_kinds.h \
 	src/trace/layout.c \

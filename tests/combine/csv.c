@@ -20,7 +20,7 @@ static const char *const forms[] = {
     "sep=;\n\"Time\";\"power\n[W]\";\n\"1\";\"55,25\";\n\"2,5\";\"1.234\";\n",
     "# time,power [W]\n1,5.525e1\n2.5,\"1,234.0\"\n",
     "time,power [W]\n1,\"55,25\"\n\"2,5\",1\u202f234\n",
-    "time,power [W]\n1,55.25\n1.5,\n1.75,N/A\n2,[Not Supported]\n2.5,1234\n-1,7\n11,7\n",
+    "time,power [W]\n1,55.25\n1.5,\n1.75,N/A\n2,[Not Supported]\n2.5,1234\n11,7\n",
     ",name,power [W],elapsed [ms]\n0,\"A, B\",55.25,1000\n1,C,1234,2500\n",
     "time,power\n[ms],W\n1000,55.25\n2000,#DIV/0!\n2500,1234\n",
     "time;power [W]\n1,000;55,250\n2,500;1.234\n",
@@ -34,10 +34,16 @@ static const char *const forms[] = {
     "when,power [W]\n2024-05-13T12:00:01Z,55.25\n2024-05-13T14:00:02.500+02:00,1234\n",
     "timestamp, power [W]\n2024/05/13 12:00:01.000, 55.25 W\n2024/05/13 12:00:02.500, 1234 W\n",
     "Zeit;power [W]\n13.05.2024 12:00:01;55,25\n13.05.2024 12:00:02,5;1234\n",
-    "time,power [W]\n13/05/2024 12:00:01,55.25\n13/05/24 12:00:02.5,1234\n01/05/2024,7\n",
+    "time,power [W]\n13/05/2024 12:00:01,55.25\n13/05/24 12:00:02.5,1234\n01/06/2024,7\n",
     "time,power [W]\n5/13/2024 12:00:01 PM,55.25\n5/13/2024 6:30:02.5 AM -0530,1234\n",
     "time,power [W]\nMon May 13 12:00:01 UTC 2024,55.25\n13-May-2024 12:00:02.5,1234\n",
     "date,time,power [W]\n2024-05-13,12:00:01,55.25\n2024-05-13,12:00:02.5,1234\n",
+    "when,power [W]\n20240513T120001Z,55.25\n20240513T140002.5+0200,1234\n",
+    "time,power [W]\n20240513120001,55.25\n20240513120002.5,1234\n",
+    "#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:01  55.25\n"
+    "#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:02.5  1234\n",
+    "# time   power[W]\n  1    55.25\n  2      -\n  2.5  1234  \n",
+    "time,power\ns,W\n1,55.25\ntime,power\ns,W\n2.5,1234\n",
 };
 
 TEST_EACH(every_form_gives_the_same_samples, G_N_ELEMENTS(forms))
@@ -76,6 +82,32 @@ TEST(an_index_splits_the_series_unless_it_counts_rows)
 }
 
 static const struct {
+    const char *text, *events, *warning;
+} losses[] = {
+    {"time,w,v\n1,5,\n2,6,\n3,7", "2000 metric w 5; 3000 metric w 6", "line 4, the last"},
+    {"time,w\n1,55 W\n2,6", "2000 metric w 55", "line 3, the last"},
+    {"time,w [mW]\n1,55 mW\n2,60 m", "2000 metric w 55", "line 3, the last"},
+    {"t0,x,y\n1,2,3\n2,3,4\ntime,w\n3,5\n", "4000 metric w 5", "2 rows with a time above"},
+    {"time,w\n1,5\n1,6\n2,7\n", "2000 metric w 5; 2000 metric w 6; 3000 metric w 7",
+     "line 3 on, one series has several values"},
+};
+
+TEST_EACH(what_is_left_out_or_in_doubt_gets_a_warning, G_N_ELEMENTS(losses))
+{
+    test_note("%s", losses[i].text);
+    assert_text(location_events(with_table(losses[i].text), "1"), losses[i].events);
+    assert_contains(cat_view(make_trace(TRACE), "table.csv", "metrics=table/report/counters.json"),
+                    losses[i].warning);
+}
+
+TEST(times_of_day_go_on_past_midnight)
+{
+    const char *table = write_file("table.csv", "time,w\n23:59:59,5\n00:00:01,6\n");
+    assert_text(location_events(export_view(make_trace(TRACE), table, "metrics=table,start:0"), "1"),
+                "1000 metric w 5; 3000 metric w 6");
+}
+
+static const struct {
     const char *text, *line, *cause;
 } faults[] = {
     {"", "line 1", "no header"},
@@ -89,6 +121,9 @@ static const struct {
     {"time,w\n1,5\n2,high\n", "line 3", "\"high\" is not a number"},
     {"time,w\n1,5\n2,6x\n", "line 3", "\"6x\" has another unit"},
     {"time,w\n1,5 W\n2,6\n3,1 kW\n", "line 4", "another unit"},
+    {"time,w\n1,50\n1.001,250\n2,51\n2.001,251\n", "line 3", "look like as many devices"},
+    {"time,w\n1,50\n1,250\n2,51\n2,251\n", "line 3", "look like as many devices"},
+    {"time,w,v\n1,5\ntime,w,v\n2,5,6\n", "line 2", "2 cells"},
     {"time,w\n1,1e999\n", "line 2", "too large"},
     {"time,w\n1,\"1,234\"\n", "line 2", "decimals or thousands"},
     {"time,w\nsoon\033,5\n", "line 2", "\"soon\\x1b\" is not a time"},

@@ -66,20 +66,46 @@ static const struct {
     {"time,socket,cpu,w\n1,0,0,5\n1,0,1,5\n1,1,0,5\n2,0,0,5\n2,0,1,5\n2,1,0,5\n",
      "machine:w[0,0], machine:w[0,1], machine:w[1,0]"},
     {"time,rank,cpu\n1,0,9\n1,1,50\n2,0,9\n2,1,50\n", "machine:cpu[0], machine:cpu[1]"},
+    /* Whatever else tells rows apart, also where their times differ a little. */
+    {"time,pci.bus_id,pstate,w\n1,0:07:00.0,P0,5\n1.001,0:0F:00.0,P0,6\n2,0:07:00.0,P2,7\n",
+     "machine:w[0:07:00.0], machine:w[0:0F:00.0]"},
+    {"time,uuid,index,w\n1,GPU-b,0,5\n1,GPU-a,1,6\n", "machine:w[0], machine:w[1]"},
+    {"time,uuid,w\n1,GPU-a,5\n2,GPU-a,6\n", "machine:w"},
+    {"time,gpu,w\n1,0,5\n1.003,1,6\n3,0,7\n3.003,1,8\n", "machine:w[0], machine:w[1]"},
+    {"time,gpu,w\n1,0,5\n2,0,5\n3,0,5\n1.5,1,6\n2.5,1,6\n3.5,1,6\n", "machine:w[0], machine:w[1]"},
+    {"time,rail,w\n1,a,5\n1.5,b,6\n2,a,5\n2.5,b,6\n3,a,5\n", "machine:w[a], machine:w[b]"},
+    {"time,slot,w\n1,4,5.5\n1,7,6\n2,4,5\n2,7,6\n", "machine:w[4], machine:w[7]"},
+    {"time gpu w\ns Idx W\n1 2 5\n", "machine:w[2]"},
+    /* Columns of one name. */
+    {";S0;S0;S1;S1\ntime;r;w;r;w\n1;5;6;7;8\n;S0;S0;S1;S1\ntime;r;w;r;w\n",
+     "machine:S0 r, machine:S0 w, machine:S1 r, machine:S1 w"},
+    {"All,S0,,S1\ntime,r,w,r,w\n1,5,6,7,8\n",
+     "machine:S0 r, machine:S0 w, machine:S1 r, machine:S1 w"},
+    {"time,w,w\n1,5,6\n", "machine:w, machine:w #2"},
+    /* Text that only describes a row. */
+    {"time,step,w\n1,load,5\n1.5,load,6\n2,run,7\n2.5,run,6\n3,load,5\n", "machine:w"},
     /* Values under the same names. */
     {"time,rank\n1,3\n2,4\n", "machine:rank"},
     {"time,rank,w\n1,0.5,5\n2,1,6\n", "machine:rank, machine:w"},
     {"time,cpu,w\n1,0,5\n2,1,6\n3,0,5\n4,1,6\n", "machine:cpu, machine:w"},
-    {"time,cpu,w\n1,37,5\n1,42,6\n2,37,5\n2,40,6\n", "machine:cpu, machine:w"},
+    {"time,cpu,w\n1,37,5\n1,42,6\n2,40,7\n2,37,8\n", "machine:cpu, machine:w"},
     {"time,cpu,w\n1,0,5\n1,0,6\n1,100,6\n2,0,5\n2,100,6\n", "machine:cpu, machine:w"},
     {"time,gpu,w\n1,0,5\n2,0,6\n", "machine:gpu, machine:w"},
-    {"time,cpu [%],w\n1,0,5\n1,1,6\n2,0,5\n2,1,6\n", "machine:cpu, machine:w"},
+    {"time,gpu [%],w\n1,0,5\n1.5,1,6\n2,0,5\n2.5,1,6\n", "machine:gpu, machine:w"},
 };
 
 TEST_EACH(keys_split_the_series_and_values_do_not, G_N_ELEMENTS(keys))
 {
     test_note("%s", keys[i].table);
     assert_text(series_of(view_of(TWO_NODES, keys[i].table, "metrics=table")), keys[i].series);
+}
+
+TEST(energy_is_a_total_unless_it_often_falls)
+{
+    assert_definitions(view_of(TWO_NODES, "time,a [mJ],b (Joules)\n1,5,50\n2,7,48\n3,9,51\n", "metrics=table"),
+                       "member",
+                       "member a description=a type=double unit=mJ\n"
+                       "member b description=b mode=relative_last type=double unit=Joules");
 }
 
 TEST(the_notes_say_where_series_go)
@@ -108,7 +134,12 @@ static const struct {
     {TWO_NODES, "time,w\n0,1\n4,2\n4.001,3\n", "metrics=table", "1000 metric w 1; 5000 metric w 2"},
     {TWO_NODES, "time,w\n1715601602,2\n1715601601,1\n", "metrics=table,start:25%",
      "2000 metric w 1; 3000 metric w 2"},
-    {TWO_NODES, "time,w\n70,1\n72,2\n", "metrics=table,start:-1.5s", "1500 metric w 2"},
+    {TWO_NODES, "time,w\n70,1\n72,2\n", "metrics=table,start:-1.5s",
+     "1000 metric w 1; 1500 metric w 2"},
+    /* A level is carried into the trace, and a total interpolated at its ends. */
+    {TWO_NODES, "time,w\n-2,1\n-1,2\n9,3\n", "metrics=table", "1000 metric w 2"},
+    {TWO_NODES, "time,e [J]\n-1,100\n9,200\n", "metrics=table",
+     "1000 metric e 110; 5000 metric e 150"},
     {TWO_NODES, "time,w\n0.5,1\n", "time=2s../metrics=table", "3500 metric w 1"},
     {"0: 1715601600000000000 +f; 1715601609000000000 -f; 1:", "time,w\n1715601601.000000001,1\n",
      "metrics=table", "1715601601000000001 metric w 1"},

@@ -23,6 +23,7 @@ TEST(a_name_stands_wherever_a_step_may)
 
 static const char *const as_editors_save[] = {
     "# Only b\r\nnompi\r\ndrop=a\r\n",
+    "# Only b\rnompi\rdrop=a\r",
     "\xef\xbb\xbf# Only b\nnompi\ndrop=a",
     "# Only b\n\n  nompi \t\n# and then\ndrop=a  \n\n",
 };

@@ -43,6 +43,7 @@ static const struct {
      "SCOREP_REGION_NAMES_END\r\n",
      "main|"},
     {"SCOREP_REGION_NAMES_BEGIN EXCLUDE * INCLUDE main", "main|"},
+    {"# Why\rSCOREP_REGION_NAMES_BEGIN\rEXCLUDE * # all\rINCLUDE main\r", "main|"},
 
     {LIST("EXCLUDE", "main\n" DOT), "solve|a#b|v[1]|"},
     {LIST("EXCLUDE", "s*\nint dot(*)\ndot"), ALL},
@@ -59,6 +60,7 @@ static const struct {
     {LIST("FILE_INCLUDE", "*.c") LIST("FILE_EXCLUDE", "main.c"), "solve|"},
     {"BEGIN_INSTRUMENT_SECTION\nloops routine=\"#\"\nEND_INSTRUMENT_SECTION\n", ALL},
     {" BEGIN_INCLUDE_LIST \r\n  main \t\r\n\r\nEND_INCLUDE_LIST\r\n", "main|"},
+    {"# Why\rBEGIN_INCLUDE_LIST\rmain\rEND_INCLUDE_LIST\r", "main|"},
 };
 
 static const char *entered_names(const char *anchor)

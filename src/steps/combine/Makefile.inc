@@ -1,10 +1,6 @@
 libfroomfs_a_SOURCES += \
-	src/steps/combine/cells.c \
-	src/steps/combine/cells.h \
 	src/steps/combine/compare.c \
 	src/steps/combine/family.c \
-	src/steps/combine/header.c \
-	src/steps/combine/header.h \
 	src/steps/combine/keys.c \
 	src/steps/combine/keys.h \
 	src/steps/combine/match.c \
@@ -19,7 +15,8 @@ libfroomfs_a_SOURCES += \
 	src/steps/combine/metrics_defs.c \
 	src/steps/combine/readings.c \
 	src/steps/combine/readings.h \
-	src/steps/combine/rows.c \
-	src/steps/combine/rows.h \
+	src/steps/combine/series.c \
+	src/steps/combine/turns.c \
+	src/steps/combine/turns.h \
 	src/steps/combine/world.c \
 	src/steps/combine/world.h

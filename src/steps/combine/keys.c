@@ -1,160 +1,240 @@
 #include "steps/combine/keys.h"
 
-#include "base/pool.h"
-#include "base/table.h"
-#include "steps/combine/cells.h"
+#include "steps/combine/turns.h"
 
-/* Up to here, an index that differs in every row is one look at that many devices. */
-enum { MOST_DEVICES = 64 };
+enum {
+    MOST_DEVICES = 64, /* up to here, an index that differs in every row is one look at each */
+    MOST_PLACES = 7,   /* of a number that may be a device's */
+    MOST_KEYS = 8,
+};
+
+/* What a column may be, by its name and its cells. Keys are sought in this order. */
+typedef enum {
+    ROLE_INDEX,    /* a key */
+    ROLE_RANK,     /* a key, if values are left */
+    ROLE_IDENTITY, /* a key where it tells rows apart that the others do not */
+    ROLE_DEVICE,   /* its name also heads loads and counts */
+    ROLE_TEXT,
+    ROLE_NUMBER, /* small and whole */
+    ROLE_NO_KEY,
+} KeyRole;
 
 typedef struct {
-    size_t rows;
-    Bytes irregular; /* by column: a cell is anything but a small whole number */
-    Bytes numeric;   /* by column: a cell is a number */
-    bool index_repeats;
-} ColumnKinds;
+    size_t column;
+    KeyRole role;
+    GHashTable *numbers; /* of its different cells */
+    Indices labels;      /* by row: that number */
+} Candidate;
 
-static bool next_row(const Header *header, Rows *rows)
+typedef struct {
+    Keys *keys;
+    Sheet *sheet;
+    VEC(Candidate) candidates; /* the host comes first */
+    TimedRows sorted;
+    size_t values; /* the columns of numbers that are left */
+} KeySearch;
+
+static KeyRole role_of(const Sheet *sheet, size_t column)
 {
-    while (rows_next(rows, NULL) && row_width(rows) && job_continues(NULL))
-        if (!header_repeats(header, rows))
-            return true;
-    return false;
+    const Header *header = sheet->header;
+    const Heading *heading = &header->columns.at[column];
+    bool is_text = sheet_holds_text(sheet, column);
+    bool is_small = sheet->columns.at[column].digits <= MOST_PLACES && !*heading->unit;
+    if (column == header->time || column == header->day || column == header->host)
+        return ROLE_NO_KEY;
+    /* The second is how nvidia-smi dmon marks its key. */
+    if (heading_is(heading, NAMES("index")) || !g_ascii_strcasecmp(heading->unit, "idx"))
+        return ROLE_INDEX;
+    if (heading_is(heading, NAMES("rank", "mpirank")))
+        return is_small ? ROLE_RANK : is_text ? ROLE_IDENTITY : ROLE_NO_KEY;
+    if (heading_is(heading, NAMES("gpuindex", "gpuidx", "gpuid", "deviceindex", "deviceid", "cpuid",
+                                  "socketid", "sensorid", "uuid", "gpuuuid", "pcibusid", "busid",
+                                  "gpubusid", "serial", "gpuserial")) ||
+        (is_text && heading_is(heading, NAMES("sensor", "metric", "domain", "zone", "channel"))))
+        return ROLE_IDENTITY;
+    if (heading_is(heading, NAMES("socket", "cpu", "device", "gpu", "card", "package", "core")))
+        return is_text ? ROLE_IDENTITY : is_small ? ROLE_DEVICE : ROLE_NO_KEY;
+    if (heading_is(heading, NAMES("pstate", "state", "status", "phase", "mode", "comment", "note")))
+        return ROLE_NO_KEY;
+    return is_text ? ROLE_TEXT : is_small && *heading->name ? ROLE_NUMBER : ROLE_NO_KEY;
 }
 
-static bool is_small_whole(const char *cell)
+static void add_candidate(KeySearch *search, size_t column, KeyRole role)
 {
-    enum { MOST_PLACES = 7 };
-    size_t digits = strspn(cell, "0123456789");
-    return digits && digits <= MOST_PLACES && !cell[digits];
+    vec_push(&search->candidates,
+             {column, role, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), {0}});
 }
 
-static GHashTable *names_new(void)
+static void list_candidates(KeySearch *search)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-/* Numbers the different texts from 1. */
-static size_t number_of(GHashTable *names, const char *text)
-{
-    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(names, text));
-    if (!number) {
-        number = g_hash_table_size(names) + 1;
-        g_hash_table_insert(names, g_strdup(text), GSIZE_TO_POINTER(number));
+    const Sheet *sheet = search->sheet;
+    auto_vec Words order = {0};
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        vec_push(&search->keys->unused,
+                 sheet_holds_text(sheet, i) || !*sheet->header->columns.at[i].name);
+        search->values +=
+            sheet->columns.at[i].numbers && keys_leave_value(search->keys, sheet->header, i);
+        vec_push(&order, (uint64_t)role_of(sheet, i) << 32 | i);
     }
-    return number;
+    vec_sort(&order, compare_words);
+    add_candidate(search, sheet->header->host, ROLE_NO_KEY);
+    vec_each (entry, &order)
+        if (*entry >> 32 != ROLE_NO_KEY)
+            add_candidate(search, (uint32_t)*entry, (KeyRole)(*entry >> 32));
 }
 
-static void take_census(const Header *header, size_t index, ColumnKinds *kinds)
+static bool label_row(void *data, GError **error)
 {
-    g_autoptr(GHashTable) indices = names_new();
-    g_auto(Rows) rows;
-    Number number;
-    vec_pad(&kinds->irregular, header->columns.count);
-    vec_pad(&kinds->numeric, header->columns.count);
-    for (rows_begin(&rows, header->data, header->separator, true); next_row(header, &rows);) {
-        kinds->rows++;
-        kinds->index_repeats =
-            kinds->index_repeats || number_of(indices, row_cell(&rows, index)) < kinds->rows;
-        for (size_t i = 0; i < header->columns.count; i++) {
-            kinds->irregular.at[i] |= !is_small_whole(row_cell(&rows, i));
-            kinds->numeric.at[i] = kinds->numeric.at[i] || number_scan(row_cell(&rows, i), &number);
+    KeySearch *search = data;
+    TimedRows *rows = &search->keys->rows;
+    vec_each (candidate, &search->candidates) {
+        const char *cell = sheet_cell(search->sheet, candidate->column);
+        size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(candidate->numbers, cell));
+        if (!number) {
+            number = g_hash_table_size(candidate->numbers) + 1;
+            g_hash_table_insert(candidate->numbers, g_strdup(cell), GSIZE_TO_POINTER(number));
+        }
+        vec_push(&candidate->labels, (uint32_t)number);
+    }
+    TimedRow row = {0, (uint32_t)rows->count, *vec_last(&search->candidates.at->labels)};
+    vec_push(rows, row);
+    return sheet_time(search->sheet, search->sheet->header->time, &vec_last(rows)->time, error);
+}
+
+static void set_aside(KeySearch *search, Candidate *candidate)
+{
+    uint8_t *unused = &search->keys->unused.at[candidate->column];
+    search->values -= !*unused && search->sheet->columns.at[candidate->column].numbers;
+    *unused = true;
+    candidate->role = ROLE_NO_KEY;
+}
+
+static void take_key(KeySearch *search, Candidate *candidate)
+{
+    set_aside(search, candidate);
+    search->keys->unused.at[candidate->column] = false;
+    vec_push(&search->keys->columns, candidate->column);
+    turns_split(&search->sorted, &candidate->labels);
+}
+
+static void take_named_keys(KeySearch *search)
+{
+    size_t rows = search->sorted.count;
+    vec_each (each, &search->candidates) {
+        /* Data frames number their rows in a column called index too. */
+        bool counts_rows = rows > MOST_DEVICES && g_hash_table_size(each->numbers) == rows;
+        if ((each->role == ROLE_INDEX && counts_rows) ||
+            (each->role == ROLE_IDENTITY && !turns_changes(&search->sorted, &each->labels)))
+            set_aside(search, each);
+        else if (each->role == ROLE_INDEX || each->role == ROLE_IDENTITY ||
+                 (each->role == ROLE_RANK && search->values > 1))
+            take_key(search, each);
+    }
+}
+
+static bool takes_turns(const KeySearch *search, const Candidate *candidate)
+{
+    if (candidate->role < ROLE_DEVICE || candidate->role == ROLE_NO_KEY ||
+        (candidate->role != ROLE_TEXT && search->values < 2) ||
+        !turns_changes(&search->sorted, &candidate->labels))
+        return false;
+    /* Numbers that go round and round may also be a load, or the steps of a cycle. */
+    bool may_be_load = candidate->role == ROLE_NUMBER ||
+                       heading_is(&search->sheet->header->columns.at[candidate->column], NAMES("cpu"));
+    return turns_fill_moments(&search->sorted, &candidate->labels) ||
+           (!may_be_load && turns_run_side_by_side(&search->sorted, &candidate->labels));
+}
+
+/* Where each socket numbers its cores from 0, only the two columns together tell rows apart. */
+static bool take_devices_together(KeySearch *search)
+{
+    auto_vec TimedRows joined = {0};
+    auto_vec Indices labels = {0};
+    size_t count = 0;
+    vec_append(&joined, search->keys->rows.at, search->keys->rows.count);
+    vec_each (each, &search->candidates) {
+        if (each->role == ROLE_DEVICE) {
+            turns_split(&joined, &each->labels);
+            count++;
         }
     }
-}
-
-const char *keys_join(const Words *columns, const Rows *rows, GString *text)
-{
-    g_string_truncate(text, 0);
-    vec_each (column, columns) {
-        g_string_append(text, column == columns->at ? "" : ",");
-        g_string_append(text, row_cell(rows, *column));
-    }
-    return text->str;
-}
-
-/*
- * Do these columns go through the same few values at each moment, once each? A load that is sampled
- * faster than its clock ticks does not. A tenth of the rows may be missing.
- */
-static bool enumerates(const Header *header, const Words *columns, size_t row_count)
-{
-    g_autoptr(GHashTable) moments = names_new(), values = names_new();
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_auto(Table) seen = {0};
-    g_auto(Rows) rows;
-    auto_vec Words known = {0};
-    vec_push(&known, header->time);
-    vec_push(&known, header->day);
-    vec_push(&known, header->host);
-    vec_each (key, &header->keys)
-        vec_push(&known, *key);
-    for (rows_begin(&rows, header->data, header->separator, true); next_row(header, &rows);) {
-        Key pair = {number_of(moments, keys_join(&known, &rows, text)), 0};
-        pair.b = number_of(values, keys_join(columns, &rows, text));
-        size_t grid = (size_t)g_hash_table_size(moments) * g_hash_table_size(values);
-        if (table_set(&seen, pair, 1) || grid - grid / 10 > row_count)
-            return false;
-    }
-    return g_hash_table_size(moments) > 1 && g_hash_table_size(values) > 1;
-}
-
-/* Are there values left if these columns are keys too? */
-static bool leaves_values(const Header *header, const ColumnKinds *kinds, size_t taken)
-{
-    size_t left = 0;
-    for (size_t i = 0; i < header->columns.count; i++)
-        left += kinds->numeric.at[i] && *header->columns.at[i].name && i != header->counter &&
-                !header_splits_or_times(header, i);
-    return left > taken;
-}
-
-static bool may_be_key(const Header *header, const ColumnKinds *kinds, size_t column)
-{
-    return column != NO_COLUMN && !header_splits_or_times(header, column) &&
-           !kinds->irregular.at[column] && !*header->columns.at[column].unit;
-}
-
-static bool try_keys(Header *header, const ColumnKinds *kinds, const Words *columns)
-{
-    if (!leaves_values(header, kinds, columns->count) || !enumerates(header, columns, kinds->rows))
+    vec_pad(&labels, joined.count);
+    vec_each (row, &joined)
+        labels.at[row->row] = row->group;
+    if (count < 2 || count >= search->values || !turns_fill_moments(&search->sorted, &labels))
         return false;
-    vec_each (column, columns)
-        vec_push(&header->keys, *column);
+    vec_each (each, &search->candidates)
+        if (each->role == ROLE_DEVICE)
+            take_key(search, each);
     return true;
 }
 
-/* These names also head loads and counts. One alone may tell the rows apart, or all together. */
-static void find_devices(Header *header, const ColumnKinds *kinds)
+static bool take_next_key(KeySearch *search)
 {
-    static const char *const names[] = {"socket", "cpu", "device", "gpu"};
-    auto_vec Words all = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        uint64_t column = header_column(header, (const char *const[]){names[i], NULL});
-        if (!may_be_key(header, kinds, column))
-            continue;
-        if (try_keys(header, kinds, &(Words){.at = &column, .count = 1}))
-            return;
-        vec_push(&all, column);
+    for (KeyRole role = ROLE_DEVICE; role < ROLE_NO_KEY; role++) {
+        vec_each (each, &search->candidates) {
+            if (each->role == role && takes_turns(search, each)) {
+                take_key(search, each);
+                return true;
+            }
+        }
+        if (role == ROLE_DEVICE && take_devices_together(search))
+            return true;
     }
-    if (all.count > 1)
-        try_keys(header, kinds, &all);
+    return false;
 }
 
-void keys_find(Header *header)
+static void warn_of_doubtful_keys(const KeySearch *search)
 {
-    size_t index = header_column(header, (const char *const[]){"index", NULL});
-    size_t rank = header_column(header, (const char *const[]){"rank", "mpirank", NULL});
-    ColumnKinds kinds = {0};
-    take_census(header, index, &kinds);
-    /* Data frames number their rows in a column of this name too. */
-    bool counts_rows = kinds.rows > MOST_DEVICES && !kinds.index_repeats;
-    header->counter = counts_rows ? index : NO_COLUMN;
-    if (index != NO_COLUMN && !counts_rows)
-        vec_push(&header->keys, index);
-    if (may_be_key(header, &kinds, rank) && leaves_values(header, &kinds, 1))
-        vec_push(&header->keys, rank);
-    find_devices(header, &kinds);
-    vec_free(&kinds.irregular);
-    vec_free(&kinds.numeric);
+    size_t rows = search->sorted.count;
+    vec_each (each, &search->candidates) {
+        const Heading *heading = search->sheet->header->columns.at;
+        bool may_name_devices =
+            each->role == ROLE_TEXT ||
+            (each->role == ROLE_DEVICE && !heading_is(&heading[each->column], NAMES("cpu", "gpu")));
+        if (may_name_devices && g_hash_table_size(each->numbers) <= rows / 2 &&
+            turns_changes(&search->sorted, &each->labels) > rows / 4)
+            view_warn(search->sheet->view,
+                      "The column \"%s\" often changes within a series. If it tells devices "
+                      "apart, call it index.",
+                      heading[each->column].cell);
+    }
+}
+
+bool keys_find(Keys *keys, Sheet *sheet, GError **error)
+{
+    KeySearch search = {.keys = keys, .sheet = sheet};
+    list_candidates(&search);
+    bool ok = sheet_each_row(sheet, label_row, &search, error);
+    if (ok) {
+        vec_append(&search.sorted, keys->rows.at, keys->rows.count);
+        turns_sort(&search.sorted);
+        take_named_keys(&search);
+        while (keys->columns.count < MOST_KEYS && take_next_key(&search))
+            continue;
+        warn_of_doubtful_keys(&search);
+    }
+    vec_each (candidate, &search.candidates) {
+        g_hash_table_unref(candidate->numbers);
+        vec_free(&candidate->labels);
+    }
+    vec_free(&search.candidates);
+    vec_free(&search.sorted);
+    return ok;
+}
+
+void keys_clear(Keys *keys)
+{
+    vec_free(&keys->columns);
+    vec_free(&keys->unused);
+    vec_free(&keys->rows);
+}
+
+bool keys_leave_value(const Keys *keys, const Header *header, size_t column)
+{
+    vec_each (key, &keys->columns)
+        if (*key == column)
+            return false;
+    return column != header->time && column != header->day && column != header->host &&
+           !keys->unused.at[column];
 }

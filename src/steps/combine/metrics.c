@@ -1,10 +1,15 @@
 /* metrics: the columns of a CSV file become metrics, on locations of their own. */
 #include "steps/combine/metrics.h"
 
+#include "base/keyed.h"
 #include "base/text.h"
-#include "steps/combine/cells.h"
 
 #include <otf2/otf2.h>
+
+/* What a location's series are worth at the two ends of the clock. */
+typedef struct {
+    Samples opening, closing;
+} Edges;
 
 /* How the file's times relate to the view's clock. */
 typedef struct {
@@ -13,6 +18,8 @@ typedef struct {
     uint64_t start, end;
     const char *how;
     size_t inside, outside; /* samples */
+    size_t carried;
+    VEC(Edges) edges; /* by new location */
 } Placement;
 
 static const Samples *samples_of(const View *view, Ref location)
@@ -85,6 +92,44 @@ static bool refuse_ranges(View *view, const Timing *timing, const Placement *pla
                 trace_dated ? ", or set TZ to the file's time zone" : "");
 }
 
+/* The samples of a series on either side of a time. */
+typedef struct {
+    Key key;
+    const MetricReading *before, *after;
+} Neighbours;
+
+/*
+ * A log may be slower than the trace is long. So a level has its last value from the start on, and
+ * a running total is interpolated at both ends.
+ */
+static Samples sample_edge(const Readings *readings, const Samples *samples, __int128 time,
+                           bool is_start)
+{
+    KEYED(Neighbours) all = {0};
+    Samples edge = {0};
+    vec_each (sample, samples) {
+        Neighbours *own = keyed_row(&all, series_key(sample));
+        own->before = sample->time <= time ? sample : own->before;
+        own->after = sample->time > time && !own->after ? sample : own->after;
+    }
+    vec_each (own, &all.rows) {
+        if (!own->before || !own->after || own->before->time == time)
+            continue;
+        MetricReading sample = *own->before;
+        OTF2_MetricMode mode = readings->modes.at[sample.column];
+        double growth = own->after->value - sample.value;
+        bool is_total = mode == OTF2_METRIC_ACCUMULATED_START;
+        if (is_total && growth > 0)
+            sample.value += growth * (double)(time - sample.time) /
+                            (double)((__int128)own->after->time - sample.time);
+        sample.time = (int64_t)time;
+        if (is_total || (is_start && mode == OTF2_METRIC_ABSOLUTE_POINT))
+            vec_push(&edge, sample);
+    }
+    keyed_clear(&all);
+    return edge;
+}
+
 static bool compute_placement(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                               GError **error)
 {
@@ -102,13 +147,27 @@ static bool compute_placement(View *view, const Memo *memo G_GNUC_UNUSED, void *
                         count_before(samples, placement->anchor);
         placement->inside += inside;
         placement->outside += samples->count - inside;
+        Edges edges = {sample_edge(&metrics->readings, samples, placement->anchor, true),
+                       sample_edge(&metrics->readings, samples, placement->anchor + placement->length, false)};
+        placement->carried += edges.opening.count + edges.closing.count;
+        vec_push(&placement->edges, edges);
     }
-    return placement->inside || refuse_ranges(view, timing, placement, error);
+    return placement->inside || placement->carried || refuse_ranges(view, timing, placement, error);
+}
+
+static void clear_placement(void *result)
+{
+    Placement *placement = result;
+    vec_each (edges, &placement->edges) {
+        vec_free(&edges->opening);
+        vec_free(&edges->closing);
+    }
+    vec_free(&placement->edges);
 }
 
 static const Placement *placement_of(View *view, GError **error)
 {
-    static const Memo memo = {sizeof(Placement), compute_placement, NULL};
+    static const Memo memo = {sizeof(Placement), compute_placement, clear_placement};
     return view_memo(view, &memo, error);
 }
 
@@ -119,6 +178,9 @@ static bool explain(View *view, GString *text, GError **error)
         g_string_append_printf(text, "%s.\nSamples: %s within the trace, %s left out beyond it.\n",
                                placement->how, show_count(placement->inside).text,
                                show_count(placement->outside).text);
+    if (placement && placement->carried)
+        g_string_append_printf(text, "Values at the ends of the trace, from samples beyond it: %s.\n",
+                               show_count(placement->carried).text);
     return placement != NULL;
 }
 
@@ -149,10 +211,18 @@ static bool fill(Cursor *cursor, Batch *batch, GError **error)
     }
     const Placement *placement = cursor->context;
     const Samples *samples = samples_of(cursor->view, cursor->location);
-    size_t next = count_before(samples, placement->anchor) + cursor->tally.events;
-    size_t end = count_before(samples, placement->anchor + placement->length + 1);
-    while (next < end && batch->events.count < CLAMP(cursor->wanted, 1, BATCH_EVENTS))
-        add_sample(cursor, &samples->at[next++], batch);
+    const Metrics *metrics = cursor->view->data;
+    const Edges *edges = &placement->edges.at[cursor->location - metrics->first_location];
+    size_t first = count_before(samples, placement->anchor), next = cursor->tally.events;
+    size_t opened = edges->opening.count;
+    size_t inside = opened + count_before(samples, placement->anchor + placement->length + 1) - first;
+    size_t end = inside + edges->closing.count;
+    for (; next < end && batch->events.count < CLAMP(cursor->wanted, 1, BATCH_EVENTS); next++)
+        add_sample(cursor,
+                   next < opened   ? &edges->opening.at[next]
+                   : next < inside ? &samples->at[first + next - opened]
+                                   : &edges->closing.at[next - inside],
+                   batch);
     cursor->tally.added += batch->events.count;
     cursor->ended = next == end;
     return true;
@@ -162,13 +232,8 @@ static bool define(View *view, GError **error)
 {
     const InputText *file = &((const MetricsConfig *)view->config)->file;
     Readings *readings = &((Metrics *)view->data)->readings;
-    if (!readings_parse(readings, file->input->path, file->text, error))
-        return false;
-    for (size_t i = 0; i < readings->ignored.count; i++)
-        if (readings->ignored.at[i] && *readings->header.columns.at[i].name)
-            view_note(view, "Leaves out the column \"%s\", which holds no measurements.",
-                      readings->header.columns.at[i].cell);
-    return metrics_define(view, error);
+    return readings_parse(readings, view, file->input->path, file->text, error) &&
+           metrics_define(view, error);
 }
 
 static void clear(void *data)
@@ -179,12 +244,9 @@ static void clear(void *data)
     table_clear(&metrics->classes);
 }
 
-/* Dates without a zone mean something else to a process in another one. */
 static bool note_zone(void *config G_GNUC_UNUSED, Parsing *parsing, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *target = g_file_read_link("/etc/localtime", NULL);
-    const char *zone = g_getenv("TZ") ? g_getenv("TZ") : target;
-    g_string_append_printf(parsing->version, "@%x", g_str_hash(zone ? zone : ""));
+    g_string_append_printf(parsing->version, "@%x", local_zone_hash());
     return true;
 }
 

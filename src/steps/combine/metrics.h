@@ -19,10 +19,5 @@ typedef struct {
     Table classes;      /* series_key -> the metric + 1 */
 } Metrics;
 
-static inline Key series_key(const MetricReading *sample)
-{
-    return (Key){sample->column, sample->index};
-}
-
 /* Adds the locations and metrics for the readings. */
 bool metrics_define(View *view, GError **error);

@@ -126,8 +126,11 @@ static Ref class_of(Placing *placing, const MetricReading *sample)
     const char *index = readings->indices.values.at[sample->index];
     g_autofree char *name = g_strdup_printf(*index ? "%s[%s]" : "%s%s", heading->name, index);
     Ref title = defs_intern(defs, name), unit = defs_intern(defs, heading->unit);
-    Ref member = defs_add(defs, DEF_MEMBER, title, title, OTF2_METRIC_TYPE_OTHER,
-                          OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit);
+    g_autofree char *description =
+        *index ? g_strdup_printf("%s by %s", heading->name, readings->key_names) : g_strdup(name);
+    Ref about = defs_intern(defs, description);
+    Ref member = defs_add(defs, DEF_MEMBER, title, about, OTF2_METRIC_TYPE_OTHER,
+                          readings->modes.at[sample->column], OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit);
     class = defs_add(defs, DEF_METRIC_CLASS, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_ABSTRACT,
                      member);
     table_set(&placing->metrics->classes, series_key(sample), class + 1);

@@ -1,7 +1,7 @@
 /* A CSV file of measurements, as samples in time order for each host. */
 #pragma once
 
-#include "steps/combine/header.h"
+#include "csv/sheet.h"
 
 typedef struct {
     int64_t time; /* in nanoseconds */
@@ -12,6 +12,11 @@ typedef struct {
 
 typedef VEC(MetricReading) Samples;
 
+static inline Key series_key(const MetricReading *sample)
+{
+    return (Key){sample->column, sample->index};
+}
+
 /* The different values of the columns that split the series, sorted. Without any: "". */
 typedef struct {
     VEC(char *) values;
@@ -21,12 +26,20 @@ typedef struct {
 typedef struct {
     Header header; /* with the units that only the cells name */
     Labels hosts, indices;
+    char *key_names;      /* with commas between them, like the cells in `indices` */
     VEC(Samples) samples; /* by host */
-    Bytes ignored;        /* by column: it holds text, or has no name */
+    Bytes modes;          /* by column: an OTF2_MetricMode */
     bool dated;           /* times are Unix time, rather than counted from a start */
     int64_t first, last;
 } Readings;
 
-/* Fills zeroed readings, which get at least one sample. Errors name `path` and the line. */
-bool readings_parse(Readings *readings, const char *path, const char *text, GError **error);
+/*
+ * Fills zeroed readings, which get at least one sample. Errors name `path` and the line, and the
+ * view's notes what is left out.
+ */
+bool readings_parse(Readings *readings, View *view, const char *path, const char *text,
+                    GError **error);
 void readings_clear(Readings *readings);
+
+/* series.c: sets the modes, and refuses series that blend several devices. */
+bool readings_judge_series(Readings *readings, View *view, const char *path, GError **error);

@@ -1,5 +1,7 @@
 #include "steps/shrink/rules.h"
 
+#include "base/textfile.h"
+
 #include <fnmatch.h>
 
 /* The only text that a glob matches, or NULL if it has a wildcard. */
@@ -37,7 +39,7 @@ void rules_add(Rules *rules, Subject subject, const char *glob, Weight weight)
 static bool is_tau(char *const *lines)
 {
     for (; *lines; lines++) {
-        const char *start = *lines + strspn(*lines, " \t\r");
+        const char *start = *lines + strspn(*lines, " \t");
         if (*start && *start != '#')
             return g_str_has_prefix(start, "BEGIN_") || g_str_has_prefix(start, "END_");
     }
@@ -46,7 +48,7 @@ static bool is_tau(char *const *lines)
 
 bool rules_parse(Rules *rules, const char *text, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit_set(text, "\n", -1);
+    g_auto(GStrv) lines = textfile_lines(text);
     size_t line = 0;
     if ((is_tau(lines) ? rules_parse_tau : rules_parse_scorep)(rules, lines, &line, error))
         return true;

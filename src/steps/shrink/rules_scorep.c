@@ -78,7 +78,7 @@ static bool take_line(FilterParser *parser, const char *next, GError **error)
     while (*next && *next != '#') {
         const char *start = next;
         for (; *next && *next != '#' && !g_ascii_isspace(*next); next++)
-            if (*next == '\\' && (!*++next || *next == '\r'))
+            if (*next == '\\' && !*++next)
                 return fail(error, ERROR_INVALID,
                             "a line cannot end with \\; a rule goes on without one");
         g_autofree char *word = g_strndup(start, (size_t)(next - start));

@@ -15,6 +15,9 @@ typedef struct {
 typedef struct {
     RowPlace place;
     size_t line; /* on which the present row begins, from 1 */
+    size_t comments; /* the lines that were passed over as such so far */
+    /* If set, a line of so many cells is a row even if it begins with #, as a name may. */
+    size_t row_width;
 
     /* Private. */
     struct csv_parser parser;
@@ -23,7 +26,10 @@ typedef struct {
     bool complete;
 } Rows;
 
-/* For reading data, stray quotes are errors and lines that begin with # are passed over. */
+/*
+ * For reading data, stray quotes are errors and lines that begin with # are passed over. The
+ * separator ' ' stands for any run of spaces.
+ */
 void rows_begin(Rows *rows, RowPlace place, char separator, bool data);
 void rows_clear(Rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)

@@ -1,4 +1,4 @@
-#include "steps/combine/rows.h"
+#include "csv/rows.h"
 
 void rows_begin(Rows *rows, RowPlace place, char separator, bool data)
 {
@@ -37,6 +37,8 @@ static void trim(char *cell)
 static void add_cell(void *cell, size_t length, void *data)
 {
     Rows *rows = data;
+    if (csv_get_delim(&rows->parser) == ' ' && (!length || (length == 1 && *(char *)cell == '#')))
+        return;
     vec_push(&rows->cells, rows->text.count);
     vec_append(&rows->text, cell, length);
     vec_push(&rows->text, 0);
@@ -53,15 +55,24 @@ static void end_row(int terminator G_GNUC_UNUSED, void *data)
     rows->line *= rows->complete;
 }
 
+static bool is_comment(Rows *rows, const char *line, size_t length)
+{
+    if (line[strspn(line, " \t")] != '#' || !(csv_get_opts(&rows->parser) & CSV_STRICT))
+        return false;
+    size_t cells = 1;
+    for (size_t i = 0; i < length; i++)
+        cells += line[i] == (char)csv_get_delim(&rows->parser);
+    rows->comments += cells != rows->row_width;
+    return cells != rows->row_width;
+}
+
 static bool feed_line(Rows *rows, GError **error)
 {
     const char *line = rows->place.next;
     size_t length = strcspn(line, "\r\n");
     rows->place.next += length + (line[length] != 0) + !strncmp(line + length, "\r\n", 2);
     rows->place.lines++;
-    char first = line[strspn(line, " \t")];
-    if (!rows->line && (strspn(line, " \t") == length ||
-                        (first == '#' && csv_get_opts(&rows->parser) & CSV_STRICT)))
+    if (!rows->line && (strspn(line, " \t") == length || is_comment(rows, line, length)))
         return true;
     rows->line = rows->line ? rows->line : rows->place.lines;
     return (csv_parse(&rows->parser, line, length, add_cell, end_row, rows) == length &&

@@ -1,4 +1,4 @@
-#include "steps/combine/cells.h"
+#include "csv/cells.h"
 
 #include "trace/names.h"
 
@@ -161,13 +161,8 @@ typedef struct {
     bool has_time, dotted;
 } DateParts;
 
-/* From the colon after the hour on. */
-static bool read_time(const char **text, Date *date)
+static bool finish_time(const char **text, Date *date, int minute, int second)
 {
-    int minute, second = 0;
-    if (!skip(text, ":") || read_digits(text, &minute) != 2 ||
-        (skip(text, ":") && read_digits(text, &second) != 2))
-        return false;
     date->time = ((int64_t)minute * 60 + second) * NANOSECONDS;
     if ((**text == '.' || **text == ',') && g_ascii_isdigit((*text)[1])) {
         int fraction;
@@ -177,6 +172,48 @@ static bool read_time(const char **text, Date *date)
         date->time += fraction;
     }
     return minute < 60 && second <= 60;
+}
+
+/* From the colon after the hour on. */
+static bool read_time(const char **text, Date *date)
+{
+    int minute, second = 0;
+    return skip(text, ":") && read_digits(text, &minute) == 2 &&
+           (!skip(text, ":") || read_digits(text, &second) == 2) &&
+           finish_time(text, date, minute, second);
+}
+
+static int take_digits(const char **text, int count)
+{
+    int value = 0;
+    while (count--)
+        value = value * 10 + (*(*text)++ - '0');
+    return value;
+}
+
+/* ISO 8601's basic format: 20240531, and 120000 if that follows, with or without a mark between. */
+static bool read_compact(const char **text, Date *date, DateParts *parts)
+{
+    static const char DIGITS[] = "0123456789";
+    size_t width = strspn(*text, DIGITS);
+    if (width != strlen("YYYYMMDD") && width != strlen("YYYYMMDDhhmmss"))
+        return true;
+    for (; parts->count < 3; parts->count++) {
+        parts->widths[parts->count] = parts->count ? 2 : 4;
+        parts->values[parts->count] = take_digits(text, parts->widths[parts->count]);
+    }
+    *text += **text && strchr("T_- ", **text);
+    width = strspn(*text, DIGITS);
+    if (width == strlen("hhmm") || width == strlen("hhmmss")) {
+        parts->has_time = true;
+        parts->hour = take_digits(text, 2);
+        int minute = take_digits(text, 2);
+        if (!finish_time(text, date, minute, take_digits(text, (int)width - 4)))
+            return false;
+    }
+    return parts->values[0] / 100 == 20 &&
+           g_date_valid_dmy((GDateDay)parts->values[2], (GDateMonth)parts->values[1],
+                            (GDateYear)parts->values[0]);
 }
 
 static bool read_offset(const char **text, Date *date)
@@ -260,6 +297,8 @@ bool date_scan(const char *cell, Date *date)
 {
     DateParts parts = {0};
     *date = (Date){0};
+    if (!read_compact(&cell, date, &parts))
+        return false;
     while (*cell)
         if (!read_part(&cell, date, &parts))
             return false;
