@@ -308,7 +308,7 @@ uint32_t comm_seek(const CommModel *model, Ref location, uint64_t time);
 void comm_trim(const CommModel *model);
 static inline void comm_pace(const CommModel *model, size_t *visited)
 {
-    if (UNLIKELY(model->spilled && ++*visited > (1 << 17) + 256 * model->spilled)) {
+    if (UNLIKELY(model->spilled && ++*visited > (1 << 14) + 256 * model->spilled)) {
         *visited = 0;
         comm_trim(model);
     }
