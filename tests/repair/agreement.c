@@ -6,6 +6,8 @@ static guint digest_events(const char *anchor)
 {
     g_autoptr(Trace) trace = trace_read(anchor);
     g_autoptr(GString) text = g_string_new(NULL);
+    /* The label of a metric instance has the id of its recorder. */
+    g_autoptr(GRegex) recorder = g_regex_new("@[0-9.]+", G_REGEX_RAW, 0, NULL);
     guint digest = 0;
 
     for (unsigned l = 0; l < trace->locations->len; l++) {
@@ -14,7 +16,8 @@ static guint digest_events(const char *anchor)
         g_string_truncate(text, 0);
         for (unsigned e = 0; e < events->len; e++)
             record_print(text, trace, events->pdata[e]);
-        digest += g_string_hash(text);
+        g_autofree char *bare = g_regex_replace_literal(recorder, text->str, -1, 0, "", 0, NULL);
+        digest += g_str_hash(bare);
     }
     return digest;
 }
