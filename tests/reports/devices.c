@@ -118,3 +118,13 @@ TEST(names_that_differ_in_their_middle_stay_apart)
         ck_assert_str_ne(parts[1], parts[3]);
     }
 }
+
+TEST(paths_that_end_alike_show_where_they_part)
+{
+    const char *inner = format("+%030d; +%030d; +f; -; -; -", 1, 2);
+    const char *text = report_text(format("0: 10 +main; +a; %s; -; +b; %s; -; -", inner, inner),
+                                   "report/critical.txt");
+
+    assert_matches(text, "\\|\\.\\.\\./a/\\.\\.\\./0+2/f$");
+    assert_matches(text, "\\|\\.\\.\\./b/\\.\\.\\./0+2/f$");
+}

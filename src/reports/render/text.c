@@ -88,6 +88,54 @@ static bool is_shown(const Column *column, bool continued)
            (column->flags & COLUMN_KEY || !(column->flags & COLUMN_CONTINUED) != continued);
 }
 
+static bool is_hidden(const ReportTable *table, size_t row)
+{
+    return row < table->hidden.count && table->hidden.at[row];
+}
+
+static bool is_shortened_path(const Column *column)
+{
+    return column->type == CELL_PATH && !(column->flags & COLUMN_INDENTED);
+}
+
+/* Maps the text of each path that is shown to the longest path that all with this text begin with. */
+static GHashTable *find_stems(const Report *report, const ReportTable *table, size_t most_rows)
+{
+    GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t row = 0, shown = 0; row < table->rows && (!most_rows || shown < most_rows); row++) {
+        shown += !is_hidden(table, row);
+        for (size_t i = 0; i < table->width && !is_hidden(table, row); i++) {
+            double number = table->values.at[row * table->width + i].number;
+            if (!is_shortened_path(&table->class->columns[i]) || isnan(number))
+                continue;
+            uint32_t path = (uint32_t)number, stem = path;
+            char *text = spell_path(report, path);
+            void *known;
+            if (g_hash_table_lookup_extended(stems, text, NULL, &known))
+                stem = GPOINTER_TO_UINT(known);
+            while (stem != path) {
+                uint32_t *later = stem > path ? &stem : &path;
+                *later = report->paths->all.at[*later].parent;
+            }
+            g_hash_table_insert(stems, text, GUINT_TO_POINTER(stem));
+        }
+    }
+    return stems;
+}
+
+/* Paths that differ only in what is left out get the call at which they part. */
+static char *spell_apart(const Report *report, GHashTable *stems, uint32_t path)
+{
+    g_autofree char *text = spell_path(report, path);
+    uint32_t stem = GPOINTER_TO_UINT(g_hash_table_lookup(stems, text));
+    if (stem == path || !g_str_has_prefix(text, ".../"))
+        return g_steal_pointer(&text);
+    while (report->paths->all.at[path].parent != stem)
+        path = report->paths->all.at[path].parent;
+    g_autofree char *name = short_name(report->view, path_region(report, path));
+    return g_strconcat(stem ? ".../" : "", name, "/", text, NULL);
+}
+
 /* `left_out` gets the number of rows past `most_rows`. */
 static Grid *table_grid(const Report *report, const ReportTable *table, bool continued,
                         size_t most_rows, size_t *left_out)
@@ -98,21 +146,23 @@ static Grid *table_grid(const Report *report, const ReportTable *table, bool con
         if (is_shown(column, continued))
             grid_add_column(grid, column->title,
                             column->type == CELL_TEXT || column->type == CELL_PATH);
+    g_autoptr(GHashTable) stems = find_stems(report, table, most_rows);
     *left_out = 0;
     for (size_t row = 0, shown = 0; row < table->rows; row++) {
-        if (row < table->hidden.count && table->hidden.at[row])
+        if (is_hidden(table, row))
             continue;
         if (most_rows && shown++ >= most_rows) {
             ++*left_out;
             continue;
         }
         for (size_t i = 0; i < table->width; i++) {
-            g_autofree char *cell =
-                is_shown(&columns[i], continued)
-                    ? spell_cell(report, &columns[i], table->values.at[row * table->width + i])
-                    : NULL;
-            if (cell)
-                grid_add_cell(grid, cell);
+            if (!is_shown(&columns[i], continued))
+                continue;
+            Value value = table->values.at[row * table->width + i];
+            g_autofree char *cell = is_shortened_path(&columns[i]) && !isnan(value.number)
+                                        ? spell_apart(report, stems, (uint32_t)value.number)
+                                        : spell_cell(report, &columns[i], value);
+            grid_add_cell(grid, cell);
         }
     }
     return grid;
