@@ -26,7 +26,7 @@ typedef struct {
 
 static uint64_t *record_time(const ClockMaker *maker, PointRef ref)
 {
-    return &maker->times.records.at[ref.location].at[ref.index];
+    return &point_time(&maker->times, ref)->record;
 }
 
 /* Takes a send or a collective's begin back to the time of what depends on it, if its call can. */
@@ -36,7 +36,7 @@ static bool put_before(ClockMaker *maker, PointRef giver, PointRef taker)
     uint64_t time = *record_time(maker, taker);
     if (*record_time(maker, giver) <= time || point->time > comm_at(maker->model, taker)->time)
         return true;
-    if (maker->times.enters.at[giver.location].at[giver.index] > time)
+    if (point_time(&maker->times, giver)->enter > time)
         return false;
     PointRef first = giver;
     while (first.index && *record_time(maker, (PointRef){first.location, first.index - 1}) > time) {
@@ -64,7 +64,7 @@ static void order_messages(ClockMaker *maker, Ref location)
     const CommModel *model = maker->model;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
-        comm_pace(model, &maker->visited);
+        point_times_pace(&maker->times, model, &maker->visited);
         if (!point_receives(point) || point->partner.location == NO_REF ||
             *record_time(maker, point->partner) <= *record_time(maker, ref) ||
             put_before(maker, point->partner, ref))
@@ -98,7 +98,7 @@ static bool order_instance(ClockMaker *maker, const CommGroup *group, uint32_t i
             takers[on.end - 1] = earlier_of(maker, takers[on.end - 1], end);
         else if (on.bond == BOND_ORDERS_CLOCKS)
             is_ordered &= put_before(maker, on.source, end);
-        comm_pace(model, &maker->visited);
+        point_times_pace(&maker->times, model, &maker->visited);
     }
     PointRef taker = NO_POINT;
     for (uint32_t place = group->size; place--;) {
@@ -152,19 +152,19 @@ static bool list_anchors(void *data, size_t location, GError **error)
     size_t visited = 0;
     for (uint32_t i = 0; i < count; i++) {
         const SyncPoint *point = &points[i];
+        const PointTime *time = point_time(&maker->times, (PointRef){(Ref)location, i});
         uint64_t end;
         /* The end that follows such a begin stands for the same event. */
         if (point->kind != POINT_COLLECTIVE_BEGIN)
-            add_anchor(&list, (Key){point->time, point->ordinal},
-                       maker->times.records.at[location].at[i]);
+            add_anchor(&list, (Key){point->time, point->ordinal}, time->record);
         if (point_ends_call(point, points + count - 1, &end))
-            add_anchor(&list, (Key){end, point->ordinal + (point->kind < EV_LIMIT)},
-                       maker->times.leaves.at[location].at[i]);
-        comm_pace(maker->model, &visited);
+            add_anchor(&list, (Key){end, point->ordinal + (point->kind < EV_LIMIT)}, time->leave);
+        point_times_pace(&maker->times, maker->model, &visited);
         if (i % POINTS_BETWEEN_FLUSHES == 0 &&
             !(spill_flush(&clock->anchors, 0, error) && job_continues(error)))
             return false;
     }
+    spill_trim(&maker->times.at[location]);
     vec_sort(&clock->dropped, compare_words);
     return spill_finish(&clock->anchors, error);
 }
@@ -174,7 +174,8 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
 {
     ClockMaker maker = {view_comm(view, error), .clocks = clocks};
     prediction->points = &maker.times;
-    bool ok = maker.model && predict(view, scenario, prediction, 1, error);
+    bool ok = maker.model && point_times_begin(&maker.times, maker.model, error) &&
+              predict(view, scenario, prediction, 1, error);
     prediction->points = NULL;
     for (Ref location = 0; ok && location < maker.model->locations.count; location++)
         vec_push(&clocks->locations, {.work = stretches_of(scenario->work, location)});

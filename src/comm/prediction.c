@@ -26,6 +26,7 @@ typedef struct {
     Prediction *prediction;
     VEC(PredictedLocation) locations;
     Words times; /* of the script */
+    size_t visited;
 } Predictor;
 
 /* A call in recorded times, each with its predicted one. Its waiting ends when it is ready. */
@@ -92,8 +93,8 @@ static uint64_t time_of_taker(const Predictor *predictor, PointRef ref, const Pr
         return 0;
     if (point->time >= call->ready)
         return time_after_wait(call, point->time);
-    const Words *enters = &predictor->prediction->points->enters.at[on.source.location];
-    return on.group ? call->new_ready : MIN(enters->at[on.source.index], call->new_ready);
+    uint64_t released = point_time(predictor->prediction->points, on.source)->enter;
+    return on.group ? call->new_ready : MIN(released, call->new_ready);
 }
 
 /* Notes the begin of a location's next call for all its points. */
@@ -104,14 +105,14 @@ static void place_enters(const Predictor *predictor, Ref location)
     uint32_t count = comm_count(predictor->model, location);
     uint64_t end;
     for (uint32_t i = own->first; i < count; i++) {
-        predictor->prediction->points->enters.at[location].at[i] = own->new_enter;
+        point_time(predictor->prediction->points, (PointRef){location, i})->enter = own->new_enter;
         if (point_ends_call(&points[i], &points[count - 1], &end))
             break;
     }
 }
 
 /* What a call gives before it takes anything stays before its waiting. */
-static void place_records(const Predictor *predictor, Ref location, const PredictedCall *call,
+static void place_records(Predictor *predictor, Ref location, const PredictedCall *call,
                           uint64_t leave)
 {
     PointTimes *times = predictor->prediction->points;
@@ -127,8 +128,9 @@ static void place_records(const Predictor *predictor, Ref location, const Predic
         uint64_t own = has_taken && point->time >= call->ready
                            ? time_after_wait(call, point->time)
                            : time_before_wait(call, point->time);
-        time = times->records.at[location].at[ref.index] = MAX(time, MAX(own, taken));
-        times->leaves.at[location].at[ref.index] = leave;
+        time = point_time(times, ref)->record = MAX(time, MAX(own, taken));
+        point_time(times, ref)->leave = leave;
+        point_times_pace(times, predictor->model, &predictor->visited);
     } while (!point_ends_call(point, last, &end));
 }
 
@@ -190,7 +192,6 @@ static Predictor begin_playing(const CommModel *model, const Scenario *scenario,
                                Prediction *prediction)
 {
     Predictor predictor = {model, scenario, .prediction = prediction};
-    PointTimes *points = prediction->points;
     vec_pad(&prediction->spans, model->locations.count);
     vec_push(&predictor.times, 0);
     for (Ref location = 0; location < model->locations.count; location++) {
@@ -201,12 +202,8 @@ static Predictor begin_playing(const CommModel *model, const Scenario *scenario,
         own.new_enter = time_of_work(&own, own.enter);
         vec_push(&predictor.locations, own);
         vec_push(&predictor.times, own.new_enter);
-        if (!points)
-            continue;
-        vec_push(&points->records, {g_new0(uint64_t, count), count, count});
-        vec_push(&points->enters, {g_new0(uint64_t, count), count, count});
-        vec_push(&points->leaves, {g_new0(uint64_t, count), count, count});
-        place_enters(&predictor, location);
+        if (prediction->points)
+            place_enters(&predictor, location);
     }
     return predictor;
 }
@@ -282,15 +279,28 @@ void prediction_clear(Prediction *prediction)
     vec_free(&prediction->spans);
 }
 
+bool point_times_begin(PointTimes *times, const CommModel *model, GError **error)
+{
+    enum { BYTES_AT_ONCE = 1 << 20 };
+    vec_pad(times, model->locations.count);
+    for (Ref location = 0; location < times->count; location++) {
+        Spill *spill = &times->at[location];
+        uint64_t size = comm_count(model, location) * sizeof(PointTime);
+        while (spill_size(spill) < size) {
+            size_t length = spill->tail.count + MIN(size - spill_size(spill), BYTES_AT_ONCE);
+            vec_pad(&spill->tail, length);
+            if (!spill_flush(spill, 0, error))
+                return false;
+        }
+        if (!spill_finish(spill, error))
+            return false;
+    }
+    return true;
+}
+
 void point_times_clear(PointTimes *times)
 {
-    vec_each (words, &times->records)
-        vec_free(words);
-    vec_each (words, &times->enters)
-        vec_free(words);
-    vec_each (words, &times->leaves)
-        vec_free(words);
-    vec_free(&times->records);
-    vec_free(&times->enters);
-    vec_free(&times->leaves);
+    vec_each (spill, times)
+        spill_clear(spill);
+    vec_free(times);
 }

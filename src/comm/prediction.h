@@ -22,13 +22,37 @@ typedef struct {
 
 /* The new times of a point's record, of the begin of its call, and of the end. */
 typedef struct {
-    VEC(Words) records, enters, leaves; /* by location and point */
-} PointTimes;
+    uint64_t record, enter, leave;
+} PointTime;
+
+/* By location: one for each point. */
+typedef VEC(Spill) PointTimes;
+
+static inline PointTime *point_time(const PointTimes *times, PointRef ref)
+{
+    return (PointTime *)times->at[ref.location].tail.at + ref.index;
+}
+
+/* As comm_pace, for these and the model's points. */
+static inline void point_times_pace(const PointTimes *times, const CommModel *model,
+                                    size_t *visited)
+{
+    if (G_LIKELY(++*visited < (1 << 17) + 256 * times->count))
+        return;
+    *visited = 0;
+    comm_trim(model);
+    vec_each (spill, times)
+        spill_trim(spill);
+}
+
+/* Fills a zeroed one with zeros. It must be cleared even after a failure. */
+bool point_times_begin(PointTimes *times, const CommModel *model, GError **error);
+void point_times_clear(PointTimes *times);
 
 typedef struct {
     /* By location: recorded times, which are replaced by the predicted ones. */
     LocationSpans spans;
-    PointTimes *points; /* is filled too, unless it is NULL */
+    PointTimes *points; /* from point_times_begin, to be filled too; or NULL */
 
     Sum judged;      /* the recorded time within the spans of judged calls with NETWORK_WAITS */
     uint64_t cycles; /* calls that keep their length because they wait for each other */
@@ -40,8 +64,6 @@ bool predict(View *view, const Scenario *scenarios, Prediction *predictions, siz
 
 void prediction_clear(Prediction *prediction);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prediction, prediction_clear)
-void point_times_clear(PointTimes *times);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PointTimes, point_times_clear)
 
 /* The time in calls that can block of which a prediction has known nothing. */
 Sum prediction_unjudged(const Prediction *prediction, const Profile *profile,

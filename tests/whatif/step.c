@@ -228,3 +228,30 @@ TEST(times_that_would_overflow_are_refused)
                          "whatif=f,scale:1000000", "out"),
                  1, "64 bits");
 }
+
+/* findings plays one script for all its cases, and the step plays its own as it is written. */
+TEST_EACH(findings_and_the_step_agree, 4)
+{
+    const char *source = run_program((Variant){.seed = i}).anchor;
+    Json *findings = read_report(source, "report/findings");
+    double length = report_fact(read_report(source, "report/critical"), "length_ns");
+    unsigned compared = 0;
+    for (Json *const *row = report_table(findings, "findings"); *row; row++) {
+        const char *step = cell_text(*row, "mended");
+        if (!g_str_has_prefix(step, "whatif="))
+            continue;
+        test_note("%s", step);
+        Json *mended = read_report(source, format("%s/report/critical", step));
+        assert_near(length - report_fact(mended, "length_ns"), cell_number(*row, "gain_ns"), 1);
+        compared++;
+    }
+    ck_assert_uint_gt(compared, 0);
+}
+
+TEST(a_small_cache_gives_the_same_trace)
+{
+    const char *source = random_trace((Shape){.seed = 2, .ranks = 2, .actions = 15000});
+    const char *chain = "whatif=f*,balance:all";
+    assert_same_files(format("%s/traces", export_folder("--cache=0", source, chain)),
+                      format("%s/traces", export_folder(source, chain)));
+}

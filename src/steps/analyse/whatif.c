@@ -171,9 +171,9 @@ static bool plan(View *view, Retiming *retiming, GError **error)
 
 static bool define(View *view, GError **error)
 {
-    static const Analysis *const wanted[] = {&comm_analysis, &call_log_analysis, &profile_analysis,
-                                             NULL};
     const WhatIfConfig *config = view->config;
+    const Analysis *const wanted[] = {&comm_analysis, &profile_analysis,
+                                      config->unsyncs ? NULL : &call_log_analysis, NULL};
     WhatIfView *own = view->data;
     View *input = view->input;
     const Routines *routines = view_routines(input, error);
