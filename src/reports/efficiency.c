@@ -265,7 +265,7 @@ static void say_answer(Report *report, const Efficiency *all)
     if (all->ticks[USE_MPI] == 0 && all->useful.count > 1)
         report_warn(report, "No time in MPI is recorded, so whatever the ranks have waited for "
                             "each other counts as useful.");
-    if (isnan(all->ideal))
+    if (isnan(all->ideal) || (all->ticks[USE_MPI] == 0 && all->ideal == all->runtime))
         report_say(report, "The run takes %s.", show_ticks(view, all->runtime).text);
     else
         report_say(report, "The run takes %s, and would take %s on an ideal network.",

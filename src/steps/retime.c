@@ -209,6 +209,7 @@ static RetimedExtent rough_extent(const Retiming *retiming, const Timing *clock)
 
 typedef struct {
     View *view;
+    const Retiming *retiming;
     VEC(RetimedExtent) at; /* by location; one without events ends before it starts */
 } LocationEnds;
 
@@ -239,8 +240,12 @@ static bool find_span(void *data, size_t location, GError **error)
 {
     LocationEnds *spans = data;
     uint64_t first, last;
-    if (!find_ends(spans->view, (Ref)location, &first, &last, error))
+    if (spans->retiming->firsts.count) {
+        first = spans->retiming->firsts.at[location];
+        last = spans->retiming->lasts.at[location];
+    } else if (!find_ends(spans->view, (Ref)location, &first, &last, error)) {
         return false;
+    }
     spans->at.at[location] = (RetimedExtent){first, last};
     return true;
 }
@@ -252,7 +257,7 @@ static bool exact_extent(View *input, const Retiming *retiming, const Timing *cl
     *extent = rough_extent(retiming, clock);
     if (retiming->clocks.count == 1)
         return true;
-    LocationEnds spans = {.view = input};
+    LocationEnds spans = {.view = input, .retiming = retiming};
     vec_pad(&spans.at, view_location_count(input));
     /* The first one goes alone, so that a pass that it starts has all workers. */
     bool ok = (!spans.at.count || find_span(&spans, 0, error)) &&
@@ -317,6 +322,8 @@ static void clear_retiming(void *result)
         vec_free(&course->knots);
     vec_free(&retiming->clocks);
     vec_free(&retiming->clock_of);
+    vec_free(&retiming->firsts);
+    vec_free(&retiming->lasts);
     g_free(retiming->findings);
 }
 

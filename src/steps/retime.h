@@ -61,6 +61,8 @@ typedef struct {
     Indices clock_of;     /* by location; it starts as zeros */
     uint64_t lift;        /* what has been added to all lines so that no time is negative */
     void *findings;       /* for the step's `explain`; freed with g_free */
+    /* Optional, to spare a pass: each location's first and last time in the input; see `ends`. */
+    Words firsts, lasts;
 } Retiming;
 
 /* Adds at least one course. It may read events, and runs when times are first needed. */

@@ -6,6 +6,7 @@
 #include "steps/params.h"
 #include "steps/patterns.h"
 #include "steps/retime.h"
+#include "trace/unwind.h"
 
 typedef struct {
     Patterns regions;
@@ -138,6 +139,17 @@ static size_t move_foreign(const void *clock, uint64_t first G_GNUC_UNUSED, Even
     return predicted_clock_move(clock, FOREIGN_ORDINAL, events, count);
 }
 
+/* The profile sees calling contexts unwound, and so not every record of a trace that has them. */
+static void take_ends(View *input, Retiming *retiming)
+{
+    if (defs_have_contexts(input->defs))
+        return;
+    vec_each (own, &view_profile(input, NULL)->locations) {
+        vec_push(&retiming->firsts, own->has_events ? own->first : UINT64_MAX);
+        vec_push(&retiming->lasts, own->last);
+    }
+}
+
 /*
  * What has no dependencies and no changed work, such as a location of metrics, goes with the first
  * thread of its rank. What belongs to no rank, and the first clock, go with that of the first rank.
@@ -151,6 +163,7 @@ static bool plan(View *view, Retiming *retiming, GError **error)
     const CommModel *model = view_comm(view->input, error);
     if (!model)
         return false;
+    take_ends(view->input, retiming);
     Ref first = layout_rank_count(layout) ? layout->first_threads.at[0] : NO_REF;
     vec_push(&retiming->clocks, {timemap_shift(0), .rule = first == NO_REF ? NULL : &foreign_rule,
                                  .rule_data = first == NO_REF ? NULL : &clocks[first]});
