@@ -117,6 +117,7 @@ const Analysis device_idle_analysis = {
     .state_size = sizeof(IdleState),
     .visit_state = visit_idle_state,
     .applies = view_has_streams,
+    .ignores_wait_calls = true,
     .feed = feed,
     .end_rank = end_rank,
     .add_rank = add_rank,

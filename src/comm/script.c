@@ -39,6 +39,11 @@ NetworkUse routine_network_use(const Routine *routine)
         "MPI_Graph_create",
         "MPI_Dist_graph_create",
     };
+    if (routine->is_wait_call)
+        return routine->work == WORK_MPI &&
+                       !g_str_equal(routine->name, wait_causes[CAUSE_FINALIZE].name)
+                   ? NETWORK_WAITS
+                   : NETWORK_NONE;
     if (routine->work == WORK_GPU && device_activity(routine->role) == DEVICE_COMMUNICATES)
         return NETWORK_WAITS;
     if (!routine_communicates(routine) || routine_is_mpi(routine, "MPI_File_"))

@@ -183,7 +183,8 @@ bool report_build(Report *report, const ReportClass *class, View *view,
         vec_push(&report->tables, {*table, .width = width});
     }
     find_source_ranks(report);
-    warn_of_steps(report);
+    if (!view->class->compares) /* that repeats the warnings of each run */
+        warn_of_steps(report);
     if (class->stands_alone)
         return class->build(report, view, error);
     return analyse_and_warn(report, likely, error) && class->build(report, view, error) &&

@@ -135,3 +135,14 @@ MOUNT_TEST(a_mount_has_the_folder_that_export_writes)
                     *name);
     }
 }
+
+TEST(a_steps_warning_is_given_once_for_each_run)
+{
+    const char *source = RUN("solve", 1, 100, 200);
+    Json *profile = parse_json(
+        cat_view(source, INPUT("same", source), "diagnose/diagnose/compare=same/profile.json"));
+    assert_text(report_sentences(profile, "warnings"),
+                "source: diagnose: Adds nothing, since the trace is diagnosed already.\n"
+                "same: diagnose: Adds nothing, since the trace is diagnosed already.\n");
+    assert_text(report_sentences(profile, "summary"), "No time differs between the runs.\n");
+}

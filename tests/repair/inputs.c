@@ -13,8 +13,9 @@ TEST_EACH(every_step_and_report_copes, G_N_ELEMENTS(broken))
 {
     const char *source = make_trace(format("comm t self; region a; %s", broken[i]));
 
-    for (const char *const *chain = WORDS("collapse=a", "depth=1", "longer=5ns", "throttle", "sync",
-                                          "distinct", "queues", "anonymize", "scale=0.5");
+    for (const char *const *chain =
+             WORDS("collapse=a", "depth=1", "longer=5ns", "throttle", "sync", "diagnose",
+                   "distinct", "queues", "anonymize", "scale=0.5");
          *chain; chain++) {
         test_note("%s", *chain);
         assert_well_formed(export_view(source, *chain));

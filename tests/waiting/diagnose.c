@@ -165,7 +165,7 @@ TEST_EACH(random_traces_stay_whole_and_agree_with_their_reports, 6)
     assert_whole(export_view(source, "diagnose/time=30%..60%"));
     assert_waits_are_calls(source,
                            WORDS("source", "time=30%..60%", "ranks=1", "within=MPI_Recv")[i % 4]);
-    for (const char *const *name = WORDS("check", "waits", "causes"); *name; name++)
+    for (const char *const *name = WORDS("check", "waits", "causes", "efficiency"); *name; name++)
         assert_text(cat_view(view, format("report/%s.json", *name)),
                     cat_view(source, format("report/%s.json", *name)));
     if (shape.metrics)
@@ -182,4 +182,14 @@ MOUNT_TEST(a_mount_makes_the_same_bytes_from_checkpoints)
     const char *source = random_trace((Shape){.seed = 1, .ranks = 2, .actions = 20000});
     const char *mount = mount_trace("--cache=0", source);
     assert_same_files(format("%s/fixed/diagnosed", mount), export_folder(source, "diagnosed"));
+}
+
+TEST(the_calls_of_waits_hide_no_unjudged_time)
+{
+    const char *source =
+        make_trace("0: 5 +MPI_Wait; 10 -; 10 +MPI_Recv; 110 recv 1; 110 -;" SENDER);
+    for (const char *const *name = WORDS("waits", "efficiency"); *name; name++)
+        assert_near(
+            report_fact(read_report(source, format("diagnose/report/%s", *name)), "unjudged_ns"), 5,
+            0);
 }

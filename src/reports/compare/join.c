@@ -55,6 +55,9 @@ static Indices import_paths(Report *report, const Report *part)
 
 static void warn_once(Report *report, const char *run, const char *warning)
 {
+    /* In a run's own report, "source" means that run. */
+    if (g_str_has_prefix(warning, "source: "))
+        warning += strlen("source: ");
     g_autofree char *sentence = g_strconcat(run, ": ", warning, NULL);
     vec_each (known, &report->warnings)
         if (g_str_equal(*known, sentence))
