@@ -21,14 +21,16 @@ typedef struct {
     Bytes *turns;
     const Routines *routines;
     bool has_begun;
+    uint64_t end; /* of the last turn */
 } TurnRecorder;
 
 INLINED void record_turn(void *data, CallTransition move)
 {
     TurnRecorder *recorder = data;
-    if (!move.direction || (!move.ticks && recorder->has_begun && move.event))
+    if (!move.direction || (move.time == recorder->end && recorder->has_begun && move.event))
         return;
     recorder->has_begun = true;
+    recorder->end = move.time;
     *(HostTurn *)vec_extend(recorder->turns, sizeof(HostTurn)) =
         (HostTurn){move.time, routine_of(recorder->routines, ((PlainCall *)move.top)->slot)};
 }
@@ -36,7 +38,7 @@ INLINED void record_turn(void *data, CallTransition move)
 static bool feed(void *data, const AnalysisInput *input, GError **error)
 {
     IdleState *state = data;
-    TurnRecorder recorder = {&state->turns.tail, input->routines, false};
+    TurnRecorder recorder = {&state->turns.tail, input->routines, false, 0};
     if (!device_log_feed(&state->log, state, input, error))
         return false;
     if (view_layout(input->view)->places.at[input->location].thread == NO_REF)

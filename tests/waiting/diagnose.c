@@ -125,6 +125,17 @@ TEST(the_host_waits_for_its_device)
     assert_contains(location_events(view, "0.1"), ON(20) " " OFF(90));
 }
 
+TEST(samples_do_not_change_why_a_device_is_idle)
+{
+    const char *source = make_trace(
+        "process gpu0 type=accelerator creator=rank0; location 0.1 type=gpu process=gpu0;"
+        "region kernel paradigm=cuda;"
+        "0: 10 +main; 30 +read; 50 metric cycles 1; 50 -; 100 -; 0.1: 20 +kernel; 30 -; 60 "
+        "+kernel; 90 -");
+    assert_text(report_rows(read_report(source, "diagnose/report/gpu"), "idle", "region idle_ns"),
+                "read 20\nmain 10\n");
+}
+
 TEST(findings_are_markers_that_follow_later_steps)
 {
 #define RANK(rank, end)                                                                            \
