@@ -50,6 +50,9 @@ enum {
     COLLECTIVE_FINALIZE,
     COLLECTIVE_NEIGHBORS,
     COLLECTIVE_FENCE,
+    /* Profiles of NCCL and gloo do not say which member is the root. */
+    COLLECTIVE_FROM_ANY,
+    COLLECTIVE_TO_ANY,
     COLLECTIVE_FORK,
     COLLECTIVE_THREAD_BARRIER,
     COLLECTIVE_JOIN,

@@ -218,6 +218,17 @@ static void describe_collective(CommState *state, SyncPoint *end, const Operatio
         end->mode = COLLECTIVE_FENCE;
 }
 
+/* In MPI, a collective lacks its root only where that rank has been left out of the trace. */
+static void describe_rootless(SyncPoint *end, const Routine *routine)
+{
+    if (routine_is_mpi(routine, "MPI_") || end->kind == EV_RMA_COLLECTIVE_END)
+        return;
+    if (end->mode == OTF2_COLLECTIVE_OP_BCAST || end->mode == OTF2_COLLECTIVE_OP_SCATTER)
+        end->mode = COLLECTIVE_FROM_ANY;
+    else if (end->mode == OTF2_COLLECTIVE_OP_REDUCE || end->mode == OTF2_COLLECTIVE_OP_GATHER)
+        end->mode = COLLECTIVE_TO_ANY;
+}
+
 static void record_operation(const PointRecorder *recorder, const CallTransition *move)
 {
     OperationRecord record = operation_record(recorder->input->batch, move->event, 0, 0);
@@ -231,6 +242,9 @@ static void record_operation(const PointRecorder *recorder, const CallTransition
     point->record.tag = record.tag;
     if (point_ends_collective(point))
         describe_collective(recorder->state, point, &record, class);
+    if (point_ends_collective(point) && record.peer == OTF2_UNDEFINED_UINT32)
+        describe_rootless(point,
+                          routine_at(recorder->input->routines, ((CommCall *)move->top)->slot));
 }
 
 static void record_epoch(const PointRecorder *recorder, const CallTransition *move,
@@ -280,6 +294,12 @@ static void record_handoff(const PointRecorder *recorder, const CallTransition *
     point->record.tag = (uint32_t)order;
     if (waits && class_of(recorder, move->top) >= CALL_BARRIER)
         ((CommCall *)move->top)->watched = false;
+    /* Where no call shows a join, the thread has waited since its last record. */
+    if (kind == EV_THREAD_WAIT && !point->flags && !recorder->state->open_calls) {
+        point->enter -= move->ticks;
+        point->mode = CAUSE_JOIN;
+        point->flags = POINT_IN_CALL;
+    }
 }
 
 static void record_team(const PointRecorder *recorder, const CallTransition *move)
