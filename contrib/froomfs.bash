@@ -18,7 +18,7 @@ _froomfs_arguments() {
     as) printf '%s\n' text csv chrome tau calls ;;
     locations) printf '%s\n' type:cpu type:gpu type:metric node: not: ;;
     drop | keep | collapse | call | align | match)
-        printf '%s\n' paradigm:{mpi,openmp,cuda,hip,pthread,user,compiler} role: file: re: not:
+        printf '%s\n' paradigm:{mpi,openmp,cuda,hip,pthread,user,compiler} role: file: group: re: not:
         # A step's README lists what it matches, and takes no pass.
         [ -z "$2" ] || sed -n '/^Step .*: keep=\*$/,$s/^      \([^ ,/%]*\)$/\1/p' "$2/keep=*/README"
         ;;
