@@ -9,7 +9,6 @@ steps_parts = \
 	man/parts/analyse.pod \
 	man/parts/outputs.pod \
 	man/parts/calls-output.pod \
-	man/parts/chrome-source.pod \
 	man/parts/example.pod
 
 reports_parts = \
@@ -21,7 +20,8 @@ reports_parts = \
 	man/parts/check-reports.pod \
 	man/parts/reports-tail.pod
 
-whole_pages = man/froomfs.1 man/froomfs-internals.7 man/froomfs-performance.7 man/froomfs-plugin.3
+whole_pages = man/froomfs.1 man/froomfs-internals.7 man/froomfs-performance.7 man/froomfs-plugin.3 \
+	man/froomfs-sources.7
 joined_pages = man/froomfs-steps.7 man/froomfs-reports.7
 man_MANS += $(whole_pages) $(joined_pages)
 CLEANFILES += $(whole_pages) $(joined_pages)

@@ -36,35 +36,25 @@ TEST(streams_are_accelerators_of_the_process_that_drives_them)
     const char *source = write_json(profile);
     const char *report = cat_view(source, "ranks=1/report/gpu.txt");
 
-    assert_contains(report, "2 streams, over 100 us: 10.0% in kernels, 5.0% in transfers");
+    assert_matches(report, "^cudaLaunchKernel +1 +20.0 us");
     assert_matches(report, "^gemm +1 +20.0 us");
     assert_lacks(cat_view(source, "ranks=0/as=csv/calls.csv"), "gemm");
     assert_text(cat_view(source, "locations=type:gpu/keep=paradigm:cuda/as=csv/calls.csv"),
                 "rank,thread,location,region,depth,start_ns,end_ns\n"
-                "0,,1,gemm,2,30000,50000\n"
-                "0,,1,step,1,25000,65000\n"
-                "0,,2,Memcpy HtoD,1,40000,50000\n");
+                "0,,4294967296,gemm,2,30000,50000\n"
+                "0,,4294967296,step,1,25000,65000\n"
+                "0,,8589934592,Memcpy HtoD,1,40000,50000\n");
 }
 
-static const struct {
-    const char *chain, *stream, *events;
-} arrivals[] = {
-    {"source", "3", "40000 +'Memcpy HtoD'; 40000 recv 1 comm=flows; 50000 -'Memcpy HtoD'"},
-    {"repair", "3", "40000 +'Memcpy HtoD'; 40000 recv 1 comm=flows; 50000 -'Memcpy HtoD'"},
-    {"ranks=1", "2", "40000 +'Memcpy HtoD'; 40000 recv 0 comm=flows; 50000 -'Memcpy HtoD'"},
-    {"time=15us..", "3", "40000 +'Memcpy HtoD'; 40000 recv 1 comm=flows; 50000 -'Memcpy HtoD'"},
-};
-
-/* ViTE needs the id of a stream to be its place in the communicator. */
-TEST_EACH(flows_end_on_their_streams, G_N_ELEMENTS(arrivals))
+TEST(an_arrow_to_a_stream_is_a_launch_and_no_message)
 {
-    test_note("%s", arrivals[i].chain);
-    const char *view = export_view(write_json(profile), arrivals[i].chain);
+    const char *view = export_view(write_json(profile), "source");
 
     assert_well_formed(view);
-    assert_whole(view);
     assert_python_reads(view);
-    assert_text(location_events(view, arrivals[i].stream), arrivals[i].events);
+    assert_text(location_events(view, "3"),
+                "40000 +'Memcpy HtoD' @correlation=2; 50000 -'Memcpy HtoD'");
+    assert_contains(location_events(view, "4294967297"), "20000 +cuMemcpy @correlation=2;");
 }
 
 TEST_EACH(other_spellings_count_only_in_a_gpu_profile, G_N_ELEMENTS(spellings))

@@ -6,11 +6,6 @@
 #define ASYNC(phase, name, id, ts) "{'ph':'" phase "','name':'" name "','id':" #id ",'ts':" #ts "},"
 #define FLOW(phase, id, pid, ts) "{'ph':'" phase "','id':" #id ",'pid':" #pid ",'ts':" #ts "},"
 
-static const char *write_events(const char *events)
-{
-    return write_json(format("[%s", events));
-}
-
 // clang-format off
 static const struct {
     const char *json, *events, *note;
@@ -51,6 +46,25 @@ static const struct {
     {ASYNC("b", "a", 1, 1) ASYNC("b", "b", 1, 2) ASYNC("e", "a", 1, 3) ASYNC("e", "b", 1, 4),
      "0: 1000 +a; 3000 -a \n0.1: 2000 +b; 4000 -b", NULL},
 
+    {SLICE("a", 1, 4) SLICE("b", 3, 6) SLICE("c", 4, 1) SLICE("d", 6, 1) SLICE("e", 10, 1),
+     "0: 1000 +a; 5000 -a; 10000 +e; 11000 -e\n"
+     "0.1: 3000 +b; 4000 +c; 5000 -c; 6000 +d; 7000 -d; 9000 -b", "on extra lanes: 3"},
+    {SLICE("a", 0, 100) SLICE("b", 50, 50.001) SLICE("c", 60, 10),
+     "0: 0 +a; 50000 +b; 60000 +c; 70000 -c; 100000 -b @overhang_ns=1; 100000 -a",
+     "so that they nest: 1"},
+    {SLICE("a", 0, 101) SLICE("b", 100, 100),
+     "0: 0 +a; 100000 -a @overhang_ns=1000; 100000 +b; 200000 -b", "so that they nest: 1"},
+    {MARK("B", "a", 0) MARK("B", "b", 3) MARK("E", "a", 5) MARK("E", "b", 7),
+     "0: 0 +a; 5000 -a \n0.1: 3000 +b; 7000 -b", "on extra lanes: 1"},
+    {MARK("B", "a", 0) MARK("B", "b", 5) MARK("E", "a", 5) MARK("E", "b", 7),
+     "0: 0 +a; 5000 -a; 5000 +b; 7000 -b", NULL},
+    {MARK("B", "a", 5) MARK("E", "", 9) MARK("B", "a", 0) MARK("E", "", 5),
+     "0: 0 +a; 5000 -a; 5000 +a; 9000 -a", NULL},
+    {"{'ph':'b','name':'a','id':7,'pid':1,'ts':1},{'ph':'e','id':7,'pid':2,'ts':2},"
+     "{'ph':'n','name':'b','id':'0x0123456789abcdef0123456789abcdef','pid':'1','ts':9},"
+     "{'ph':'n','name':'c','id':1,'pid':'1','ts':10},",
+     "0: 1000 +a; 2000 -a; 9000 +b; 9000 -b; 10000 +c; 10000 -c", NULL},
+
     /* What is incomplete. */
     {MARK("B", "a", 1) SLICE("b", 2, -1) SLICE("c", 3, 1),
      "0: 1000 +a; 2000 +b; 3000 +c; 4000 -c; 4000 -b; 4000 -a", "as long as the trace: 2"},
@@ -80,6 +94,9 @@ static const struct {
      "{'ph':'X','name':'b','pid':2,'ts':3,'dur':1,'bind_id':'0xf','flow_in':true},",
      "0: 1000 +a; 1000 send 1 comm=flows; 2000 -a \n1: 3000 +b; 3000 recv 0 comm=flows; 4000 -b",
      NULL},
+
+    {FLOW("s", 1, 0, 1) SLICE("a", 2, 3) FLOW("f", 1, 0, 3) SLICE("b", 7, 1),
+     "0: 1000 send 0 comm=flows; 2000 +a; 5000 -a; 7000 +b; 7000 recv 0 comm=flows; 8000 -b", NULL},
 
     /* Who is who. */
     {"{'ph':'i','name':'a','pid':'gpu','tid':'s','ts':1},{'ph':'i','name':'b','pid':'10','tid':12,'ts':1},"
@@ -115,7 +132,7 @@ TEST(arguments_become_attributes)
 
     assert_text(cat_view(source, "as=text/events.txt"),
                 json("0.000000000 0 Enter 'a' @'n'=-3 @'big'=18446744073709551614 @'x'=0.25 "
-                     "@'s'='7' @'list'='[1,{\\'a/b\\':true}]'\n"
+                     "@'s'='7' @'list'='[1,{\\'a/b\\':true}]' @'nothing'='null'\n"
                      "0.000001000 0 Leave 'a' @'n'='done'\n"));
     assert_python_reads(export_view(source, "source"));
 }

@@ -15,6 +15,7 @@ static const char *const forms[] = {
     "[" FIRST "," SECOND,
     "[" FIRST ",\n" SECOND ",\n",
     "[" FIRST "," SECOND ",]",
+    "[," FIRST ",\n," SECOND "]",
     "\xef\xbb\xbf\r\n [\r\n\t" FIRST "\r\n,\r\n" SECOND "\r\n]\r\n",
     "{'traceEvents':[{}\n," FIRST "\n," SECOND "]}",
     "{'a':1.5,'b':{'traceEvents':[1]},'c':'traceEvents','traceEvents' : [" FIRST "," SECOND
@@ -39,7 +40,6 @@ static const struct {
     {"[" FIRST ",\n{'ph':'X,'ts':1},\n" SECOND "]", "line 2", "malformed JSON"},
     {"[" FIRST ",\n{'ph':'X','ts':1,\n" SECOND "]", "line 3, column 1", "property name"},
     {"[" FIRST "\n\n" SECOND "]", "line 3, column 1", "',' or ']' expected"},
-    {"[" FIRST ",\n," SECOND "]", "line 2, column 1", "malformed JSON"},
     {"[" FIRST ",\n{'ph':'X','t", "line 2, column 13", "cut short"},
     {"{'traceEvents':[" FIRST ",\n", "line 2", "cut short"},
     {"{'traceEvents':[" FIRST "],\n'other':{'a':tru}}", "line 2", "boolean expected"},
@@ -52,14 +52,42 @@ static const struct {
     {"[" FIRST ",\n{'ph':'X','ts':NaN}]", "line 2", "must be microseconds"},
 };
 
-TEST_EACH(a_fault_is_named_and_repair_keeps_what_precedes_it, G_N_ELEMENTS(faults))
+TEST_EACH(a_fault_is_named_and_repair_keeps_the_other_events, G_N_ELEMENTS(faults))
 {
     test_note("%s", faults[i].json);
     const char *source = write_json(faults[i].json);
 
     assert_fails(froomfs("export", source, "source", "out"), 1, source, faults[i].where,
                  faults[i].cause);
-    assert_events(export_view(source, "repair"), "0: 1000 +'a}\\134'; 4000 -'a}\\134'");
+    bool goes_on = strstr(faults[i].json, "\n" SECOND);
+    assert_text(cat_view(source, "repair/as=csv/calls.csv"),
+                goes_on ? calls
+                        : "rank,thread,location,region,depth,start_ns,end_ns\n"
+                          "0,0,0,a}\\,1,0,3000\n");
+}
+
+/* As the producer prints it, and as JSON. */
+static const char *const slips[][2] = {
+    {"'name':'Library('demo')(1): run'", "'name':'Library(\\'demo\\')(1): run'"},
+    {"'name':'d['k'], f('a', 'b') 5' wide'", "'name':'d[\\'k\\'], f(\\'a\\', \\'b\\') 5\\' wide'"},
+    {"'name':'C:\\new\\dir\\'", "'name':'C:\\\\new\\\\dir\\\\'"},
+    {"'name':'\xc2\xb5s\\n','args':{'a':inf,'b':-inf,'c':N/A}",
+     "'name':'\\u00b5s\\n','args':{'a':'inf','b':'-inf','c':'N/A'}"},
+    {"'name':'\xc2\xb5s'", "'name':'\\u00b5s'"},
+    {"'args':{ ,'a':,'b':[1,,2,],'c':['', ''x''],}",
+     "'args':{'a':null,'b':[1,2],'c':['','\\'x\\'']}"},
+};
+
+TEST_EACH(what_producers_get_wrong_is_mended, 2 * G_N_ELEMENTS(slips))
+{
+    const char *texts[2], *gap = i % 2 ? "\n" : "";
+
+    test_note("%s", slips[i / 2][0]);
+    for (int right = 0; right < 2; right++)
+        texts[right] = cat_view(write_json(format("[" FIRST ",%s{'ph':'X',%s,'ts':9},%s" SECOND "]",
+                                                  gap, slips[i / 2][right], gap)),
+                                "as=text/events.txt");
+    assert_text(texts[0], texts[1]);
 }
 
 static const char *const strangers[] = {"", "time,watts\n", "{}", "{'a':[]}", "[{'a':1}]"};

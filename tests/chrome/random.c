@@ -26,7 +26,7 @@ static void add_something(Maker *maker, int number, int span)
     int kind = g_rand_int_range(maker->random, 0, 4);
 
     if (kind == 0) {
-        add_event(maker, "f", number, peer, end, "");
+        add_event(maker, "f", number, peer, end, ",'bp':'e'");
         add_event(maker, "s", number, pid, start, ",'args':{'bytes':5}");
     } else if (kind == 1) {
         add_event(maker, "b", number, pid, start, "");
@@ -83,6 +83,34 @@ static const char *sorted(GPtrArray *lines)
     g_ptr_array_sort(lines, compare_lines);
     g_ptr_array_add(lines, NULL);
     return test_keep(g_strjoinv("\n", (char **)lines->pdata));
+}
+
+static const char *some_number(GRand *random)
+{
+    static const char *const odd[] = {"-0.0", "1e3", "18446744073709551614", "'12'", "[1, 2]",
+                                      "null", "-7",  "{'deep':3}",           "0.125"};
+    int choice = g_rand_int_range(random, 0, 40);
+    return choice < (int)G_N_ELEMENTS(odd) ? odd[choice] : format("%u", g_rand_int(random));
+}
+
+/* A member that nothing reads gives each event a shape of its own, and so to json-c. */
+TEST(events_of_a_known_shape_read_as_json_c_reads_them)
+{
+    g_autoptr(GString) alike = g_string_new("[");
+    g_autoptr(GString) unique = g_string_new("[");
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+    for (int n = 0; n < 12000; n++) {
+        const char *event =
+            format("'ph':'X','name':'f:%d','pid':%d,%s'ts': %d.%d,'tts':%d,'dur':%d,"
+                   "'args':{'a':%s,%s'correlation':%s}},\n",
+                   n % 2, n % 3, n % 5 ? "" : format("'tid':-%d,", n % 4), 10 * n, n % 9973, n,
+                   n % 9, some_number(random), n % 7 ? "" : "'a':5,", some_number(random));
+        g_string_append_printf(alike, "{%s", event);
+        g_string_append_printf(unique, "{'unread':'%d',%s", n, event);
+    }
+    assert_text(cat_view(write_json(alike->str), "as=text/events.txt"),
+                cat_view(write_json(unique->str), "as=text/events.txt"));
 }
 
 TEST_EACH(slices_and_flows_keep_their_times, 8)

@@ -50,6 +50,16 @@ static const struct {
                "\"id\":\"0x1\",\"name\":\"q\",\"pid\":1,\"ts\":8},"
                "{\"ph\":\"i\",\"name\":\"now\",\"pid\":1,\"ts\":3},{\"ph\":\"C\",\"name\":\"m\","
                "\"pid\":1,\"ts\":3,\"args\":{\"v\":2}},"},
+    {"mending", "[,{\"ph\":\"X\",\"name\":\"f(\"a\", d[\"k\"]) C:\\x\\\",\"ts\":1,\"dur\":2,\n"
+                "\"args\":{,\"a\":inf,\"b\":,\"c\":[N/A,\"\"x\"\",]}},\n{\"ph\":\"i\",\"ts\":4}]"},
+    {"mending",
+     "{\"distributedInfo\":{\"rank\":0,\"pg_config\":[{\"pg_name\":\"0\",\"ranks\":[0]}]},"
+     "\"stackFrames\":{\"1\":{\"name\":\"m\"}},\"samples\":[{\"tid\":1,\"ts\":2,\"sf\":1}],"
+     "\"traceEvents\":[{\"ph\":\"X\",\"name\":\"c10d::allreduce_\",\"tid\":1,\"ts\":1,\"dur\":2},"
+     "{\"ph\":\"X\",\"name\":\"gloo:all_reduce\",\"tid\":2,\"ts\":2,\"dur\":900},"
+     "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"tid\":1,\"ts\":905,\"args\":{\"correlation\":1}},"
+     "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"ncclKernel_Reduce\",\"tid\":7,\"ts\":910,"
+     "\"dur\":5,\"args\":{\"correlation\":1,\"Process Group Description\": ,\"Seq\":1}}]}"},
 };
 
 static void make_fixture(void)
@@ -93,8 +103,8 @@ static void mutate(GRand *random, GByteArray *input)
     }
 }
 
-static const char *const targets[] = {"codec",   "events", "locals", "paths", "views",
-                                      "filters", "chrome", "csv",    "calls", "names"};
+static const char *const targets[] = {"codec",  "events",  "locals", "paths", "views", "filters",
+                                      "chrome", "mending", "csv",    "calls", "names"};
 
 TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets))
 {

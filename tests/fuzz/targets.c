@@ -4,6 +4,7 @@
 #include "codec/encode.h"
 #include "codec/shuffle.h"
 #include "engine/views.h"
+#include "sources/chrome/mend.h"
 #include "trace/cursor.h"
 #include "tree/tree.h"
 
@@ -27,6 +28,7 @@ static const FuzzTarget targets[] = {
     {"views", "views/group/fuzzed.view", "mapped", {"fuzzed"}},
     {"filters", "in.filt", "mapped", {"filter=in.filt"}},
     {"chrome", "in.json", "in.json", {"", "repair"}},
+    {"mending", "in.json", "in.json", {"", "repair", "report/waits.txt"}},
     {"csv", "in.csv", "mapped", {"metrics=in.csv", "metrics=in.csv,start:0"}},
     {"calls", "calls/0.calls", "calls", {""}},
     {"names", "calls/regions.txt", "calls", {""}},
@@ -171,6 +173,16 @@ static bool check_path(Node *views, const char *path, GError **error)
     return view && check_view(view, error);
 }
 
+/* Mending stays within the text, takes a whole value, and lets it grow only so much. */
+static void check_mending(const char *text, size_t size)
+{
+    g_autoptr(GString) once = g_string_new(NULL);
+    size_t length;
+    MendResult result = mend_json(text, size, once, &length);
+    g_assert(length <= size && once->len <= 4 * length + 4);
+    g_assert(result != MEND_DONE || (*once->str == *text && strchr("}]", text[length - 1])));
+}
+
 unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
 {
     g_autofree char *text = g_strndup((const char *)input, size);
@@ -178,6 +190,8 @@ unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
     FILE *file = target->file ? fopen(target->file, "w") : NULL;
     if (target->file && !(file && fwrite(input, 1, size, file) == size && fclose(file) == 0))
         g_error("cannot write %s", target->file);
+    if (g_str_equal(target->name, "mending"))
+        check_mending((const char *)input, size);
     Inputs *inputs =
         inputs_open(target->source, (char *[]){"in.filt", "in.csv", "other=mapped", NULL}, &error);
     g_autoptr(Tree) tree = inputs ? tree_new(inputs, (char *[]){"views", NULL}) : NULL;

@@ -7,6 +7,7 @@
 #include "faults/mend.h"
 #include "faults/strays.h"
 #include "reports/registry.h"
+#include "sources/chrome/format.h"
 #include "sources/otf2.h"
 
 #include <inttypes.h>
@@ -28,6 +29,7 @@ static void check_definitions(const View *view, FaultCounts *findings)
         view = view->input;
     if (otf2_archive(view))
         faults_add(findings, FAULT_DANGLING, otf2_archive(view)->dangling, NO_REF, 0);
+    faults_add(findings, FAULT_STRAY_TIME, chrome_lost_times(view), NO_REF, 0);
 }
 
 /* In a view that can be read, time never runs backwards: so a stray is a first or last event. */

@@ -9,6 +9,7 @@ libfroomfs_a_SOURCES += \
 	src/sources/chrome/elements.c \
 	src/sources/chrome/elements.h \
 	src/sources/chrome/format.h \
+	src/sources/chrome/handoffs.c \
 	src/sources/chrome/job.c \
 	src/sources/chrome/kineto.c \
 	src/sources/chrome/lanes.c \

@@ -1,6 +1,8 @@
 /* Sorting records by what they are and whose they are, and defining the names that they use. */
 #include "sources/chrome/collection.h"
 
+#include "trace/devices.h"
+
 #include <inttypes.h>
 #include <otf2/otf2.h>
 
@@ -125,10 +127,9 @@ static uint32_t attributes_of(const ChromeEvent *item)
     to->remarks[REMARK_ARGUMENT] += item->record->argument_count - count;
     for (size_t i = 0; i < count; i++) {
         const Argument *argument = argument_at(item, i);
-        list[i].attribute =
-            known ? known[i].attribute
-                  : attribute_find(to, string(item, argument->name), argument->type,
-                                   argument->is_json);
+        list[i].attribute = known ? known[i].attribute
+                                  : attribute_find(to, string(item, argument->name), argument->type,
+                                                   argument->is_json);
         list[i].value = argument->type != OTF2_TYPE_STRING ? argument->value
                         : known                            ? known[i].value
                                                            : string(item, argument->value);
@@ -273,12 +274,29 @@ static void add_stack_sample(const ChromeEvent *item)
              {item->record->start, .other = id, .kind = EV_CALLING_CONTEXT_SAMPLE});
 }
 
+/* What as=chrome says of devices and lanes. */
+static void add_relations(const ChromeEvent *item, bool of_thread)
+{
+    const Argument *argument = find_argument(item, of_thread ? LANE_ARGUMENT : HOST_ARGUMENT);
+    if (!argument || argument->type != OTF2_TYPE_INT64)
+        return;
+    Record other = *item->record;
+    *(of_thread ? &other.thread : &other.process) = (Label){argument->value, 0, true};
+    ChromeEvent named = {item->to, item->from, &other};
+    Ref index = of_thread ? thread_index(&named) : process_index(&named);
+    if (of_thread && index != thread_index(item))
+        thread_of(item)->owner = index;
+    else if (!of_thread && index != process_index(item))
+        process_of(item)->host = index;
+}
+
 static bool add_metadata(const ChromeEvent *item)
 {
     const char *what = text(item, item->record->name);
     bool of_thread = g_str_has_prefix(what, "thread_");
     if (!of_thread && !g_str_has_prefix(what, "process_"))
         return false;
+    add_relations(item, of_thread);
     what = strchr(what, '_') + 1;
     const Argument *argument = find_argument(item, what);
     Naming *naming = of_thread ? &thread_of(item)->naming : &process_of(item)->naming;

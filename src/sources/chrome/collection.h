@@ -31,10 +31,10 @@ typedef struct {
     int64_t time;
     uint64_t value;    /* the bytes sent, the bits of a counter's double, or an unwind distance */
     uint64_t received; /* by a collective */
-    Ref other;         /* the peer's place in the communicator, the metric, or the calling context */
-    Ref comm;          /* NO_REF for a flow, whose `other` is a Thread, until there are locations */
-    uint32_t tag;      /* of a message; or a request */
-    uint8_t kind;      /* an EventKind */
+    Ref other;    /* the peer's place in the communicator, the metric, or the calling context */
+    Ref comm;     /* NO_REF for a flow, whose `other` is a Thread, until there are locations */
+    uint32_t tag; /* of a message; or a request */
+    uint8_t kind; /* an EventKind */
     uint8_t operation; /* an OTF2_CollectiveOp */
     bool closes;       /* it lies in the call that ends at its time, even if another begins then */
 } Point;
@@ -98,7 +98,8 @@ typedef struct {
 
 /* An asynchronous or a flow event. Those of equal keys belong together. */
 typedef struct {
-    Key key; /* a kind and, if the id holds only there, a Process, as kind << 32 | process; the id */
+    Key key; /* a kind and, if the id holds only there, a Process, as kind << 32 | process; the id
+              */
     int64_t time;
     Ref thread;
     char phase;      /* one of "bne", or of "stf" */
@@ -128,6 +129,11 @@ typedef struct {
     Ref rank, peer;    /* in the job */
     uint32_t tag;
     uint8_t operation;
+    /* While ranks are matched. */
+    bool is_awaited; /* by its poster */
+    int64_t done;    /* first, when its last partner came; then `end`, or when its poster went on */
+    Ref comm;        /* or NO_REF, for a message without a partner */
+    Ref partner;     /* of a message: its place in that */
 } LibraryCall;
 
 typedef struct {
@@ -200,7 +206,7 @@ typedef struct {
     VEC(StackFrame) frames;
     Indices series; /* the names of counters, as strings */
     Bytes attributes;
-    int64_t first, last; /* of all times met */
+    int64_t first, last;          /* of all times met */
     uint32_t call_stack_category; /* a string + 1: its slices give way to others that they cross */
     uint64_t remarks[REMARK_COUNT], other_phases[128];
     char *damage; /* what has ended the reading early */
@@ -312,6 +318,11 @@ void regions_describe(Collection *collection);
 
 /* clocks.c: counts the times that a profiler has got wrong, and if salvaging, mends them. */
 void clocks_check(Collection *collection);
+
+/* handoffs.c */
+/* Gives each library call `is_awaited` and its final `done`. */
+void handoffs_find_waits(Collection *job);
+void handoffs_add_records(Collection *job);
 
 /* operations.c */
 /* An OTF2_CollectiveOp or one of OPERATION_*, from any spelling: all_reduce, AllReduce_Sum_f32. */

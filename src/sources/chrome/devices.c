@@ -91,6 +91,7 @@ void devices_find(Collection *collection)
     vec_each (thread, &collection->threads) {
         unsigned found = activities_of(collection, thread);
         thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
+        thread->is_stream |= found && collection->processes.at[thread->process].host != NO_REF;
         surveys.at[thread->process].has_streams |= thread->is_stream;
         surveys.at[thread->process].computes |= found && !thread->is_stream;
     }

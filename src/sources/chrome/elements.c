@@ -187,11 +187,11 @@ static const char *find_end(const char *at, const char *end, bool *is_broken)
             at = string_end(at + 1, end);
             if (end - at < 2)
                 return NULL;
-            if (G_UNLIKELY(!may_follow_string[(uint8_t)at[1]]))
+            if (UNLIKELY(!may_follow_string[(uint8_t)at[1]]))
                 return *is_broken = true, at + 2;
         } else if (!change) {
             continue;
-        } else if (G_UNLIKELY(change > 0 && objects & 1 && !follows_colon(at))) {
+        } else if (UNLIKELY(change > 0 && objects & 1 && !follows_colon(at))) {
             return *is_broken = true, at + 1;
         } else {
             objects = change > 0 ? objects << 1 | (*at == '{') : objects >> 1;
@@ -224,7 +224,7 @@ static const char *parse(json_tokener *tokener, const char *text, size_t length,
         return NULL;
     json_object_put(g_steal_pointer(value));
     json_tokener_reset(tokener);
-    return unfinished                      ? CUT_SHORT
+    return unfinished                       ? CUT_SHORT
            : status == json_tokener_success ? "unexpected character"
                                             : json_tokener_error_desc(status);
 }
@@ -251,8 +251,7 @@ static bool fail_endless(Elements *elements, Element *element, GError **error)
     json_object_put(json_tokener_parse_ex(tokener, element->text, (int)element->length));
     enum json_tokener_error status = json_tokener_get_error(tokener);
     if (status != json_tokener_continue && status != json_tokener_success)
-        return fail_json(error, elements->file,
-                         element->offset + (uint64_t)tokener->char_offset,
+        return fail_json(error, elements->file, element->offset + (uint64_t)tokener->char_offset,
                          json_tokener_error_desc(status));
     if (!elements->exhausted)
         return fail_at(error, elements->file, element->offset,
@@ -286,7 +285,7 @@ static bool take_value(Elements *elements, Element *element, GError **error)
         const char *limit = (const char *)elements->window.at + elements->window.count;
         bool is_broken = false;
         const char *end = find_end(start, limit, &is_broken);
-        if (G_UNLIKELY(is_broken))
+        if (UNLIKELY(is_broken))
             end = find_mended_end(elements, start, end);
         *element = (Element){start, (size_t)((end ? end : limit) - start),
                              elements->passed + elements->next};
@@ -354,7 +353,7 @@ bool elements_look_right(InputFile *file)
 {
     g_auto(Elements) elements = {.file = file};
     pass_byte_order_mark(&elements);
-    return accept(&elements, '[') ? accept(&elements, '{')
+    return accept(&elements, '[') ? (accept(&elements, ','), accept(&elements, '{'))
                                   : accept(&elements, '{') && accept(&elements, '"');
 }
 

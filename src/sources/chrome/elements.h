@@ -59,7 +59,7 @@ bool element_parse(const Element *element, json_tokener *tokener, InputFile *fil
 static inline const char *string_end(const char *at, const char *end)
 {
     for (; at < end && *at != '"'; at++)
-        if (G_UNLIKELY(*at == '\\') && at + 1 < end)
+        if (UNLIKELY(*at == '\\') && at + 1 < end)
             at++;
     return at;
 }

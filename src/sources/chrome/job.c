@@ -53,8 +53,8 @@ static bool read_file(void *data, size_t index, GError **error)
     bool whole = records_read(&elements, collection_add, collection, &failure);
     bool any = collection->first <= collection->last;
     uint64_t *remarks = collection->remarks;
-    bool is_foreign = whole ? !any && remarks[REMARK_NO_PHASE] + remarks[REMARK_NO_TIME]
-                            : elements.has_no_events;
+    bool is_foreign =
+        whole ? !any && remarks[REMARK_NO_PHASE] + remarks[REMARK_NO_TIME] : elements.has_no_events;
     if (is_foreign && is_in_folder)
         return true;
     if (!whole && !(salvaging && (any || is_in_folder) && error_is(failure, ERROR_DAMAGED))) {
@@ -102,7 +102,7 @@ static Naming job_naming(const Joining *joining, Naming naming)
 
 static uint32_t job_slot(Joining *joining, uint32_t slot)
 {
-    if (G_UNLIKELY(!joining->slots.at[slot])) {
+    if (UNLIKELY(!joining->slots.at[slot])) {
         SliceRegion region = joining->file->regions.at[slot - 1];
         region.name = job_string(joining, region.name);
         region.category = job_string(joining, region.category);
@@ -189,10 +189,15 @@ static bool join(Collection *job, Collection *file, ChromeTrace *trace, uint32_t
                  GError **error)
 {
     Provenance *own = &file->provenance;
-    Joining joining = {job, file, &trace->parts.at[index], index,
+    Joining joining = {job,
+                       file,
+                       &trace->parts.at[index],
+                       index,
                        own->epoch ? (int64_t)(own->epoch - trace->epoch) : 0,
-                       .processes = (Ref)job->processes.count, (Ref)job->threads.count,
-                       (Ref)job->frames.count, (Ref)job->series.count};
+                       .processes = (Ref)job->processes.count,
+                       .threads = (Ref)job->threads.count,
+                       .frames = (Ref)job->frames.count,
+                       .series = (Ref)job->series.count};
     if (file->last >= MAX_TIME - joining.shift)
         return fail(error, ERROR_DAMAGED, "%s: its times are beyond the year 2116", file->path);
     join_definitions(&joining);
@@ -271,7 +276,8 @@ static void add_notes(View *view, const Collection *job)
         [REMARK_UNENDED] = "Slices that never end, and so last as long as the trace",
         [REMARK_OVERLAP] = "Slices that overlap others, and so are on extra lanes",
         [REMARK_SHORTENED] = "Slices that were shortened so that they nest",
-        [REMARK_LONE_MESSAGE] = "Sends and receives without a known partner, and so without records",
+        [REMARK_LONE_MESSAGE] =
+            "Sends and receives without a known partner, and so without records",
         [REMARK_PARTIAL] = "Collective calls that some rank of their group has not recorded",
         [REMARK_TIME_ZERO] = "Slices at time 0, long before all others",
         [REMARK_OUTLASTING] = "Kernels that outlast the next on their stream, and all else",
@@ -344,6 +350,7 @@ static bool join_files(JobReading *reading, ChromeTrace *trace, GError **error)
     number_calls(&job);
     operations_match(&job);
     locations_define(&job, provenances.at, trace);
+    trace->lost_times = job.remarks[REMARK_TIME_ZERO] + job.remarks[REMARK_OUTLASTING];
     add_notes(reading->view, &job);
     return true;
 }

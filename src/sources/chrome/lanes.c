@@ -209,7 +209,8 @@ static void spread(Collection *collection, Ref index)
     }
     slices->count = kept;
     lanes_finish(&lanes, collection,
-                 (Thread){thread->naming, thread->process, index, 1, .kind = thread->kind,
+                 (Thread){thread->naming, thread->process,
+                          thread->owner == NO_REF ? index : thread->owner, 1, .kind = thread->kind,
                           .is_stream = thread->is_stream});
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     Words processes;   /* by place: the first thread of each rank, and then each stream */
     uint64_t next_id;  /* within the latest place */
     Indices groups;    /* by process */
-    Indices locations; /* by thread */
+    Indices locations; /* by thread: its location + 1, if it has one */
     Indices places;    /* by thread: its own if it is a stream, or else that of its process */
 } Builder;
 
@@ -62,7 +62,9 @@ static int compare_members(const void *a, const void *b)
 static int compare_points(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
     const Point *x = a, *y = b;
-    return x->time != y->time ? ORDER(x->time, y->time) : ORDER(y->closes, x->closes);
+    if (x->time != y->time || x->closes != y->closes)
+        return x->time != y->time ? ORDER(x->time, y->time) : ORDER(y->closes, x->closes);
+    return ORDER(y->kind == EV_THREAD_BEGIN, x->kind == EV_THREAD_BEGIN);
 }
 
 static GString *name_of_naming(const Builder *builder, const Naming *naming, const char *kind)
@@ -143,10 +145,9 @@ static void add_metric_instances(Builder *builder, Thread *counters)
         uint64_t instance = table_get(&instances, key);
         if (!instance) {
             Key name = {builder->collection->series.at[sample->other], 0};
-            instance = defs_add(builder->defs, DEF_METRIC_INSTANCE,
-                                table_get(&builder->classes, name) - 1,
-                                builder->trace->locations.count, OTF2_SCOPE_LOCATION_GROUP,
-                                builder->group);
+            instance = defs_add(
+                builder->defs, DEF_METRIC_INSTANCE, table_get(&builder->classes, name) - 1,
+                builder->trace->locations.count, OTF2_SCOPE_LOCATION_GROUP, builder->group);
             table_set(&instances, key, instance);
         }
         sample->other = (Ref)instance;
@@ -183,20 +184,30 @@ static void add_thread(Builder *builder, const Member *member)
     if (thread->is_stream && thread->kind == THREAD_CALLS &&
         (thread->owner == NO_REF || thread->points.count))
         builder->next_id = 0;
-    builder->locations.at[index] = add_location(builder, name->str, thread->file,
-                                                (Track){thread->slices, thread->points}, is_metric);
+    builder->locations.at[index] =
+        1 + add_location(builder, name->str, thread->file, (Track){thread->slices, thread->points},
+                         is_metric);
     builder->places.at[index] = (Ref)builder->processes.count - 1;
     thread->slices = (Slices){0};
     thread->points = (Points){0};
-    if (thread->owner != NO_REF)
-        defs_add(builder->defs, DEF_LOCATION_PROPERTY, builder->locations.at[index],
-                 defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION,
-                 builder->locations.at[thread->owner]);
+}
+
+static void add_lane_properties(Builder *builder)
+{
+    const Indices *locations = &builder->locations;
+    for (size_t index = 0; index < locations->count; index++) {
+        Ref owner = builder->collection->threads.at[index].owner;
+        if (owner != NO_REF && locations->at[index] && locations->at[owner])
+            defs_add(builder->defs, DEF_LOCATION_PROPERTY, locations->at[index] - 1,
+                     defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION,
+                     locations->at[owner] - 1);
+    }
 }
 
 /*
  * A device that nobody is seen to drive goes with the first rank of its file. Readers refuse an
- * archive without locations, and an accelerator without a creator, so there may have to be a new one.
+ * archive without locations, and an accelerator without a creator, so there may have to be a new
+ * one.
  */
 static void ensure_hosts(Collection *collection, size_t files)
 {
@@ -242,7 +253,8 @@ static void add_processes(Builder *builder)
         if (!thread_is_shown(thread))
             continue;
         host->is_needed = true;
-        vec_push(&members, {process, host, thread, thread->owner == NO_REF ? index : thread->owner});
+        vec_push(&members,
+                 {process, host, thread, thread->owner == NO_REF ? index : thread->owner});
     }
     vec_each (process, &collection->processes)
         if (process->is_needed || process->rank != NO_REF)
@@ -329,6 +341,36 @@ static void add_communicators(Builder *builder)
         add_communicator(builder, defs_intern(builder->defs, "flows"), paradigm, members);
 }
 
+/* The threads of a process that hand work to each other are a contingent. */
+static void add_contingents(Builder *builder)
+{
+    Defs *defs = builder->defs;
+    auto_vec Words threads = {0};
+    auto_vec VEC(Words) contingents = {0};
+    Ref latest = NO_REF;
+    for (Ref location = 0; location < builder->trace->locations.count; location++) {
+        TrackRef at = builder->trace->locations.at[location];
+        Ref group = (Ref)defs_word(defs, SPACE_LOCATION, location, LOCATION_PROCESS);
+        vec_each (point, &builder->trace->parts.at[at.part].tracks.at[at.track].points) {
+            if (point->kind < EV_THREAD_CREATE || point->kind > EV_THREAD_END)
+                continue;
+            vec_pad(&contingents, contingents.count + (group != latest));
+            latest = group;
+            if (!threads.count || *vec_last(&threads) != location) {
+                vec_push(vec_last(&contingents), threads.count);
+                vec_push(&threads, location);
+            }
+            point->comm = defs_count(defs, SPACE_COMM) + (Ref)contingents.count - 1;
+        }
+    }
+    if (threads.count)
+        add_group(defs, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_PTHREAD, &threads);
+    vec_each (members, &contingents) {
+        add_communicator(builder, defs_intern(defs, "threads"), OTF2_PARADIGM_PTHREAD, members);
+        vec_free(members);
+    }
+}
+
 /* Reports add up regions by name, and a device's time must not add to its host's. */
 static void add_regions(Collection *collection)
 {
@@ -364,7 +406,8 @@ static void add_markers(Collection *collection, ChromeTrace *trace)
     if (!collection->instants.count)
         return;
     Ref group = add_text(defs, "Chrome trace");
-    Ref kind = defs_add(defs, DEF_MARKER_KIND, group, add_text(defs, "instant"), OTF2_SEVERITY_NONE);
+    Ref kind =
+        defs_add(defs, DEF_MARKER_KIND, group, add_text(defs, "instant"), OTF2_SEVERITY_NONE);
     vec_each (instant, &collection->instants) {
         defs_add(defs, DEF_MARKER, kind, 0, 0, OTF2_MARKER_SCOPE_GLOBAL, 0,
                  add_text(defs, defs_string(defs, instant->text)));
@@ -411,7 +454,9 @@ void locations_define(Collection *job, const Provenance *files, ChromeTrace *tra
     add_regions(job);
     add_metric_classes(&builder);
     add_processes(&builder);
+    add_lane_properties(&builder);
     add_communicators(&builder);
+    add_contingents(&builder);
     add_categories(job);
     add_markers(job, trace);
     table_clear(&builder.nodes);

@@ -80,7 +80,7 @@ typedef struct {
 /* A call with the number of the collective that it is a share in. */
 typedef struct {
     size_t instance;
-    const LibraryCall *call;
+    LibraryCall *call;
 } Share;
 
 typedef VEC(Share) Shares;
@@ -89,16 +89,14 @@ typedef struct {
     Collection *job;
     GHashTable *communicators; /* the bytes of a name and members -> the communicator + 1 */
     Indices first_threads;     /* by process: the CPU thread that stands for it, + 1 */
-    uint32_t requests;
 } Matching;
 
 /* Alignment. */
 
 static bool are_alike(const LibraryCall *a, const LibraryCall *b)
 {
-    return a->operation == b->operation &&
-           (a->sent == b->sent || !a->sent || !b->sent ||
-            a->operation != OTF2_COLLECTIVE_OP_ALLREDUCE);
+    return a->operation == b->operation && (a->sent == b->sent || !a->sent || !b->sent ||
+                                            a->operation != OTF2_COLLECTIVE_OP_ALLREDUCE);
 }
 
 static bool has_root(const LibraryCall *call)
@@ -121,7 +119,8 @@ static int compare_doubles(const void *a, const void *b)
 static double offset_for(CallSequence model, CallSequence own, ptrdiff_t shift)
 {
     const double slack = 100e3, drift = 200e-6;
-    ptrdiff_t first = MAX(-shift, 0), end = MIN((ptrdiff_t)own.count, (ptrdiff_t)model.count - shift);
+    ptrdiff_t first = MAX(-shift, 0),
+              end = MIN((ptrdiff_t)own.count, (ptrdiff_t)model.count - shift);
     if (2 * (end - first) <= (ptrdiff_t)own.count)
         return -1;
     auto_vec VEC(double) offsets = {0};
@@ -145,7 +144,8 @@ static double offset_for(CallSequence model, CallSequence own, ptrdiff_t shift)
     return apart * 4 <= offsets.count ? ABS(offset) : -1;
 }
 
-/* Ranks with equally many calls have most likely recorded the same ones, whatever the clocks say. */
+/* Ranks with equally many calls have most likely recorded the same ones, whatever the clocks say.
+ */
 static bool find_shift(CallSequence model, CallSequence own, ptrdiff_t *shift)
 {
     enum { REACH = 8 };
@@ -184,7 +184,7 @@ static void align(CallSequence model, CallSequence own, Shares *shares)
     bool by_order = !by_number && (model.at == own.at || find_shift(model, own, &shift));
     size_t next = 0;
     for (size_t i = 0; i < own.count; i++) {
-        const LibraryCall *call = &own.at[i];
+        LibraryCall *call = &own.at[i];
         while (!by_order && next < model.count &&
                (by_number ? model.at[next].sequence < call->sequence
                           : model.at[next].end < call->posted))
@@ -197,7 +197,7 @@ static void align(CallSequence model, CallSequence own, Shares *shares)
     }
 }
 
-/* Records. */
+/* Communicators. */
 
 /* The threads of a process are one member, and each stream is one. */
 static Ref member_of_call(Matching *matching, const LibraryCall *call)
@@ -224,20 +224,6 @@ static Ref communicator_for(Matching *matching, const Words *key)
                             GUINT_TO_POINTER(known));
     }
     return known - 1;
-}
-
-static void add_collective(Matching *matching, const LibraryCall *call, Ref comm)
-{
-    Thread *threads = matching->job->threads.at;
-    bool blocks = call->poster == NO_REF;
-    uint32_t request = ++matching->requests;
-    vec_push(&threads[blocks ? call->thread : call->poster].points,
-             {call->posted, .tag = request,
-              .kind = blocks ? EV_MPI_COLLECTIVE_BEGIN : EV_NON_BLOCKING_COLLECTIVE_REQUEST});
-    vec_push(&threads[call->thread].points,
-             {call->end, call->sent, call->received, .comm = comm, request,
-              blocks ? EV_MPI_COLLECTIVE_END : EV_NON_BLOCKING_COLLECTIVE_COMPLETE, call->operation,
-              call->end > call->start});
 }
 
 static int compare_shares(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -267,24 +253,27 @@ static void match_group(Matching *matching, LibraryCall *calls, size_t count)
             vec_push(&key, member_of_call(matching, shares.at[end].call));
         Ref comm = communicator_for(matching, &key);
         matching->job->remarks[REMARK_PARTIAL] += end - first < ranks.count ? end - first : 0;
+        int64_t last = INT64_MIN;
         for (size_t i = first; i < end; i++)
-            add_collective(matching, shares.at[i].call, comm);
+            last = MAX(last, shares.at[i].call->posted);
+        for (size_t i = first; i < end; i++) {
+            shares.at[i].call->comm = comm;
+            shares.at[i].call->done = MAX(last, shares.at[i].call->start);
+        }
     }
 }
 
-static void add_message(Matching *matching, const LibraryCall *send, const LibraryCall *receive)
+static void match_message(Matching *matching, LibraryCall *send, LibraryCall *receive)
 {
-    Thread *threads = matching->job->threads.at;
     bool upwards = send->rank < receive->rank;
     uint64_t words[] = {send->group, member_of_call(matching, upwards ? send : receive),
                         member_of_call(matching, upwards ? receive : send)};
-    Ref comm = communicator_for(matching, &(Words){words, G_N_ELEMENTS(words), 0});
-    uint64_t bytes = MAX(send->sent, receive->received);
-    vec_push(&threads[send->thread].points,
-             {send->start, bytes, .other = upwards, comm, send->tag, EV_MPI_SEND});
-    vec_push(&threads[receive->thread].points,
-             {receive->end, bytes, .other = !upwards, comm, send->tag, EV_MPI_RECV,
-              .closes = receive->end > receive->start});
+    send->comm = receive->comm =
+        communicator_for(matching, &(Words){words, G_N_ELEMENTS(words), 0});
+    send->sent = receive->sent = MAX(send->sent, receive->received);
+    send->partner = upwards;
+    receive->partner = !upwards;
+    receive->done = MAX(receive->start, send->start);
 }
 
 /* The sends of one channel, and then its receives. */
@@ -294,7 +283,7 @@ static void match_channel(Matching *matching, LibraryCall *calls, size_t count)
     while (sends < count && calls[sends].operation == OPERATION_SEND)
         sends++;
     size_t receives = count - sends, whole = MIN(sends, receives);
-    const LibraryCall *send = calls, *receive = calls + sends;
+    LibraryCall *send = calls, *receive = calls + sends;
     /* What is left over may lie at either end of the profile. */
     for (size_t extra = sends - whole; whole && extra && send->end < receive->posted; extra--)
         send++;
@@ -303,7 +292,7 @@ static void match_channel(Matching *matching, LibraryCall *calls, size_t count)
     if (calls->rank == calls->peer)
         whole = 0;
     for (size_t i = 0; i < whole; i++)
-        add_message(matching, send + i, receive + i);
+        match_message(matching, send + i, receive + i);
     matching->job->remarks[REMARK_LONE_MESSAGE] += count - 2 * whole;
 }
 
@@ -328,6 +317,26 @@ static int compare_calls(const void *a, const void *b, void *unused G_GNUC_UNUSE
     return order ? order : ORDER(x->posted, y->posted);
 }
 
+static void add_records(Thread *threads, const LibraryCall *call, uint32_t request)
+{
+    Points *points = &threads[call->thread].points;
+    bool blocks = call->poster == NO_REF, closes = call->done > call->start;
+    if (call->operation == OPERATION_SEND) {
+        vec_push(points, {call->start, call->sent, .other = call->partner, call->comm, call->tag,
+                          EV_MPI_SEND});
+    } else if (call->operation == OPERATION_RECEIVE) {
+        vec_push(points, {call->done, call->sent, .other = call->partner, call->comm, call->tag,
+                          EV_MPI_RECV, .closes = closes});
+    } else {
+        vec_push(blocks ? points : &threads[call->poster].points,
+                 {call->posted, .tag = request,
+                  .kind = blocks ? EV_MPI_COLLECTIVE_BEGIN : EV_NON_BLOCKING_COLLECTIVE_REQUEST});
+        vec_push(points, {call->done, call->sent, call->received, .comm = call->comm, request,
+                          blocks ? EV_MPI_COLLECTIVE_END : EV_NON_BLOCKING_COLLECTIVE_COMPLETE,
+                          call->operation, closes});
+    }
+}
+
 void operations_match(Collection *job)
 {
     g_autoptr(GHashTable) communicators =
@@ -336,6 +345,10 @@ void operations_match(Collection *job)
     LibraryCall *calls = job->library_calls.at;
     vec_pad(&matching.first_threads, job->processes.count);
     vec_sort_stably(&job->library_calls, compare_calls);
+    vec_each (call, &job->library_calls) {
+        call->comm = NO_REF;
+        call->done = call->start;
+    }
     for (size_t first = 0, end = 0; first < job->library_calls.count; first = end) {
         while (end < job->library_calls.count &&
                key_equal(channel_of_call(&calls[end]), channel_of_call(&calls[first])))
@@ -345,6 +358,11 @@ void operations_match(Collection *job)
         else
             match_channel(&matching, calls + first, end - first);
     }
+    handoffs_find_waits(job);
+    for (size_t i = 0; i < job->library_calls.count; i++)
+        if (calls[i].comm != NO_REF)
+            add_records(job->threads.at, &calls[i], (uint32_t)i + 1);
+    handoffs_add_records(job);
     vec_free(&matching.first_threads);
     vec_free(&job->library_calls);
 }

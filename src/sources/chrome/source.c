@@ -1,4 +1,5 @@
 /* A Chrome trace, or a folder of them, as a view. A tick is a nanosecond. */
+#include "base/memory.h"
 #include "sources/chrome/format.h"
 #include "sources/chrome/trace.h"
 #include "trace/cursor.h"
@@ -115,8 +116,10 @@ static bool define(View *view, GError **error)
     if (!job_read(view, &chrome->files, &chrome->trace, error))
         return false;
     measure(&chrome->trace);
-    if (bytes >= WORTH_STORING)
+    if (bytes >= WORTH_STORING) {
         trace_store(view, &chrome->trace);
+        memory_release();
+    }
     return true;
 }
 
@@ -176,6 +179,9 @@ static void emit_point(const Point *point, uint64_t time, Batch *batch)
     case EV_MPI_COLLECTIVE_BEGIN:
         batch_add(batch, point->kind, time, 0, 0);
         break;
+    case EV_THREAD_CREATE ... EV_THREAD_END:
+        batch_emit(batch, point->kind, time, point->comm, point->value);
+        break;
     case EV_NON_BLOCKING_COLLECTIVE_REQUEST:
         batch_emit(batch, point->kind, time, point->tag);
         break;
@@ -204,8 +210,9 @@ static void emit_call(const View *view, const TracePart *part, const Slice *slic
         Ref attribute = part->attribute_refs.at[own.attribute];
         uint32_t type =
             (uint32_t)defs_at(view->defs, SPACE_ATTRIBUTE, attribute)->words[ATTRIBUTE_TYPE];
-        event_attributes(batch, event)[i] = (Attribute){
-            attribute, type, type == OTF2_TYPE_STRING ? part->string_refs.at[own.value] : own.value};
+        event_attributes(batch, event)[i] =
+            (Attribute){attribute, type,
+                        type == OTF2_TYPE_STRING ? part->string_refs.at[own.value] : own.value};
     }
 }
 
@@ -218,7 +225,8 @@ static bool leaves_first(const Track *track, const Words *open, const Slice *nex
            track->slices.at[open->at[open->count - 1 - next->held]].end == next->start;
 }
 
-/* Unless it closes one, a point lies in the slices that start at its time, or else that end then. */
+/* Unless it closes one, a point lies in the slices that start at its time, or else that end then.
+ */
 static bool emit_next(const View *view, const TracePart *part, const Track *track,
                       ChromePosition *at, Batch *batch)
 {
@@ -303,6 +311,11 @@ static bool claims_folder(const char *path, bool is_folder)
 {
     g_autoptr(GPtrArray) paths = is_folder ? list_folder(path) : NULL;
     return paths && paths->len;
+}
+
+uint64_t chrome_lost_times(const View *view)
+{
+    return view->class == &chrome_class && !view->salvaging ? trace_of(view)->lost_times : 0;
 }
 
 static View *open_trace(const char *path, GError **error G_GNUC_UNUSED)

@@ -32,6 +32,7 @@ typedef struct {
     VEC(int64_t) markers;
     int64_t first, last;
     uint64_t epoch;
+    uint64_t lost_times; /* see clocks.c */
 } ChromeTrace;
 
 /* job.c: reads all files, and fills the view's definitions and notes. */
