@@ -37,7 +37,7 @@ static inline PointTime *point_time(const PointTimes *times, PointRef ref)
 static inline void point_times_pace(const PointTimes *times, const CommModel *model,
                                     size_t *visited)
 {
-    if (G_LIKELY(++*visited < (1 << 17) + 256 * times->count))
+    if (G_LIKELY(++*visited < (1 << 15) + 256 * times->count))
         return;
     *visited = 0;
     comm_trim(model);

@@ -248,7 +248,7 @@ static void clear(void *data)
 
 const StepClass whatif_step = {
     .name = "whatif",
-    .usage = "whatif=REGIONS,scale:FACTOR[,ranks:LIST] | REGIONS,balance:all | REGIONS,sync:none | "
+    .usage = "whatif=REGIONS,scale:FACTOR[,ranks:LIST]|REGIONS,balance:all|REGIONS,sync:none|"
              "network:ideal",
     .example = "whatif=network:ideal",
     .summary = "Predicts the run if these calls took so many times as long, took their mean time "
