@@ -55,7 +55,8 @@ static void add_gap(IdleState *first, const IdleState *thread, Ref device, TimeS
     const struct {
         const HostTurn *at;
         size_t count;
-    } turns = {(const HostTurn *)thread->turns.tail.at, thread->turns.tail.count / sizeof(HostTurn)};
+    } turns = {(const HostTurn *)thread->turns.tail.at,
+               thread->turns.tail.count / sizeof(HostTurn)};
     for (size_t i = vec_bisect(&turns, turn, turn->end <= gap.from); gap.from < gap.to; i++) {
         HostTurn turn = i < turns.count ? turns.at[i] : (HostTurn){gap.to, OUTSIDE};
         turn.end = MIN(turn.end, gap.to);

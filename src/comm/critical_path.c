@@ -213,7 +213,7 @@ static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *re
     }
     const Streams *streams = view_streams(profile->scope->uncut, error);
     return streams && path_costs_collect(&profile->costs, "critical path", profile_part,
-                              &(CriticalSurvey){view, profile, streams}, error);
+                                         &(CriticalSurvey){view, profile, streams}, error);
 }
 
 static void clear_profile(void *result)

@@ -192,8 +192,8 @@ static void survey_transfers(GpuSurvey *survey, const CommModel *model, Ref loca
         const SyncPoint *end = comm_find(model, point->mate);
         bool counts = scope_has(&scope, point->time);
         add_total(&survey->copies[point->kind == EV_RMA_PUT ? COPY_TO_DEVICE : COPY_TO_HOST],
-                      (WorkTotal){counts, end ? scope_clip(&scope, point->time, end->time) : 0,
-                                  counts && point->bytes != UINT64_MAX ? point->bytes : 0});
+                  (WorkTotal){counts, end ? scope_clip(&scope, point->time, end->time) : 0,
+                              counts && point->bytes != UINT64_MAX ? point->bytes : 0});
     }
 }
 
@@ -216,7 +216,8 @@ static bool take_survey(GpuSurvey *survey, View *view, GError **error)
     vec_each (number, &order)
         survey_activity(survey, &survey->work->activities.at[*number]);
     for (Ref location = 0; location < view_location_count(uncut); location++)
-        if (survey->scope->locations.at[location] != NO_REF && !is_stream(survey->streams, location))
+        if (survey->scope->locations.at[location] != NO_REF &&
+            !is_stream(survey->streams, location))
             survey_transfers(survey, model, location);
     return true;
 }

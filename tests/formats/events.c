@@ -21,7 +21,8 @@ static const char *const slices[] = {
 static const char *write_profile(void)
 {
     g_autofree char *list = g_strjoinv(",", (char **)slices);
-    char *text = (char *)format("{'distributedInfo':{'backend':'nccl','rank':0},'traceEvents':[%s]}", list);
+    char *text =
+        (char *)format("{'distributedInfo':{'backend':'nccl','rank':0},'traceEvents':[%s]}", list);
     return write_file(scratch_path("profile.json"), g_strdelimit(text, "'", '"'));
 }
 
@@ -32,7 +33,8 @@ static const char *events_with(const char *text, const char *phase, const char *
     const char *lines = "";
     for (size_t i = 0; i < json_object_array_length(events); i++) {
         Json *event = json_object_array_get_idx(events, i);
-        for (const char *const *key = keys; *key && g_str_equal(cell_text(event, "ph"), phase); key++)
+        for (const char *const *key = keys; *key && g_str_equal(cell_text(event, "ph"), phase);
+             key++)
             lines = format("%s%s%s", lines,
                            json_object_to_json_string_ext(json_object_object_get(event, *key), 0),
                            key[1] ? " " : "\n");
@@ -104,8 +106,9 @@ TEST(the_devices_of_several_ranks_find_their_hosts_again)
 
 TEST(a_message_needs_a_call_at_both_ends)
 {
-    const char *source = make_trace("0: 10 +MPI_Send; 11 send 1; 12 -; 20 +MPI_Ssend; 20 send 1; 30 -\n"
-                                    "1: 10 +MPI_Recv; 15 recv 0; 15 -; 16 +MPI_Recv; 25 recv 0; 30 -");
+    const char *source =
+        make_trace("0: 10 +MPI_Send; 11 send 1; 12 -; 20 +MPI_Ssend; 20 send 1; 30 -\n"
+                   "1: 10 +MPI_Recv; 15 recv 0; 15 -; 16 +MPI_Recv; 25 recv 0; 30 -");
     const char *text = cat_view(source, "drop=MPI_Ssend/as=chrome/trace.json");
 
     assert_text(events_with(text, "s", WORDS("pid", "tid", "ts")), "0 1 0.001\n");

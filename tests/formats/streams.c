@@ -46,8 +46,8 @@ TEST_EACH(chrome_reads_back_as_the_same_calls_and_messages, 12)
 }
 
 static const char *const long_files[] = {
-    "as=text/events.txt",  "as=text/1.txt",      "as=csv/calls.csv",
-    "as=csv/messages.csv", "as=csv/metrics.csv", "as=chrome/trace.json", "as=kineto/rank-0.json",
+    "as=text/events.txt", "as=text/1.txt",        "as=csv/calls.csv",      "as=csv/messages.csv",
+    "as=csv/metrics.csv", "as=chrome/trace.json", "as=kineto/rank-0.json",
 };
 
 MOUNT_TEST(any_offset_can_be_read_without_a_cache)

@@ -12,7 +12,8 @@
     "region 'Memcpy HtoD' paradigm=cuda role=data_transfer;"                                       \
     "parameter site name='callsite id' type=uint64\n"
 
-/* In each, `a` launches k on the first stream, and then `b` launches j on the second, where it runs first. */
+/* In each, `a` launches k on the first stream, and then `b` launches j on the second, where it runs
+ * first. */
 static const char *const launches[] = {
     "0: 10 +a; 11 +cuLaunchKernel @correlation=7; 12 -; 13 -; 20 +b;"
     "   21 +cuLaunchKernel @correlation=8; 22 -; 23 -\n"
@@ -43,12 +44,12 @@ TEST_EACH(kernels_lie_below_their_launches, G_N_ELEMENTS(launches))
                 "a 40\nb 10\n");
 }
 
-static const char busy[] = DEVICE
-    "0: 100 +main; 100 +op; 100 +cuLaunchKernel @correlation=1; 110 -;"
-    "   110 +cuLaunchKernel @correlation=2; 120 -; 120 -; 120 +load; 700 -;"
-    "   700 +cuLaunchKernel @correlation=3; 710 -; 710 +cuCtxSynchronize; 910 -; 1000 -\n"
-    "0.1: 150 +note; 200 +k @correlation=1; 400 -; 750 +k @correlation=3; 900 -; 950 -\n"
-    "0.2: 300 +reduce @correlation=2; 500 -; 550 +'Memcpy HtoD' @bytes=1024; 600 -";
+static const char busy[] =
+    DEVICE "0: 100 +main; 100 +op; 100 +cuLaunchKernel @correlation=1; 110 -;"
+           "   110 +cuLaunchKernel @correlation=2; 120 -; 120 -; 120 +load; 700 -;"
+           "   700 +cuLaunchKernel @correlation=3; 710 -; 710 +cuCtxSynchronize; 910 -; 1000 -\n"
+           "0.1: 150 +note; 200 +k @correlation=1; 400 -; 750 +k @correlation=3; 900 -; 950 -\n"
+           "0.2: 300 +reduce @correlation=2; 500 -; 550 +'Memcpy HtoD' @bytes=1024; 600 -";
 
 TEST(a_device_adds_up_the_union_of_its_streams)
 {
@@ -112,8 +113,8 @@ TEST(names_that_differ_in_their_middle_stay_apart)
         format(DEVICE "0:\n0.1: 10 +k%s1%s; 20 -; 30 +k%s2%s; 40 -", pad, pad, pad, pad));
 
     for (const char *const *name = WORDS("report/gpu.txt", "report/profile.txt"); *name; name++) {
-        g_auto(GStrv) parts = g_regex_split_simple("^(k0[^|]*)\\|", report_text(source, *name),
-                                                   G_REGEX_MULTILINE, 0);
+        g_auto(GStrv) parts =
+            g_regex_split_simple("^(k0[^|]*)\\|", report_text(source, *name), G_REGEX_MULTILINE, 0);
         ck_assert_uint_ge(g_strv_length(parts), 5);
         ck_assert_str_ne(parts[1], parts[3]);
     }

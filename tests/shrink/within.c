@@ -48,9 +48,9 @@ TEST(within_has_the_waits_of_the_whole_run_in_each_rank_s_calls)
     const char *source = make_trace(late);
 
     assert_lacks(events_of(export_view(source, "within=a")), "recv");
-    assert_text(report_rows(read_report(source, "within=a/report/waits"), "paths",
-                            "rank path waiting_ns"),
-                "0 a/MPI_Recv 30\n1 a/MPI_Recv 5\n");
+    assert_text(
+        report_rows(read_report(source, "within=a/report/waits"), "paths", "rank path waiting_ns"),
+        "0 a/MPI_Recv 30\n1 a/MPI_Recv 5\n");
 }
 
 /* It runs on rank 1 up to 40, on rank 0 up to 50, and on rank 1 up to 75. */
@@ -68,7 +68,8 @@ TEST_EACH(within_stays_whole, 24)
 {
     const char *source = random_trace(random_shape((unsigned)i));
     const char *chain = random_chain(
-        (unsigned)i, WORDS("within=f{0-3}", "within=MPI_*", "within=main,1", "within=f*,2..{2-9}"), 1);
+        (unsigned)i, WORDS("within=f{0-3}", "within=MPI_*", "within=main,1", "within=f*,2..{2-9}"),
+        1);
     const char *view = export_view(source, chain);
 
     assert_well_formed(view);

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t point;       /* of the location: the one after that of its last message */
     VEC(FlowEnd) pending; /* until it is known whether their call ends in the same tick */
     size_t activity;      /* the next, once all calls are written */
+    size_t visited;       /* for comm_pace */
 } ChromeState;
 
 typedef struct {
@@ -59,7 +60,8 @@ static bool compute_words(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     own->words.is_one_rank = layout_rank_count(view_layout(view)) == 1;
     vec_push(&own->first_flows, 1);
     for (Ref location = 0; own->model && location < view_location_count(view); location++)
-        vec_push(&own->first_flows, *vec_last(&own->first_flows) + comm_count(own->model, location));
+        vec_push(&own->first_flows,
+                 *vec_last(&own->first_flows) + comm_count(own->model, location));
     return event_words_fill(&own->words, view, error);
 }
 
@@ -103,14 +105,14 @@ static void note_message(const ChromeWriter *writer, const Event *event)
     const CommModel *model = writer->words->model;
     ChromeState *state = writer->state;
     PointRef ref = {state->traversal.location, state->point};
-    while (comm_at(model, ref)->kind != event->kind)
-        comm_step(model, &ref);
+    for (; comm_at(model, ref)->kind != event->kind; ref.index++)
+        comm_pace(model, &state->visited);
     const SyncPoint *point = comm_at(model, ref), *partner = comm_find(model, point->partner);
     PointRef send = point_sends(point) ? ref : point->partner;
     bool is_drawn = partner && partner->kind < EV_LIMIT && is_in_call(model, ref) &&
                     is_in_call(model, point->partner);
-    comm_step(model, &ref);
-    state->point = ref.index;
+    comm_pace(model, &state->visited);
+    state->point = ref.index + 1;
     if (!is_drawn)
         return;
     if (state->pending.count && state->pending.at->time != event->time)
@@ -143,7 +145,7 @@ static void write_call(void *data, const TraversedCall *call, const CallTransiti
                                                              writer->state->pending.at->time) &&
                                 time > ticks_to_nanoseconds(&events->converter, call->start));
     static const char openings[][sizeof ",\n{\"ph\":\"B\""] = {",\n{\"ph\":\"E\"",
-                                                                ",\n{\"ph\":\"B\""};
+                                                               ",\n{\"ph\":\"B\""};
     char *pen = pen_down(events->out, sizeof *openings + words->regions.room + words->places.room +
                                           NUMBER_ROOM + 1);
     pen = mempcpy(pen, openings[move->direction > 0], sizeof *openings - 1);
@@ -198,7 +200,8 @@ static bool write_trace(const Target *target, void *data, Bytes *out, bool *ende
     const ChromeWords *words = view_memo(view, &memo, error);
     if (!words)
         return false;
-    ChromeWriter writer = {{view, &words->words, .traversal = &state->traversal, out}, words, state};
+    ChromeWriter writer = {
+        {view, &words->words, .traversal = &state->traversal, out}, words, state};
     if (!tick_converter_init(&writer.events.converter, view, error))
         return false;
     if (!state->begun) {

@@ -9,10 +9,10 @@ enum { HOST_PID = 100000 };
 
 typedef struct {
     EventWords words;
-    Indices next;            /* by location: the next of its file, or the number of locations */
-    Indices firsts;          /* by rank */
+    Indices next;             /* by location: the next of its file, or the number of locations */
+    Indices firsts;           /* by rank */
     Indices first_activities; /* by location */
-    Ref overhang;            /* an attribute, or NO_REF */
+    Ref overhang;             /* an attribute, or NO_REF */
 } KinetoWords;
 
 /* A slice whose length is not known yet. */
@@ -56,8 +56,8 @@ static void place_tracks(KinetoWords *own, View *view, const ThreadId *ids, cons
         bool is_new = !table_get(&pids, key);
         if (is_new)
             table_set(&pids, key, 1 + (key.b == NO_REF ? HOST_PID + key.a : devices.at[key.a]++));
-        vec_push(&own->words.tracks, {(Ref)table_get(&pids, key) - 1,
-                                      ids[owners.at[location]].thread + 1, is_new});
+        vec_push(&own->words.tracks,
+                 {(Ref)table_get(&pids, key) - 1, ids[owners.at[location]].thread + 1, is_new});
     }
     vec_pad(&own->next, count);
     for (Ref file = 0; file < files; file++)
@@ -115,8 +115,8 @@ static void begin_slice(const KinetoWriter *writer, const CallTransition *move)
 static uint64_t overhang_of(const KinetoWriter *writer, const CallTransition *move)
 {
     const Batch *batch = &writer->state->traversal.batch;
-    for (uint32_t i = 0; move->cause == CALL_RECORDED && i < event_attribute_count(batch, move->event);
-         i++)
+    for (uint32_t i = 0;
+         move->cause == CALL_RECORDED && i < event_attribute_count(batch, move->event); i++)
         if (event_attributes(batch, move->event)[i].attribute == writer->words->overhang)
             return event_attributes(batch, move->event)[i].value;
     return 0;
@@ -217,7 +217,8 @@ static void write_job(View *view, Ref rank, Bytes *out)
 static TickConverter converter_for(const View *view, const Timing *timing)
 {
     TickConverter own = tick_converter_new(0, view->defs->resolution);
-    return timing->end <= own.most_ticks / 2 && ticks_to_nanoseconds(&own, timing->start) <= timing->date
+    return timing->end <= own.most_ticks / 2 &&
+                   ticks_to_nanoseconds(&own, timing->start) <= timing->date
                ? own
                : tick_converter_new(timing->start, view->defs->resolution);
 }
@@ -317,6 +318,5 @@ static const FileClass *const *classes(void)
     return all;
 }
 
-const Folder kineto_output = {FOLDER_MEMO, "as=kineto",
-                              "rank-N.json for Holistic Trace Analysis",
+const Folder kineto_output = {FOLDER_MEMO, "as=kineto", "rank-N.json for Holistic Trace Analysis",
                               .classes = classes};

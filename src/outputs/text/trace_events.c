@@ -42,8 +42,9 @@ static const char *producer_name(const Defs *defs, Ref region)
 /* Readers of Kineto's files find the work of a device by its categories, old or new. */
 static bool is_kineto_activity(const char *category)
 {
-    static const char *const names[] = {"kernel", "gpu_memcpy", "gpu_memset", "gpu_user_annotation",
-                                        "cuda_sync", "memcpy", "memset", NULL};
+    static const char *const names[] = {
+        "kernel",    "gpu_memcpy", "gpu_memset", "gpu_user_annotation",
+        "cuda_sync", "memcpy",     "memset",     NULL};
     return name_find(names, category) >= 0;
 }
 
@@ -89,7 +90,8 @@ static void append_json_value(GString *text, const char *raw)
 {
     json_object *array = *raw && strchr("[{\"tfn-0123456789", *raw) ? parse_json(raw) : NULL;
     if (array)
-        g_string_append(text, json_object_to_json_string_ext(json_object_array_get_idx(array, 0), JSON_C_TO_STRING_NOSLASHESCAPE));
+        g_string_append(text, json_object_to_json_string_ext(json_object_array_get_idx(array, 0),
+                                                             JSON_C_TO_STRING_NOSLASHESCAPE));
     else
         escape_append_json(text, raw);
     json_object_put(array);
@@ -126,10 +128,10 @@ static void add_correlations(EventWords *words)
                   call_key(activity->location, activity->routine, activity->begin),
                   activity->launch + UINT64_C(1));
         if (launch)
-        table_set(&words->correlations,
-                  call_key(launch->location, work->paths.all.at[launch->path].routine,
-                           launch->enter),
-                  activity->launch + UINT64_C(1));
+            table_set(
+                &words->correlations,
+                call_key(launch->location, work->paths.all.at[launch->path].routine, launch->enter),
+                activity->launch + UINT64_C(1));
     }
 }
 
@@ -144,8 +146,8 @@ bool event_words_fill(EventWords *words, View *view, GError **error)
     add_attributes(words, view->defs);
     phrases_add_names(&words->members, view->defs, SPACE_MEMBER, escape_append_json);
     vec_each (track, &words->tracks) {
-        g_string_append_printf(phrases_begin(&words->places), ",\"pid\":%u,\"tid\":%u,\"ts\":",
-                               track->pid, track->tid);
+        g_string_append_printf(phrases_begin(&words->places),
+                               ",\"pid\":%u,\"tid\":%u,\"ts\":", track->pid, track->tid);
         phrases_end(&words->places);
     }
     if (words->work && correlation_attribute(view->defs) == NO_REF)
@@ -206,12 +208,13 @@ void put_track_names(const EventWriter *writer, Ref location)
     if (tracks[location].names_process) {
         Ref rank = layout->places.at[location].rank;
         Ref host = rank == NO_REF ? location : layout->first_threads.at[rank];
-        const char *name =
-            on_device ? streams->devices.at[streams->device_of.at[location]].name
-                      : defs_name(defs, SPACE_PROCESS,
-                                  defs_word(defs, SPACE_LOCATION, host, LOCATION_PROCESS));
-        g_autofree char *with_rank =
-            on_device && rank != NO_REF ? g_strdup_printf("rank %u, %s", rank, name) : g_strdup(name);
+        const char *name = on_device
+                               ? streams->devices.at[streams->device_of.at[location]].name
+                               : defs_name(defs, SPACE_PROCESS,
+                                           defs_word(defs, SPACE_LOCATION, host, LOCATION_PROCESS));
+        g_autofree char *with_rank = on_device && rank != NO_REF
+                                         ? g_strdup_printf("rank %u, %s", rank, name)
+                                         : g_strdup(name);
         begin_name(writer, "process", location,
                    writer->words->is_one_rank ? name_without_rank(name) : with_rank);
         if (on_device && rank != NO_REF)
@@ -331,15 +334,16 @@ void put_counters(const EventWriter *writer, const Event *event)
     const Traversal *traversal = writer->traversal;
     Bytes *out = writer->out;
     Sample sample;
-    for (size_t i = 0;
-         event->kind == EV_METRIC && metric_sample(writer->view->defs, &traversal->batch, event, i, &sample);
+    for (size_t i = 0; event->kind == EV_METRIC &&
+                       metric_sample(writer->view->defs, &traversal->batch, event, i, &sample);
          i++) {
         /* JSON has no way to write these. */
         if (!isfinite(value_as_double(sample.type, sample.bits)))
             continue;
         put_text(out, ",\n{\"ph\":\"C\",\"name\":");
         put_phrase(out, &writer->words->members, sample.member + 1);
-        put_counter_id(writer, traversal->location, event_fields(&traversal->batch, event)[METRIC_REF]);
+        put_counter_id(writer, traversal->location,
+                       event_fields(&traversal->batch, event)[METRIC_REF]);
         put_place(writer, traversal->location, event->time);
         put_text(out, ",\"args\":{\"value\":");
         put_value(out, sample.type, sample.bits);
@@ -429,6 +433,7 @@ void put_member(void *out, const char *key, json_object *value)
     put_json_string(out, key);
     put_char(out, ':');
     /* Holistic Trace Analysis finds the rank by a pattern that needs a space after the colon. */
-    put_text(out, json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+    put_text(out, json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED |
+                                                            JSON_C_TO_STRING_NOSLASHESCAPE));
     put_char(out, ',');
 }

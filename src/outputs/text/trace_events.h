@@ -7,7 +7,6 @@
 
 #include <json.h>
 
-
 /* Where a location's events go. No tid is 0, which Perfetto would replace by the pid. */
 typedef struct {
     Ref pid, tid;
@@ -20,13 +19,13 @@ typedef struct {
     bool is_kineto;
     bool is_one_rank; /* in each file */
 
-    Indices owners; /* see lane_owners */
-    Phrases places;    /* by location: its pid and tid, and the key of the time */
-    Phrases regions;   /* by slot: the name and category; then again, for calls on a stream */
+    Indices owners;  /* see lane_owners */
+    Phrases places;  /* by location: its pid and tid, and the key of the time */
+    Phrases regions; /* by slot: the name and category; then again, for calls on a stream */
     Phrases names[MAPPED_SPACES], members;
     Phrases values;     /* by slot of a string, as JSON; only if an attribute holds JSON */
     Bytes is_json;      /* by attribute */
-    Bytes is_instant; /* by slot: Kineto writes it without a length */
+    Bytes is_instant;   /* by slot: Kineto writes it without a length */
     Table correlations; /* a call that has none yet, but is tied to another -> its id */
 
     const Streams *streams;

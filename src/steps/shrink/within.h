@@ -10,7 +10,8 @@ typedef struct {
     CallRange range;
 } WithinConfig;
 
-/* The events from one time and ordinal up to another. Calls are opened and closed at those times. */
+/* The events from one time and ordinal up to another. Calls are opened and closed at those times.
+ */
 typedef struct {
     Key from, to;
 } EventRange;
@@ -38,7 +39,8 @@ static inline const EventRange *ranges_find(const EventRanges *ranges, Key event
                : NULL;
 }
 
-/* The records of the program, of threads and of handles are all kept, so that each is there once. */
+/* The records of the program, of threads and of handles are all kept, so that each is there once.
+ */
 static inline bool event_outlasts_calls(const Event *event)
 {
     static const bool outlasts[EV_LIMIT] = {

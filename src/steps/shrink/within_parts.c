@@ -39,7 +39,8 @@ INLINED void seek_call(void *data, CallTransition move)
                         own->calls <= own->search->range.last;
     if (!move.direction || !call->is_kept)
         return;
-    uint64_t ordinal = own->first + (move.event ? (uint64_t)(move.event - own->batch->events.at) : 0);
+    uint64_t ordinal =
+        own->first + (move.event ? (uint64_t)(move.event - own->batch->events.at) : 0);
     if (move.direction > 0 && !own->open++)
         vec_push(own->ranges, {.from = {move.time, ordinal}});
     else if (move.direction < 0 && !--own->open)
@@ -107,7 +108,8 @@ static void keep_stream(const PartSearch *search, const DeviceWork *work,
                                  (Key){launch->enter, launch->first}) != NULL
                    : !has_launches &&
                          time_spans_have(times_of(search, activity->location), activity->begin);
-        EventRange range = {{activity->begin, activity->first}, {activity->end, activity->last + 1}};
+        EventRange range = {{activity->begin, activity->first},
+                            {activity->end, activity->last + 1}};
         EventRange *last = ranges->count ? vec_last(ranges) : NULL;
         if (is_kept && (!last || (!continues && key_compare(last->to, range.from) <= 0)))
             vec_push(ranges, range);
@@ -171,19 +173,21 @@ static bool spread_to_locations(PartSearch *search, GError **error)
 static bool compute_parts(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
     const WithinConfig *config = view->config;
-    PartSearch search = {view->input, config->range,
-                         .parts = result};
+    PartSearch search = {view->input, config->range, .parts = result};
     regions_choose(&config->region, view->defs, &search.chosen);
     vec_pad(&search.parts->locations, view_location_count(view));
     vec_pad(&search.calls, view_location_count(view));
-    bool ok = (search.range.first || span_find_slowest(view->input, &search.chosen, &search.range, error)) && pool_for("finding calls", search.calls.count, search_thread, &search, error);
+    bool ok = (search.range.first ||
+               span_find_slowest(view->input, &search.chosen, &search.range, error)) &&
+              pool_for("finding calls", search.calls.count, search_thread, &search, error);
     uint64_t most = 0;
     vec_each (calls, &search.calls)
         most = MAX(most, *calls);
     if (ok && most < search.range.first)
-        ok = most ? fail(error, ERROR_INVALID, "%s: no thread has more than %" PRIu64 " such call%s",
-                         view->label, most, plural(most))
-                  : fail(error, ERROR_INVALID, "%s: no CPU thread has such a call", view->label);
+        ok = most
+                 ? fail(error, ERROR_INVALID, "%s: no thread has more than %" PRIu64 " such call%s",
+                        view->label, most, plural(most))
+                 : fail(error, ERROR_INVALID, "%s: no CPU thread has such a call", view->label);
     ok = ok && spread_to_locations(&search, error);
     vec_each (times, &search.ranks)
         vec_free(times);

@@ -23,7 +23,8 @@ static bool is_inside(const WithinSurvey *survey, const Operation *op)
 {
     const EventRange *first = range_of(survey, op->post.kind ? &op->post : &op->done);
     const EventRange *last = range_of(survey, op->done.kind ? &op->done : &op->post);
-    bool blocks = op->post.kind == EV_MPI_COLLECTIVE_BEGIN || op->post.kind == EV_RMA_COLLECTIVE_BEGIN;
+    bool blocks =
+        op->post.kind == EV_MPI_COLLECTIVE_BEGIN || op->post.kind == EV_RMA_COLLECTIVE_BEGIN;
     return first && last && (!blocks || first == last);
 }
 
@@ -63,8 +64,8 @@ static void plan_operation(void *data, const Operation *op)
     bool stays = is_inside(survey, op) && !exclusion_has(survey->outside, op);
     if (kind_is_transfer(op->post.kind))
         table_set(&survey->transfers, op->request, stays);
-    if (!stays &&
-        (op->followed || !op->finished || range_of(survey, &op->post) || range_of(survey, &op->done)))
+    if (!stays && (op->followed || !op->finished || range_of(survey, &op->post) ||
+                   range_of(survey, &op->done)))
         cut_drop_operation(survey->cut, op);
 }
 
