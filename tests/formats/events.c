@@ -114,3 +114,18 @@ TEST(a_message_needs_a_call_at_both_ends)
     assert_text(events_with(text, "s", WORDS("pid", "tid", "ts")), "0 1 0.001\n");
     assert_text(events_with(text, "f", WORDS("pid", "tid", "ts")), "1 1 0.004\n");
 }
+
+TEST(work_of_other_categories_is_known_again_by_its_device)
+{
+    const char *source = make_trace(
+        "process gpu0 type=accelerator creator=rank0; location 0.1 type=gpu process=gpu0;"
+        "region MEMCPYHtoD role=data_transfer; group Op type=regions members=k,MEMCPYHtoD\n"
+        "0: 1000 +k; 2000 -\n"
+        "0.1: 2000 +MEMCPYHtoD; 3000 -; 4000 +k; 6000 -");
+    const char *text = cat_view(source, files[1]);
+    const char *again = write_file(scratch_path("again.json"), text);
+
+    assert_text(events_with(text, "B", WORDS("cat")), "'Op'\n'Op'\n'Op'\n");
+    assert_text(report_rows(read_report(again, "report/gpu"), "devices", "compute_ns copy_ns"),
+                "2000 1000\n");
+}

@@ -86,8 +86,11 @@ TEST(memory_does_not_follow_the_events)
         run(build_path("contrib/demo/generate"), "--ranks=4", "--events=3000000", "long"));
     for (size_t f = 0; f < G_N_ELEMENTS(long_files); f++) {
         const char *script = "exec \"$0\" cat --threads=1 \"$1\" \"$2\" >/dev/null";
-        const Run *small = run("sh", "-c", script, froomfs_program(), "short", long_files[f]);
-        const Run *large = run("sh", "-c", script, froomfs_program(), "long", long_files[f]);
+        /* Its flows come from the communication model, whose memory only --cache bounds. */
+        const char *path =
+            format("%s%s", strstr(long_files[f], "chrome") ? "nompi/" : "", long_files[f]);
+        const Run *small = run("sh", "-c", script, froomfs_program(), "short", path);
+        const Run *large = run("sh", "-c", script, froomfs_program(), "long", path);
 
         assert_succeeds(large);
         ck_assert_uint_lt(large->peak_bytes, small->peak_bytes + (8 << 20));

@@ -13,13 +13,6 @@ static Activity is_annotation(const char *name G_GNUC_UNUSED)
     return ACTIVITY_ANNOTATION;
 }
 
-static Activity activity_on_stream(const char *name)
-{
-    return !g_ascii_strncasecmp(name, "memcpy", 6) || !g_ascii_strncasecmp(name, "memset", 6)
-               ? ACTIVITY_TRANSFER
-               : ACTIVITY_KERNEL;
-}
-
 typedef struct {
     Ref task, device, stream; /* strings; NO_REF for what the name does not have */
     bool is_repetition;
