@@ -21,7 +21,7 @@ reports_parts = \
 	man/parts/reports-tail.pod
 
 whole_pages = man/froomfs.1 man/froomfs-internals.7 man/froomfs-performance.7 man/froomfs-plugin.3 \
-	man/froomfs-sources.7
+	man/froomfs-sources.7 man/froomfs-tutorial.7
 joined_pages = man/froomfs-steps.7 man/froomfs-reports.7
 man_MANS += $(whole_pages) $(joined_pages)
 CLEANFILES += $(whole_pages) $(joined_pages)

@@ -77,14 +77,56 @@ static bool does_work(const Routine *routine)
            routine->role == OTF2_REGION_ROLE_LOOP;
 }
 
+static double row_cost(const RankCost *row, unsigned direct_kind)
+{
+    return row->ticks[direct_kind] + row->ticks[direct_kind + 1];
+}
+
 /* Blames work for a kind of direct cost, and for the indirect one that follows it. */
 static void blame_work(const Inquiry *inquiry, const Delays *delays, unsigned kind, Blames *blames)
 {
     vec_each (row, &delays->costs.costs.rows) {
         uint32_t routine = delays->costs.paths.all.at[row->key.a].routine;
         if (row->key.a != ROOT_PATH && does_work(&inquiry->routines->all.at[routine]))
-            blame(blames, routine, row->ticks[kind] + row->ticks[kind + 1], (Ref)row->key.b);
+            blame(blames, routine, row_cost(row, kind), 0);
     }
+}
+
+/* Where many routines each delay a little, the innermost call around enough of them is blamed. */
+static void blame_callers(const Inquiry *inquiry, const Delays *delays, Blames *blames)
+{
+    enum { SMALL_SHARE = 20, LARGE_SHARE = 3 };
+    const CallPaths *paths = &delays->costs.paths;
+    auto_vec Blames by_path = {0};
+    vec_pad(&by_path, paths->all.count);
+    vec_pad(blames, inquiry->routines->all.count);
+    vec_each (row, &delays->costs.costs.rows) {
+        double ticks = blames->at[paths->all.at[row->key.a].routine].ticks;
+        if (ticks > 0 && ticks * SMALL_SHARE < (double)delays->waiting)
+            blame(&by_path, (uint32_t)row->key.a, row_cost(row, DELAY_DIRECT), 0);
+    }
+    for (size_t path = paths->all.count; path-- > 1;) {
+        const CallPath *call = &paths->all.at[path];
+        Blame own = by_path.at[path];
+        if (own.ticks * LARGE_SHARE >= (double)delays->waiting &&
+            does_work(&inquiry->routines->all.at[call->routine]))
+            blame(blames, call->routine, own.ticks, 0);
+        else
+            blame(&by_path, call->parent, own.ticks, 0);
+    }
+}
+
+/* The rank whose work in a routine, and in what that calls, has the largest cost. */
+static Ref find_culprit(const Inquiry *inquiry, const Delays *delays, uint32_t routine)
+{
+    auto_vec Bytes below = {0};
+    auto_vec Blames ranks = {0};
+    paths_below(&delays->costs.paths, &(Indices){&routine, 1, 1}, &below);
+    vec_each (row, &delays->costs.costs.rows)
+        if (below.at[row->key.a] && row->key.b < layout_rank_count(inquiry->layout))
+            blame(&ranks, (Ref)row->key.b, row_cost(row, DELAY_DIRECT), (Ref)row->key.b);
+    vec_sort(&ranks, compare_blames);
+    return ranks.count && ranks.at->ticks > 0 ? ranks.at->where : NO_REF;
 }
 
 static void suspect_uneven_work(const Inquiry *inquiry, const Delays *delays)
@@ -92,13 +134,14 @@ static void suspect_uneven_work(const Inquiry *inquiry, const Delays *delays)
     auto_vec Blames blames = {0};
     double ranks = layout_rank_count(inquiry->layout);
     blame_work(inquiry, delays, DELAY_DIRECT, &blames);
+    blame_callers(inquiry, delays, &blames);
     keep_worst(inquiry, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
+        Ref rank = find_culprit(inquiry, delays, blamed->routine);
         if (inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
-            add_suspect(inquiry, FINDING_IMBALANCE, blamed, blamed->where,
-                        (WhatIf){.kind = WHATIF_BALANCE});
+            add_suspect(inquiry, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
         else if (ranks > 1)
-            add_suspect(inquiry, FINDING_SERIAL_WORK, blamed, blamed->where,
+            add_suspect(inquiry, FINDING_SERIAL_WORK, blamed, rank,
                         (WhatIf){WHATIF_SCALE, .factor = 1 / ranks});
     }
 }

@@ -78,6 +78,19 @@ TEST(uneven_work_gains_and_the_barrier_that_waits_for_it_does_not)
                     "Doing without it would gain almost nothing");
 }
 
+TEST(many_small_delays_are_those_of_their_caller)
+{
+    enum { HELPERS = 100 };
+    const char *slow = "0: 10 +main; 10 +solve;", *fast = "1: 10 +main; 10 +solve;";
+    for (int f = 0; f < HELPERS; f++) {
+        slow = format("%s %d +f%d; %d -;", slow, 10 + 3 * f, f, 13 + 3 * f);
+        fast = format("%s %d +f%d; %d -;", fast, 10 + f, f, 11 + f);
+    }
+    const char *source = format(
+        "%s 310 -;" BARRIER(310, 310) "310 -\n%s 110 -;" BARRIER(110, 310) "310 -", slow, fast);
+    assert_text(findings_of(source, "source"), "imbalance solve 0 100\n");
+}
+
 TEST(findings_are_ranked_by_gain)
 {
     const char *source =

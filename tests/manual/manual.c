@@ -97,6 +97,29 @@ TEST_EACH(the_examples_run, can_mount() * G_N_ELEMENTS(pages))
     ck_assert_uint_gt(scripts, 0);
 }
 
+/* Its commands are one session, and the other indented lines are among what that prints. */
+MOUNT_TEST(the_tutorial_runs_and_prints_what_it_shows)
+{
+    g_auto(GStrv) lines =
+        g_strsplit(read_file(source_path("man/froomfs-tutorial.7.pod")), "\n", -1);
+    g_autoptr(GString) script = g_string_new(NULL);
+    make_demo();
+    assert_succeeds(run(source_path("tests/chrome/generate-job"), "2", "2", "profiles"));
+    write_file("power.csv", "timestamp, index, power.draw [W]\n"
+                            "2023/11/14 23:20:00.000, 0, 100.00 W\n"
+                            "2023/11/14 23:20:00.100, 0, 300.00 W\n"
+                            "2023/11/14 23:20:00.200, 0, 100.00 W\n");
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, "    $ "))
+            g_string_append_printf(script, "%s\n", strchr(*line, '$') + 2);
+    const char *printed = assert_succeeds(run_shell("set -e; PATH='%s':$PATH; export TZ=UTC\n%s",
+                                                    folder_of(froomfs_program()), script->str));
+    for (char **line = lines; *line; line++)
+        if (**line == ' ' && !strchr(*line, '$'))
+            assert_contains(printed, g_strchug(*line));
+    assert_well_formed("piece/traces.otf2");
+}
+
 static const char *complete(const char *word)
 {
     return assert_succeeds(run("bash", "-c",
