@@ -40,7 +40,8 @@ static bool put_before(ClockMaker *maker, PointRef giver, PointRef taker)
         return false;
     PointRef first = giver;
     while (first.index && *record_time(maker, (PointRef){first.location, first.index - 1}) > time) {
-        const SyncPoint *before = comm_at(maker->model, (first.index--, first));
+        first.index--;
+        const SyncPoint *before = comm_at(maker->model, first);
         if (!points_share_call(before, point) || point_receives(before) ||
             point_ends_collective(before))
             return false;
@@ -112,7 +113,7 @@ static bool order_instance(ClockMaker *maker, const CommGroup *group, uint32_t i
 
 static void order_collectives(ClockMaker *maker, const CommGroup *group)
 {
-    g_autofree PointRef *takers = g_new(PointRef, group->size);
+    g_autofree PointRef *takers = g_new0(PointRef, group->size);
     for (uint32_t instance = 0; instance < group->instances; instance++) {
         if (order_instance(maker, group, instance, takers))
             continue;
@@ -173,8 +174,10 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
                     PredictedClocks *clocks, GError **error)
 {
     ClockMaker maker = {view_comm(view, error), .clocks = clocks};
+    if (!maker.model)
+        return false;
     prediction->points = &maker.times;
-    bool ok = maker.model && point_times_begin(&maker.times, maker.model, error) &&
+    bool ok = point_times_begin(&maker.times, maker.model, error) &&
               predict(view, scenario, prediction, 1, error);
     prediction->points = NULL;
     for (Ref location = 0; ok && location < maker.model->locations.count; location++)

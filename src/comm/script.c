@@ -148,6 +148,7 @@ static bool compute_basis(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     if (!routines || !(basis->model = view_comm(view, error)))
         return false;
     auto_vec VEC(RoutineTraits) traits = {0};
+    vec_reserve(&traits, routines->all.count);
     vec_each (routine, &routines->all)
         vec_push(&traits,
                  {routine_network_use(routine),

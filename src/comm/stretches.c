@@ -202,7 +202,7 @@ static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeM
     {
         uint64_t round = table_get(&own->calls, (Key){i, move.routine});
         table_set(&own->calls, (Key){i, move.routine}, round + 1);
-        own->open[i].round = (uint64_t)move.routine << 32 | (uint32_t)round;
+        own->open[i].round = move.routine * (UINT64_C(1) << 32) + (uint32_t)round;
     }
     own->running = running;
 }
