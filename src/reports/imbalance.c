@@ -25,11 +25,13 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
     const UnevenPath *worst = imbalance->paths.at;
     const Spread *spread = &imbalance->tree->profiles.at[worst->path].exclusive_by_rank;
     /* The work of a rank's locations goes on side by side. */
-    double rank_time = (double)length * view_profile(view, NULL)->callers /
-                       layout_rank_count(view_layout(view));
+    double rank_time =
+        (double)length * view_profile(view, NULL)->callers / layout_rank_count(view_layout(view));
     if (worst->excess * LEAST_EXCESS_SHARE <= rank_time) {
-        report_say(report, "Over the whole view, no call path's work is uneven by more than %s of "
-                           "a rank's time.", show_percent(1, LEAST_EXCESS_SHARE).text);
+        report_say(report,
+                   "Over the whole view, no call path's work is uneven by more than %s of "
+                   "a rank's time. Many small ones can add up, which findings.txt shows.",
+                   show_percent(1, LEAST_EXCESS_SHARE).text);
         return;
     }
     report_say(report, "The most uneven work is %s: %s takes %s, and the mean is %s.",

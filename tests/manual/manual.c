@@ -103,7 +103,8 @@ MOUNT_TEST(the_tutorial_runs_and_prints_what_it_shows)
     g_auto(GStrv) lines =
         g_strsplit(read_file(source_path("man/froomfs-tutorial.7.pod")), "\n", -1);
     g_autoptr(GString) script = g_string_new(NULL);
-    make_demo();
+    assert_succeeds(run(build_path("contrib/demo/generate"), "demo"));
+    assert_succeeds(run_shell("mv demo/* ."));
     assert_succeeds(run(source_path("tests/chrome/generate-job"), "2", "2", "profiles"));
     write_file("power.csv", "timestamp, index, power.draw [W]\n"
                             "2023/11/14 23:20:00.000, 0, 100.00 W\n"
