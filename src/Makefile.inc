@@ -24,6 +24,7 @@ include src/reports/render/Makefile.inc
 include src/tree/Makefile.inc
 include src/sources/chrome/Makefile.inc
 include src/sources/calls/Makefile.inc
+include src/sources/table/Makefile.inc
 include src/outputs/text/Makefile.inc
 include src/outputs/calls/Makefile.inc
 include src/plugin/Makefile.inc

@@ -14,6 +14,12 @@ bool cell_is_missing(const char *cell)
             (*cell == '#' && g_str_has_suffix(cell, "!")));
 }
 
+size_t cell_whole_digits(const char *cell)
+{
+    size_t digits = strspn(cell, "0123456789");
+    return !cell[digits] || g_str_equal(cell + digits, ".0") ? digits : 0;
+}
+
 static bool skip(const char **text, const char *prefix)
 {
     bool found = **text == *prefix && !strncmp(*text, prefix, strlen(prefix));
@@ -315,8 +321,8 @@ bool date_scan(const char *cell, Date *date)
 static bool find_offset(GTimeZone *zone, int64_t seconds, int *offset, GError **error)
 {
     int standard = g_time_zone_find_interval(zone, G_TIME_TYPE_STANDARD, seconds);
-    int daylight = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, seconds);
-    if (standard < 0 || standard != daylight)
+    int summer = g_time_zone_find_interval(zone, G_TIME_TYPE_DAYLIGHT, seconds);
+    if (standard < 0 || standard != summer)
         return fail(error, ERROR_DAMAGED,
                     "is skipped or repeated when the local clocks change; write the times with "
                     "their zone, or set TZ to the one that they are in");

@@ -23,6 +23,9 @@ enum {
 /* Empty, or a word such as N/A. */
 bool cell_is_missing(const char *cell);
 
+/* The digits of a cell that has no more, apart from the ".0" that data frames add; or else 0. */
+size_t cell_whole_digits(const char *cell);
+
 enum { MOST_DIGITS = 80 };
 
 typedef struct {

@@ -146,7 +146,8 @@ static void find_day(Header *header, const Rows *first)
     Date date;
     size_t day = NO_COLUMN, hour = NO_COLUMN;
     for (size_t i = header->columns.count; i--;)
-        if (scan_date(&header->columns.at[i], row_cell(first, i), &date) && !(date.year && date.time))
+        if (scan_date(&header->columns.at[i], row_cell(first, i), &date) &&
+            !(date.year && date.time))
             *(date.year ? &day : &hour) = i;
     bool is_hour = date_scan(row_cell(first, header->time), &date) && !date.year;
     bool apart = day != NO_COLUMN && hour != NO_COLUMN && (header->time == day || is_hour);
@@ -204,7 +205,8 @@ static char *bare_unit(const char *cell)
 /* Takes the row if it holds the units of the header above it. */
 static bool take_units(Header *header, const Rows *row, const char *const *time_names)
 {
-    if (row_width(row) != header->columns.count || assign_columns(header, row, time_names) != NAMED_TIME)
+    if (row_width(row) != header->columns.count ||
+        assign_columns(header, row, time_names) != NAMED_TIME)
         return false;
     g_autofree char *time = bare_unit(row_cell(row, header->time));
     bool units = !*time || time_unit(time) || name_find(NAMES("utc", "hh:mm:ss"), time) >= 0;
@@ -313,6 +315,8 @@ bool header_find(Header *header, const char *text, const char *const *time_names
     if (rating < HAS_TIME)
         try_separator(text, ' ', time_names, header, &rating);
     header->host = header_column(header, NAMES("host", "node", "hostname", "nodename"));
+    if (header->host != NO_COLUMN && *header->columns.at[header->host].unit)
+        header->host = NO_COLUMN;
     if (has_equal_names(header))
         take_groups(header, text);
     number_equal_names(header);

@@ -70,12 +70,12 @@ static void survey_cell(const Sheet *sheet, size_t index, SheetColumn *column)
 {
     bool is_time = index == sheet->header->time || index == sheet->end;
     const char *cell = is_time ? time_cell(sheet, index) : sheet_cell(sheet, index);
-    size_t digits = strspn(cell, "0123456789");
     Number number;
     Date date;
-    column->digits = MAX(column->digits, digits && !cell[digits] ? digits : SIZE_MAX);
     if (number_scan(cell, &number)) {
         column->numbers++;
+        column->plain += cell_whole_digits(cell) > 0;
+        column->most_digits = MAX(column->most_digits, number.count);
         column->with_unit += *number.unit != 0;
         column->has_fractions |= number.exponent != 0;
         column->conventions |= number.shows;
@@ -113,7 +113,9 @@ static void settle_columns(Sheet *sheet)
     }
     /* Semicolons make room for decimal commas. Elsewhere 1,234 stays unsettled. */
     if (!common)
-        common = !commas ? CONVENTION_POINT : sheet->header->separator == ';' ? CONVENTION_COMMA : 0;
+        common = !commas                           ? CONVENTION_POINT
+                 : sheet->header->separator == ';' ? CONVENTION_COMMA
+                                                   : 0;
     vec_each (column, &sheet->columns)
         column->conventions |= column->conventions & NUMBER_CONVENTIONS ? 0 : common;
 }
@@ -147,7 +149,8 @@ bool sheet_survey(Sheet *sheet, const char *text, GError **error)
         view_note(sheet->view, "Lines below the header that begin with #, and are left out: %s.",
                   show_count(sheet->rows.comments).text);
     if (sheet->torn_line)
-        view_warn(sheet->view, "Leaves out line %zu, the last, which is cut off.", sheet->torn_line);
+        view_warn(sheet->view, "Leaves out line %zu, the last, which is cut off.",
+                  sheet->torn_line);
     return true;
 }
 
@@ -193,9 +196,9 @@ bool sheet_number(const Sheet *sheet, size_t column, Number *number, GError **er
         return cell_refuse(cell, "is not a number; for none, leave the cell empty", error);
     return number_settle(number, sheet->columns.at[column].conventions) ||
            cell_refuse(cell,
-                  "may have decimals or thousands, and the file does not settle which; write "
-                  "numbers with a decimal point and nothing between the thousands",
-                  error);
+                       "may have decimals or thousands, and the file does not settle which; write "
+                       "numbers with a decimal point and nothing between the thousands",
+                       error);
 }
 
 /* Without a unit, the size of a Unix time tells whether it counts s, ms, us or ns. */
@@ -209,7 +212,8 @@ static int64_t guess_unit(const Number *number)
     return unit;
 }
 
-/* `unit` is the one to use where none is named, or 0 to guess it; it becomes the one that is used. */
+/* `unit` is the one to use where none is named, or 0 to guess it; it becomes the one that is used.
+ */
 static bool read_count(const Sheet *sheet, size_t column, int64_t *unit, int64_t *time,
                        GError **error)
 {
@@ -268,10 +272,11 @@ bool sheet_time(Sheet *sheet, size_t column, int64_t *time, GError **error)
     sheet->first = MIN(sheet->first, *time);
     sheet->last = MAX(sheet->last, *time);
     return dated == sheet->dated ||
-           cell_refuse(cell,
-                  "and the first row's time are not both dates, nor both counted from the start; "
-                  "if they are not seconds, name their unit, as in \"time [ns]\"",
-                  error);
+           cell_refuse(
+               cell,
+               "and the first row's time are not both dates, nor both counted from the start; "
+               "if they are not seconds, name their unit, as in \"time [ns]\"",
+               error);
 }
 
 bool sheet_duration(const Sheet *sheet, size_t column, int64_t unit, int64_t *duration,

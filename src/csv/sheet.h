@@ -11,7 +11,8 @@
 typedef struct {
     size_t numbers, texts;
     size_t with_unit; /* of the numbers */
-    size_t digits;    /* the most in a cell of digits alone; SIZE_MAX after any other cell */
+    size_t plain;     /* of the numbers: see cell_whole_digits */
+    int most_digits;
     bool has_fractions;
     unsigned conventions;
     bool has_commas; /* in numbers that do not show what they mean */

@@ -2,15 +2,13 @@
 
 #include "sources/calls/calls.h"
 #include "sources/chrome/format.h"
+#include "sources/table/format.h"
 
 #include <sys/stat.h>
 
 /* The first claim wins. OTF2 claims any folder, and Chrome looks into a file of any name. */
 static const SourceFormat *const formats[] = {
-    &calls_format,
-    &chrome_job_format,
-    &otf2_format,
-    &chrome_format,
+    &calls_format, &chrome_job_format, &otf2_format, &chrome_format, &table_format,
 };
 
 static const SourceFormat *format_of(const char *path)
@@ -32,10 +30,13 @@ static bool check_trace(const char *path, GError **error)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(error, path);
-    return source_is_trace(path) ||
+    if (source_is_trace(path))
+        return true;
+    return table_check_name(path, error) &&
            fail(error, ERROR_DAMAGED,
                 "%s: not a trace; give an OTF2 anchor file (NAME.otf2) or its folder, a Chrome "
-                "trace (NAME.json) or a folder of them, or a folder of call streams",
+                "trace (NAME.json) or a folder of them, a table of intervals (NAME.csv), or a "
+                "folder of call streams",
                 path);
 }
 

@@ -1,6 +1,7 @@
 #include "steps/params.h"
 
 #include "base/textfile.h"
+#include "sources/table/format.h"
 
 #include <inttypes.h>
 
@@ -257,7 +258,8 @@ static bool parse_input_text(const Item *item, void *value, Parsing *parsing, GE
     enum { LIMIT = 1 << 30 };
     InputText *file = value;
     file->input = inputs_find(parsing->inputs, item->text, error);
-    if (file->input && file->input->is_trace)
+    /* A table of intervals may hold measurements too. */
+    if (file->input && file->input->is_trace && !table_format.claims(file->input->path, false))
         return fail(error, ERROR_USAGE, "the input %s is a trace, not a file of text", item->text);
     if (!file->input || !(file->text = textfile_read(file->input->path, LIMIT, error)))
         return false;

@@ -4,6 +4,7 @@ tests_combine_test_SOURCES = \
 	tests/combine/compare.c \
 	tests/combine/csv.c \
 	tests/combine/example.c \
+	tests/combine/intervals.c \
 	tests/combine/match.c \
 	tests/combine/merge.c \
 	tests/combine/metrics.c \

@@ -75,6 +75,7 @@ static const struct {
     {"time,gpu,w\n1,0,5\n2,0,5\n3,0,5\n1.5,1,6\n2.5,1,6\n3.5,1,6\n", "machine:w[0], machine:w[1]"},
     {"time,rail,w\n1,a,5\n1.5,b,6\n2,a,5\n2.5,b,6\n3,a,5\n", "machine:w[a], machine:w[b]"},
     {"time,slot,w\n1,4,5.5\n1,7,6\n2,4,5\n2,7,6\n", "machine:w[4], machine:w[7]"},
+    {"time,gpu,w\n1,0.0,5\n1,1.0,6\n2,0.0,7\n2,1.0,8\n", "machine:w[0], machine:w[1]"},
     {"time gpu w\ns Idx W\n1 2 5\n", "machine:w[2]"},
     /* Columns of one name. */
     {";S0;S0;S1;S1\ntime;r;w;r;w\n1;5;6;7;8\n;S0;S0;S1;S1\ntime;r;w;r;w\n",
@@ -102,10 +103,11 @@ TEST_EACH(keys_split_the_series_and_values_do_not, G_N_ELEMENTS(keys))
 
 TEST(energy_is_a_total_unless_it_often_falls)
 {
-    assert_definitions(view_of(TWO_NODES, "time,a [mJ],b (Joules)\n1,5,50\n2,7,48\n3,9,51\n", "metrics=table"),
-                       "member",
-                       "member a description=a type=double unit=mJ\n"
-                       "member b description=b mode=relative_last type=double unit=Joules");
+    assert_definitions(
+        view_of(TWO_NODES, "time,a [mJ],b (Joules)\n1,5,50\n2,7,48\n3,9,51\n", "metrics=table"),
+        "member",
+        "member a description=a type=double unit=mJ\n"
+        "member b description=b mode=relative_last type=double unit=Joules");
 }
 
 TEST(the_notes_say_where_series_go)

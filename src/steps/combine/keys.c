@@ -39,7 +39,8 @@ static KeyRole role_of(const Sheet *sheet, size_t column)
     const Header *header = sheet->header;
     const Heading *heading = &header->columns.at[column];
     bool is_text = sheet_holds_text(sheet, column);
-    bool is_small = sheet->columns.at[column].digits <= MOST_PLACES && !*heading->unit;
+    bool is_small = sheet->columns.at[column].plain == sheet->row_count &&
+                    sheet->columns.at[column].most_digits <= MOST_PLACES && !*heading->unit;
     if (column == header->time || column == header->day || column == header->host)
         return ROLE_NO_KEY;
     /* The second is how nvidia-smi dmon marks its key. */
@@ -139,8 +140,9 @@ static bool takes_turns(const KeySearch *search, const Candidate *candidate)
         !turns_changes(&search->sorted, &candidate->labels))
         return false;
     /* Numbers that go round and round may also be a load, or the steps of a cycle. */
-    bool may_be_load = candidate->role == ROLE_NUMBER ||
-                       heading_is(&search->sheet->header->columns.at[candidate->column], NAMES("cpu"));
+    bool may_be_load =
+        candidate->role == ROLE_NUMBER ||
+        heading_is(&search->sheet->header->columns.at[candidate->column], NAMES("cpu"));
     return turns_fill_moments(&search->sorted, &candidate->labels) ||
            (!may_be_load && turns_run_side_by_side(&search->sorted, &candidate->labels));
 }

@@ -58,8 +58,10 @@ static const char *join_keys(const SampleReader *reader, bool headings)
     g_string_truncate(reader->joined, 0);
     vec_each (column, columns) {
         g_string_append(reader->joined, column == columns->at ? "" : ",");
-        g_string_append(reader->joined, headings ? reader->sheet->header->columns.at[*column].name
-                                                 : sheet_cell(reader->sheet, *column));
+        const char *cell = headings ? reader->sheet->header->columns.at[*column].name
+                                    : sheet_cell(reader->sheet, *column);
+        size_t digits = cell_whole_digits(cell);
+        g_string_append_len(reader->joined, cell, digits ? (gssize)digits : -1);
     }
     return reader->joined->str;
 }
@@ -165,10 +167,11 @@ static bool read_samples(Readings *readings, Sheet *sheet, const Keys *keys, GEr
     note_columns(&reader);
     bool ok = sheet_each_row(sheet, take_row, &reader, error);
     vec_free(&reader.has_value);
-    return ok && (put_in_order(readings) ||
-                  fail(error, ERROR_DAMAGED,
-                       "%s: line %zu: no column below this header holds numbers to go with the times",
-                       sheet->path, sheet->header->data.lines));
+    return ok &&
+           (put_in_order(readings) ||
+            fail(error, ERROR_DAMAGED,
+                 "%s: line %zu: no column below this header holds numbers to go with the times",
+                 sheet->path, sheet->header->data.lines));
 }
 
 bool readings_parse(Readings *readings, View *view, const char *path, const char *text,
@@ -179,7 +182,8 @@ bool readings_parse(Readings *readings, View *view, const char *path, const char
                     "%s: line 1: no header with a column of times follows; write one like "
                     "\"time,power [W]\", with commas, semicolons, tabs or spaces",
                     path);
-    g_auto(Sheet) sheet = {.view = view, .path = path, .header = &readings->header, .end = NO_COLUMN};
+    g_auto(Sheet)
+        sheet = {.view = view, .path = path, .header = &readings->header, .end = NO_COLUMN};
     g_auto(Keys) keys = {0};
     return sheet_survey(&sheet, text, error) && keys_find(&keys, &sheet, error) &&
            read_samples(readings, &sheet, &keys, error) &&

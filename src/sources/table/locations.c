@@ -1,0 +1,204 @@
+/* The ranks and threads of a table, and the lanes for its intervals that do not nest. */
+#include "base/text.h"
+#include "sources/table/intervals.h"
+#include "trace/devices.h"
+
+#include <otf2/otf2.h>
+
+typedef struct {
+    TableThread cells;
+    const char *host, *rank, *thread, *location;
+    Ref number; /* in Intervals.threads */
+} NamedThread;
+
+typedef struct {
+    Intervals *intervals;
+    Defs *defs;
+    Ref machine, process;
+    Table nodes;             /* a host's string -> its node + 1 */
+    uint64_t ranks, threads; /* so far; and those of the latest rank */
+    size_t moved;            /* to a lane */
+} Placer;
+
+/* The shorter first, so that numbers come in their order. An empty cell comes last. */
+static int compare_cells(const char *x, const char *y)
+{
+    return strlen(x) != strlen(y) ? ORDER(strlen(x) - 1, strlen(y) - 1) : strcmp(x, y);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+    const NamedThread *x = a, *y = b;
+    int order = compare_cells(x->rank, y->rank);
+    order = order ? order : compare_cells(x->host, y->host);
+    order = order ? order : compare_cells(x->thread, y->thread);
+    order = order ? order : compare_cells(x->location, y->location);
+    return order ? order : ORDER(x->number, y->number);
+}
+
+/* The outer first. */
+static int compare_intervals(const void *a, const void *b)
+{
+    const Interval *x = a, *y = b;
+    if (x->start != y->start)
+        return ORDER(x->start, y->start);
+    if (x->end != y->end)
+        return ORDER(y->end, x->end);
+    return x->depth != y->depth ? ORDER(x->depth, y->depth) : ORDER(x->row, y->row);
+}
+
+/*
+ * calls.csv has each call after those inside it. That and the depths settle what times cannot:
+ * where calls lie that take no time. This finds the order of entering, if the rows are like that.
+ */
+static bool order_by_depths(Interval *calls, size_t count)
+{
+    auto_vec Indices roots = {0};  /* the calls that have no caller yet */
+    auto_vec Indices firsts = {0}; /* by call: the first row below it, or its own */
+    for (uint32_t i = 0; i < count; i++) {
+        const Interval *call = &calls[i];
+        uint32_t first = i;
+        for (; roots.count && calls[*vec_last(&roots)].depth > call->depth; roots.count--) {
+            const Interval *inner = &calls[*vec_last(&roots)];
+            if (inner->depth != call->depth + 1 || inner->start < call->start ||
+                inner->end > call->end)
+                return false;
+            first = firsts.at[*vec_last(&roots)];
+        }
+        if (!call->depth || (roots.count && calls[*vec_last(&roots)].end > call->start))
+            return false;
+        vec_push(&firsts, first);
+        vec_push(&roots, i);
+    }
+    vec_each (root, &roots)
+        if (calls[*root].depth != calls[roots.at[0]].depth)
+            return false;
+    /* Before a call come its callers, and all that has ended before the first row below it. */
+    auto_vec VEC(Interval) ended = {0};
+    vec_append(&ended, calls, count);
+    for (size_t i = 0; i < count; i++)
+        calls[firsts.at[i] + ended.at[i].depth - vec_last(&ended)->depth] = ended.at[i];
+    return true;
+}
+
+static void add_process(Placer *placer, const NamedThread *thread)
+{
+    Defs *defs = placer->defs;
+    Key host = {thread->cells.host, 0};
+    if (*thread->host && !table_get(&placer->nodes, host)) {
+        Ref class = defs_intern(defs, "node");
+        table_set(&placer->nodes, host,
+                  defs_add(defs, DEF_NODE, host.a, class, placer->machine) + 1U);
+    }
+    g_autofree char *name = g_ascii_isdigit(*thread->rank)
+                                ? g_strconcat("rank ", thread->rank, NULL)
+                            : *thread->rank ? g_strdup(thread->rank)
+                                            : g_strdup("process");
+    Ref title = defs_intern(defs, name);
+    placer->process =
+        defs_add(defs, DEF_PROCESS, title, OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                 *thread->host ? table_get(&placer->nodes, host) - 1 : placer->machine, NO_REF);
+    placer->ranks++;
+    placer->threads = 0;
+}
+
+static Ref add_location(Placer *placer, const char *name)
+{
+    Ref title = defs_intern(placer->defs, name);
+    uint64_t id = placer->threads++ << 32 | (placer->ranks - 1);
+    return defs_add(placer->defs, DEF_LOCATION, title, OTF2_LOCATION_TYPE_CPU_THREAD,
+                    placer->process, id);
+}
+
+static Ref add_lane(Placer *placer, Ref owner)
+{
+    Defs *defs = placer->defs;
+    g_autofree char *name = g_strdup_printf("%s, lane %u", defs_name(defs, SPACE_LOCATION, owner),
+                                            defs_count(defs, SPACE_LOCATION) - owner + 1);
+    Ref lane = add_location(placer, name), property = defs_intern(defs, LANE_PROPERTY);
+    defs_add(defs, DEF_LOCATION_PROPERTY, lane, property, OTF2_TYPE_LOCATION, owner);
+    return lane;
+}
+
+static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    const Interval *x = a, *y = b;
+    return x->end != y->end ? ORDER(x->end, y->end) : ORDER(x->thread, y->thread);
+}
+
+/* Puts a thread's intervals in the order in which they are entered, and gives each its location. */
+static void place_thread(Placer *placer, const NamedThread *thread, Interval *first, Interval *end)
+{
+    const char *own = *thread->thread ? thread->thread : thread->location;
+    g_autofree char *name =
+        g_strconcat(*thread->thread || !*own ? "thread" : "location", *own ? " " : "", own, NULL);
+    Ref location = add_location(placer, name);
+    auto_vec VEC(const Interval *) open = {0};
+    g_autoptr(GSequence) lanes = g_sequence_new(NULL); /* the last interval of each */
+    if (first < end && !order_by_depths(first, (size_t)(end - first)))
+        qsort(first, (size_t)(end - first), sizeof *first, compare_intervals);
+    for (Interval *interval = first; interval < end; interval++) {
+        while (open.count && !interval_is_open(*vec_last(&open), interval))
+            open.count--;
+        if (!open.count || (placer->intervals->nest && interval->end <= (*vec_last(&open))->end)) {
+            interval->thread = location;
+            vec_push(&open, interval);
+            continue;
+        }
+        GSequenceIter *earliest = g_sequence_get_begin_iter(lanes);
+        const Interval *last = g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
+        bool is_free = last && !interval_is_open(last, interval);
+        interval->thread = is_free ? last->thread : add_lane(placer, location);
+        if (is_free)
+            g_sequence_remove(earliest);
+        g_sequence_insert_sorted(lanes, interval, compare_lanes, NULL);
+        placer->moved++;
+    }
+}
+
+/* Sorts by Interval.thread, keeping the order within each, and sets `first_intervals`. */
+static void sort_by_thread(Intervals *intervals, Ref threads)
+{
+    auto_vec VEC(Interval) unsorted = {0};
+    vec_append(&unsorted, intervals->all.at, intervals->all.count);
+    intervals->first_intervals.count = 0;
+    vec_pad(&intervals->first_intervals, threads + 1);
+    size_t *firsts = intervals->first_intervals.at;
+    vec_each (interval, &unsorted)
+        firsts[interval->thread]++;
+    for (Ref thread = 0; thread < threads; thread++)
+        firsts[thread + 1] += firsts[thread];
+    for (size_t i = unsorted.count; i--;)
+        intervals->all.at[--firsts[unsorted.at[i].thread]] = unsorted.at[i];
+}
+
+void intervals_place(Intervals *intervals, View *view)
+{
+    Defs *defs = view->defs;
+    Ref machine = defs_intern(defs, "machine");
+    Placer placer = {intervals, defs,
+                     .machine = defs_add(defs, DEF_NODE, machine, machine, NO_REF)};
+    auto_vec VEC(NamedThread) threads = {0};
+    /* Readers refuse an archive without locations. */
+    if (!intervals->threads.count)
+        vec_push(&intervals->threads, {NO_REF, NO_REF, NO_REF, NO_REF});
+    vec_each (cells, &intervals->threads)
+        vec_push(&threads, {*cells, defs_string(defs, cells->host), defs_string(defs, cells->rank),
+                            defs_string(defs, cells->thread), defs_string(defs, cells->location),
+                            (Ref)(cells - intervals->threads.at)});
+    vec_sort(&threads, compare_threads);
+    sort_by_thread(intervals, (Ref)threads.count);
+    const size_t *firsts = intervals->first_intervals.at;
+    vec_each (thread, &threads) {
+        if (thread == threads.at || thread[-1].cells.rank != thread->cells.rank ||
+            thread[-1].cells.host != thread->cells.host)
+            add_process(&placer, thread);
+        place_thread(&placer, thread, intervals->all.at + firsts[thread->number],
+                     intervals->all.at + firsts[thread->number + 1]);
+    }
+    sort_by_thread(intervals, defs_count(defs, SPACE_LOCATION));
+    table_clear(&placer.nodes);
+    if (placer.moved)
+        view_note(view, "Intervals that overlap others, and so are on extra lanes: %s",
+                  show_count(placer.moved).text);
+}
