@@ -13,6 +13,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/device_log.c \
 	src/analysis/device_work.c \
 	src/analysis/device_work.h \
+	src/analysis/energy_use.c \
+	src/analysis/energy_use.h \
 	src/analysis/filterable.c \
 	src/analysis/filterable.h \
 	src/analysis/imbalance.c \
@@ -21,10 +23,15 @@ libfroomfs_a_SOURCES += \
 	src/analysis/main_loop.h \
 	src/analysis/median.c \
 	src/analysis/median.h \
+	src/analysis/meter_parts.c \
+	src/analysis/meters.c \
+	src/analysis/meters.h \
 	src/analysis/pass.c \
 	src/analysis/pass.h \
 	src/analysis/path_times.c \
 	src/analysis/path_times.h \
+	src/analysis/power_curve.c \
+	src/analysis/power_curve.h \
 	src/analysis/profile.c \
 	src/analysis/profile.h \
 	src/analysis/runs.h \

@@ -4,6 +4,7 @@ libfroomfs_a_SOURCES += \
 	src/reports/counters.c \
 	src/reports/critical.c \
 	src/reports/efficiency.c \
+	src/reports/energy.c \
 	src/reports/files.c \
 	src/reports/files.h \
 	src/reports/findings.c \

@@ -2,6 +2,7 @@
 #include "analysis/profile.h"
 #include "base/keyed.h"
 #include "reports/report.h"
+#include "trace/members.h"
 #include "trace/values.h"
 
 #include <otf2/otf2.h>
@@ -232,8 +233,7 @@ static void add_counter(Report *report, GHashTable *running_totals, const Counte
     const Def *member = defs_at(view->defs, SPACE_MEMBER, first->key.a);
     Cell name = TEXT(defs_string(view->defs, member->words[DEF_NAME]));
     Cell unit = TEXT(defs_string(view->defs, member->words[MEMBER_UNIT]));
-    long double scale = powl(member->words[MEMBER_BASE] == OTF2_BASE_BINARY ? 2 : 10,
-                             (int64_t)member->words[MEMBER_EXPONENT]);
+    long double scale = member_scale(member->words);
     CounterTotal total = {0};
     for (const CounterTotal *row = first; row < end; row++)
         add_total(&total, row);

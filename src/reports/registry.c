@@ -23,6 +23,7 @@
     X(gpu)                                                                                         \
     X(io)                                                                                          \
     X(counters)                                                                                    \
+    X(energy)                                                                                      \
     X(similar)                                                                                     \
     X(size)                                                                                        \
     X(filter)                                                                                      \

@@ -17,6 +17,7 @@ libfroomfs_a_SOURCES += \
 	src/trace/layout.h \
 	src/trace/normalize_defs.c \
 	src/trace/normalize_defs.h \
+	src/trace/members.h \
 	src/trace/names.c \
 	src/trace/names.h \
 	src/trace/open_scopes.c \

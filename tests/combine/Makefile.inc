@@ -3,6 +3,7 @@ CHECKS += tests/combine.test
 tests_combine_test_SOURCES = \
 	tests/combine/compare.c \
 	tests/combine/csv.c \
+	tests/combine/energy.c \
 	tests/combine/example.c \
 	tests/combine/intervals.c \
 	tests/combine/match.c \

@@ -36,6 +36,14 @@ static const struct {
     {"csv", "time,host,power [W]\n0,node0,55.2 W\n0.000001,node1,N/A\n"},
     {"csv", "# A title\r\nTimestamp; index; \"a;b\"\r\n2024/05/01 12:00:00.123; 0; 1,5\r\n"},
     {"csv", "time\tx\n2024-05-01T12:00:00+02:00\t1e3\n"},
+    {"csv", "#Time gpu pwr e\n#s Idx W mJ\n 0 0 300 5\n 0 1 100 5\n 2e-6 0 310 9\n 2e-6 1 110"},
+    {"csv", ",,a,a,b\ntime,rail,w,w,w\n0,x,1,2,3\n0,y,1,2,3\n1e-6,x,1,2,3\n1e-6,y,4,5,6\n"},
+    {"table",
+     "rank,thread,location,region,depth,start_ns,end_ns\n0,0,0,b,2,5,5\n0,0,0,\"c,d\",2,5,8\n"
+     "0,0,0,a,1,5,9\n1,,7,k,1,2,6\n"},
+    {"table",
+     "Tasks\r\nname;host;start;duration [ms];rows;skew\r\n#1;a;2024-05-01T12:00:00Z;1500;7;0,5\r\n"
+     "map;a;20240501T120001Z;;8;1\r\nmap;b;2024-05-01 12:00:01;20;x;2"},
     {"chrome",
      "{\"baseTimeNanoseconds\":1700000000000000000,\"traceEvents\":[{},"
      "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":1,\"args\":{\"name\":\"p\\u00e9\"}},"
@@ -104,7 +112,7 @@ static void mutate(GRand *random, GByteArray *input)
 }
 
 static const char *const targets[] = {"codec",  "events",  "locals", "paths", "views", "filters",
-                                      "chrome", "mending", "csv",    "calls", "names"};
+                                      "chrome", "mending", "csv",    "table", "calls", "names"};
 
 TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets))
 {

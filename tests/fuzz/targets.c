@@ -29,7 +29,11 @@ static const FuzzTarget targets[] = {
     {"filters", "in.filt", "mapped", {"filter=in.filt"}},
     {"chrome", "in.json", "in.json", {"", "repair"}},
     {"mending", "in.json", "in.json", {"", "repair", "report/waits.txt"}},
-    {"csv", "in.csv", "mapped", {"metrics=in.csv", "metrics=in.csv,start:0"}},
+    {"csv",
+     "in.csv",
+     "mapped",
+     {"metrics=in.csv", "metrics=in.csv,start:0", "metrics=in.csv/report/energy.json"}},
+    {"table", "table.csv", "table.csv", {"", "time=25%..75%"}},
     {"calls", "calls/0.calls", "calls", {""}},
     {"names", "calls/regions.txt", "calls", {""}},
 };
