@@ -1,6 +1,8 @@
 /* What each kind of event in a Chrome trace becomes. */
 #include "json.h"
 
+#include <json_c_version.h>
+
 #define SLICE(name, ts, dur) "{'ph':'X','name':'" name "','ts':" #ts ",'dur':" #dur "},"
 #define MARK(phase, name, ts) "{'ph':'" phase "','name':'" name "','ts':" #ts "},"
 #define ASYNC(phase, name, id, ts) "{'ph':'" phase "','name':'" name "','id':" #id ",'ts':" #ts "},"
@@ -124,14 +126,21 @@ TEST_EACH(events_become_calls_and_messages, G_N_ELEMENTS(cases))
         assert_lacks(readme, "Skipped");
 }
 
+/* Before 0.14, json-c has no unsigned integers. */
+#if JSON_C_VERSION_NUM < 14 << 8
+#define BIG "9223372036854775806"
+#else
+#define BIG "18446744073709551614"
+#endif
+
 TEST(arguments_become_attributes)
 {
     const char *source = write_events(
-        "{'ph':'B','name':'a','ts':1,'args':{'n':-3,'big':18446744073709551614,'x':0.25,'s':'7',"
+        "{'ph':'B','name':'a','ts':1,'args':{'n':-3,'big':" BIG ",'x':0.25,'s':'7',"
         "'list':[1, {'a/b':true}],'nothing':null}},{'ph':'E','ts':2,'args':{'n':'done'}}");
 
     assert_text(cat_view(source, "as=text/events.txt"),
-                json("0.000000000 0 Enter 'a' @'n'=-3 @'big'=18446744073709551614 @'x'=0.25 "
+                json("0.000000000 0 Enter 'a' @'n'=-3 @'big'=" BIG " @'x'=0.25 "
                      "@'s'='7' @'list'='[1,{\\'a/b\\':true}]' @'nothing'='null'\n"
                      "0.000001000 0 Leave 'a' @'n'='done'\n"));
     assert_python_reads(export_view(source, "source"));

@@ -17,6 +17,7 @@ static const char *const forms[] = {
     "[" FIRST "," SECOND ",]",
     "[," FIRST ",\n," SECOND "]",
     "\xef\xbb\xbf\r\n [\r\n\t" FIRST "\r\n,\r\n" SECOND "\r\n]\r\n",
+    "{'traceEvents':[" FIRST "," SECOND "],'a':1,}",
     "{'traceEvents':[{}\n," FIRST "\n," SECOND "]}",
     "{'a':1.5,'b':{'traceEvents':[1]},'c':'traceEvents','traceEvents' : [" FIRST "," SECOND
     "],'d':null,'e':[']']}",

@@ -25,6 +25,9 @@ static const struct {
      "1 CPU thread",
      "0: 0 +enter; 10000 -enter @overhang_ns=2000; 10000 +load; 20000 +mm; 25000 -mm; "
      "85000 +exit; 90000 -exit @overhang_ns=3000; 90000 -load"},
+    /* Kineto: the main thread has not the lowest id, and a correlation is in quotes. */
+    {SPAN("cpu_op", "b", 900, 300, 0, 1, "") SPAN("cuda_runtime", "a", 900, 900, 0, 1, CORRELATION("7")),
+     "2 CPU threads", "0: 0 +a @correlation=7; 1000 -a \n0.1: 0 +b; 1000 -b"},
     /* Kineto: an annotation on both sides. */
     {SPAN("user_annotation", "s", 5, 5, 0, 9, "") SPAN("gpu_user_annotation", "s", 0, 7, 2, 3, ""),
      "1 CPU thread, 1 accelerator stream", "0: 0 +s; 9000 -s \n1: 2000 +'s (GPU)'; 5000 -'s (GPU)'"},
@@ -66,6 +69,17 @@ TEST_EACH(a_process_and_its_devices_are_one_rank, G_N_ELEMENTS(traces))
                    format("^locations +%s$", traces[i].locations));
     assert_events(anchor, traces[i].calls);
     assert_well_formed(anchor);
+}
+
+TEST_EACH(devices_survive_the_way_out, G_N_ELEMENTS(traces))
+{
+    const char *source = write_events(traces[i].json);
+    const char *again = format("%s/trace.json", export_folder(source, "as=chrome"));
+    const char *chain = "keep=role:data_transfer,role:artificial/as=csv/calls.csv";
+
+    assert_matches(cat_view(again, "ranks=0/report/summary.txt"),
+                   format("^locations +%s$", traces[i].locations));
+    assert_text(cat_view(again, chain), cat_view(source, chain));
 }
 
 TEST(viztracer_has_its_epoch_among_its_metadata)

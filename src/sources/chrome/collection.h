@@ -313,6 +313,8 @@ void devices_find(Collection *collection);
 void devices_find_hosts(Collection *collection);
 /* Gives the slices of a thread the activities that go with their names. */
 void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name));
+/* A kernel, unless the name is that of a copy or memset. */
+Activity activity_on_stream(const char *name);
 /* Gives each region its role and paradigm. */
 void regions_describe(Collection *collection);
 

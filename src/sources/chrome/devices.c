@@ -28,6 +28,13 @@ void thread_classify(Collection *collection, Ref thread, Activity (*classify)(co
     classify_slices(collection, &collection->threads.at[thread].marks, &known, classify);
 }
 
+Activity activity_on_stream(const char *name)
+{
+    bool transfers = !g_ascii_strncasecmp(name, "memcpy", strlen("memcpy")) ||
+                     !g_ascii_strncasecmp(name, "memset", strlen("memset"));
+    return transfers ? ACTIVITY_TRANSFER : ACTIVITY_KERNEL;
+}
+
 /* On ROCm, Kineto keeps CUDA's categories, so only the calls' names tell. */
 static unsigned device_paradigm(const Collection *collection)
 {
@@ -91,7 +98,11 @@ void devices_find(Collection *collection)
     vec_each (thread, &collection->threads) {
         unsigned found = activities_of(collection, thread);
         thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
-        thread->is_stream |= found && collection->processes.at[thread->process].host != NO_REF;
+        if (found == 1U << ACTIVITY_HOST &&
+            collection->processes.at[thread->process].host != NO_REF) {
+            thread_classify(collection, (Ref)(thread - collection->threads.at), activity_on_stream);
+            thread->is_stream = true;
+        }
         surveys.at[thread->process].has_streams |= thread->is_stream;
         surveys.at[thread->process].computes |= found && !thread->is_stream;
     }

@@ -336,7 +336,7 @@ static bool pass_members(Elements *elements, GError **error)
     while (elements->place != BEFORE_ELEMENT && !accept(elements, '}')) {
         if (!accept(elements, ','))
             return fail_here(elements, "',' or '}' expected", error);
-        if (!pass_member(elements, error))
+        if (peek(elements) != '}' && !pass_member(elements, error))
             return false;
     }
     return true;

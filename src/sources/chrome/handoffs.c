@@ -48,7 +48,8 @@ static const Pause *pause_for(const Pauses *pauses, const LibraryCall *call)
     for (size_t back = 1; back <= MIN(count, CANDIDATES); back++) {
         const Pause *pause = &pauses->at[count - back];
         int64_t waited = MIN(pause->end, call->end) - pause->start;
-        if (pause->start >= call->posted && pause->end > call->done &&
+        bool is_too_early = pause->end <= call->done && call->done <= call->end;
+        if (pause->start >= call->posted && pause->end > call->start && !is_too_early &&
             ABS(pause->end - call->end) <= waited / PAUSE_PER_LAG &&
             (!best || pause->end - pause->start > best->end - best->start))
             best = pause;

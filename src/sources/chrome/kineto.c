@@ -5,6 +5,9 @@
 
 #include <otf2/otf2.h>
 
+/* Lower ones may be devices, whose streams keep their order. */
+enum { LOWEST_PID = 64 };
+
 static const struct {
     const char *categories[3];
     const char *vague[3]; /* older names, by which other producers mean other things */
@@ -55,8 +58,8 @@ static Ref read_string(Collection *collection, json_object *value)
 static Ref host_in_name(Collection *collection)
 {
     g_autofree char *name = g_path_get_basename(collection->path);
-    g_auto(GStrv) parts = g_regex_split_simple("^(.+)_\\d+\\.\\d+\\.pt\\.trace\\.json", name,
-                                               G_REGEX_RAW, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(.+)_\\d+\\.\\d+\\.pt\\.trace\\.json", name, G_REGEX_RAW, 0);
     return parts[0] && parts[1] ? defs_intern(collection->defs, parts[1]) : NO_REF;
 }
 
@@ -179,6 +182,12 @@ void kineto_interpret(Collection *collection)
     collection->call_stack_category = defs_intern(collection->defs, "python_function") + 1;
     collection->remarks[REMARK_AUTOGRAD] +=
         flows_discard(collection, "fwdbwd") + flows_discard(collection, "forward_backward");
+    /* Thread ids wrap around, so the main thread need not have the lowest. */
+    vec_each (thread, &collection->threads) {
+        uint64_t pid = collection->processes.at[thread->process].naming.label;
+        if (pid >= LOWEST_PID && thread->naming.label == pid)
+            thread->naming.sort_index = INT64_MIN;
+    }
     bool has_others = false;
     Ref host = find_host(collection, &has_others);
     if (host == NO_REF || has_others)

@@ -254,7 +254,7 @@ static void match_group(Matching *matching, LibraryCall *calls, size_t count)
         Ref comm = communicator_for(matching, &key);
         matching->job->remarks[REMARK_PARTIAL] += end - first < ranks.count ? end - first : 0;
         int64_t last = INT64_MIN;
-        for (size_t i = first; i < end; i++)
+        for (size_t i = first; i < end && !has_root(shares.at[i].call); i++)
             last = MAX(last, shares.at[i].call->posted);
         for (size_t i = first; i < end; i++) {
             shares.at[i].call->comm = comm;

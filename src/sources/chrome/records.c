@@ -5,8 +5,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <otf2/otf2.h>
+#include <stdio.h>
 
 /* Finer than a tick, so that the end of a slice is rounded once, and so stays within its parent. */
 typedef __int128 Femtoseconds;
@@ -134,6 +134,10 @@ static void read_argument(Records *records, const char *name, json_object *value
         double number = json_object_get_double(value);
         memcpy(&argument.value, &number, sizeof number);
         argument.type = OTF2_TYPE_DOUBLE;
+    } else if (g_str_equal(name, CORRELATION_NAME) &&
+               g_ascii_string_to_unsigned(text_of(value), 10, 0, UINT64_MAX, &argument.value,
+                                          NULL)) {
+        argument.type = OTF2_TYPE_UINT64;
     } else {
         argument.value = keep_text(records, text_of(value));
         argument.type = OTF2_TYPE_STRING;
@@ -142,8 +146,9 @@ static void read_argument(Records *records, const char *name, json_object *value
     vec_push(&records->arguments, argument);
 }
 
-static const char names[][9] = {"ph",   "ts", "dur", "pid",   "tid",     "name",    "cat",
-                                "args", "id", "id2", "scope", "bind_id", "flow_in", "flow_out", "s", "bp", "sf"};
+static const char names[][9] = {"ph",      "ts",       "dur", "pid", "tid",   "name",
+                                "cat",     "args",     "id",  "id2", "scope", "bind_id",
+                                "flow_in", "flow_out", "s",   "bp",  "sf"};
 
 typedef union {
     struct {

@@ -2,22 +2,15 @@
  * TensorFlow and JAX, which name pids after devices.
  *
  * A timeline has "/job:worker/replica:0/task:1/gpu:0 Compute" for the CPU threads that start a
- * device's operations, and "/gpu:0/stream:12 Compute" for each stream. It shows all work again under
- * "stream:all" or "memcpy". The newer profiler has "/host:CPU" and "/device:GPU:0", whose tids are
- * streams, or lines that are derived from those.
+ * device's operations, and "/gpu:0/stream:12 Compute" for each stream. It shows all work again
+ * under "stream:all" or "memcpy". The newer profiler has "/host:CPU" and "/device:GPU:0", whose
+ * tids are streams, or lines that are derived from those.
  */
 #include "sources/chrome/producers.h"
 
 static Activity is_annotation(const char *name G_GNUC_UNUSED)
 {
     return ACTIVITY_ANNOTATION;
-}
-
-static Activity activity_on_stream(const char *name)
-{
-    return !g_ascii_strncasecmp(name, "memcpy", 6) || !g_ascii_strncasecmp(name, "memset", 6)
-               ? ACTIVITY_TRANSFER
-               : ACTIVITY_KERNEL;
 }
 
 typedef struct {
