@@ -2,9 +2,9 @@
  * TensorFlow and JAX, which name pids after devices.
  *
  * A timeline has "/job:worker/replica:0/task:1/gpu:0 Compute" for the CPU threads that start a
- * device's operations, and "/gpu:0/stream:12 Compute" for each stream. It shows all work again under
- * "stream:all" or "memcpy". The newer profiler has "/host:CPU" and "/device:GPU:0", whose tids are
- * streams, or lines that are derived from those.
+ * device's operations, and "/gpu:0/stream:12 Compute" for each stream. It shows all work again
+ * under "stream:all" or "memcpy". The newer profiler has "/host:CPU" and "/device:GPU:0", whose
+ * tids are streams, or lines that are derived from those.
  */
 #include "sources/chrome/producers.h"
 
