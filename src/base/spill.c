@@ -41,12 +41,13 @@ static bool store(Spill *spill, size_t size, GError **error)
     }
     if (!write_fully(spill->file - 1, spill->tail.at, size))
         return fail_file(error);
-    Bytes rest = {0};
-    vec_append(&rest, spill->tail.at + size, spill->tail.count - size);
-    vec_free(&spill->tail);
-    spill->tail = rest;
+    /* The room is used again, since fresh pages cost more than writing them out does. */
+    Bytes *tail = &spill->tail;
+    vec_remove(tail, 0, size);
+    if (tail->room > 2 * (LEAST_WRITE + tail->count))
+        tail->at = g_realloc(tail->at, tail->room = 2 * (LEAST_WRITE + tail->count));
     spill->stored += size;
-    charge(spill, rest.count);
+    charge(spill, tail->count);
     return true;
 }
 
@@ -83,6 +84,7 @@ bool spill_finish(Spill *spill, GError **error)
         return fail_file(error);
     close(spill->file - 1);
     mappings++;
+    vec_free(tail);
     *spill = (Spill){{all, spill->stored, 0}, .is_mapped = true};
     return true;
 }

@@ -21,13 +21,6 @@ static void classify_slices(Collection *collection, Slices *slices, Indices *kno
     }
 }
 
-Activity activity_on_stream(const char *name)
-{
-    return !g_ascii_strncasecmp(name, "memcpy", 6) || !g_ascii_strncasecmp(name, "memset", 6)
-               ? ACTIVITY_TRANSFER
-               : ACTIVITY_KERNEL;
-}
-
 void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name))
 {
     auto_vec Indices known = {0};
@@ -105,9 +98,6 @@ void devices_find(Collection *collection)
     vec_each (thread, &collection->threads) {
         unsigned found = activities_of(collection, thread);
         /* as=chrome names a device's host, and keeps categories that may say nothing. */
-        if (found == 1U << ACTIVITY_HOST &&
-            collection->processes.at[thread->process].host != NO_REF)
-            thread_classify(collection, (Ref)(thread - collection->threads.at), activity_on_stream);
         thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
         if (found == 1U << ACTIVITY_HOST &&
             collection->processes.at[thread->process].host != NO_REF) {
