@@ -311,8 +311,6 @@ void samples_resolve(Collection *collection);
 void devices_find(Collection *collection);
 /* Gives each device that no flow has led to the process that launches its work. */
 void devices_find_hosts(Collection *collection);
-/* A copy or a kernel, by its name. */
-Activity activity_on_stream(const char *name);
 /* Gives the slices of a thread the activities that go with their names. */
 void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name));
 /* A kernel, unless the name is that of a copy or memset. */

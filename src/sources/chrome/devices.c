@@ -97,8 +97,8 @@ void devices_find(Collection *collection)
     vec_pad(&surveys, collection->processes.count);
     vec_each (thread, &collection->threads) {
         unsigned found = activities_of(collection, thread);
-        /* as=chrome names a device's host, and keeps categories that may say nothing. */
         thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
+        /* as=chrome names a device's host, and keeps categories that may say nothing. */
         if (found == 1U << ACTIVITY_HOST &&
             collection->processes.at[thread->process].host != NO_REF) {
             thread_classify(collection, (Ref)(thread - collection->threads.at), activity_on_stream);
