@@ -72,7 +72,11 @@ static bool compute_scope(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
 {
     Scope *scope = result;
     View *base = find_uncut(view);
-    scope->uncut = base ? (scope->rebuilt = without_cuts(view, base)) : view;
+    /* All cuts of one view share its uncut view, and so what has been analysed of that. */
+    const Scope *outer = view->class->cuts ? view_scope(view->input, error) : NULL;
+    if (view->class->cuts && !outer)
+        return false;
+    scope->uncut = outer ? outer->uncut : base ? (scope->rebuilt = without_cuts(view, base)) : view;
     scope->to = UINT64_MAX;
     if (base && !view_define(scope->uncut, error))
         return false;
