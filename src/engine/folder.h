@@ -10,6 +10,7 @@ typedef struct Folder {
     const FileClass *const *(*classes)(void);
     /* Optional: the folders in it, ending with NULL. */
     const struct Folder *const *subfolders;
+    bool is_unlisted; /* it is found by its name only, and so is not copied or exported */
 } Folder;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "analysis/tallies.h"
 #include "reports/files.h"
 #include "reports/picture/picture.h"
-#include "reports/picture/raster.h"
+#include "reports/picture/tracks.h"
 
 /* In the order of the mount's README. NAME stands for NAME_report. */
 #define REPORTS(X)                                                                                 \
@@ -53,6 +53,7 @@ static void add_built_in(void)
     static const ReportClass *const classes[] = {REPORTS(ADDRESS)};
     report_files_add_analysis(&folder, &tally_analysis);
     report_files_add_analysis(&folder, &raster_analysis);
+    report_files_add_analysis(&folder, &track_analysis);
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
         add_report(classes[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(other_files); i++)
@@ -127,4 +128,5 @@ static const FileClass *const *csv_classes(void)
 static const Folder csv_folder = {FOLDER_MEMO, "csv", .classes = csv_classes};
 
 const Folder report_folder = {FOLDER_MEMO, "report", .classes = report_classes,
-                              .subfolders = (const Folder *const[]){&csv_folder, NULL}};
+                              .subfolders =
+                                  (const Folder *const[]){&csv_folder, &page_folder, NULL}};

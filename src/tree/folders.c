@@ -1,6 +1,7 @@
 /* Looking up and listing names. */
 #include "outputs/archive.h"
 #include "reports/compare/compare.h"
+#include "reports/picture/picture.h"
 #include "reports/registry.h"
 #include "tree/formats.h"
 #include "tree/keep.h"
@@ -211,6 +212,11 @@ static Node *folder_node_new(Node *parent, const Folder *folder)
 
 static Node *lookup_in_folder(Node *parent, const char *name, GError **error)
 {
+    if (parent->folder == &page_folder && g_str_equal(name, "errors.js")) {
+        Node *node = child_new(parent, NODE_MOUNT_FILE, name);
+        node->text = page_errors(parent->parent->parent);
+        return node;
+    }
     const Folder *folder = find_folder(subfolders_of(parent), name);
     return folder ? folder_node_new(parent, folder) : lookup_file(parent, name, error);
 }
@@ -343,7 +349,8 @@ static bool list_files(const Node *folder, EntryFunc *add, void *data, GError **
     vec_each (file, &listing->files)
         add(data, file->name, false);
     for (const Folder *const *inner = subfolders_of(folder); *inner; inner++)
-        add(data, (*inner)->name, true);
+        if (!(*inner)->is_unlisted)
+            add(data, (*inner)->name, true);
     return true;
 }
 

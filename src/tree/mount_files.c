@@ -1,6 +1,8 @@
 /* The files that tell about the mount itself: status, errors and the schema. */
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "engine/budget.h"
 #include "tree/nodes.h"
 
@@ -42,6 +44,21 @@ static void write_errors(Tree *tree, const char *name G_GNUC_UNUSED, GString *te
     HOLD(&tree->lock);
     for (GList *link = tree->errors.head; link; link = link->next)
         g_string_append_printf(text, "%s\n", (const char *)link->data);
+}
+
+GString *page_errors(const Node *view)
+{
+    g_autofree char *path = node_path(view), *plain = text_plain(path);
+    GString *text = g_string_new("froomfsLoaded([");
+    HOLD(&view->tree->lock);
+    for (GList *link = view->tree->errors.head; link; link = link->next) {
+        const char *line = strchr(link->data, ' ') + 1; /* after the time of day */
+        if (!g_str_has_prefix(line, plain) || !strchr("/:", line[strlen(plain)]))
+            continue;
+        escape_append_json(text, line + strlen(plain) + 1);
+        g_string_append_c(text, ',');
+    }
+    return g_string_append(text, "]);\n");
 }
 
 const MountFile mount_files[] = {

@@ -79,6 +79,8 @@ Node *file_node_new(Node *folder, const char *name, const FileClass *class, Chai
 /* mount_files.c */
 extern const MountFile mount_files[]; /* ends with a zeroed one */
 extern const MountFile schema_file;
+/* The errors of a view and of those below it, as a script for its index.html. */
+GString *page_errors(const Node *view);
 
 /* manual.c */
 void manual_write(Tree *tree, const char *name, GString *text);

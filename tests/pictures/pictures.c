@@ -59,7 +59,7 @@ TEST(the_page_holds_the_timeline_the_profile_and_the_matrix)
     assert_contains(page, timeline_of(anchor));
     assert_contains(page, ">solve</td><td>1</td><td>1.00 us</td><td>900 ns</td><td>72.0%</td>");
     assert_contains(page, "<title>0 to 1: 600 B, 1 message</title>");
-    for (const char *const *load = WORDS("src=", "href=", "url(", "@import", "<script"); *load;
+    for (const char *const *load = WORDS("src=", "href=", "url(", "@import", "fetch("); *load;
          load++)
         assert_lacks(page, *load);
 }
@@ -72,8 +72,9 @@ TEST(names_stay_text)
     assert_contains(timeline_of(anchor), ">&lt;/script&gt; (");
     const char *page = cat_view(anchor, "drop=<i>,not*/report/index.html");
     assert_contains(page, ">a,&quot;b&quot;&amp;</td>");
-    for (const char *const *raw = WORDS("</script", "<img", "<b>", "<i>", "\033", "\357\277\277");
-         *raw; raw++)
+    assert_contains(page, "\"\\u003c/script>\"");
+    assert_lacks(page, "\"</script");
+    for (const char *const *raw = WORDS("<img", "<b>", "<i>", "\033", "\357\277\277"); *raw; raw++)
         assert_lacks(page, *raw);
 }
 
@@ -87,12 +88,47 @@ TEST_EACH(any_length_can_be_drawn, G_N_ELEMENTS(edges))
     assert_lacks(svg, "nan");
 }
 
-TEST(a_window_says_where_it_lies)
+TEST(the_axis_has_the_time_of_the_source)
 {
-    const char *source = make_trace("0: 10 +a; 110 -");
-    assert_contains(cat_view(source, "time=30ns..50ns/report/timeline.svg"),
-                    ">0 is 30 ns in the source<");
-    assert_lacks(timeline_of(source), "in the source");
+    const char *svg =
+        cat_view(make_trace("0: 10 +a; 110 -"), "time=31ns..51ns/report/timeline.svg");
+    assert_matches(svg, "x=\"106\".*>32 ns<");
+    assert_contains(svg, ">50 ns<");
+    assert_lacks(svg, ">0 ns<");
+}
+
+TEST(metrics_are_tracks)
+{
+    const char *svg = timeline_of(
+        make_trace("member cycles mode=accumulated_start; member watts mode=absolute_point unit=W\n"
+                   "0: 100 metric cycles 0; 100 metric watts 50; 100 +f; 600 metric cycles 500;"
+                   "600 metric watts 70; 1100 metric cycles 2000; 1100 -"));
+    assert_contains(svg, ">cycles: 0 to 3e+09 ");
+    assert_contains(svg, ">watts: 50 to 70 W<");
+}
+
+/* The others wait for rank 300, in a row that it shares with seven of them. */
+TEST(the_rank_that_differs_stays_visible)
+{
+    g_autoptr(GString) trace = g_string_new(NULL);
+    for (int rank = 0; rank < 512; rank++)
+        g_string_append_printf(trace, "%d: 100 +solve; 600 -; 600 +%s; 1100 -\n", rank,
+                               rank == 300 ? "checkpoint" : "MPI_Barrier");
+    const char *anchor = make_trace(trace->str);
+    assert_contains(timeline_of(anchor), "d=\"M556 636h500\"><title>checkpoint<");
+    assert_matches(cat_view(anchor, "report/page/timeline.js"),
+                   "\"outliers\":\\[500,500,\\d+,300]");
+}
+
+TEST(what_a_zoom_loads_is_bounded)
+{
+    const char *demo = scratch_path("demo");
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=4", "--events=2000000", demo));
+    for (const char *const *part = WORDS("timeline", "tables", "overlays"); *part; part++) {
+        size_t size = strlen(cat_view(demo, format("time=1%%..99%%/report/page/%s.js", *part)));
+        require(size < 1200000, "%s: %zu bytes", *part, size);
+    }
 }
 
 TEST(a_colour_in_every_other_column_stays_small)
@@ -116,7 +152,7 @@ TEST(ten_thousand_locations_share_rows)
     const char *demo = scratch_path("demo");
     assert_succeeds(run(build_path("contrib/demo/generate"), "--ranks=10000", "--events=1", demo));
     const char *page = cat_view(demo, "source/report/index.html");
-    assert_contains(page, "10,000 locations, 79 to a row");
+    assert_contains(page, "10,000 locations, 157 to a row");
     assert_contains(page, "<title>0-156 to 157-313: 1.00 KiB, 1 message</title>");
     require(strlen(page) < 2000000, "%zu bytes", strlen(page));
 }

@@ -1,37 +1,24 @@
-/* index.html. */
+/* index.html: a fixed picture and tables, which the script in page/ replaces by live ones. */
 #include "reports/picture/page.h"
 
+#include "analysis/sizes.h"
 #include "base/escape.h"
 #include "engine/views.h"
+#include "reports/picture/data.h"
+#include "reports/picture/palette.h"
 #include "reports/picture/picture.h"
 #include "reports/profile.h"
 #include "reports/registry.h"
 
-enum { MOST_REGIONS = 30 };
+enum { MOST_REGIONS = 30, LARGEST_PAGE = 1990000 };
+/*
+ * The findings, the overlays and the call tree take several times as long as the rest. For a view
+ * with more events than this, the page loads them afterwards.
+ */
+enum { MOST_EVENTS_AT_ONCE = 8000000 };
 
-static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" "
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-    "<style>\n"
-    "body { font: 14px/1.45 sans-serif; color: #24292f; background: #fff; max-width: 1090px;\n"
-    "  margin: 24px auto; padding: 0 16px }\n"
-    "h1 { font-size: 22px; margin: 0 0 12px; overflow-wrap: anywhere }\n"
-    "h2 { font-size: 17px; margin: 28px 0 6px; padding-bottom: 4px;\n"
-    "  border-bottom: 1px solid #d0d7de }\n"
-    "p { color: #57606a; margin: 6px 0 }\n"
-    ".warning { color: #9a3412; font-weight: bold }\n"
-    "svg { max-width: 100%; height: auto }\n"
-    "table { border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
-    "th, td { padding: 2px 12px; text-align: right; white-space: nowrap }\n"
-    ".text { text-align: left; white-space: normal; overflow-wrap: anywhere }\n"
-    "section tr:nth-child(even) { background: #f3f4f6 }\n"
-    "section table { width: 100% }\n"
-    "header tbody { display: flex; flex-wrap: wrap; gap: 8px 32px }\n"
-    "header td { display: block; padding: 0 }\n"
-    "header td:first-child { color: #57606a; font-size: 12px }\n"
-    "</style>\n";
+/* The files of page/, which the build joins. */
+extern const unsigned char page_script[], page_style[];
 
 static void append_title(const View *view, const char *title, GString *text, const char *tag)
 {
@@ -42,12 +29,24 @@ static void append_title(const View *view, const char *title, GString *text, con
     g_string_append_printf(text, "</%s>\n", tag);
 }
 
-void page_begin(const View *view, const char *title, GString *text)
+/* `scripts` are the sources that the page may run. */
+static void append_head(const View *view, const char *title, const char *scripts, GString *text)
 {
-    g_string_append(text, head);
+    g_string_append_printf(
+        text,
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "style-src 'unsafe-inline'; script-src %s\">\n<style>\n%s</style>\n",
+        scripts, (const char *)page_style);
     append_title(view, title, text, "title");
     g_string_append(text, "</head>\n<body>\n");
     append_title(view, title, text, "h1");
+}
+
+void page_begin(const View *view, const char *title, GString *text)
+{
+    append_head(view, title, "'none'", text);
 }
 
 void page_end(GString *text)
@@ -82,31 +81,129 @@ static bool append_matrix(View *view, GString *text, GError **error)
     return messages != NULL;
 }
 
+static char *allow_own_script(void)
+{
+    uint8_t digest[32];
+    size_t size = sizeof digest;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, page_script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    g_autofree char *hash = g_base64_encode(digest, size);
+    return g_strdup_printf("'self' file: 'sha256-%s'", hash);
+}
+
+/* What holds for all windows. */
+static bool data_view(PageData *data, GError **error)
+{
+    const Palette *palette = view_palette(data->view, error);
+    if (!palette)
+        return false;
+    data_key(data, "resolution");
+    data_count(data, data->view->defs->resolution);
+    data_key(data, "ranks");
+    data_count(data, layout_rank_count(view_layout(data->view)));
+    data_key(data, "routineCount");
+    data_count(data, view_routines(data->view, NULL)->all.count);
+    data_open(data, "others", '[');
+    for (Work work = 0; work < WORK_NONE; work++) {
+        data_open(data, NULL, '[');
+        data_text(data, palette_others(work).name);
+        data_text(data, palette_others(work).rgb);
+        data_close(data, ']');
+    }
+    data_close(data, ']');
+    data_open(data, "colours", '[');
+    vec_each (colour, &palette->colours) {
+        if (colour->routine == OUTSIDE)
+            continue;
+        data_open(data, NULL, '[');
+        data_routine(data, colour->routine);
+        data_text(data, colour->rgb);
+        data_close(data, ']');
+    }
+    data_close(data, ']');
+    return true;
+}
+
+/* As fine as the room allows. */
+static bool append_data(View *view, bool is_whole, size_t room, GString *text, GError **error)
+{
+    static const struct {
+        const char *name;
+        PagePartFunc *write;
+        bool is_slow, shrinks;
+    } parts[] = {{"view", data_view, false, false},
+                 {"findings", data_findings, true, false},
+                 {"timeline", data_timeline, false, true},
+                 {"tables", data_tables, true, true},
+                 {"overlays", data_overlays, true, true}};
+    size_t start = text->len;
+    for (unsigned coarseness = 0; coarseness <= COARSEST; coarseness++) {
+        g_string_truncate(text, start);
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            if (parts[i].is_slow && !is_whole)
+                continue;
+            g_string_append_printf(text, "<script type=\"application/json\" id=\"%s-data\">",
+                                   parts[i].name);
+            if (!data_append(view, parts[i].write, parts[i].shrinks ? coarseness : 0, text, error))
+                return false;
+            g_string_append(text, "</script>\n");
+        }
+        if (text->len - start <= room)
+            break;
+    }
+    return true;
+}
+
+static bool append_header(View *view, bool is_whole, GString *text, GError **error)
+{
+    const Report *summary = view_report(view, &summary_report, error);
+    const Report *answer =
+        summary && is_whole ? view_report(view, report_named("findings"), error) : summary;
+    if (!answer)
+        return false;
+    g_string_append(text, "<header>\n<div id=\"findings\">\n");
+    render_html_sentences(&answer->warnings, "warning", text);
+    if (is_whole)
+        render_html_sentences(&answer->summary, "answer", text);
+    else
+        g_string_append(text, "<p>The findings of so large a trace are in findings.txt.</p>\n");
+    g_string_append(text, "</div>\n");
+    render_html_facts(summary, text);
+    g_string_append(text, "</header>\n");
+    return true;
+}
+
 static bool render(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    const Report *summary = view_report(view, &summary_report, error);
-    const Report *profile = summary ? view_report(view, &profile_report, error) : NULL;
-    const Report *findings = profile ? view_report(view, report_named("findings"), error) : NULL;
-    if (!findings)
+    const Report *profile = picture_analyse(view, ANALYSES(&size_analysis, &comm_analysis), error)
+                                ? view_report(view, &profile_report, error)
+                                : NULL;
+    if (!profile)
         return false;
-    page_begin(view, "Trace report", text);
-    g_string_append(text, "<header>\n");
-    render_html_sentences(&findings->warnings, "warning", text);
-    render_html_sentences(&findings->summary, "answer", text);
-    render_html_facts(summary, text);
-    g_string_append(text, "</header>\n<h2>Timeline</h2>\n");
+    bool is_whole = view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
+    g_autofree char *scripts = allow_own_script();
+    append_head(view, "Trace report", scripts, text);
+    if (!append_header(view, is_whole, text, error))
+        return false;
+    g_string_append(text, "<main>\n<h2>Timeline</h2>\n");
     if (!picture_append_timeline(view, text, error))
         return false;
     append_profile(profile, text);
     if (!append_matrix(view, text, error))
         return false;
+    g_string_append(text, "</main>\n");
+    size_t used = text->len + strlen((const char *)page_script);
+    if (!append_data(view, is_whole, LARGEST_PAGE - MIN(used, LARGEST_PAGE), text, error))
+        return false;
+    g_string_append_printf(text, "<script>%s</script>\n", (const char *)page_script);
     page_end(text);
     return true;
 }
 
 const FileClass index_page = {
     .name = "index.html",
-    .summary = "one page with the findings, the timeline, the profile and the communication matrix",
+    .summary = "a page to work in: the findings, a timeline that zooms, and its tables",
     .render = render,
 };

@@ -1,41 +1,79 @@
 #include "reports/picture/raster.h"
 
-enum { MOST_SHADES = 6, LEAST_SHARE = 200 /* one part in so many earns a colour of its own */ };
+#include "trace/walker.h"
 
-/* A hue for each kind of work, with a pale shade for the routines that have none of their own. */
-static const struct {
-    const char *all, *others, *pale, *shades[MOST_SHADES + 1];
-} families[WORK_NONE] = {
-    [WORK_APPLICATION] = {"application",
-                          "other application",
-                          "#b7cfe6",
-                          {"#2f6db3", "#56b4d8", "#173f73", "#1b8a99", "#7f96e0", "#64798c"}},
-    [WORK_MPI] = {"MPI",
-                  "other MPI",
-                  "#f6c0ad",
-                  {"#d6402b", "#f59331", "#8c1c1c", "#ee7f93", "#b3601f"}},
-    [WORK_THREADING] = {"thread waits", "other thread waits", "#dcc6ea", {"#8a4bb0", "#c569c2"}},
-    [WORK_GPU] = {"accelerator", "other accelerator", "#b9dfb0", {"#2e9147", "#8cc63f", "#15552b"}},
-    [WORK_IO] = {"I/O", "other I/O", "#f3e6a6", {"#e3bd12", "#8f7a14"}},
-};
+#include <otf2/otf2.h>
 
-static void add_family(Raster *raster, const Profile *profile, const Routines *routines, Work work)
+enum { MOST_CALLS = 40000, MOST_ROW_CALLS = 10000 };
+
+/* What fills one location's column counts more, so that it is not lost in a shared row. */
+static uint64_t weight_of(const PixelPart *part)
 {
-    const char *const *shade = families[work].shades;
-    size_t others = 0;
-    vec_each (entry, &profile->order) {
-        const Routine *routine = &routines->all.at[*entry];
-        Sum ticks = profile->routines.at[*entry].by_location.sum;
-        if (routine->work != work)
+    return part->amount + (uint64_t)part->peak * 4;
+}
+
+void pixel_add(Pixel *pixel, PixelPart part, const Routines *routines)
+{
+    PixelPart *lightest = pixel->parts;
+    for (PixelPart *known = pixel->parts; known < pixel->parts + PIXEL_PARTS; known++) {
+        if (known->routine != part.routine && known->amount)
             continue;
-        if (*shade && ticks * LEAST_SHARE >= profile->ticks)
-            vec_push(&raster->colours, {routine->name, *shade++, 0});
-        else if (!others++)
-            vec_push(&raster->colours,
-                     {shade == families[work].shades ? families[work].all : families[work].others,
-                      families[work].pale, 0});
-        vec_last(&raster->colours)->ticks += ticks;
-        raster->colour_of.at[*entry] = (uint8_t)(raster->colours.count - 1);
+        part.amount += known->amount;
+        if (part.peak > known->peak)
+            *known = part;
+        known->amount = part.amount;
+        return;
+    }
+    for (PixelPart *known = pixel->parts; known < pixel->parts + PIXEL_PARTS; known++)
+        lightest = weight_of(known) < weight_of(lightest) ? known : lightest;
+    PixelPart loser = part;
+    if (weight_of(lightest) < weight_of(&part)) {
+        loser = *lightest;
+        *lightest = part;
+    }
+    pixel->others[routines->all.at[loser.routine].work] += loser.amount;
+}
+
+const PixelPart *pixel_outlier(const Pixel *pixel, uint64_t callers, const Routines *routines)
+{
+    uint64_t by_work[WORK_NONE], largest = 0, best = 0;
+    size_t used = 0;
+    for (Work work = 0; work < WORK_NONE; work++)
+        by_work[work] = pixel->others[work];
+    for (; callers > 1 && used < PIXEL_PARTS && pixel->parts[used].amount; used++) {
+        by_work[routines->all.at[pixel->parts[used].routine].work] += pixel->parts[used].amount;
+        largest = MAX(largest, pixel->parts[used].amount);
+    }
+    /* Where all run different functions, only another kind of work stands out. */
+    bool is_uniform = 4 * largest >= 3 * (callers - 1) * FULL_COLUMN;
+    const PixelPart *outlier = NULL;
+    for (const PixelPart *part = pixel->parts; part < pixel->parts + used; part++) {
+        Work work = routines->all.at[part->routine].work;
+        uint64_t usual = ((is_uniform ? part->amount : by_work[work]) - part->peak) / (callers - 1);
+        if (part->peak < usual + FULL_COLUMN / 3 || part->peak < 2 * usual)
+            continue;
+        uint64_t score = part->peak - usual;
+        score += work == WORK_MPI || work == WORK_THREADING ? 0 : FULL_COLUMN;
+        if (score > best) {
+            best = score;
+            outlier = part;
+        }
+    }
+    return outlier;
+}
+
+void long_calls_thin(LongCalls *calls, size_t most)
+{
+    while (calls->all.count > most) {
+        uint64_t shortest = UINT64_MAX;
+        vec_each (call, &calls->all)
+            shortest = MIN(shortest, call->ticks);
+        calls->least = shortest + MIN(shortest / 2, UINT64_MAX - shortest);
+        size_t kept = 0;
+        vec_each (call, &calls->all)
+            if (call->ticks > calls->least)
+                calls->all.at[kept++] = *call;
+        calls->all.count = kept;
     }
 }
 
@@ -51,112 +89,201 @@ static int compare_keyed_rows(const void *a, const void *b)
     return order ? order : ORDER(x->location, y->location);
 }
 
-static void assign_rows(Raster *raster, const Layout *layout, const Profile *profile)
+static void assign_rows(Raster *raster, View *view)
 {
     auto_vec VEC(RowKey) keys = {0};
-    for (Ref location = 0; location < profile->locations.count; location++) {
-        const LocationInfo *place = &layout->places.at[location];
+    for (Ref location = 0; location < view_location_count(view); location++) {
+        const LocationInfo *place = &view_layout(view)->places.at[location];
         vec_push(&raster->row_of, NO_REF);
-        if (profile->locations.at[location].has_calls)
+        if (defs_word(view->defs, SPACE_LOCATION, location, LOCATION_TYPE) !=
+            OTF2_LOCATION_TYPE_METRIC)
             vec_push(&keys, {{place->rank, place->thread}, location});
     }
     vec_sort(&keys, compare_keyed_rows);
-    raster->per_row = MAX(1, (keys.count + MOST_ROWS - 1) / MOST_ROWS);
-    raster->rows = (keys.count + raster->per_row - 1) / raster->per_row;
-    vec_each (key, &keys) {
-        raster->row_of.at[key->location] = (Ref)(raster->locations.count / raster->per_row);
-        vec_push(&raster->locations, key->location);
+    raster->per_row = keys.count <= MOST_ROWS ? 1 : (keys.count - 1) / MOST_SHARED_ROWS + 1;
+    for (size_t i = 0; i < keys.count; i++) {
+        Ref location = keys.at[i].location;
+        if (i % raster->per_row == 0)
+            vec_push(&raster->rows, {.first = location});
+        vec_last(&raster->rows)->last = location;
+        raster->row_of.at[location] = (Ref)raster->rows.count - 1;
     }
 }
 
 static bool begin(void *result, View *view, GError **error)
 {
     Raster *raster = result;
-    const Profile *profile = view_profile(view, error);
-    const Timing *timing = profile ? view_timing(view, error) : NULL;
+    const Timing *timing = view_timing(view, error);
     if (!timing)
         return false;
-    vec_push(&raster->colours, {0});
-    vec_pad(&raster->colour_of, profile->routines.count);
-    for (Work work = 0; work < WORK_NONE; work++)
-        add_family(raster, profile, view_routines(view, NULL), work);
-    assign_rows(raster, view_layout(view), profile);
+    assign_rows(raster, view);
+    raster->most_calls = MIN(MOST_CALLS / MAX(raster->rows.count, 1), MOST_ROW_CALLS);
     raster->start = timing->start;
     raster->length = timing->end - timing->start;
     while (raster->length >> raster->shift > G_MAXINT32)
         raster->shift++;
     raster->width = MAX(raster->length >> raster->shift, 1);
-    vec_pad(&raster->pixels, raster->rows * RASTER_WIDTH);
+    vec_pad(&raster->pixels, raster->rows.count * RASTER_WIDTH);
     return true;
 }
 
+/* A routine's amount in each of some columns of one location. */
 typedef struct {
-    uint32_t column : 24, colour : 8;
-    uint32_t amount;
-} PixelPart;
+    uint16_t column, columns;
+    uint16_t amount;
+    bool is_minor; /* it stands for further routines that do this Work */
+    uint32_t routine;
+} Stroke;
 
 typedef struct {
-    VEC(PixelPart) parts; /* of this location's finished columns */
-    uint64_t position;    /* a column is Raster.width long */
-    uint32_t column;
-    uint32_t used; /* a bit for each colour in `pixel` */
-    Pixel pixel;
+    uint32_t slot;
+    uint64_t start;
+} RasterFrame;
+
+typedef struct {
+    VEC(Stroke) strokes; /* of the finished columns */
+    LongCalls calls;
+    uint64_t position; /* a column is Raster.width long */
+    uint16_t column;
+    size_t painted; /* of RasterScratch.routines */
+    bool has_calls;
     CallStack stack;
 } RasterState;
 
-G_STATIC_ASSERT(MOST_COLOURS <= 32);
-
-static void end_column(RasterState *state)
-{
-    for (uint32_t used = state->used & ~1U; used; used &= used - 1) {
-        uint32_t colour = (uint32_t)__builtin_ctz(used);
-        vec_push(&state->parts, {state->column, colour, (uint32_t)state->pixel.amounts[colour]});
-        state->pixel.amounts[colour] = 0;
-    }
-    state->used = 0;
-    state->column++;
-}
-
-static inline void paint_to(RasterState *state, uint64_t position, unsigned colour)
-{
-    state->pixel.amounts[colour] += position - state->position;
-    state->used |= 1U << colour;
-    state->position = position;
-}
+/* The column that is being painted. */
+typedef struct {
+    Words lengths;    /* by routine */
+    Indices routines; /* those with a length */
+} RasterScratch;
 
 typedef struct {
     RasterState *state;
+    const Raster *raster;
     const Routines *routines;
-    const uint8_t *colour_of;
-    uint64_t start, width, edge;
-    unsigned shift;
+    uint64_t *lengths;
+    uint32_t *painted;
+    uint64_t edge; /* the position at which the column ends */
+    int directions;
 } RasterWalk;
+
+static void add_stroke(const RasterWalk *walk, Stroke stroke)
+{
+    if (stroke.amount)
+        vec_push(&walk->state->strokes, stroke);
+}
+
+/* It is rounded up, so that the briefest call can be seen. */
+static uint16_t amount_of(const RasterWalk *walk, uint64_t length)
+{
+    return (uint16_t)((length * FULL_COLUMN + walk->raster->width - 1) / walk->raster->width);
+}
+
+static void end_column(RasterWalk *walk)
+{
+    RasterState *state = walk->state;
+    uint32_t *painted = walk->painted;
+    uint64_t others[WORK_COUNT] = {0};
+    for (size_t i = 0; i < state->painted; i++) {
+        /* The longest are sorted to the front, if not all have room. */
+        for (size_t j = i + 1;
+             state->painted > PIXEL_PARTS && i < PIXEL_PARTS && j < state->painted; j++) {
+            uint32_t longer = painted[j];
+            if (walk->lengths[longer] > walk->lengths[painted[i]]) {
+                painted[j] = painted[i];
+                painted[i] = longer;
+            }
+        }
+        Work work = walk->routines->all.at[painted[i]].work;
+        if (i >= PIXEL_PARTS)
+            others[work] += walk->lengths[painted[i]];
+        else if (work != WORK_NONE)
+            add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, walk->lengths[painted[i]]),
+                                      false, painted[i]});
+        walk->lengths[painted[i]] = 0;
+    }
+    for (Work work = 0; state->painted > PIXEL_PARTS && work < WORK_NONE; work++)
+        add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, others[work]), true, work});
+    state->painted = 0;
+    state->column++;
+}
+
+INLINED void paint_to(RasterWalk *walk, uint64_t position, uint32_t routine)
+{
+    RasterState *state = walk->state;
+    uint64_t length = position - state->position;
+    walk->painted[state->painted] = routine;
+    state->painted += !walk->lengths[routine] & (length != 0);
+    walk->lengths[routine] += length;
+    state->position = position;
+}
+
+static void cross_columns(RasterWalk *walk, uint64_t position, uint32_t routine)
+{
+    RasterState *state = walk->state;
+    paint_to(walk, walk->edge, routine);
+    end_column(walk);
+    uint16_t whole = (uint16_t)((position - walk->edge - 1) / walk->raster->width);
+    if (whole && walk->routines->all.at[routine].work != WORK_NONE)
+        add_stroke(walk, (Stroke){state->column, whole, FULL_COLUMN, false, routine});
+    state->column += whole;
+    state->position = state->column * walk->raster->width;
+    walk->edge = state->position + walk->raster->width;
+}
+
+static void keep_call(const RasterWalk *walk, const RasterFrame *frame, uint64_t end)
+{
+    RasterState *state = walk->state;
+    vec_push(&state->calls.all, {frame->start - walk->raster->start, end - frame->start,
+                                 routine_of(walk->routines, frame->slot),
+                                 (uint32_t)(frame - stack_at(&state->stack, RasterFrame, 0))});
+    if (state->calls.all.count > 2 * walk->raster->most_calls)
+        long_calls_thin(&state->calls, walk->raster->most_calls);
+}
 
 INLINED void paint(void *data, CallTransition move)
 {
     RasterWalk *walk = data;
-    uint64_t position = MIN((move.time - walk->start) >> walk->shift, walk->width) * RASTER_WIDTH;
-    unsigned colour = walk->colour_of[routine_of(walk->routines, ((PlainCall *)move.top)->slot)];
-    for (; UNLIKELY(position > walk->edge); walk->edge += walk->width) {
-        paint_to(walk->state, walk->edge, colour);
-        end_column(walk->state);
-    }
-    paint_to(walk->state, position, colour);
+    const Raster *raster = walk->raster;
+    RasterFrame *top = move.top;
+    uint64_t position =
+        MIN((move.time - raster->start) >> raster->shift, raster->width) * RASTER_WIDTH;
+    uint32_t routine = routine_of(walk->routines, top->slot);
+    if (UNLIKELY(position > walk->edge))
+        cross_columns(walk, position, routine);
+    paint_to(walk, position, routine);
+    if (UNLIKELY(((move.time - top->start) & -(uint64_t)(move.direction < 0)) >
+                 walk->state->calls.least))
+        keep_call(walk, top, move.time);
+    if (move.cause == CALL_RECORDED || move.direction > 0)
+        top[1].start = move.time;
+    walk->directions |= move.direction;
 }
 
 static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
 {
     const Raster *raster = input->result;
     RasterState *state = data;
+    RasterScratch *scratch = input->scratch;
     if (raster->row_of.at[input->location] == NO_REF)
         return true;
-    RasterWalk walk = {
-        state,         input->routines, raster->colour_of.at,
-        raster->start, raster->width,   (state->column + UINT64_C(1)) * raster->width,
-        raster->shift};
-    walk_calls(&state->stack, PlainCall, input->batch, paint, &walk);
-    if (input->is_last)
-        end_column(state);
+    vec_pad(&scratch->lengths, input->routines->all.count);
+    vec_pad(&scratch->routines, input->routines->all.count + 1);
+    if (raster->per_row > 1)
+        state->calls.least = UINT64_MAX;
+    RasterWalk walk = {state,
+                       raster,
+                       input->routines,
+                       scratch->lengths.at,
+                       scratch->routines.at,
+                       (state->column + UINT64_C(1)) * raster->width,
+                       0};
+    walk_calls(&state->stack, RasterFrame, input->batch, paint, &walk);
+    if (input->is_last) {
+        walk_calls_to_end(&state->stack, RasterFrame, paint, &walk);
+        end_column(&walk);
+        long_calls_thin(&state->calls, raster->most_calls);
+    }
+    state->has_calls |= walk.directions != 0;
     return true;
 }
 
@@ -164,19 +291,35 @@ static void add_rank(void *result, const RankStates *rank)
 {
     Raster *raster = result;
     for (size_t i = 0; i < rank->count; i++) {
-        size_t row = raster->row_of.at[rank->locations[i]];
-        vec_each (part, &((const RasterState *)rank->states)[i].parts)
-            raster->pixels.at[row * RASTER_WIDTH + part->column].amounts[part->colour] +=
-                part->amount;
+        RasterState *state = (RasterState *)rank->states + i;
+        Ref location = rank->locations[i];
+        size_t row = raster->row_of.at[location];
+        if (!state->has_calls)
+            continue;
+        raster->callers++;
+        raster->rows.at[row].callers++;
+        raster->rows.at[row].calls = state->calls; /* a shared row has none to lose */
+        state->calls = (LongCalls){0};
+        vec_each (stroke, &state->strokes) {
+            Pixel *pixel = &raster->pixels.at[row * RASTER_WIDTH + stroke->column];
+            PixelPart part = {stroke->routine, stroke->amount, stroke->amount, location};
+            if (stroke->is_minor)
+                pixel->others[stroke->routine] += stroke->amount;
+            for (size_t x = 0; !stroke->is_minor && x < stroke->columns; x++)
+                pixel_add(pixel + x, part, rank->routines);
+        }
     }
+}
+
+static void visit_row(Visitor *visitor, RasterRow *row)
+{
+    visit_vec(visitor, &row->calls.all);
 }
 
 static void visit_raster(Visitor *visitor, void *result)
 {
     Raster *raster = result;
-    visit_vec(visitor, &raster->colours);
-    visit_vec(visitor, &raster->colour_of);
-    visit_vec(visitor, &raster->locations);
+    visit_nested(visitor, &raster->rows, visit_row);
     visit_vec(visitor, &raster->row_of);
     visit_vec(visitor, &raster->pixels);
 }
@@ -184,8 +327,16 @@ static void visit_raster(Visitor *visitor, void *result)
 static void visit_raster_state(Visitor *visitor, void *data)
 {
     RasterState *state = data;
-    visit_vec(visitor, &state->parts);
+    visit_vec(visitor, &state->strokes);
+    visit_vec(visitor, &state->calls.all);
     stack_visit(visitor, &state->stack);
+}
+
+static void visit_raster_scratch(Visitor *visitor, void *data)
+{
+    RasterScratch *scratch = data;
+    visit_vec(visitor, &scratch->lengths);
+    visit_vec(visitor, &scratch->routines);
 }
 
 const Analysis raster_analysis = {
@@ -193,7 +344,8 @@ const Analysis raster_analysis = {
     .visit = visit_raster,
     .state_size = sizeof(RasterState),
     .visit_state = visit_raster_state,
-    .needs = &profile_analysis,
+    .scratch_size = sizeof(RasterScratch),
+    .visit_scratch = visit_raster_scratch,
     .begin = begin,
     .feed = feed,
     .add_rank = add_rank,

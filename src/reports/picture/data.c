@@ -1,0 +1,122 @@
+/* The folder report/page/, and what its files are written with. */
+#include "reports/picture/data.h"
+
+#include "base/escape.h"
+#include "outputs/text/put.h"
+#include "reports/picture/picture.h"
+
+enum { LONGEST_TEXT = 400 };
+
+static GString *begin_value(PageData *data)
+{
+    char last = data->text->str[data->text->len - 1];
+    return last == '[' || last == '{' || last == ':' ? data->text
+                                                     : g_string_append_c(data->text, ',');
+}
+
+void data_key(PageData *data, const char *key)
+{
+    g_string_append_printf(begin_value(data), "\"%s\":", key);
+}
+
+void data_open(PageData *data, const char *key, char bracket)
+{
+    if (key)
+        data_key(data, key);
+    GString *text = begin_value(data);
+    g_string_append_c(text, bracket);
+}
+
+void data_close(PageData *data, char bracket)
+{
+    g_string_append_c(data->text, bracket);
+}
+
+void data_count(PageData *data, uint64_t count)
+{
+    char digits[NUMBER_ROOM];
+    gssize length = spell_unsigned(digits, count) - digits;
+    GString *text = begin_value(data);
+    g_string_append_len(text, digits, length);
+}
+
+void data_real(PageData *data, double number, int digits)
+{
+    if (isfinite(number))
+        g_string_append_printf(begin_value(data), "%.*g", digits, number);
+    else
+        g_string_append(begin_value(data), "null");
+}
+
+void data_ref(PageData *data, Ref ref)
+{
+    if (ref == NO_REF)
+        data_real(data, NAN, 0);
+    else
+        data_count(data, ref);
+}
+
+void data_seconds(PageData *data, double ticks)
+{
+    data_real(data, ticks / (double)data->view->defs->resolution, 15);
+}
+
+void data_text(PageData *data, const char *raw)
+{
+    g_autofree char *plain = shorten(raw, MAX(LONGEST_TEXT >> data->coarseness / 2, 60));
+    escape_append_json(begin_value(data), plain);
+}
+
+void data_routine(PageData *data, uint32_t routine)
+{
+    data->is_named.at[routine] = true;
+    data_count(data, routine);
+}
+
+bool data_append(View *view, PagePartFunc *part, unsigned coarseness, GString *text, GError **error)
+{
+    const Routines *routines = view_routines(view, error);
+    if (!routines)
+        return false;
+    PageData data = {view, g_string_append_c(text, '{'), coarseness, {0}};
+    vec_pad(&data.is_named, routines->all.count);
+    bool ok = part(&data, error);
+    data_open(&data, "routines", '[');
+    for (uint32_t routine = 0; routine < routines->all.count; routine++) {
+        if (!data.is_named.at[routine])
+            continue;
+        data_open(&data, NULL, '[');
+        data_count(&data, routine);
+        data_text(&data, routine == OUTSIDE ? "(minor calls)" : routines->all.at[routine].name);
+        data_count(&data, routines->all.at[routine].work);
+        data_close(&data, ']');
+    }
+    g_string_append(text, "]}");
+    vec_free(&data.is_named);
+    return ok;
+}
+
+/* A page that was opened as a file cannot fetch, but it can load a script. */
+static bool render(const Target *target, GString *text, GError **error)
+{
+    PagePartFunc *const *part = target->class->data;
+    g_string_append(text, "froomfsLoaded(");
+    bool ok = data_append(target->view, *part, 0, text, error);
+    g_string_append(text, ");\n");
+    return ok;
+}
+
+static const FileClass *const *page_classes(void)
+{
+    static PagePartFunc *const parts[] = {data_timeline, data_tables, data_overlays, data_findings};
+    static const FileClass files[] = {
+        {"timeline.js", .render = render, .data = &parts[0]},
+        {"tables.js", .render = render, .data = &parts[1]},
+        {"overlays.js", .render = render, .data = &parts[2]},
+        {"findings.js", .render = render, .data = &parts[3]},
+    };
+    static const FileClass *const classes[] = {&files[0], &files[1], &files[2], &files[3], NULL};
+    return classes;
+}
+
+const Folder page_folder = {FOLDER_MEMO, "page", .classes = page_classes, .is_unlisted = true};
