@@ -197,6 +197,25 @@ BROWSER_TEST(findings_overlays_metrics_and_tables_follow_the_window)
     browser_close();
 }
 
+BROWSER_TEST(a_shared_row_names_the_rank_that_differs_and_opens_into_its_ranks)
+{
+    g_autoptr(GString) trace = g_string_new(NULL);
+    for (int rank = 0; rank < 256; rank++)
+        g_string_append_printf(trace, "%d: 100 +solve; 600 -; 600 +%s; 1100 -\n", rank,
+                               rank == 42 ? "checkpoint" : "MPI_Barrier");
+    const char *mount = mount_trace(make_trace(trace->str));
+    browser_open(page_in(mount, "source"));
+    assert_contains(tooltip_at(10, 0.75), "Unlike the others, rank 42 is in\ncheckpoint");
+    assert_lacks(tooltip_at(11, 0.75), "Unlike");
+    browser_click(point_at(10, -0.02));
+    assert_text(address(), "#ranks=40-43");
+    assert_contains(tooltip_at(2, 0.75), "\ncheckpoint\nstarts at 0.5000 us, takes 500 ns");
+
+    browser_open(page_in(mount, "ranks=0/drop=*/time=0..0"));
+    assert_contains(text_of("#status"), "There are no calls.");
+    browser_close();
+}
+
 /* Too many calls for the page to hold: 60,000 of 10 ns, and one of 14 ns among them. */
 static const char *make_dense_trace(void)
 {
@@ -257,9 +276,9 @@ BROWSER_TEST(a_failure_shows_its_cause_and_the_page_goes_on)
 
 BROWSER_TEST(an_exported_page_zooms_by_itself_and_names_stay_text)
 {
-    const char *source = make_trace(
-        "0: 1000 +'</script><img src=x>'; 1200 +'a\"b\\047&amp;'; 1400 +'x\\342\\200\\256y'; 1600 -; "
-        "1800 -; 2000 -");
+    const char *source = make_trace("0: 1000 +'</script><img src=x>'; 1200 +'a\"b\\047&amp;'; 1400 "
+                                    "+'x\\342\\200\\256y'; 1600 -; "
+                                    "1800 -; 2000 -");
     const char *page = write_file(format("%s.html", scratch_path("mailed")),
                                   cat_view(source, "report/index.html"));
     browser_open(format("file://%s", page));

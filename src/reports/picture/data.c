@@ -109,13 +109,11 @@ static bool render(const Target *target, GString *text, GError **error)
 static const FileClass *const *page_classes(void)
 {
     static PagePartFunc *const parts[] = {data_timeline, data_tables, data_overlays, data_findings};
-    static const FileClass files[] = {
-        {"timeline.js", .render = render, .data = &parts[0]},
-        {"tables.js", .render = render, .data = &parts[1]},
-        {"overlays.js", .render = render, .data = &parts[2]},
-        {"findings.js", .render = render, .data = &parts[3]},
-    };
-    static const FileClass *const classes[] = {&files[0], &files[1], &files[2], &files[3], NULL};
+    static const FileClass timeline = {"timeline.js", .render = render, .data = &parts[0]};
+    static const FileClass tables = {"tables.js", .render = render, .data = &parts[1]};
+    static const FileClass overlays = {"overlays.js", .render = render, .data = &parts[2]};
+    static const FileClass findings = {"findings.js", .render = render, .data = &parts[3]};
+    static const FileClass *const classes[] = {&timeline, &tables, &overlays, &findings, NULL};
     return classes;
 }
 

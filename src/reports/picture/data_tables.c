@@ -67,19 +67,24 @@ static void put_profile(PageData *data, const Profile *profile, size_t most)
     data_close(data, ']');
 }
 
-static size_t count_paths(const CallTree *tree, Sum least)
+/* The least inclusive time, a power of two, that at most so many paths have. */
+static Sum find_threshold(const CallTree *tree, size_t most)
 {
+    size_t counts[65] = {0}; /* by the number of bits */
+    for (size_t path = 1; path < tree->profiles.count; path++) {
+        uint64_t ticks = (uint64_t)MIN(tree->profiles.at[path].inclusive, UINT64_MAX);
+        counts[ticks ? 64 - __builtin_clzll(ticks) : 0]++;
+    }
     size_t count = 0;
-    for (size_t path = 1; path < tree->profiles.count; path++)
-        count += tree->profiles.at[path].inclusive >= least;
-    return count;
+    for (int bits = 64; bits >= 0; bits--)
+        if ((count += counts[bits]) > most)
+            return (Sum)1 << bits;
+    return 0;
 }
 
 static void put_tree(PageData *data, const CallTree *tree, size_t most)
 {
-    Sum least = 0;
-    while (count_paths(tree, least) > most)
-        least = 2 * least + 1;
+    Sum least = find_threshold(tree, most);
     data_key(data, "pathCount");
     data_count(data, tree->order.count - 1);
     data_open(data, "paths", '[');

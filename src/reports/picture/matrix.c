@@ -87,8 +87,9 @@ void picture_append_matrix(View *view, const CommVolumes *messages, GString *tex
     unsigned side = map.matrix.cells * map.pitch;
     svg_open(text, LEFT + side + KEY, TOP + MAX(side, HEATS * 20) + 8, "Bytes by pair of ranks");
     svg_box(text, LEFT, TOP, side, side, "#f3f4f6");
-    for (unsigned cell = 0; cell < map.matrix.cells * map.matrix.cells; cell++)
-        draw_cell(&map, cell / map.matrix.cells, cell % map.matrix.cells);
+    for (unsigned from = 0; from < map.matrix.cells; from++)
+        for (unsigned to = 0; to < map.matrix.cells; to++)
+            draw_cell(&map, from, to);
     draw_labels(&map);
     g_free(map.matrix.volumes);
     g_string_append(text, "</svg>\n");
