@@ -101,8 +101,9 @@ void vec_forget_room(const void *at);
 
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
+/* Not __auto_type, in which GCC before 11 keeps the const of a const `vec`. */
 #define vec_each(item, vec)                                                                        \
-    for (__auto_type item = (vec)->at; item && item < (vec)->at + (vec)->count; item++)
+    for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; item++)
 
 #define vec_free(vec) (g_free((vec)->at), (vec)->at = NULL, (void)((vec)->count = (vec)->room = 0))
 
