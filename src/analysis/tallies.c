@@ -8,7 +8,7 @@ typedef struct {
 
 typedef struct {
     VEC(CursorTally) cursors; /* in the order of Tallies.stages */
-    bool has_undefined;
+    bool has_undefined, has_unknown;
 } TallyState;
 
 static bool begin(void *result, View *view, GError **error G_GNUC_UNUSED)
@@ -25,6 +25,7 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     const View *view = input->view;
     for (const Cursor *cursor = input->cursor; input->is_last && cursor; cursor = cursor->input) {
         state->has_undefined |= cursor->tally.undefined || cursor->tally.left_out;
+        state->has_unknown |= cursor->tally.unknown > 0;
         view = cursor->view == view ? view : NULL;
         if (view) {
             vec_push(&state->cursors, {cursor->tally, cursor->ended});
@@ -43,6 +44,7 @@ static void add_tally(Stage *stage, const Tally *tally)
     stage->total.unmatched += tally->unmatched;
     stage->total.undefined += tally->undefined;
     stage->total.left_out += tally->left_out;
+    stage->total.unknown += tally->unknown;
 }
 
 static void add_rank(void *result, const RankStates *rank)
@@ -52,6 +54,7 @@ static void add_rank(void *result, const RankStates *rank)
         const TallyState *state = (const TallyState *)rank->states + i;
         Origin origin = {rank->view, rank->locations[i]};
         tallies->has_undefined |= state->has_undefined;
+        tallies->has_unknown |= state->has_unknown;
         for (size_t stage = 0; stage < state->cursors.count; stage++) {
             /* Merging a trace with itself reads a location twice. */
             if (state->cursors.at[stage].ended &&

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     VEC(Stage) stages;  /* the view itself, which has none missing, then its input, and so on */
     bool has_undefined; /* a source has met undefined references */
+    bool has_unknown;   /* or records of unknown kind */
     Table counted;      /* until it is finished: the pairs of a stage and its location */
 } Tallies;
 

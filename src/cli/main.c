@@ -46,6 +46,8 @@ static bool run_export(const Options *options, GError **error)
 static bool run_cat(const Options *options, GError **error)
 {
     g_autoptr(Tree) tree = options_open_tree(options, 1, error);
+    if (tree && g_str_equal(operand_from_end(options, 1), "../README"))
+        return copy_manual(tree, STDOUT_FILENO, "standard output", error);
     g_autoptr(Node) node =
         tree ? options_find(tree, operand_from_end(options, 1), false, error) : NULL;
     bool ok = node && copy_file(node, STDOUT_FILENO, "standard output", error);

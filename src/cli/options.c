@@ -1,9 +1,10 @@
 #include "cli/options.h"
 
-#include "base/spill.h"
 #include "base/readahead.h"
+#include "base/spill.h"
 #include "base/text.h"
 #include "plugin/load.h"
+#include "sources/otf2.h"
 #include "steps/params.h"
 #include "survey/store.h"
 
@@ -268,15 +269,31 @@ Node *options_find(Tree *tree, const char *path, bool folder, GError **error)
     return NULL;
 }
 
+static void print_warning(const View *view, const char *text)
+{
+    g_autofree char *label = text_plain(view->label);
+    (void)fprintf(stderr, "froomfs: warning: %s: %s\n", label, text);
+}
+
+static void print_skipping(const View *view)
+{
+    while (view->input)
+        view = view->input;
+    if (otf2_archive(view) && otf2_archive(view)->has_skipped)
+        print_warning(view, "Records of unknown kind were skipped; report/check.txt counts them.");
+}
+
 static void print_warnings(const View *view)
 {
     if (view->input)
         print_warnings(view->input);
+    else
+        print_skipping(view);
+    vec_each (other, &view->others)
+        print_skipping(*other);
     g_auto(GStrv) lines = g_strsplit(view->warnings->str, "\n", -1);
-    for (char **line = lines; *line && **line; line++) {
-        g_autofree char *label = text_plain(view->label);
-        (void)fprintf(stderr, "froomfs: warning: %s: %s\n", label, *line);
-    }
+    for (char **line = lines; *line && **line; line++)
+        print_warning(view, *line);
 }
 
 void report_warnings(const Node *node)

@@ -167,18 +167,25 @@ static inline DecodeStatus decode_any(const Decoding *decoding, Reader *source, 
         attributes = read_record(&reader);
         kind = (unsigned)read_fixed(&reader, 1);
     }
-    if (UNLIKELY(reader.bad || kind < EV_FIRST || kind >= EV_LIMIT)) {
+    if (UNLIKELY(reader.bad || kind < EV_FIRST)) {
         if (reader.bad)
             return DECODE_SHORT;
         if (!attributes.next && (kind == WIRE_PADDING || kind == WIRE_END_OF_FILE))
             return kind == WIRE_PADDING ? DECODE_PADDING : DECODE_END;
-        return kind < EV_FIRST ? DECODE_MALFORMED : DECODE_UNKNOWN_KIND;
+        return DECODE_MALFORMED;
     }
-    Reader content = event_kinds[kind].terse ? read_terse(&reader) : read_record(&reader);
+    /* Every kind that a later OTF2 adds has a length, so that older readers can skip it. */
+    bool is_known = kind < EV_LIMIT;
+    Reader content =
+        is_known && event_kinds[kind].terse ? read_terse(&reader) : read_record(&reader);
     if (reader.bad)
         return DECODE_SHORT;
-    if (!add_event(decoding, kind, &content, &attributes))
+    if (UNLIKELY(!is_known)) {
+        decoding->state->unknown++;
+        decoding->state->records++;
+    } else if (!add_event(decoding, kind, &content, &attributes)) {
         return DECODE_MALFORMED;
+    }
     source->next = reader.next;
     return DECODE_FULL;
 }

@@ -12,8 +12,8 @@ enum { MAX_ATTRIBUTES = 4096 };
 /* Where decoding is within a location. Plain data; zeroed at the start. */
 typedef struct {
     uint64_t time;    /* corrected */
-    uint64_t records; /* events that were read, those left out included */
-    uint64_t undefined, left_out;
+    uint64_t records; /* events that were read, those left out or unknown included */
+    uint64_t undefined, left_out, unknown;
     bool big_endian;
 } DecodeState;
 
@@ -23,7 +23,6 @@ typedef enum {
     DECODE_PADDING, /* the chunk has no more records */
     DECODE_END,     /* the file has no more records */
     DECODE_BACKWARD,
-    DECODE_UNKNOWN_KIND,
     DECODE_MALFORMED,
 } DecodeStatus;
 

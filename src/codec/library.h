@@ -17,6 +17,7 @@ typedef struct {
     Defs *defs;
     Words ids[SPACE_COUNT]; /* of each record */
     uint64_t event_chunk, def_chunk;
+    uint8_t major, minor; /* of the OTF2 that wrote it */
     bool has_resolution;
     uint64_t offset, date; /* what its clock claims */
 } RawDefs;

@@ -109,6 +109,8 @@ static void read_anchor(RawDefs *raw, OTF2_Reader *reader)
 {
     Defs *defs = raw->defs;
     OTF2_Reader_GetChunkSize(reader, &raw->event_chunk, &raw->def_chunk);
+    uint8_t bugfix;
+    OTF2_Reader_GetVersion(reader, &raw->major, &raw->minor, &bugfix);
     OTF2_Reader_GetTraceId(reader, &defs->trace_id);
     defs->creator = take_text(defs, reader, OTF2_Reader_GetCreator);
     defs->machine = take_text(defs, reader, OTF2_Reader_GetMachineName);

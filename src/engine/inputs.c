@@ -1,5 +1,6 @@
 #include "engine/inputs.h"
 
+#include "sources/otf2.h"
 #include "sources/source.h"
 
 #include <unistd.h>
@@ -34,7 +35,7 @@ static Input *input_new(const char *word, bool may_name)
     char *dot = strrchr(input->stem, '.');
     if (dot && dot > input->stem && !named)
         *dot = 0;
-    input->is_trace = !may_name || source_is_trace(input->path);
+    input->is_trace = !may_name || source_is_trace(input->path) || source_is_packed(input->path);
     return input;
 }
 
@@ -63,8 +64,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 static View *open_view(Input *input, bool salvage, GError **error)
 {
     HOLD(&input->lock);
+    /* A folder is searched for its anchor only once: by now, the mount may lie in it. */
+    const View *other = input->views[!salvage];
     if (!input->views[salvage])
-        input->views[salvage] = source_open(input->path, salvage, error);
+        input->views[salvage] =
+            source_open(other && otf2_archive(other) ? other->label : input->path, salvage, error);
     return input->views[salvage] ? view_ref(input->views[salvage]) : NULL;
 }
 

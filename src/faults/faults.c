@@ -6,6 +6,7 @@ const FaultInfo fault_infos[FAULT_COUNT] = {
     [FAULT_DANGLING] = {"undefined references in definitions", "repair", NULL},
     [FAULT_UNDEFINED] = {"undefined references in events", "repair", NULL},
     [FAULT_LEFT_OUT] = {"records and attributes left out", "repair", NULL},
+    [FAULT_UNKNOWN_KIND] = {"records of unknown kind, skipped", "-", NULL},
     [FAULT_STRAY_LEAVE] = {"Leave records without an Enter", "repair", "dropped"},
     [FAULT_MISSED_LEAVE] = {"calls not left before their caller", "repair", "left with the caller"},
     [FAULT_OPEN_CALL] = {"calls never left", "repair", "left with the last event"},

@@ -59,6 +59,9 @@ static bool add_remarks(Report *report, const Stage *stage, GError **error)
         g_string_append_printf(remarks,
                                "records and attributes that no definition fits: %s left out\n",
                                show_count(stage->total.left_out).text);
+    if (stage->total.unknown)
+        g_string_append_printf(remarks, "records of unknown kind: %s skipped\n",
+                               show_count(stage->total.unknown).text);
     g_auto(GStrv) lines = g_strsplit(remarks->str, "\n", -1);
     for (char **line = lines; *line; line++)
         if (**line)

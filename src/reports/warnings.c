@@ -98,5 +98,7 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
                     show_count(unbalanced).text, unbalanced == 1 ? " has" : "s have");
     if (view_tallies(view, NULL)->has_undefined)
         report_warn(report, "Some records have undefined references; see check.txt.");
+    if (view_tallies(view, NULL)->has_unknown)
+        report_warn(report, "Records of unknown kind were skipped; see check.txt.");
     return true;
 }

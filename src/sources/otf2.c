@@ -7,6 +7,10 @@
 static const char EXTENSION[] = ".otf2";
 
 enum { SLOW_CHECK_INTERVAL = G_USEC_PER_SEC };
+/* The last version of OTF2 whose records event_kinds has. */
+enum { KNOWN_MAJOR = 3, KNOWN_MINOR = 1 };
+/* How far the search for an anchor goes below a folder. */
+enum { DEEPEST_ANCHOR = 3, MOST_NAMES_SEARCHED = 10000 };
 
 static bool init_file(InputFile *file, GChecksum *identity, char *path, GError **error)
 {
@@ -91,6 +95,12 @@ static bool define(View *view, GError **error)
     if (!raw.has_resolution)
         view_note(view,
                   "The trace defines no clock resolution; its ticks are taken as nanoseconds.");
+    /* Only a pass could tell whether there are any, and a README takes none. */
+    if (raw.major > KNOWN_MAJOR || (raw.major == KNOWN_MAJOR && raw.minor > KNOWN_MINOR))
+        view_note(view,
+                  "Warning: written by OTF2 %d.%d. Records of kinds newer than %d.%d are skipped; "
+                  "report/check.txt counts them.",
+                  raw.major, raw.minor, KNOWN_MAJOR, KNOWN_MINOR);
     if (!find_locations(view, stem, identity, error) ||
         (view->salvaging && !salvage(view, stem, identity, error)))
         return false;
@@ -249,24 +259,56 @@ static bool claims(const char *path, bool is_folder)
     return is_folder || g_str_has_suffix(path, EXTENSION);
 }
 
+typedef struct {
+    const char *top;
+    char *found; /* relative to it */
+    size_t names;
+} AnchorSearch;
+
+/* Looks below a folder only if it has no anchor itself, and so never into an archive. */
+static bool search_folder(AnchorSearch *search, const char *relative, int depth, GError **error)
+{
+    g_autofree char *folder = g_build_filename(search->top, relative, NULL);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, depth ? NULL : error);
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    bool has_anchor = false;
+    if (!dir)
+        return depth > 0;
+    for (const char *name; (name = g_dir_read_name(dir));) {
+        /* macOS leaves "._traces.otf2" beside an anchor that it has copied. */
+        if (*name == '.')
+            continue;
+        g_autofree char *path = g_build_filename(relative, name, NULL);
+        if (!g_str_has_suffix(name, EXTENSION)) {
+            g_ptr_array_add(others, g_steal_pointer(&path));
+        } else if (search->found) {
+            return fail(error, ERROR_INVALID, "%s: holds several anchors, %s and %s; name one",
+                        search->top, search->found, path);
+        } else {
+            search->found = g_steal_pointer(&path);
+            has_anchor = true;
+        }
+    }
+    if (has_anchor || depth == DEEPEST_ANCHOR)
+        return true;
+    if ((search->names += others->len) > MOST_NAMES_SEARCHED)
+        return fail(error, ERROR_INVALID,
+                    "%s: holds too many files to search for an OTF2 anchor (NAME.otf2); name it",
+                    search->top);
+    for (size_t i = 0; i < others->len; i++)
+        if (!search_folder(search, others->pdata[i], depth + 1, error))
+            return false;
+    return true;
+}
+
 static char *find_anchor(const char *folder, GError **error)
 {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
-    g_autofree char *found = NULL;
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        /* macOS leaves "._traces.otf2" beside an anchor that it has copied. */
-        if (!g_str_has_suffix(name, EXTENSION) || *name == '.')
-            continue;
-        if (found) {
-            (void)fail(error, ERROR_INVALID, "%s: holds several anchors, %s and %s; name one",
-                       folder, found, name);
-            return NULL;
-        }
-        found = g_strdup(name);
-    }
-    if (dir && !found)
-        (void)fail(error, ERROR_INVALID, "%s: holds no OTF2 anchor file (NAME.otf2)", folder);
-    return found ? g_build_filename(folder, found, NULL) : NULL;
+    AnchorSearch search = {.top = folder};
+    bool ok = search_folder(&search, "", 0, error) &&
+              (search.found ||
+               fail(error, ERROR_INVALID, "%s: holds no OTF2 anchor file (NAME.otf2)", folder));
+    g_autofree char *found = search.found;
+    return ok ? g_build_filename(folder, found, NULL) : NULL;
 }
 
 static View *open_archive(const char *path, GError **error)

@@ -39,6 +39,7 @@ typedef struct {
     VEC(Salvaged) salvaged; /* by location */
     atomic_size_t locals_kept;
     atomic_bool changed;
+    atomic_bool has_skipped;                     /* some cursor has met a record of unknown kind */
     _Atomic int64_t next_check, next_full_check; /* on GLib's monotonic clock */
 } Archive;
 

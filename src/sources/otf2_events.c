@@ -143,6 +143,10 @@ static DecodeStatus decode_window(EventReader *reader, EventPosition *position, 
     if (status == DECODE_END && position->decoding.records < position->promised &&
         reader->file->stamp.size - position->offset > MOST_AFTER_END)
         return DECODE_MALFORMED;
+    /* A damaged byte can pass for an unknown kind, whose length then swallows good records. */
+    if (status == DECODE_END && position->decoding.unknown &&
+        position->decoding.records != position->promised)
+        return DECODE_MALFORMED;
     return status;
 }
 
@@ -150,8 +154,6 @@ static const char *describe_damage(const EventReader *reader, DecodeStatus statu
 {
     if (status == DECODE_BACKWARD)
         return "time runs backwards";
-    if (status == DECODE_UNKNOWN_KIND)
-        return "a record of unknown kind, whose ids cannot be mapped,";
     if (!reader->file->stamp.size)
         return file_exists(reader->file) ? "empty, where events should begin"
                                          : "missing, where events should begin";
@@ -221,6 +223,9 @@ bool otf2_fill(Cursor *cursor, Batch *batch, GError **error)
     bool ok = read_batch(cursor, batch, error);
     cursor->tally.undefined = position->decoding.undefined;
     cursor->tally.left_out = position->decoding.left_out;
+    cursor->tally.unknown = position->decoding.unknown;
+    if (cursor->tally.unknown)
+        ((Archive *)cursor->view->data)->has_skipped = true;
     if (!ok && cursor->view->salvaging && error_is(*error, ERROR_DAMAGED)) {
         EventReader *reader = cursor->context;
         g_clear_error(&reader->damage);

@@ -16,6 +16,7 @@ typedef struct {
     VEC(Missing) missing;
     Table known; /* space and id -> place in `missing` + 1 */
     char *damages[2];
+    uint64_t unknown;
     Salvaged seen;
 } Finds;
 
@@ -95,6 +96,7 @@ static bool survey_location(void *data, size_t location, GError **error)
                 learn_types(finds, &batch, &batch.events.at[i]);
     }
     finds->seen.in_order &= !finds->missing.count;
+    finds->unknown = cursor->tally.unknown;
     finds->seen.cut_short = otf2_damage(cursor) != NULL;
     if (finds->seen.cut_short)
         finds->damages[0] =
@@ -110,14 +112,19 @@ static void note_damage(const Salvage *salvage)
 {
     Archive *archive = salvage->view->data;
     size_t count = 0;
+    uint64_t unknown = 0;
     vec_each (finds, &salvage->locations) {
         vec_push(&archive->salvaged, finds->seen);
+        unknown += finds->unknown;
         for (size_t i = 0; i < G_N_ELEMENTS(finds->damages); i++)
             if (finds->damages[i] && count++ < DAMAGES_NOTED)
                 view_note(salvage->view, "%s", finds->damages[i]);
     }
     if (count > DAMAGES_NOTED)
         view_note(salvage->view, "In all, %s files are damaged.", show_count(count).text);
+    if (unknown)
+        view_note(salvage->view, "Warning: skipped %s record%s of unknown kind.",
+                  show_count(unknown).text, plural(unknown));
 }
 
 static void define_missing(const Salvage *salvage)

@@ -25,6 +25,12 @@ bool source_is_trace(const char *path)
     return format_of(path) != NULL;
 }
 
+bool source_is_packed(const char *path)
+{
+    return g_regex_match_simple("\\.(tar(\\.(gz|bz2|xz|zst|lz4))?|tgz|tbz2?|txz|zip)$", path,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static bool check_trace(const char *path, GError **error)
 {
     struct stat status;
@@ -32,6 +38,11 @@ static bool check_trace(const char *path, GError **error)
         return fail_errno(error, path);
     if (source_is_trace(path))
         return true;
+    if (source_is_packed(path))
+        return fail(error, ERROR_DAMAGED,
+                    "%s: a tar or zip file; unpack it with \"tar xf\" or \"unzip\", and give the "
+                    "folder",
+                    path);
     return table_check_name(path, error) &&
            fail(error, ERROR_DAMAGED,
                 "%s: not a trace; give an OTF2 anchor file (NAME.otf2) or its folder, a Chrome "

@@ -18,6 +18,9 @@ extern const SourceFormat otf2_format;
 /* Would source_open take this path for a trace, rather than for a file of text? */
 bool source_is_trace(const char *path);
 
+/* Has it the name of a tar or zip file? */
+bool source_is_packed(const char *path);
+
 /*
  * `path` is absolute. With `salvage`, damage ends a location where it would otherwise be an error,
  * and time may run backwards. Unless the view is deferred, it is defined on return.

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t added, moved, unmatched;
     uint64_t undefined; /* a source's undefined references */
     uint64_t left_out;  /* records and attributes that a source could not keep because of those */
+    uint64_t unknown;   /* records that a source has skipped, as it does not know their kind */
 } Tally;
 
 struct Cursor {

@@ -42,7 +42,7 @@
 #define LANE_ARGUMENT "lane_of_tid"
 
 typedef enum {
-    DEVICE_COMPUTES,     /* role FUNCTION, and any other that is not named here */
+    DEVICE_COMPUTES,     /* role KERNEL or FUNCTION, and any other that is not named here */
     DEVICE_COMMUNICATES, /* COLL_* or POINT2POINT */
     DEVICE_TRANSFERS,    /* DATA_TRANSFER: a copy or memset */
     DEVICE_ANNOTATES,    /* ARTIFICIAL: an annotation or a synchronization, which is no work */

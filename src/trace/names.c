@@ -17,7 +17,8 @@ const char *const role_names[] = {
     "barrier", "implicit_barrier", "flush", "ordered", "ordered_sblock", "task", "task_create",
     "task_wait", "coll_one2all", "coll_all2one", "coll_all2all", "coll_other", "file_io",
     "point2point", "rma", "data_transfer", "artificial", "thread_create", "thread_wait",
-    "task_untied", "allocate", "deallocate", "reallocate", "file_io_metadata", NULL,
+    "task_untied", "allocate", "deallocate", "reallocate", "file_io_metadata", "cancel", "kernel",
+    NULL,
 };
 // clang-format on
 

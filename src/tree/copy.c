@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "outputs/archive.h"
+#include "sources/source.h"
+#include "tree/nodes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -96,6 +98,14 @@ bool copy_file(Node *node, int descriptor, const char *name, GError **error)
     return file && copy_to(file, descriptor, name, false, error);
 }
 
+bool copy_manual(Tree *tree, int descriptor, const char *name, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    tree_freeze(tree);
+    manual_write(tree, NULL, text);
+    return write_fully(descriptor, text->str, text->len) || fail_errno(error, name);
+}
+
 typedef struct {
     Export *export;
     const char *path; /* of the folder that is being listed, below the exported one */
@@ -160,6 +170,13 @@ char *export_begin(const Export *export, const char *destination, GError **error
     g_autofree char *inside = g_build_filename(destination, ".", NULL);
     g_autofree char *itself = g_path_get_dirname(inside), *parent = g_path_get_dirname(itself);
     g_autofree char *partial = g_build_filename(parent, ".froomfs-partial-XXXXXX", NULL);
+    if (source_is_packed(destination)) {
+        (void)fail(error, ERROR_USAGE,
+                   "%s: an export is a folder; name one and pack it with tar or zip, or end this "
+                   "name with \"/\"",
+                   destination);
+        return NULL;
+    }
     if (lstat(itself, &status) == 0) {
         fail_exists(destination, error);
         return NULL;

@@ -5,6 +5,8 @@
 
 /* `name` is the descriptor's, for messages. */
 bool copy_file(Node *file, int descriptor, const char *name, GError **error);
+/* The same for the README at the top of a mount, which belongs to no view. */
+bool copy_manual(Tree *tree, int descriptor, const char *name, GError **error);
 
 /* What an export of a folder consists of. */
 typedef struct {

@@ -227,3 +227,39 @@ MOUNT_TEST(a_foreground_server_ends_with_its_mount)
     unmount("point");
     assert_succeeds(run_wait(server));
 }
+
+TEST(a_folder_with_one_anchor_further_down_is_a_source)
+{
+    assert_succeeds(run_shell("mkdir -p job/a/b job/logs && cp -r '%s' job/a/b/run",
+                              folder_of(make_trace(calls))));
+    write_file("job/logs/out.txt", "");
+    assert_events(export_view("job", "source"), calls);
+    assert_succeeds(run("cp", "-r", "job/a/b/run", "job/logs/"));
+    assert_fails(froomfs("cat", "job", "README"), 1, "a/b/run/traces.otf2", "logs/run/traces.otf2");
+    /* An anchor hides those below it, such as an export's. */
+    assert_succeeds(froomfs("export", "job/logs", "drop=a", "job/logs/run/piece"));
+    assert_events(export_view("job/logs", "source"), calls);
+}
+
+MOUNT_TEST(a_mount_can_lie_in_the_folder_that_is_searched)
+{
+    assert_succeeds(run_shell("mkdir job && cp -r '%s' job/run", folder_of(make_trace(calls))));
+    mount_foreground("job/mnt", "job");
+    assert_events("job/mnt/view/repair/traces.otf2", calls);
+}
+
+TEST(tar_and_zip_files_are_neither_read_nor_written)
+{
+    const char *source = make_trace(calls);
+
+    for (const char *const *name = WORDS("run.tar", "run.tar.gz", "run.tgz", "RUN.ZIP"); *name;
+         name++) {
+        assert_fails(froomfs("export", source, "source", *name), 2, *name, "is a folder");
+        ck_assert(!file_exists(*name));
+        assert_succeeds(run("tar", "caf", *name, "-C", folder_of(source), "."));
+        assert_fails(froomfs("cat", *name, "README"), 1, *name, "unpack");
+        assert_fails(froomfs("cat", source, *name, "README"), 1, *name, "unpack");
+    }
+    assert_succeeds(froomfs("export", source, "source", "folder.zip/"));
+    assert_events(export_view("folder.zip", "source"), calls);
+}

@@ -56,6 +56,7 @@ static const struct {
     {"%1B*", "\033[31mred"},
     {"paradigm:mpi", "MPI_Barrier"},
     {"role:barrier", "MPI_Barrier"},
+    {"role:kernel", "aaaa"},
     {"file:*.f90", "solver"},
     {"aa,file:*.f90,role:barrier", "solver aa MPI_Barrier"},
 };
@@ -77,6 +78,7 @@ TEST_EACH(patterns_select_regions, G_N_ELEMENTS(patterns))
 {
     const char *source = make_trace(
         "region solver file='src/solver.f90'; region MPI_Barrier role=barrier\n"
+        "region aaaa role=kernel\n"
         "0: +solve; -; +solver; -; +aa; -; +aaaa; -; +std::sort; -; +operator*; -; +'operator+='; "
         "-\n"
         "+'in/out'; -; +'f(a, b)'; -; +'50%'; -; +'%2C'; -; +'=cmd()'; -; +'<b>\"x\"'; -\n"

@@ -1,6 +1,7 @@
 /* Nothing that a step does not name changes: every kind of record, in every encoding. */
 #include "everything.h"
 
+#include "../support/report.h"
 #include "../support/support.h"
 
 static const char *assert_comes_through(const char *source, const char *chain)
@@ -178,10 +179,55 @@ TEST(what_readers_tolerate_is_tolerated)
     assert_view(source, "source", forked);
 }
 
-TEST(an_unknown_kind_of_record_is_refused)
+static const struct {
+    const char *bytes;
+    size_t size;
+} unknown_records[] = {
+    {"\xc8\x03\x03\x01\x07", 5},
+    {"\x59\x00", 2},                                  /* the next kind to be given out; empty */
+    {"\xff\xff\x02\0\0\0\0\0\0\0\x0c\x0d", 12},       /* a long length */
+    {"\x06\x05\x01\x01\x00\x01\x07\xc8\x01\x02", 10}, /* with an attribute */
+};
+
+TEST_EACH(an_unknown_kind_of_record_is_skipped_and_counted, G_N_ELEMENTS(unknown_records))
+{
+    const char *source = make_trace("0: 10 +a; 20 fork 7; 30 +b; 35 -b; 40 -a");
+
+    splice(source, FORK, strlen(FORK), unknown_records[i].bytes, unknown_records[i].size);
+    assert_contains(assert_succeeds(run("otf2-print", source)), "UNKNOWN");
+    for (const char *const *chain = WORDS("source", "repair", "time=0%..100%"); *chain; chain++)
+        assert_view(source, *chain, "0: 10 +a; 30 +b; 35 -b; 40 -a");
+    assert_fails(froomfs("export", source, "source", "out"), 0, "warning", "unknown kind");
+    assert_text(report_rows(read_report(source, "source/report/check"), "faults", "fault count"),
+                "records of unknown kind, skipped 1\n");
+    assert_contains(report_sentences(read_report(source, "source/report/profile"), "warnings"),
+                    "unknown kind");
+    assert_contains(cat_view(source, "source/report/steps.txt"), "unknown kind: 1 skipped");
+    assert_contains(cat_view(source, "repair/README"), "skipped 1 record of unknown kind");
+}
+
+TEST(an_unknown_kind_whose_length_hides_records_is_damage)
 {
     const char *source = make_trace(forked);
 
-    SPLICE(source, FORK, "\xc8\x03\x03\x01\x07");
-    assert_fails(froomfs("export", source, "source", "view"), 1, "0.evt", "unknown kind");
+    /* The length takes in the next timestamp and the join. */
+    SPLICE(source, FORK, "\xc8\x0f\x03\x01\x07");
+    assert_fails(froomfs("export", source, "source", "view"), 1, "0.evt", "malformed");
+}
+
+TEST(the_readme_warns_of_a_later_otf2)
+{
+    enum { MAJOR_AT = 9, MINOR_AT };
+    const char *source = make_trace(forked);
+    size_t size;
+    char *anchor = (char *)read_bytes(source, &size);
+
+    for (char minor = 1; minor <= 2; minor++) {
+        anchor[MAJOR_AT] = 3;
+        anchor[MINOR_AT] = minor;
+        write_bytes(source, anchor, size);
+        const char *readme = cat_view(source, "nompi/README");
+        ck_assert_int_eq(strstr(readme, "Warning: written by OTF2 3.") != NULL, minor == 2);
+        assert_view(source, "source", forked);
+    }
 }

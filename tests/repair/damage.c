@@ -86,7 +86,7 @@ static const Run *run_capped(const char *arguments)
     if (result->status)
         assert_matches(result->err, "\\Afroomfs: .*(traces|repair).*\\n\\z");
     else
-        assert_text(result->err, "");
+        assert_matches(result->err, "\\A(froomfs: warning: .* of unknown kind .*\\n)?\\z");
     return result;
 }
 

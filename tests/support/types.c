@@ -26,7 +26,7 @@ static const struct {
              "ordered ordered_sblock task task_create task_wait coll_one2all coll_all2one "
              "coll_all2all coll_other file_io point2point rma data_transfer artificial "
              "thread_create thread_wait task_untied allocate deallocate reallocate "
-             "file_io_metadata"},
+             "file_io_metadata cancel kernel"},
     {"op", "barrier bcast gather gatherv scatter scatterv allgather allgatherv alltoall alltoallv "
            "alltoallw allreduce reduce reduce_scatter scan exscan reduce_scatter_block "
            "create_handle destroy_handle allocate deallocate"},

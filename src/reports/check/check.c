@@ -198,7 +198,7 @@ static bool build(Report *report, View *view, GError **error)
         return false;
     g_clear_error(error);
     g_ptr_array_set_size(damages, (int)view_location_count(view));
-    if ((!tallies || tallies->has_undefined) &&
+    if ((!tallies || tallies->has_undefined || tallies->has_unknown) &&
         (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error)))
         return false;
     /* Where nothing is damaged, the analyses are those that other reports use. */

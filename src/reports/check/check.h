@@ -8,7 +8,7 @@
 View *lenient_view_new(View *input);
 
 /*
- * Finds what only reading shows: damage, and undefined references. `damages` has an entry for
- * each location, which gets its error's message.
+ * Finds what only reading shows: damage, undefined references and unknown records. `damages` has an
+ * entry for each location, which gets its error's message.
  */
 bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error);

@@ -53,12 +53,14 @@ View *lenient_view_new(View *input)
     return view_new(&class, input, NULL);
 }
 
-/* One of the two tallies of the source behind a lenient cursor. */
+/* One of the tallies of the source behind a lenient cursor. */
 static uint64_t source_tally(const Cursor *cursor, Fault fault)
 {
     const Cursor *source = ((const LenientReader *)cursor->context)->input;
     while (source && source->input)
         source = source->input;
+    if (source && fault == FAULT_UNKNOWN_KIND)
+        return source->tally.unknown;
     if (!source || source->view->salvaging)
         return 0;
     return fault == FAULT_UNDEFINED ? source->tally.undefined : source->tally.left_out;
@@ -99,14 +101,14 @@ static bool search_location(void *data, size_t location, GError **error)
         if (!cursor_next(cursor, &batch, WANT_ALL, error))
             return false;
         time = batch.events.count ? vec_last(&batch.events)->time : time;
-        for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_LEFT_OUT; fault++)
+        for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_UNKNOWN_KIND; fault++)
             clean[fault] += !source_tally(cursor, fault);
     }
     FaultCounts own = {0};
     const GError *damage = ((const LenientReader *)cursor->context)->damage;
     faults_add(&own, FAULT_DAMAGED_FILE, damage != NULL, (Ref)location, time);
     search->damages->pdata[location] = damage ? g_strdup(damage->message) : NULL;
-    for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_LEFT_OUT; fault++) {
+    for (Fault fault = FAULT_UNDEFINED; fault <= FAULT_UNKNOWN_KIND; fault++) {
         uint64_t count = source_tally(cursor, fault);
         if (count && !locate(search->view, (Ref)location, fault, clean[fault], &time, error))
             return false;
