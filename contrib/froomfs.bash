@@ -2,8 +2,8 @@
 # bash completion for froomfs, and for paths inside its mounts.
 #
 # Steps are never listed, so a shell cannot complete them by itself. This reads them from the
-# mount's README, for froomfs and for the commands in FROOMFS_COMPLETES; for other paths, those
-# commands keep the completion that they have. Source it from ~/.bashrc to have that from the start.
+# mount's README, for the commands in FROOMFS_COMPLETES and all that have no completion of their own.
+# Other paths complete as before. Source it at the end of ~/.bashrc to have that from the start.
 
 # Prints the top of the froomfs mount that a folder lies in.
 _froomfs_top() {
@@ -35,33 +35,52 @@ _froomfs_steps() {
         -e '/^OUTPUTS/s/.*/as=/p'
 }
 
-# Prints the ways to go on with a path, if it leads into a view.
-_froomfs_paths() {
-    local path=$1 folder=. last=${1##*/} top word
-    [[ $path != */* ]] || folder=${path%/*}/
-    folder=${folder/#\~\//$HOME/}
-    top=$(_froomfs_top "$folder") && [ -e "$folder/traces.otf2" ] || return
+# Prints the ways to go on with a path. Its last part is a step with arguments, or one of the names
+# on standard input. The second argument is the view's folder, if mounted.
+_froomfs_continue() {
+    local path=$1 last=${1##*/} word
+    local typed=${last##*[=,]}
     if [[ $last == *=* ]]; then
-        local typed=${last##*[=,]}
-        while IFS= read -r word; do
-            [[ $word != "$typed"* ]] || printf '%s\n' "${path%"$typed"}$word"
-        done < <(_froomfs_arguments "${last%%=*}" "$folder")
+        _froomfs_arguments "${last%%=*}" "$2"
     else
-        while IFS= read -r word; do
-            [[ $word != "$last"* ]] || printf '%s\n' "${path%"$last"}$word"
-        done < <({
-            _froomfs_steps <"$top/README"
-            find "$folder" -mindepth 1 -maxdepth 1 \( -type d -printf '%f/\n' -o -printf '%f\n' \)
-        } | sort -u)
-    fi
+        sort -u
+    fi | while IFS= read -r word; do
+        [[ $word != "$typed"* ]] || printf '%s\n' "${path%"$typed"}$word"
+    done
 }
 
-# Fills COMPREPLY if the word at the cursor leads into a view. Bash splits words at = and : too.
-_froomfs_complete_path() {
+# Prints the ways to go on with a path, if it leads into a view.
+_froomfs_paths() {
+    local folder=. top
+    [[ $1 != */* ]] || folder=${1%/*}/
+    folder=${folder/#\~\//$HOME/}
+    top=$(_froomfs_top "$folder") && [ -e "$folder/traces.otf2" ] || return
+    {
+        _froomfs_steps <"$top/README"
+        find "$folder" -mindepth 1 -maxdepth 1 \( -type d -printf '%f/\n' -o -printf '%f\n' \)
+    } | _froomfs_continue "$1" "$folder"
+}
+
+# Prints the ways to go on with the chain of export or cat, which is the first argument. The others
+# are the program, the command and what follows it. The source is opened, but no event is read.
+_froomfs_chains() {
+    local path=$1 command=$3 readme
+    readme=$("$2" cat "${@:4}" ../README 2>/dev/null) || return
+    case $command:/${path%"${path##*/}"} in
+    cat:*/report/) sed -n '/^REPORTS/,/^INPUTS/s/^  \([^ ]*\)$/\1/p' <<<"$readme" ;;
+    *:*/report/ | *:*/as=*/) ;;
+    cat:*) _froomfs_steps <<<"$readme" && printf '%s\n' README report/ ;;
+    *) _froomfs_steps <<<"$readme" && echo report ;;
+    esac | _froomfs_continue "$path" ''
+}
+
+# Fills COMPREPLY if the function that is named has ways to go on with the word at the cursor. It
+# gets that word and the further arguments. Bash splits words at = and : too.
+_froomfs_complete() {
     local line=${COMP_LINE:0:COMP_POINT} found
     local word=${line##*[[:space:]]}
     word=${word//\\/}
-    found=$(_froomfs_paths "$word") || return
+    found=$("$1" "$word" "${@:2}") || return
     COMPREPLY=()
     [ -z "$found" ] || mapfile -t COMPREPLY <<<"$found"
     local kept=${word%"${word##*[=:]}"}
@@ -69,31 +88,47 @@ _froomfs_complete_path() {
     compopt -o nospace +o filenames 2>/dev/null || true
 }
 
+# Where no step fits, bash falls back on the names of files.
 _froomfs() {
-    local words=
+    local line=${COMP_LINE:0:COMP_POINT} words='' before
     COMPREPLY=()
+    # shellcheck disable=SC2162 # A backslash quotes a space here.
+    read -a before <<<"${line%[[:space:]]*}"
+    before=("${before[@]/#\~\//$HOME/}")
     if [[ $2 == -* ]]; then
-        words=$("$1" --help | grep -oE -- '--[a-z]+=?' | sort -u)
+        words=$("${before[0]}" --help | grep -oE -- '--[a-z]+=?' | sort -u)
         compopt -o nospace 2>/dev/null
-    elif [ "$COMP_CWORD" -eq 1 ]; then
+    elif [ ${#before[@]} -eq 1 ]; then
         words='export cat'
         words+=$'\n'$(compgen -f -- "$2")
+    elif [[ ${before[1]} == cat || ${before[1]} == export ]] && [ ${#before[@]} -gt 2 ]; then
+        _froomfs_complete _froomfs_chains "${before[@]}"
     fi
     [ -z "$words" ] || mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }
 complete -o default -F _froomfs froomfs
 
+# The function that completed each command before. That of -D serves all commands without one.
 declare -gA _froomfs_earlier
 
 _froomfs_reader() {
-    _froomfs_complete_path || "${_froomfs_earlier[${1##*/}]:-true}" "$@"
+    _froomfs_complete _froomfs_paths || "${_froomfs_earlier[${1##*/}]:-true}" "$@"
 }
 
-for _froomfs_command in ${FROOMFS_COMPLETES-cd ls cat less cp otf2-print vampir vite}; do
-    if [[ $(complete -p "$_froomfs_command" 2>/dev/null) =~ -F\ ([^ ]+) ]] &&
-        [ "${BASH_REMATCH[1]}" != _froomfs_reader ]; then
-        _froomfs_earlier[$_froomfs_command]=${BASH_REMATCH[1]}
+_froomfs_default() {
+    _froomfs_complete _froomfs_paths || "${_froomfs_earlier[-D]:-true}" "$@"
+}
+
+# _froomfs_wrap COMMAND FUNCTION
+_froomfs_wrap() {
+    if [[ $(complete -p "$1" 2>/dev/null) =~ -F\ ([^ ]+) ]] && [ "${BASH_REMATCH[1]}" != "$2" ]; then
+        _froomfs_earlier[$1]=${BASH_REMATCH[1]}
     fi
-    complete -o default -F _froomfs_reader "$_froomfs_command"
+    complete -o bashdefault -o default -F "$2" "$1"
+}
+
+_froomfs_wrap -D _froomfs_default
+for _froomfs_command in ${FROOMFS_COMPLETES-cd ls cat less cp otf2-print vampir vite}; do
+    _froomfs_wrap "$_froomfs_command" _froomfs_reader
 done
 unset _froomfs_command

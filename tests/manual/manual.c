@@ -121,12 +121,38 @@ MOUNT_TEST(the_tutorial_runs_and_prints_what_it_shows)
     assert_well_formed("piece/traces.otf2");
 }
 
+/* Calls the function that bash would, where "earlier" has been the default. */
+static const char *complete_line(const char *command, const char *arguments)
+{
+    static const char script[] =
+        "earlier() { COMPREPLY=(earlier); }; complete -D -F earlier; source \"$0\"\n"
+        "COMP_LINE=\"$1 $2\"; COMP_POINT=${#COMP_LINE}\n"
+        "[[ $(complete -p \"${1##*/}\" || complete -p -D) =~ -F\\ ([^ ]+) ]]\n"
+        "\"${BASH_REMATCH[1]}\" \"$1\" \"${2##*[ =:]}\"; echo \"${COMPREPLY[*]}\"";
+    return assert_succeeds(
+        run("bash", "-c", script, source_path("contrib/froomfs.bash"), command, arguments));
+}
+
 static const char *complete(const char *word)
 {
-    return assert_succeeds(run("bash", "-c",
-                               "source \"$0\"; COMP_LINE=\"ls $1\"; COMP_POINT=${#COMP_LINE}; "
-                               "_froomfs_reader ls; echo \"${COMPREPLY[*]}\"",
-                               source_path("contrib/froomfs.bash"), word));
+    return complete_line("ls", word);
+}
+
+TEST(bash_completes_the_chains_of_cat_and_export)
+{
+    const char *source = make_trace("0: 10 +main; 40 -");
+    static const char *const cases[][3] = {
+        {"cat", "nompi/dro", "nompi/drop= nompi/dropevents=\n"},
+        {"cat", "source/repo", "source/report/\n"},
+        {"cat", "source/report/chec", "source/report/check.txt\n"},
+        {"export --threads=1", "nomp", "nompi/\n"},
+        {"export", "nompi/as=cs", "csv\n"},
+        {"export", "nompi dro", "\n"},
+    };
+    for (size_t k = 0; k < G_N_ELEMENTS(cases); k++)
+        assert_text(
+            complete_line(froomfs_program(), format("%s %s %s", cases[k][0], source, cases[k][1])),
+            cases[k][2]);
 }
 
 MOUNT_TEST(bash_completes_steps_and_their_arguments)
@@ -144,4 +170,7 @@ MOUNT_TEST(bash_completes_steps_and_their_arguments)
     assert_text(complete("mnt/view/filter="), "my.filt\n");
     assert_text(complete("mnt/view/as=c"), "csv chrome calls\n");
     assert_text(complete("elsewhere/dro"), "\n");
+    assert_text(complete_line("any-viewer", "mnt/view/nompi/thro"),
+                "mnt/view/nompi/throttle/ mnt/view/nompi/throttled/\n");
+    assert_text(complete_line("any-viewer", "elsewhere/dro"), "earlier\n");
 }
