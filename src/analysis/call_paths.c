@@ -66,6 +66,24 @@ void call_paths_import(CallPaths *paths, const CallPaths *from, Indices *numbers
     }
 }
 
+void call_paths_import_joined(CallPaths *paths, const CallPaths *from, const Routines *routines,
+                              Indices *numbers)
+{
+    if (!routines->any_step) {
+        call_paths_import(paths, from, numbers);
+        return;
+    }
+    call_paths_begin(paths);
+    numbers->count = 0;
+    vec_push(numbers, ROOT_PATH);
+    for (size_t i = 1; i < from->all.count; i++) {
+        CallPath path = from->all.at[i];
+        uint32_t routine =
+            routines->all.at[path.routine].is_step ? routines->any_step : path.routine;
+        vec_push(numbers, call_paths_child(paths, numbers->at[path.parent], routine));
+    }
+}
+
 uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *numbers)
 {
     auto_vec Indices missing = {0};

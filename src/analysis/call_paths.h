@@ -71,6 +71,10 @@ static inline uint32_t call_paths_child(CallPaths *paths, uint32_t parent, uint3
 /* Adds all paths of `from`, and replaces `numbers` by their numbers in `paths`. */
 void call_paths_import(CallPaths *paths, const CallPaths *from, Indices *numbers);
 
+/* Likewise, but the paths below all profiler steps become one, since each step has its own name. */
+void call_paths_import_joined(CallPaths *paths, const CallPaths *from, const Routines *routines,
+                              Indices *numbers);
+
 /* Adds one path of `from`. `numbers`, empty at first, remembers those that have been added. */
 uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *numbers);
 

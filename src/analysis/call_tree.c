@@ -203,11 +203,16 @@ static bool end_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static void add_location(CallTree *tree, const TreeState *state, Indices *used)
+/* `joined` is NULL where profiler steps stay apart. */
+static void add_location(CallTree *tree, const TreeState *state, const Routines *joined,
+                         Indices *used)
 {
     auto_vec Indices numbers = {0};
     auto_vec Words inclusive = inclusive_times(state);
-    call_paths_import(&tree->paths, &state->own.paths, &numbers);
+    if (joined)
+        call_paths_import_joined(&tree->paths, &state->own.paths, joined, &numbers);
+    else
+        call_paths_import(&tree->paths, &state->own.paths, &numbers);
     vec_pad(&tree->profiles, tree->paths.all.count);
     vec_pad(&tree->rank_sums, tree->paths.all.count);
     tree->has_minor_calls |= state->has_minor_calls;
@@ -221,12 +226,11 @@ static void add_location(CallTree *tree, const TreeState *state, Indices *used)
     }
 }
 
-static void add_rank(void *result, const RankStates *rank)
+static void add_locations(CallTree *tree, const RankStates *rank, const Routines *joined)
 {
-    CallTree *tree = result;
     auto_vec Indices used = {0};
     for (size_t i = 0; i < rank->count; i++)
-        add_location(tree, (const TreeState *)rank->states + i, &used);
+        add_location(tree, (const TreeState *)rank->states + i, joined, &used);
     vec_each (path, &used) {
         PathProfile *profile = &tree->profiles.at[*path];
         Key *sums = &tree->rank_sums.at[*path];
@@ -238,6 +242,22 @@ static void add_rank(void *result, const RankStates *rank)
         }
         *sums = (Key){0};
     }
+}
+
+static void add_rank(void *tree, const RankStates *rank)
+{
+    add_locations(tree, rank, NULL);
+}
+
+static void add_joined_rank(void *tree, const RankStates *rank)
+{
+    add_locations(tree, rank, rank->routines);
+}
+
+static bool has_steps(View *view)
+{
+    const Routines *routines = view_routines(view, NULL);
+    return routines && routines->any_step;
 }
 
 /* By parent, and then in the reverse of the order in which siblings are shown. */
@@ -302,15 +322,11 @@ static void visit_list(Visitor *visitor, void *list)
     visit_vec(visitor, (ListedCalls *)list);
 }
 
-const Analysis call_tree_analysis = {
-    .size = sizeof(CallTree),
-    .visit = visit_tree,
-    .state_size = sizeof(TreeState),
-    .visit_state = visit_tree_state,
-    .scratch_size = sizeof(ListedCalls),
-    .visit_scratch = visit_list,
-    .feed = feed,
-    .end_rank = end_rank,
-    .add_rank = add_rank,
-    .finish = finish,
-};
+#define TREE_ANALYSIS                                                                              \
+    .size = sizeof(CallTree), .visit = visit_tree, .state_size = sizeof(TreeState),                \
+    .visit_state = visit_tree_state, .scratch_size = sizeof(ListedCalls),                          \
+    .visit_scratch = visit_list, .feed = feed, .end_rank = end_rank, .finish = finish
+
+const Analysis call_tree_analysis = {TREE_ANALYSIS, .add_rank = add_rank};
+const Analysis joined_tree_analysis = {TREE_ANALYSIS, .applies = has_steps,
+                                       .add_rank = add_joined_rank};

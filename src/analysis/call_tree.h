@@ -33,6 +33,8 @@ typedef struct {
 } CallTree;
 
 extern const Analysis call_tree_analysis;
+/* The same with all profiler steps as one call path. It applies only where there are any. */
+extern const Analysis joined_tree_analysis;
 
 static inline const CallTree *view_call_tree(View *view, GError **error)
 {

@@ -27,7 +27,11 @@ static bool compute_imbalance(View *view, const Memo *memo G_GNUC_UNUSED, void *
 {
     Imbalance *imbalance = result;
     const Routines *routines = view_routines(view, error);
-    if (!routines || !(imbalance->tree = view_call_tree(view, error)))
+    if (!routines)
+        return false;
+    imbalance->tree = view_analysis(
+        view, routines->any_step ? &joined_tree_analysis : &call_tree_analysis, error);
+    if (!imbalance->tree)
         return false;
     add_paths(imbalance, routines, layout_rank_count(view_layout(view)), true);
     imbalance->working = imbalance->paths.count;

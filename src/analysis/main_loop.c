@@ -9,10 +9,7 @@ static const double DOMINANT_SHARE = 0.9;
 
 double routine_profiler_step(const Routine *routine)
 {
-    static const char prefix[] = "ProfilerStep#";
-    return g_str_has_prefix(routine->name, prefix)
-               ? g_ascii_strtod(routine->name + strlen(prefix), NULL)
-               : -1;
+    return routine->is_step ? g_ascii_strtod(routine->name + strlen(PROFILER_STEP), NULL) : -1;
 }
 
 /* Iterations. */
@@ -236,7 +233,7 @@ static void find_steps(MainLoop *loop, CallLogReader *reader, const Layout *layo
 {
     auto_vec LoopRounds rounds = {0};
     for (uint32_t routine = 0; routine < routines->all.count; routine++)
-        if (routine_profiler_step(&routines->all.at[routine]) >= 0)
+        if (routines->all.at[routine].is_step)
             vec_push(&loop->members, routine);
     mark_members(loop, routines);
     loop->kind = LOOP_STEPS;

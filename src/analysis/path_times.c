@@ -211,13 +211,13 @@ static bool collect_part(void *data, size_t part, GError **error)
     return ok;
 }
 
-bool path_costs_collect(PathCosts *costs, const char *label, CostPartFunc *collect, void *data,
-                        GError **error)
+bool path_costs_collect(PathCosts *costs, const Routines *routines, const char *label,
+                        CostPartFunc *collect, void *data, GError **error)
 {
     CostCollection collection = {collect, .data = data};
     bool ok = pool_for(label, COST_PARTS, collect_part, &collection, error);
     for (PathCosts *part = collection.parts; part < collection.parts + COST_PARTS; part++) {
-        call_paths_import(&costs->paths, &part->paths, &costs->numbers);
+        call_paths_import_joined(&costs->paths, &part->paths, routines, &costs->numbers);
         vec_each (row, &part->costs.rows)
             add_cost(costs, (Key){costs->numbers.at[row->key.a], row->key.b}, row->ticks);
         costs->has_minor_calls |= part->has_minor_calls;

@@ -69,7 +69,10 @@ void path_costs_add(PathCosts *costs, const CallPaths *from, Ref rank, PathCostF
 enum { COST_PARTS = 4 };
 typedef bool CostPartFunc(void *data, size_t part, PathCosts *costs, GError **error);
 
-/* Fills empty costs with the sum of all parts, made in parallel. Rows are in the order of keys. */
-bool path_costs_collect(PathCosts *costs, const char *label, CostPartFunc *collect, void *data,
-                        GError **error);
+/*
+ * Fills empty costs with the sum of all parts, made in parallel. Rows are in the order of keys, and
+ * profiler steps are joined.
+ */
+bool path_costs_collect(PathCosts *costs, const Routines *routines, const char *label,
+                        CostPartFunc *collect, void *data, GError **error);
 void path_costs_clear(PathCosts *costs);

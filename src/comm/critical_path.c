@@ -212,8 +212,10 @@ static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *re
             profile->locations.at[own] += here;
     }
     const Streams *streams = view_streams(profile->scope->uncut, error);
-    return streams && path_costs_collect(&profile->costs, "critical path", profile_part,
-                                         &(CriticalSurvey){view, profile, streams}, error);
+    return streams &&
+           path_costs_collect(&profile->costs, view_routines(profile->scope->uncut, NULL),
+                              "critical path", profile_part,
+                              &(CriticalSurvey){view, profile, streams}, error);
 }
 
 static void clear_profile(void *result)

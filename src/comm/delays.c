@@ -29,8 +29,8 @@ typedef struct {
 } Inherited;
 
 typedef struct {
-    size_t left;            /* its states that are not shared out yet */
-    VEC(Inherited) pending; /* for those, from the last backwards */
+    size_t left;              /* its states that are not shared out yet */
+    VEC(Inherited) pending;   /* for those, from the last backwards */
     size_t block, last_block; /* of its log: where it is, and the furthest that has been read */
     uint64_t blocks_read;
     uint32_t in_batch; /* its place + 1 */
@@ -316,8 +316,8 @@ static void charge_source(DelayRun *run, Ref source, uint64_t since)
     const WaitState *states = wait_states_of(run->states, source);
     const double *factors = run->factors;
     size_t first = first_state_after(run, source, since);
-    path_costs_add(run->costs, &run->work.paths,
-                   run->states->layout->places.at[source].rank, take_charge, run);
+    path_costs_add(run->costs, &run->work.paths, run->states->layout->places.at[source].rank,
+                   take_charge, run);
     vec_pad(&own->pending, own->left - first);
     for (size_t i = first; i < own->left; i++) {
         Inherited *inherited = &own->pending.at[own->left - 1 - i];
@@ -446,8 +446,13 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
     DelaySurvey *survey = data;
     Delays *delays = survey->delays;
     uint64_t after = MAX(part ? survey->ends[part - 1] : 0, delays->scope->from);
-    g_auto(DelayRun) run = {delays->scope, delays->states, costs, &survey->chains[part], after,
-                            .reach = UINT64_MAX, .reader.logs = delays->states->logs};
+    g_auto(DelayRun) run = {delays->scope,
+                            delays->states,
+                            costs,
+                            &survey->chains[part],
+                            after,
+                            .reach = UINT64_MAX,
+                            .reader.logs = delays->states->logs};
     prepare(&run, survey->ends[part]);
     for (size_t visited = 0;
          run.heap.count && (run.heap.at->to > after || run.heap.at->to >= run.reach);) {
@@ -480,17 +485,22 @@ static void divide_run(const WaitStates *states, uint64_t ends[COST_PARTS])
 static void list_chains(Delays *delays, const WaitChains parts[COST_PARTS])
 {
     auto_vec Indices numbers = {0};
-    call_paths_import(&delays->costs.paths, &delays->states->model->paths, &numbers);
+    auto_vec VEC(WaitChain) sums = {0};
+    call_paths_import_joined(&delays->costs.paths, &delays->states->model->paths,
+                             delays->states->routines, &numbers);
+    vec_pad(&sums, delays->costs.paths.all.count);
     for (size_t path = 0; path < numbers.count; path++) {
-        WaitChain sum = {.path = numbers.at[path]};
+        WaitChain *sum = &sums.at[numbers.at[path]];
+        sum->path = numbers.at[path];
         for (const WaitChains *part = parts; part < parts + COST_PARTS; part++) {
-            sum.waiting += part->at[path].waiting;
-            sum.inherited += part->at[path].inherited;
-            sum.passed_on += part->at[path].passed_on;
+            sum->waiting += part->at[path].waiting;
+            sum->inherited += part->at[path].inherited;
+            sum->passed_on += part->at[path].passed_on;
         }
-        if (sum.waiting + sum.passed_on > 0)
-            vec_push(&delays->chains, sum);
     }
+    vec_each (sum, &sums)
+        if (sum->waiting + sum->passed_on > 0)
+            vec_push(&delays->chains, *sum);
 }
 
 static void list_ranks(Delays *delays, View *view)
@@ -514,7 +524,8 @@ static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     DelaySurvey survey = {.delays = delays};
     divide_run(delays->states, survey.ends);
     list_ranks(delays, view);
-    bool ok = path_costs_collect(&delays->costs, "causes", charge_part, &survey, error);
+    bool ok = path_costs_collect(&delays->costs, delays->states->routines, "causes", charge_part,
+                                 &survey, error);
     if (ok)
         list_chains(delays, survey.chains);
     for (size_t part = 0; part < COST_PARTS; part++)

@@ -61,7 +61,12 @@ static Suspect *add_suspect(const Inquiry *inquiry, FindingKind kind, const Blam
     vec_push(inquiry->suspects,
              {{kind, blamed->routine, OUTSIDE, rank, .cost = blamed->ticks}, .remedy = remedy});
     Suspect *suspect = vec_last(inquiry->suspects);
+    const Routines *routines = inquiry->routines;
     vec_push(&suspect->routines, blamed->routine);
+    if (routines->any_step && blamed->routine == routines->any_step)
+        for (uint32_t routine = 0; routine < routines->all.count; routine++)
+            if (routines->all.at[routine].is_step)
+                vec_push(&suspect->routines, routine);
     return suspect;
 }
 
@@ -138,7 +143,8 @@ static void suspect_uneven_work(const Inquiry *inquiry, const Delays *delays)
     keep_worst(inquiry, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
         Ref rank = find_culprit(inquiry, delays, blamed->routine);
-        if (inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
+        if (blamed->routine == inquiry->routines->any_step ||
+            inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
             add_suspect(inquiry, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
         else if (ranks > 1)
             add_suspect(inquiry, FINDING_SERIAL_WORK, blamed, rank,

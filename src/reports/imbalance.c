@@ -75,7 +75,7 @@ const ReportClass imbalance_report = {
     .name = "imbalance",
     .summary = "which call paths are uneven, and on which ranks",
     .applies = applies,
-    .analyses = ANALYSES(&call_tree_analysis),
+    .analyses = ANALYSES(&call_tree_analysis, &joined_tree_analysis),
     .tables = TABLES(&paths),
     .build = build,
 };

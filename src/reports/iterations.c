@@ -26,7 +26,7 @@ static const char *routine_name(const Iterations *iterations, uint32_t routine)
 static const char *loop_region(const Iterations *iterations)
 {
     const MainLoop *loop = &iterations->loop;
-    return loop->kind == LOOP_STEPS ? "ProfilerStep#*"
+    return loop->kind == LOOP_STEPS ? PROFILER_STEP "*"
            : loop->kind             ? routine_name(iterations, *vec_last(&loop->path))
                                     : NULL;
 }

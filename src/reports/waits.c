@@ -1,8 +1,9 @@
 /* The report waits: who waits, where, and how. */
 #include "comm/waits.h"
-#include "analysis/streams.h"
 
 #include "analysis/profile.h"
+#include "analysis/streams.h"
+#include "base/keyed.h"
 #include "reports/registry.h"
 #include "reports/warnings.h"
 
@@ -111,20 +112,38 @@ static MpiTime add_mpi_time(Report *report, const Waits *waits, const Profile *p
     return time;
 }
 
+static void free_paths(void *joined)
+{
+    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, joined);
+    g_free(joined);
+}
+
 static void add_paths(Report *report, const Waits *waits)
 {
-    WaitTotal sum = {0};
+    auto_vec Indices numbers = {0};
+    KEYED(PathWaits) joined = {0};
+    report->paths = report->owned = g_new0(CallPaths, 1);
+    report->free_owned = free_paths;
+    call_paths_import_joined(report->owned, &waits->model->paths, waits->routines, &numbers);
     vec_each (row, &waits->paths) {
+        uint64_t path = numbers.at[row->key.a >> 32];
+        wait_total_add(&keyed_row(&joined, {path << 32 | (uint32_t)row->key.a, row->key.b})->total,
+                       row->total);
+    }
+    keyed_sort(&joined);
+    WaitTotal sum = {0};
+    vec_each (row, &joined.rows) {
         Cell path = NUMBER(row->key.a >> 32), cause = TEXT(wait_causes[(uint32_t)row->key.a].name);
         report_row(report, &paths, path, cell_ref((Ref)row->key.b), cause, TICKS(row->total.ticks),
                    NUMBER(row->total.count), TICKS(row->total.longest));
         wait_total_add(&sum, row->total);
-        if (row == vec_last(&waits->paths) || row[1].key.a != row->key.a) {
+        if (row == vec_last(&joined.rows) || row[1].key.a != row->key.a) {
             report_row(report, &call_paths, cause, TICKS(sum.ticks), NUMBER(sum.count),
                        TICKS(sum.longest), path);
             sum = (WaitTotal){0};
         }
     }
+    keyed_clear(&joined);
     report_sort(report, &paths, "waiting_s");
     report_sort(report, &call_paths, "waiting_s");
     for (WaitCause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -214,7 +233,6 @@ static bool build(Report *report, View *view, GError **error)
     if (!waits)
         return false;
     const Profile *profile = view_profile(view, NULL);
-    report->paths = &waits->model->paths;
     report->routines = waits->routines;
     report_warn_of_removed_calls(report);
     add_paths(report, waits);

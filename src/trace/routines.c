@@ -82,16 +82,21 @@ static Work work_of_wait_call(const Defs *defs, Ref region)
     return work;
 }
 
+bool is_profiler_step(const char *name)
+{
+    const char *number = g_str_has_prefix(name, PROFILER_STEP) ? name + strlen(PROFILER_STEP) : "";
+    return *number && !number[strspn(number, "0123456789")];
+}
+
 static Routine describe(const Defs *defs, Ref region)
 {
     if (region == NO_REF)
         return (Routine){.name = "(undefined)", .region = NO_REF};
-    Routine routine = {defs_name(defs, SPACE_REGION, region),
-                       region,
-                       (uint8_t)region_paradigm(defs, region),
-                       (uint8_t)defs_word(defs, SPACE_REGION, region, REGION_ROLE),
-                       0,
-                       false};
+    Routine routine = {.name = defs_name(defs, SPACE_REGION, region),
+                       .region = region,
+                       .paradigm = (uint8_t)region_paradigm(defs, region),
+                       .role = (uint8_t)defs_word(defs, SPACE_REGION, region, REGION_ROLE)};
+    routine.is_step = is_profiler_step(routine.name);
     Work waiting = work_of_wait_call(defs, region);
     routine.is_wait_call = waiting < WORK_COUNT;
     routine.work = routine.is_wait_call ? waiting : work_of(&routine);
@@ -120,6 +125,11 @@ static bool compute_routines(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     vec_pad(&routines->of_slot, regions.count);
     vec_push(&routines->all, {"(outside calls)", NO_REF, OTF2_PARADIGM_NONE, 0, .work = WORK_NONE});
     vec_each (region, &regions) {
+        if (region->is_step && !routines->any_step) {
+            routines->any_step = (uint32_t)routines->all.count;
+            vec_push(&routines->all, {PROFILER_STEP "*", region->region, region->paradigm,
+                                      region->role, .work = region->work});
+        }
         if (region == regions.at || strcmp(region[-1].name, region->name) != 0 ||
             region[-1].is_wait_call != region->is_wait_call)
             vec_push(&routines->all, *region);

@@ -27,6 +27,7 @@ typedef struct {
     uint8_t paradigm, role;
     uint8_t work;
     bool is_wait_call; /* it follows a function of the same name, and is not added to that */
+    bool is_step;      /* PyTorch's ProfilerStep#N */
 } Routine;
 
 /* The routine that runs while no call is open. The others follow in the order of their names. */
@@ -36,7 +37,12 @@ typedef struct {
     VEC(Routine) all;
     Indices of_slot; /* see Event.slot */
     bool has_wait_calls;
+    uint32_t any_step; /* is never called, and stands for all profiler steps; or OUTSIDE */
 } Routines;
+
+#define PROFILER_STEP "ProfilerStep#"
+
+bool is_profiler_step(const char *name);
 
 /* Reads no events. */
 const Routines *view_routines(View *view, GError **error);

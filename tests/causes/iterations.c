@@ -61,6 +61,25 @@ TEST_EACH(the_slow_round_is_named_once_with_its_region_and_rank, 2 * G_N_ELEMENT
                                : "\n4 390 100 20\n5 490 400 320\n6 890 100 20\n");
 }
 
+TEST_EACH(all_profiler_steps_are_one_call_path, 2)
+{
+    const char *source = loop_run("ProfilerStep#", false);
+    const char *chain = i ? "anonymize=keep:main,keep:solve/" : "",
+               *solve = "path=main/ProfilerStep#*/solve";
+    Json *causes = read_report(source, format("%sreport/causes", chain));
+    Json *critical = read_report(source, format("%sreport/critical", chain));
+    Json *imbalance = read_report(source, format("%sreport/imbalance", chain));
+    Json *waits = read_report(source, format("%sreport/waits", chain));
+    assert_near(cell_number(report_row(causes, "paths", solve), "direct_ns"), ROUNDS * 20, 0);
+    assert_near(cell_number(report_row(critical, "paths", solve, "rank=1"), "critical_ns"),
+                ROUNDS * 100, 0);
+    assert_near(cell_number(report_row(imbalance, "paths", solve), "excess_ns"), ROUNDS * 10, 0);
+    assert_text(report_rows(waits, "callpaths", "path waiting_ns"),
+                "main/ProfilerStep#*/MPI_Barrier 460\n");
+    assert_text(report_rows(causes, "chains", "path waiting_ns"),
+                "main/ProfilerStep#*/MPI_Barrier 460\n");
+}
+
 TEST(a_window_has_its_part_of_the_rounds_with_their_numbers)
 {
     const char *source = loop_run("step", false), *keys = "number start_ns duration_ns waiting_ns";

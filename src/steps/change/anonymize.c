@@ -6,6 +6,7 @@
 #include "steps/change/addresses.h"
 #include "steps/patterns.h"
 #include "steps/retime.h"
+#include "trace/routines.h"
 #include "trace/vocabulary.h"
 
 #include <otf2/otf2.h>
@@ -77,7 +78,7 @@ static bool is_public(const Def *def, size_t word, const char *text)
 {
     if (names_region(def, word))
         return vocabulary_has(MPI_ROUTINES, text) || vocabulary_has(ROUTINES, text) ||
-               vocabulary_has(CONSTRUCTS, text) ||
+               vocabulary_has(CONSTRUCTS, text) || is_profiler_step(text) ||
                (is_system_region(def) && vocabulary_has(SYSTEM_CALLS, text));
     /* Score-P gives the paradigm as a region's file. */
     if (def->kind == DEF_REGION)
