@@ -109,20 +109,6 @@ const Scope *view_scope(View *view, GError **error)
     return view_memo(view, &memo, error);
 }
 
-TimeSpan scope_first_part(const Scope *scope, uint64_t from, uint64_t to)
-{
-    TimeSpan part = {MAX(from, scope->from), MIN(to, scope->to)};
-    const TimeSpans *spans = scope->spans;
-    if (!spans)
-        return part;
-    size_t next = vec_bisect(spans, span, span->to <= part.from);
-    while (next < spans->count && spans->at[next].from == spans->at[next].to)
-        next++;
-    return next < spans->count
-               ? (TimeSpan){MAX(part.from, spans->at[next].from), MIN(part.to, spans->at[next].to)}
-               : (TimeSpan){0, 0};
-}
-
 Ref scope_rank(const Scope *scope, View *view, Ref uncut_location)
 {
     Ref location = uncut_location == NO_REF ? NO_REF : scope->locations.at[uncut_location];

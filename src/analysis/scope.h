@@ -53,7 +53,13 @@ static inline uint64_t scope_clip(const Scope *scope, uint64_t from, uint64_t to
 }
 
 /* The first of those ticks that follow each other; it has no length if there is none. */
-TimeSpan scope_first_part(const Scope *scope, uint64_t from, uint64_t to);
+static inline TimeSpan scope_first_part(const Scope *scope, uint64_t from, uint64_t to)
+{
+    TimeSpan part = {MAX(from, scope->from), MIN(to, scope->to)};
+    if (G_UNLIKELY(scope->spans))
+        return time_spans_first_part(scope->spans, part.from, part.to);
+    return part;
+}
 
 #define scope_each_part(span, scope, start, end)                                                   \
     for (TimeSpan span = scope_first_part(scope, start, end); span.from < span.to;                 \

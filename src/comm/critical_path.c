@@ -104,6 +104,14 @@ const CriticalPath *scope_critical_path(const Scope *scope, GError **error)
     return view_memo(scope->uncut, &memo, error);
 }
 
+CriticalInterval critical_interval(const CriticalPath *path, size_t index)
+{
+    enum { BETWEEN_TRIMS = 1 << 18 };
+    if (index % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
+        spill_trim(&path->intervals);
+    return ((const CriticalInterval *)path->intervals.tail.at)[critical_count(path) - 1 - index];
+}
+
 static bool time_as_cost(void *times, uint32_t path, double ticks[COST_KINDS])
 {
     ticks[0] = (double)((const PathTimes *)times)->ticks.at[path];
@@ -152,15 +160,6 @@ static void profile_stream(PathCosts *costs, const CommModel *model, CriticalInt
     path_costs_add(costs, &times->paths, rank, time_as_cost, times);
 }
 
-/* The interval at `index`, which are taken in rising order. */
-static CriticalInterval take_interval(const CriticalProfile *profile, size_t index)
-{
-    enum { BETWEEN_TRIMS = 1 << 18 };
-    if (index % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
-        spill_trim(&profile->path->intervals);
-    return *critical_at(profile->path, index);
-}
-
 typedef struct {
     View *view;
     const CriticalProfile *profile;
@@ -175,7 +174,7 @@ static bool profile_part(void *data, size_t part, PathCosts *costs, GError **err
     CallLogReader reader = {.logs = survey->profile->path->states->logs};
     g_auto(PathTimes) times = {0};
     for (size_t i = count * part / COST_PARTS; i < count * (part + 1) / COST_PARTS; i++) {
-        CriticalInterval whole = take_interval(survey->profile, i);
+        CriticalInterval whole = critical_interval(survey->profile->path, i);
         const Scope own = scope_at(scope, whole.location);
         Ref rank = scope_rank(scope, survey->view, whole.location);
         if (scope->locations.at[whole.location] == NO_REF)
@@ -200,7 +199,7 @@ static bool compute_profile(View *view, const Memo *memo G_GNUC_UNUSED, void *re
         return false;
     vec_pad(&profile->locations, view_location_count(view));
     for (size_t i = 0; i < critical_count(profile->path); i++) {
-        CriticalInterval interval = take_interval(profile, i);
+        CriticalInterval interval = critical_interval(profile->path, i);
         const Scope scope = scope_at(profile->scope, interval.location);
         uint64_t ticks = scope_clip(profile->scope, interval.from, interval.to);
         Ref own = profile->scope->locations.at[interval.location];

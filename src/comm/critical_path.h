@@ -27,11 +27,8 @@ static inline size_t critical_count(const CriticalPath *path)
     return path->intervals.tail.count / sizeof(CriticalInterval);
 }
 
-/* In time order. */
-static inline const CriticalInterval *critical_at(const CriticalPath *path, size_t index)
-{
-    return (const CriticalInterval *)path->intervals.tail.at + critical_count(path) - 1 - index;
-}
+/* In time order. Whoever goes through them all keeps few of them in memory. */
+CriticalInterval critical_interval(const CriticalPath *path, size_t index);
 
 /* The critical path of the uncut view, clipped to this one. */
 typedef struct {

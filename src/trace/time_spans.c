@@ -40,3 +40,13 @@ uint64_t time_spans_clip(const TimeSpans *spans, uint64_t from, uint64_t to)
         ticks += MIN(spans->at[i].to, to) - MAX(spans->at[i].from, from);
     return ticks;
 }
+
+TimeSpan time_spans_first_part(const TimeSpans *spans, uint64_t from, uint64_t to)
+{
+    size_t next = vec_bisect(spans, span, span->to <= from);
+    while (next < spans->count && spans->at[next].from == spans->at[next].to)
+        next++;
+    return next < spans->count
+               ? (TimeSpan){MAX(from, spans->at[next].from), MIN(to, spans->at[next].to)}
+               : (TimeSpan){0, 0};
+}

@@ -18,6 +18,8 @@ void time_spans_intersect(TimeSpans *spans, const TimeSpans *others);
 bool time_spans_have(const TimeSpans *spans, uint64_t time);
 /* How many ticks of [from, to) they have. */
 uint64_t time_spans_clip(const TimeSpans *spans, uint64_t from, uint64_t to);
+/* The first of those ticks that follow each other; it has no length if there is none. */
+TimeSpan time_spans_first_part(const TimeSpans *spans, uint64_t from, uint64_t to);
 
 /* The length of a union of intervals, which are added in the order of their starts. */
 typedef struct {

@@ -96,20 +96,16 @@ static void add_metric(Defs *defs, Diagnosis *diagnosis)
 
 static bool list_critical_edges(Diagnosis *diagnosis, const CriticalPath *path, GError **error)
 {
-    enum { BETWEEN_TRIMS = 1 << 18 };
     const Scope *scope = diagnosis->scope;
     vec_pad(&diagnosis->critical_edges, diagnosis->uncut_locations.count);
     for (size_t i = 0; i < critical_count(path); i++) {
-        const CriticalInterval interval = *critical_at(path, i);
+        const CriticalInterval interval = critical_interval(path, i);
         const Scope own = scope_at(scope, interval.location);
         Ref location = scope->locations.at[interval.location];
-        if (i % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
-            spill_trim(&path->intervals);
         if (location == NO_REF)
             continue;
         Spill *edges = &diagnosis->critical_edges.at[location];
-        for (TimeSpan part = first_in_scope(&own, interval.from, interval.to); part.from < part.to;
-             part = first_in_scope(&own, part.to, interval.to))
+        scope_each_part (part, &own, interval.from, interval.to)
             vec_append(&edges->tail, (const uint8_t *)&part, sizeof part);
         if (!spill_flush(edges, 0, error))
             return false;

@@ -26,20 +26,5 @@ typedef struct {
     Batch input; /* a work area */
 } DiagnoseState;
 
-/* The first stretch of [from, to) that a scope has; one of no length if there is none. */
-static inline TimeSpan first_in_scope(const Scope *scope, uint64_t from, uint64_t to)
-{
-    TimeSpan all = {MAX(from, scope->from), MIN(to, scope->to)};
-    if (G_LIKELY(!scope->spans))
-        return all;
-    const TimeSpans *spans = scope->spans;
-    size_t next = vec_bisect(spans, span, span->to <= all.from);
-    while (next < spans->count && spans->at[next].from == spans->at[next].to)
-        next++;
-    return next < spans->count
-               ? (TimeSpan){MAX(all.from, spans->at[next].from), MIN(all.to, spans->at[next].to)}
-               : (TimeSpan){0};
-}
-
 bool diagnose_apply(Cursor *cursor, Batch *batch, GError **error);
 void diagnose_visit(Visitor *visitor, void *state);

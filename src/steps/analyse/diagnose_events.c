@@ -32,7 +32,7 @@ static inline uint64_t next_call_time(const Annotator *annotator)
         const WaitState *wait = &annotator->waits[state->wait];
         if (wait->from >= annotator->scope.to)
             break;
-        TimeSpan call = first_in_scope(&annotator->scope, MAX(wait->from, state->time), wait->to);
+        TimeSpan call = scope_first_part(&annotator->scope, MAX(wait->from, state->time), wait->to);
         state->wait_end = call.to;
         if (wait->kind == STATE_WAITING && call.from < call.to)
             return call.from;
