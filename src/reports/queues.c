@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const Scope *scope;
+    QueueLengths latest;
     QueueUse queues[QUEUE_COUNT];
 } RankQueues;
 
@@ -46,16 +47,19 @@ static void hear_interval(void *data, const QueueInterval *interval)
                    (WaitTotal){ticks, scope_has(rank->scope, interval->from), ticks});
 }
 
+/* Lengths count if they hold at some time that the view has. Both queues end empty. */
 static void hear_lengths(void *data, const QueueLengths *now)
 {
     RankQueues *rank = data;
-    for (Queue queue = 0; queue < QUEUE_COUNT && now->time < rank->scope->to; queue++) {
+    TimeSpan seen = scope_first_part(rank->scope, rank->latest.time, now->time);
+    for (Queue queue = 0; queue < QUEUE_COUNT && seen.from < seen.to; queue++) {
         QueueUse *use = &rank->queues[queue];
-        if (now->time <= rank->scope->from || now->lengths[queue] > use->peak) {
-            use->peak = now->lengths[queue];
-            use->peak_time = MAX(now->time, rank->scope->from);
+        if (rank->latest.lengths[queue] > use->peak) {
+            use->peak = rank->latest.lengths[queue];
+            use->peak_time = seen.from;
         }
     }
+    rank->latest = *now;
 }
 
 static bool survey_rank(void *data, size_t uncut_rank, GError **error)

@@ -28,6 +28,17 @@ TEST(the_whole_report)
                           "1|3|36 ns|3|69 ns|84 ns\n");
 }
 
+/* Three messages wait from 42 to 70, between the calls of a. One waits from 95 into the second. */
+TEST(a_peak_between_the_parts_of_within_is_not_in_the_view)
+{
+    const char *source =
+        make_trace("0: 10 +a; 20 -; 40 send 1; 41 send 1; 42 send 1; 95 send 1; 100 +a; 120 -\n"
+                   "1: 10 +a; 20 -; 70 recv 0; 71 recv 0; 72 recv 0; 100 +a; 110 recv 0; 120 -");
+    assert_text(report_rows(read_report(source, "within=a/report/queues"), "unexpected",
+                            "rank peak peak_at_ns"),
+                "1 1 90\n");
+}
+
 static const struct {
     const char *trace, *samples; /* of rank 1 */
 } cases[] = {
