@@ -115,6 +115,13 @@ Ref scope_rank(const Scope *scope, View *view, Ref uncut_location)
     return location == NO_REF ? NO_REF : view_layout(view)->places.at[location].rank;
 }
 
+Ref scope_own_rank(const Scope *scope, View *view, Ref uncut_rank)
+{
+    if (uncut_rank == NO_REF)
+        return NO_REF;
+    return scope_rank(scope, view, view_layout(scope->uncut)->first_threads.at[uncut_rank]);
+}
+
 Ref view_source_rank(View *view, Ref rank)
 {
     Ref location = view_layout(view)->first_threads.at[rank];

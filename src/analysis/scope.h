@@ -68,5 +68,8 @@ static inline TimeSpan scope_first_part(const Scope *scope, uint64_t from, uint6
 /* The view's rank for a location of the uncut view; NO_REF if it has none there. */
 Ref scope_rank(const Scope *scope, View *view, Ref uncut_location);
 
+/* The same for a rank of the uncut view. A cut that keeps any of a rank keeps its first thread. */
+Ref scope_own_rank(const Scope *scope, View *view, Ref uncut_rank);
+
 /* Where a rank was in the source, if that can be told; or else NO_REF. */
 Ref view_source_rank(View *view, Ref rank);

@@ -493,18 +493,6 @@ static void list_chains(Delays *delays, const WaitChains parts[COST_PARTS])
     }
 }
 
-static void list_ranks(Delays *delays, View *view)
-{
-    const Layout *layout = delays->states->layout;
-    while (delays->ranks.count < layout_rank_count(layout))
-        vec_push(&delays->ranks, NO_REF);
-    for (Ref location = 0; location < layout->places.count; location++) {
-        Ref rank = layout->places.at[location].rank;
-        if (rank != NO_REF && delays->ranks.at[rank] == NO_REF)
-            delays->ranks.at[rank] = scope_rank(delays->scope, view, location);
-    }
-}
-
 static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
     Delays *delays = result;
@@ -513,7 +501,6 @@ static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *res
         return false;
     DelaySurvey survey = {.delays = delays};
     divide_run(delays->states, survey.ends);
-    list_ranks(delays, view);
     bool ok = path_costs_collect(&delays->costs, "causes", charge_part, &survey, error);
     if (ok)
         list_chains(delays, survey.chains);
@@ -526,7 +513,6 @@ static void clear_delays(void *result)
 {
     Delays *delays = result;
     path_costs_clear(&delays->costs);
-    vec_free(&delays->ranks);
     vec_free(&delays->chains);
 }
 

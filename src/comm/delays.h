@@ -27,7 +27,6 @@ typedef struct {
     const Scope *scope;
     const WaitStates *states;
     PathCosts costs;       /* by the ranks of the uncut view */
-    Indices ranks;         /* by rank of the uncut view: the view's, or NO_REF */
     VEC(WaitChain) chains; /* with paths of `costs` */
     Sum waiting, idle_workers;
     Sum unexplained; /* waits without a source, which are charged to their own calls */

@@ -30,11 +30,6 @@ static const TableClass idle = {
             {"path", CELL_PATH, "call path", COLUMN_KEY}),
     "The serial work that leaves worker threads idle", 10};
 
-static Ref rank_in_view(const Delays *delays, const RankCost *row)
-{
-    return row->key.b == NO_REF ? NO_REF : delays->ranks.at[row->key.b];
-}
-
 static double waiting_cost(const RankCost *row)
 {
     return row->ticks[DELAY_DIRECT] + row->ticks[DELAY_INDIRECT];
@@ -48,7 +43,7 @@ static double idle_cost(const RankCost *row)
 static void add_rows(Report *report, const Delays *delays)
 {
     vec_each (row, &delays->costs.costs.rows) {
-        Ref rank = rank_in_view(delays, row), uncut = (Ref)row->key.b;
+        Ref uncut = (Ref)row->key.b, rank = scope_own_rank(delays->scope, report->view, uncut);
         double cost = waiting_cost(row), idleness = idle_cost(row);
         if (cost > 0)
             report_row(report, &paths, TICKS(cost), cell_ratio(cost, delays->waiting),
@@ -89,7 +84,7 @@ static void say_answer(Report *report, const Delays *delays)
                    "cause is %s on %s, with %s.",
                    show_ticks(view, delays->idle_workers).text,
                    report_path(report, (uint32_t)serial->key.a),
-                   report_uncut_rank(report, rank_in_view(delays, serial), (Ref)serial->key.b),
+                   report_uncut_rank(report, delays->scope, (Ref)serial->key.b),
                    show_ticks(view, idle_cost(serial)).text);
     if (!delays->waiting) {
         report_say(report, "No call is seen to wait, so there is no cause to name; waits.txt says "
@@ -98,7 +93,7 @@ static void say_answer(Report *report, const Delays *delays)
     }
     report_say(report, "The largest cause of waiting is %s on %s, with %s of %s (%s).",
                report_path(report, (uint32_t)worst->key.a),
-               report_uncut_rank(report, rank_in_view(delays, worst), (Ref)worst->key.b),
+               report_uncut_rank(report, delays->scope, (Ref)worst->key.b),
                show_ticks(view, waiting_cost(worst)).text, show_ticks(view, delays->waiting).text,
                show_percent(waiting_cost(worst), delays->waiting).text);
     if (indirect * LEAST_SHARE > (double)delays->waiting)

@@ -43,13 +43,6 @@ static const char *routine_name(const Report *report, uint32_t routine)
     return report->routines->all.at[routine].name;
 }
 
-static Ref rank_in_view(const Report *report, const Scope *scope, Ref uncut)
-{
-    return uncut == NO_REF ? NO_REF
-                           : scope_rank(scope, report->view,
-                                        view_layout(scope->uncut)->first_threads.at[uncut]);
-}
-
 static char *describe_outlier(const Finding *finding, const char *rank, const char *region,
                               const char *cost)
 {
@@ -66,8 +59,7 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
 {
     const Scope *scope = findings->scope;
     const char *region = report_name(report, routine_name(report, finding->routine));
-    const char *rank =
-        report_uncut_rank(report, rank_in_view(report, scope, finding->rank), finding->rank);
+    const char *rank = report_uncut_rank(report, scope, finding->rank);
     Shown cost = show_ticks(report->view, finding->cost);
     bool has_ranks = layout_rank_count(view_layout(scope->uncut)) > 1;
     switch (finding->kind) {
@@ -146,7 +138,7 @@ static void add_finding(Report *report, const Findings *findings, const Finding 
         g_strdup_printf("%s %s would gain %s (%s).", problem, kinds[finding->kind].remedy,
                         show_ticks(view, finding->gain).text,
                         show_percent(finding->gain, (double)findings->length).text);
-    Ref rank = rank_in_view(report, findings->scope, finding->rank);
+    Ref rank = scope_own_rank(findings->scope, report->view, finding->rank);
     size_t number = report_table(report, found.name)->rows + 1;
     report_say(report, "%zu. %s", number, sentence);
     report_row(report, &found, NUMBER(number), TEXT(finding_keys[finding->kind]),
@@ -162,7 +154,7 @@ static void add_cleared(Report *report, const Findings *findings)
 {
     bool has_named_waiting = false;
     vec_each (finding, &findings->cleared) {
-        Ref rank = rank_in_view(report, findings->scope, finding->rank);
+        Ref rank = scope_own_rank(findings->scope, report->view, finding->rank);
         report_row(report, &cleared, TEXT(finding_keys[finding->kind]),
                    TEXT(routine_name(report, finding->routine)),
                    UNCUT_RANK_CELLS(rank, finding->rank), TICKS(finding->cost),

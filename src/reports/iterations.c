@@ -122,8 +122,7 @@ static void say_outlier(Report *report, const Iterations *iterations, const Iter
         report_say(
             report, "Iteration %zu takes %s longer than the median: %s spends %s more in %s.",
             worst->index + 1, show_ticks(view, (double)worst->excess).text,
-            report_uncut_rank(report, scope_rank(iterations->scope, view, worst->location),
-                              uncut_rank(iterations, worst)),
+            report_uncut_rank(report, iterations->scope, uncut_rank(iterations, worst)),
             show_ticks(view, (double)worst->path_excess).text, report_path(report, worst->path));
     if (count > 1)
         report_say(report, "It is the slowest of %s outliers.", show_count(count).text);

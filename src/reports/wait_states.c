@@ -34,8 +34,9 @@ bool report_warn_of_wait_states(Report *report, const WaitStates *states, GError
     return is_judged(report->view, states) || report_warn_of_unjudged(report, error);
 }
 
-const char *report_uncut_rank(Report *report, Ref rank, Ref uncut)
+const char *report_uncut_rank(Report *report, const Scope *scope, Ref uncut)
 {
+    Ref rank = scope_own_rank(scope, report->view, uncut);
     if (rank != NO_REF || uncut == NO_REF)
         return report_rank(report, rank);
     g_autofree char *words = g_strdup_printf("rank %u of the uncut trace", uncut);

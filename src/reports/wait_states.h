@@ -12,7 +12,7 @@ bool report_warn_of_wait_states(Report *report, const WaitStates *states, GError
 /* Two cells for a rank of the uncut view: the view's, and its own if the view lacks it. */
 #define UNCUT_RANK_CELLS(rank, uncut) cell_ref(rank), cell_ref((rank) == NO_REF ? (uncut) : NO_REF)
 
-/* As report_rank, or "rank 3 of the uncut trace". */
-const char *report_uncut_rank(Report *report, Ref rank, Ref uncut);
+/* For a rank of the uncut view: as report_rank, or "rank 3 of the uncut trace". */
+const char *report_uncut_rank(Report *report, const Scope *scope, Ref uncut);
 
 void report_note_minor_costs(Report *report);
