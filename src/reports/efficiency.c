@@ -283,9 +283,7 @@ static bool build(Report *report, View *view, GError **error)
         return false;
     Efficiency all = {.runtime = (double)(times.run.to - times.run.from)};
     report_warn_of_removed_calls(report);
-    if (scope->spans)
-        report_warn(report, "This view has gaps in time. The figures are for all from its first "
-                            "event to its last, with what happens in the gaps.");
+    report_warn_of_gaps(report, scope, "figures");
     add_ranks(report, scope, &times, &all);
     if (!find_ideal_runtime(report, scope, &times, &all, error) ||
         !find_device_metrics(scope, times.run, &all, error))

@@ -213,6 +213,7 @@ static bool build(Report *report, View *view, GError **error)
     if (!findings ||
         !report_warn_of_wait_states(report, scope_wait_states(findings->scope, NULL), error))
         return false;
+    report_warn_of_gaps(report, findings->scope, "gains");
     report_fact(report, "length_s", CELL_SECONDS, NULL, TICKS(findings->length));
     report_fact(report, "least_gain_s", CELL_SECONDS, NULL, TICKS(findings->least));
     if (!findings->found.count)

@@ -197,3 +197,5 @@ static inline Shown show_ticks(const View *view, double ticks)
 
 /* Warns if steps have removed calls, whose time then looks like that of the calls around them. */
 void report_warn_of_removed_calls(Report *report);
+/* Warns if `figures`, which come from a replay, cover times that the view leaves out. */
+void report_warn_of_gaps(Report *report, const Scope *scope, const char *figures);

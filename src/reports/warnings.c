@@ -31,6 +31,15 @@ void report_warn_of_removed_calls(Report *report)
                             "around them, so waiting can be missed, or work taken for it.");
 }
 
+void report_warn_of_gaps(Report *report, const Scope *scope, const char *figures)
+{
+    if (scope->spans)
+        report_warn(report,
+                    "This view has gaps in time. The %s are for all from its first event to its "
+                    "last, with what happens in the gaps.",
+                    figures);
+}
+
 static void warn_of_comm(Report *report, const CommModel *model)
 {
     const CommTotals *totals = &model->totals;

@@ -132,6 +132,13 @@ TEST(a_cut_gains_its_part)
                     "rank 2 of the uncut trace");
 }
 
+TEST(gains_under_within_come_with_a_warning)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 160}});
+    Json *findings = read_report(source, "within=MPI_Barrier/report/findings");
+    assert_contains(report_sentences(findings, "warnings"), "This view has gaps in time");
+}
+
 TEST(serial_work_is_shared_among_ranks_or_threads)
 {
     assert_text(
