@@ -1,6 +1,5 @@
 #include "analysis/filterable.h"
 
-#include "steps/shrink/contexts.h"
 #include "trace/names.h"
 
 #include <otf2/otf2.h>
@@ -50,6 +49,15 @@ bool region_is_filterable(const Defs *defs, Ref region)
            !g_str_has_prefix(defs_name(defs, SPACE_REGION, region), "!$omp");
 }
 
+static void spare_parents(const Defs *defs, Bytes *slots)
+{
+    vec_each (context, &defs->spaces[SPACE_CONTEXT]) {
+        const Def *parent = defs_find(defs, SPACE_CONTEXT, (*context)->words[CONTEXT_PARENT]);
+        if (parent)
+            slots->at[region_slot((Ref)parent->words[CONTEXT_REGION])] = 0;
+    }
+}
+
 static bool compute_removable(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                               GError **error G_GNUC_UNUSED)
 {
@@ -57,7 +65,7 @@ static bool compute_removable(View *view, const Memo *memo G_GNUC_UNUSED, void *
     vec_push(slots, 0);
     for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++)
         vec_push(slots, region_is_filterable(view->defs, region));
-    contexts_spare_parents(view->defs, slots);
+    spare_parents(view->defs, slots);
     return true;
 }
 

@@ -28,15 +28,6 @@ void contexts_clear(ContextTree *tree)
     vec_free(&tree->nodes);
 }
 
-void contexts_spare_parents(const Defs *defs, Bytes *slots)
-{
-    vec_each (context, &defs->spaces[SPACE_CONTEXT]) {
-        const Def *parent = defs_find(defs, SPACE_CONTEXT, (*context)->words[CONTEXT_PARENT]);
-        if (parent)
-            slots->at[region_slot((Ref)parent->words[CONTEXT_REGION])] = 0;
-    }
-}
-
 bool contexts_lack(const ContextTree *tree, const Batch *batch, const Event *event)
 {
     if (event->kind == EV_ENTER || event->kind == EV_LEAVE)

@@ -23,9 +23,6 @@ typedef struct {
 void contexts_prune(ContextTree *tree, View *view, const Bytes *gone);
 void contexts_clear(ContextTree *tree);
 
-/* Clears the slot of each region that is a parent in the context tree. */
-void contexts_spare_parents(const Defs *defs, Bytes *slots);
-
 /* Is this a record of a call whose context has been taken out? */
 bool contexts_lack(const ContextTree *tree, const Batch *batch, const Event *event);
 

@@ -16,7 +16,7 @@ void prune_regions(View *view, Bytes *drops);
 
 /*
  * The same where the choice takes reads. `choose` is called for every cursor, and its result must
- * live as long as the view. The context tree is fixed by then, so see contexts_spare_parents.
+ * live as long as the view. The context tree is fixed by then, so see regions_removable.
  */
 typedef const Bytes *ChooseFunc(View *view, GError **error);
 void prune_regions_later(View *view, ChooseFunc *choose);
@@ -24,7 +24,7 @@ void prune_regions_later(View *view, ChooseFunc *choose);
 /* Calls go if they are deeper than `depth`, or below a slot set in `closed`. Takes the array. */
 void prune_below(View *view, uint64_t depth, Bytes *closed);
 
-/* Single calls go, as `planner` says. If it keeps calls below them, see contexts_spare_parents. */
+/* Single calls go, as `planner` says. If it keeps calls below them, see regions_removable. */
 void prune_planned(View *view, PlannerFunc *planner);
 
 /* The rest is for PRUNING_VIEW. */
