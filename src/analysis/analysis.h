@@ -71,13 +71,15 @@ struct Analysis {
     bool (*finish)(void *result, View *view, GError **error);
 };
 
+#define ANALYSES(...) ((const Analysis *const[]){__VA_ARGS__, NULL})
+
 /* Runs a pass for it alone, unless the result is there. */
 const void *view_analysis(View *view, const Analysis *analysis, GError **error);
 
 /*
  * Makes the results of all `wanted` that apply, in as few passes as their needs allow. Whoever has
  * had a pass and needs another is likely to ask for more, so that one takes the `likely` along.
- * Both lists end with NULL.
+ * Both lists end with NULL, and `likely` may be NULL.
  */
 bool view_analyse(View *view, const Analysis *const *wanted, const Analysis *const *likely,
                   GError **error);

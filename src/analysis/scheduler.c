@@ -135,7 +135,7 @@ typedef VEC(const Analysis *) Analyses;
 static Analyses list_own(View *view, const Analysis *const *all)
 {
     Analyses own = {0};
-    for (; *all; all++)
+    for (; all && *all; all++)
         if ((!(*all)->of_uncut || !view_is_cut(view)) &&
             (!(*all)->applies || (*all)->applies(view)))
             vec_push(&own, *all);
@@ -153,7 +153,7 @@ bool view_analyse(View *view, const Analysis *const *wanted, const Analysis *con
 static Analyses list_of_uncut(const Analysis *const *all)
 {
     Analyses uncut = {0};
-    for (; *all; all++)
+    for (; all && *all; all++)
         if ((*all)->of_uncut)
             vec_push(&uncut, *all);
     vec_push(&uncut, NULL);

@@ -139,10 +139,9 @@ static bool survey_rank(void *data, size_t rank, GError **error)
 
 bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
 {
-    static const Analysis *const wanted[] = {&comm_analysis, &call_log_analysis, NULL};
     View *uncut = scope->uncut;
     UsefulSurvey survey = {.times = times, .scope = scope};
-    if (!view_analyse(uncut, wanted, wanted + 2, error) ||
+    if (!view_analyse(uncut, ANALYSES(&comm_analysis, &call_log_analysis), NULL, error) ||
         !(survey.model = view_comm(uncut, error)) ||
         !(survey.logs = view_call_logs(uncut, error)) ||
         !(survey.routines = view_routines(uncut, error)))

@@ -243,9 +243,7 @@ static bool compute_states(View *view, const Memo *memo G_GNUC_UNUSED, void *res
 {
     WaitStates *states = result;
     const Timing *timing = view_timing(view, error);
-    if (!timing ||
-        !view_analyse(view, (const Analysis *const[]){&comm_analysis, &call_log_analysis, NULL},
-                      (const Analysis *const[]){NULL}, error) ||
+    if (!timing || !view_analyse(view, ANALYSES(&comm_analysis, &call_log_analysis), NULL, error) ||
         !(states->model = view_comm(view, error)) ||
         !(states->logs = view_call_logs(view, error)) ||
         !(states->routines = view_routines(view, error)))

@@ -125,10 +125,10 @@ static double gain_of(const LocationSpans *recorded, const LocationSpans *predic
 bool view_whatif(View *view, const WhatIf *cases, size_t count, const LocationSpans *spans,
                  WhatIfOutcome *outcomes, GError **error)
 {
-    static const Analysis *const wanted[] = {&comm_analysis, &call_log_analysis, NULL};
     const Scope *scope = view_scope(view, error);
     auto_vec LocationSpans call_spans = {0};
-    if (!scope || !view_analyse(scope->uncut, wanted, wanted + 2, error) ||
+    if (!scope ||
+        !view_analyse(scope->uncut, ANALYSES(&comm_analysis, &call_log_analysis), NULL, error) ||
         !view_profile(view, error) || (!spans && !find_call_spans(scope, &call_spans, error)))
         return false;
     spans = spans ? spans : &call_spans;

@@ -2,9 +2,8 @@
 
 static bool diagnose(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    static const Analysis *const wanted[] = {MENDING_ANALYSES, NULL}, *const none[] = {NULL};
     Diagnosis *diagnosis = result;
-    if (!view_analyse(view->input, wanted, none, error))
+    if (!view_analyse(view->input, ANALYSES(MENDING_ANALYSES), NULL, error))
         return false;
     diagnosis->nesting = view_nesting(view->input, NULL);
     return !diagnosis->nesting->has_operations ||

@@ -16,9 +16,10 @@ static const char *const sort_names[SORTS] = {
 /* Also the halves that are no fault: a plugin must not add to them. */
 static bool count_halves(View *view, uint64_t *halves, GError **error)
 {
-    static const Analysis *const wanted[] = {&nesting_analysis, &comm_analysis, NULL};
     const CommModel *model =
-        view_analyse(view, wanted, wanted + 2, error) ? view_comm(view, error) : NULL;
+        view_analyse(view, ANALYSES(&nesting_analysis, &comm_analysis), NULL, error)
+            ? view_comm(view, error)
+            : NULL;
     if (!model)
         return false;
     for (Ref location = 0; location < model->locations.count; location++) {

@@ -100,7 +100,6 @@ typedef struct {
     void (*render_text)(const Report *report, GString *text);
 } ReportClass;
 
-#define ANALYSES(...) ((const Analysis *const[]){__VA_ARGS__, NULL})
 #define TABLES(...) ((const TableClass *const[]){__VA_ARGS__, NULL})
 
 /* A cell as it is kept: its type tells which. */

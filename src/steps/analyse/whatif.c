@@ -190,7 +190,7 @@ static bool define(View *view, GError **error)
     WhatIfView *own = view->data;
     View *input = view->input;
     const Routines *routines = view_routines(input, error);
-    if (!routines || !view_analyse(input, wanted, wanted + 3, error))
+    if (!routines || !view_analyse(input, wanted, NULL, error))
         return false;
     auto_vec Indices chosen = {0};
     auto_vec Bytes locations = {0};
