@@ -114,8 +114,7 @@ static bool feed(void *data, const AnalysisInput *input, GError **error)
 {
     TreeState *state = data;
     const Batch *batch = input->batch;
-    const LocationInfo *place = &view_layout(input->view)->places.at[input->location];
-    bool has_threads = place->next != NO_REF || place->process != input->location;
+    bool has_threads = layout_has_siblings(view_layout(input->view), input->location);
     size_t first = 0;
     call_paths_begin(&state->own.paths);
     vec_pad(&state->costs, 1);

@@ -184,12 +184,12 @@ static void blame_waits(const Waits *waits, Blames *exchanges, Blames *syncs)
     vec_pad(&has_syncs, waits->routines->all.count);
     has_syncs.at[OUTSIDE] = true;
     vec_each (row, &waits->paths)
-        if (!is_of_message((WaitCause)(uint32_t)row->key.a))
-            for (uint32_t path = (uint32_t)(row->key.a >> 32); path; path = paths[path].parent)
+        if (!is_of_message(path_waits_cause(row)))
+            for (uint32_t path = path_waits_path(row); path; path = paths[path].parent)
                 has_syncs.at[paths[path].routine] = true;
     vec_each (row, &waits->paths) {
-        const CallPath *path = &paths[row->key.a >> 32];
-        WaitCause cause = (WaitCause)(uint32_t)row->key.a;
+        const CallPath *path = &paths[path_waits_path(row)];
+        WaitCause cause = path_waits_cause(row);
         uint32_t caller = path == paths || !path->parent ? OUTSIDE : paths[path->parent].routine;
         if (is_of_message(cause))
             blame(exchanges, has_syncs.at[caller] ? path->routine : caller,
@@ -221,7 +221,7 @@ static void suspect_network(const Inquiry *inquiry, const Waits *waits)
         if (routine_network_use(&waits->routines->all.at[i]) != NETWORK_NONE)
             blame(&blames, i, (double)waits->judged.at[i], 0);
     vec_each (row, &waits->paths) {
-        uint32_t routine = waits->model->paths.all.at[row->key.a >> 32].routine;
+        uint32_t routine = path_waits_routine(waits, row);
         if (routine_network_use(&waits->routines->all.at[routine]) != NETWORK_NONE)
             blame(&blames, routine, -(double)row->total.ticks, 0);
     }

@@ -140,7 +140,7 @@ static void add_location(WaitSurvey *survey, Ref location, const LocationWaits *
     waits->judged_calls += own->judged_calls;
     vec_each (row, &own->paths.rows) {
         wait_total_add(&keyed_row(&survey->paths, {row->key.a, rank})->total, row->total);
-        wait_total_add(&waits->causes[(uint32_t)row->key.a], row->total);
+        wait_total_add(&waits->causes[path_waits_cause(row)], row->total);
         wait_total_add(&waits->all, row->total);
         if (rank != NO_REF)
             waits->ranks.at[rank].waited += row->total.ticks;

@@ -44,6 +44,16 @@ typedef struct {
     WaitTotal total;
 } PathWaits;
 
+static inline uint32_t path_waits_path(const PathWaits *row)
+{
+    return (uint32_t)(row->key.a >> 32);
+}
+
+static inline WaitCause path_waits_cause(const PathWaits *row)
+{
+    return (WaitCause)(uint32_t)row->key.a;
+}
+
 typedef struct {
     Sum waited, caused;
 } RankWaits;
@@ -59,6 +69,12 @@ typedef struct {
     uint64_t judged_calls;
     WaitTotal causes[CAUSE_COUNT], all;
 } Waits;
+
+/* Of the calls that have waited. */
+static inline uint32_t path_waits_routine(const Waits *waits, const PathWaits *row)
+{
+    return waits->model->paths.all.at[path_waits_path(row)].routine;
+}
 
 /* Lives as long as the view. */
 const Waits *view_waits(View *view, GError **error);

@@ -25,10 +25,14 @@ static bool build(View *view, const Memo *memo, void *report, GError **error)
     return report_build(report, own->class, view, own->files->analyses.at, error);
 }
 
+static const Report *report_of(const Target *target, GError **error)
+{
+    return view_memo(target->view, &((const ReportFile *)target->class)->report->memo, error);
+}
+
 static bool render_as_text(const Target *target, GString *text, GError **error)
 {
-    const Report *report =
-        view_memo(target->view, &((const ReportFile *)target->class)->report->memo, error);
+    const Report *report = report_of(target, error);
     if (report)
         (report->class->render_text ? report->class->render_text : render_text)(report, text);
     return report != NULL;
@@ -36,8 +40,7 @@ static bool render_as_text(const Target *target, GString *text, GError **error)
 
 static bool render_as_json(const Target *target, GString *text, GError **error)
 {
-    const Report *report =
-        view_memo(target->view, &((const ReportFile *)target->class)->report->memo, error);
+    const Report *report = report_of(target, error);
     if (report)
         render_json(report, text);
     return report != NULL;
@@ -46,7 +49,7 @@ static bool render_as_json(const Target *target, GString *text, GError **error)
 static bool render_as_csv(const Target *target, GString *text, GError **error)
 {
     const ReportFile *file = (const ReportFile *)target->class;
-    const Report *report = view_memo(target->view, &file->report->memo, error);
+    const Report *report = report_of(target, error);
     if (report)
         render_csv(report, &report->tables.at[file->table], text);
     return report != NULL;

@@ -73,9 +73,9 @@ static MpiTime add_mpi_time(Report *report, const Waits *waits, const Profile *p
     vec_pad(&waited, waits->routines->all.count);
     vec_pad(&in_wait_calls, waited.count);
     vec_each (row, &waits->paths) {
-        uint32_t routine = waits->model->paths.all.at[row->key.a >> 32].routine;
+        uint32_t routine = path_waits_routine(waits, row);
         waited.at[routine] += row->total.ticks;
-        if (has_wait_calls(waits->routines, profile, (uint32_t)row->key.a))
+        if (has_wait_calls(waits->routines, profile, path_waits_cause(row)))
             in_wait_calls.at[routine] += row->total.ticks;
     }
     vec_each (routine, &profile->order) {
@@ -115,7 +115,8 @@ static void add_paths(Report *report, const Waits *waits)
 {
     WaitTotal sum = {0};
     vec_each (row, &waits->paths) {
-        Cell path = NUMBER(row->key.a >> 32), cause = TEXT(wait_causes[(uint32_t)row->key.a].name);
+        Cell path = NUMBER(path_waits_path(row)),
+             cause = TEXT(wait_causes[path_waits_cause(row)].name);
         report_row(report, &paths, path, cell_ref((Ref)row->key.b), cause, TICKS(row->total.ticks),
                    NUMBER(row->total.count), TICKS(row->total.longest));
         wait_total_add(&sum, row->total);

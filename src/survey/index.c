@@ -160,9 +160,8 @@ static bool index_location(void *data, size_t location, GError **error)
     const Layout *layout = view_layout(building->view);
     g_autoptr(Cursor) cursor = cursor_open(building->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
-    const LocationInfo *place = &layout->places.at[location];
     Indexing indexing = {.next_mark = MARK_DISTANCE,
-                         .has_siblings = place->process != location || place->next != NO_REF};
+                         .has_siblings = layout_has_siblings(layout, (Ref)location)};
     bool ok = cursor != NULL;
     while (ok && !cursor->ended && (ok = cursor_next(cursor, &batch, WANT_ALL, error))) {
         follow_batch(index, &indexing, cursor, layout, &batch);

@@ -90,14 +90,6 @@ void batch_move_tail(Batch *batch, size_t index, Batch *to)
     batch->events.count = index;
 }
 
-void batch_compact(Batch *batch)
-{
-    Batch compact = {0};
-    batch_move_tail(batch, 0, &compact);
-    batch_clear(batch);
-    *batch = compact;
-}
-
 void batch_visit(Visitor *visitor, Batch *batch)
 {
     visit_vec(visitor, &batch->events);

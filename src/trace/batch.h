@@ -125,8 +125,6 @@ Event *batch_add_closer(Batch *batch, const Batch *from, const Event *opener, ui
 void batch_insert(Batch *batch, size_t index, const Batch *from);
 /* Moves the events from `index` on to the end of `to`. */
 void batch_move_tail(Batch *batch, size_t index, Batch *to);
-/* Frees the words of events that have been removed. */
-void batch_compact(Batch *batch);
 
 static inline void batch_reset(Batch *batch)
 {

@@ -24,6 +24,13 @@ typedef struct {
     Table on_side_b; /* the pairs (inter-communicator, process) that are in its second group */
 } Layout;
 
+/* Has its process other locations? */
+static inline bool layout_has_siblings(const Layout *layout, Ref location)
+{
+    const LocationInfo *place = &layout->places.at[location];
+    return place->process != location || place->next != NO_REF;
+}
+
 /* `defs` must be normalized, and outlive the layout. */
 Layout *layout_new(const Defs *defs);
 void layout_free(Layout *layout);

@@ -46,8 +46,7 @@ static void add_contexts(Defs *defs, Diagnosis *diagnosis, const Waits *waits)
     auto_vec Indices of_routine = {0}, of_context = {0}; /* a bit for each cause */
     vec_pad(&of_routine, waits->routines->all.count);
     vec_each (row, &waits->paths)
-        of_routine.at[waits->model->paths.all.at[row->key.a >> 32].routine] |=
-            1U << (uint32_t)row->key.a;
+        of_routine.at[path_waits_routine(waits, row)] |= 1U << path_waits_cause(row);
     for (Ref context = 0, count = defs_count(defs, SPACE_CONTEXT); context < count; context++) {
         const uint64_t *words = defs_at(defs, SPACE_CONTEXT, context)->words;
         uint32_t causes =
