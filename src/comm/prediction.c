@@ -233,12 +233,12 @@ typedef struct {
     const Scenario *scenarios;
     Prediction *predictions;
     Spill script;
-} Performance;
+} ScriptedScenarios;
 
 static bool play_whole(void *data, size_t index, GError **error)
 {
     enum { BYTES_BETWEEN_TRIMS = 16 << 20 };
-    const Performance *all = data;
+    const ScriptedScenarios *all = data;
     const Bytes *script = &all->script.tail;
     Predictor predictor =
         begin_playing(all->model, &all->scenarios[index], &all->predictions[index]);
@@ -255,7 +255,8 @@ static bool play_whole(void *data, size_t index, GError **error)
 bool predict(View *view, const Scenario *scenarios, Prediction *predictions, size_t count,
              GError **error)
 {
-    Performance all = {view_comm(view, error), .scenarios = scenarios, .predictions = predictions};
+    ScriptedScenarios all = {view_comm(view, error), .scenarios = scenarios,
+                             .predictions = predictions};
     uint64_t cycles = 0;
     bool ok = all.model != NULL;
     if (ok && count == 1) {

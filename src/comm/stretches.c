@@ -23,15 +23,15 @@ typedef struct {
     double ticks; /* on all locations */
     double own;   /* on the latest location */
     uint32_t locations, latest;
-} Round;
+} RoundTotal;
 
-typedef VEC(Round) Rounds;
-typedef VEC(Rounds) RoundsByRoutine;
+typedef VEC(RoundTotal) RoundTotals;
+typedef VEC(RoundTotals) RoundsByRoutine;
 
-static Round *find_round(RoundsByRoutine *all, uint64_t round)
+static RoundTotal *find_round(RoundsByRoutine *all, uint64_t round)
 {
     vec_pad(all, (round >> 32) + 1);
-    Rounds *rounds = &all->at[round >> 32];
+    RoundTotals *rounds = &all->at[round >> 32];
     vec_pad(rounds, (size_t)(uint32_t)round + 1);
     return &rounds->at[(uint32_t)round];
 }
@@ -43,7 +43,7 @@ static void balance(Stretches *stretches)
         StretchList list = stretches_of(stretches, location);
         each_stretch(stretch, list)
         {
-            Round *round = find_round(&all, stretch->round);
+            RoundTotal *round = find_round(&all, stretch->round);
             round->ticks += (double)(stretch->to - stretch->from);
             round->locations += round->latest != location + 1;
             round->latest = location + 1;
@@ -57,7 +57,7 @@ static void balance(Stretches *stretches)
             (double)(stretch->to - stretch->from);
         each_stretch(stretch, list)
         {
-            const Round *round = find_round(&all, stretch->round);
+            const RoundTotal *round = find_round(&all, stretch->round);
             stretch->factor = round->ticks / round->locations / round->own;
         }
         spill_trim(&stretches->locations.at[location]);

@@ -19,7 +19,7 @@ typedef struct {
     const Layout *layout;     /* of the uncut view */
     const Routines *routines; /* likewise */
     const Profile *profile;   /* likewise */
-} Inquiry;
+} SuspectSearch;
 
 /* What a routine is blamed for, and the largest part of that. */
 typedef struct {
@@ -49,18 +49,18 @@ static int compare_blames(const void *a, const void *b)
                                        : (int)left->routine - (int)right->routine;
 }
 
-static void keep_worst(const Inquiry *inquiry, Blames *blames, size_t most)
+static void keep_worst(const SuspectSearch *search, Blames *blames, size_t most)
 {
     vec_sort(blames, compare_blames);
-    blames->count = MIN(most, vec_bisect(blames, own, own->ticks > inquiry->least));
+    blames->count = MIN(most, vec_bisect(blames, own, own->ticks > search->least));
 }
 
-static Suspect *add_suspect(const Inquiry *inquiry, FindingKind kind, const Blame *blamed, Ref rank,
-                            WhatIf remedy)
+static Suspect *add_suspect(const SuspectSearch *search, FindingKind kind, const Blame *blamed,
+                            Ref rank, WhatIf remedy)
 {
-    vec_push(inquiry->suspects,
+    vec_push(search->suspects,
              {{kind, blamed->routine, OUTSIDE, rank, .cost = blamed->ticks}, .remedy = remedy});
-    Suspect *suspect = vec_last(inquiry->suspects);
+    Suspect *suspect = vec_last(search->suspects);
     vec_push(&suspect->routines, blamed->routine);
     return suspect;
 }
@@ -83,23 +83,24 @@ static double row_cost(const RankCost *row, unsigned direct_kind)
 }
 
 /* Blames work for a kind of direct cost, and for the indirect one that follows it. */
-static void blame_work(const Inquiry *inquiry, const Delays *delays, unsigned kind, Blames *blames)
+static void blame_work(const SuspectSearch *search, const Delays *delays, unsigned kind,
+                       Blames *blames)
 {
     vec_each (row, &delays->costs.costs.rows) {
         uint32_t routine = delays->costs.paths.all.at[row->key.a].routine;
-        if (row->key.a != ROOT_PATH && does_work(&inquiry->routines->all.at[routine]))
+        if (row->key.a != ROOT_PATH && does_work(&search->routines->all.at[routine]))
             blame(blames, routine, row_cost(row, kind), 0);
     }
 }
 
 /* Where many routines each delay a little, the innermost call around enough of them is blamed. */
-static void blame_callers(const Inquiry *inquiry, const Delays *delays, Blames *blames)
+static void blame_callers(const SuspectSearch *search, const Delays *delays, Blames *blames)
 {
     enum { SMALL_SHARE = 20, LARGE_SHARE = 3 };
     const CallPaths *paths = &delays->costs.paths;
     auto_vec Blames by_path = {0};
     vec_pad(&by_path, paths->all.count);
-    vec_pad(blames, inquiry->routines->all.count);
+    vec_pad(blames, search->routines->all.count);
     vec_each (row, &delays->costs.costs.rows) {
         double ticks = blames->at[paths->all.at[row->key.a].routine].ticks;
         if (ticks > 0 && ticks * SMALL_SHARE < (double)delays->waiting)
@@ -109,7 +110,7 @@ static void blame_callers(const Inquiry *inquiry, const Delays *delays, Blames *
         const CallPath *call = &paths->all.at[path];
         Blame own = by_path.at[path];
         if (own.ticks * LARGE_SHARE >= (double)delays->waiting &&
-            does_work(&inquiry->routines->all.at[call->routine]))
+            does_work(&search->routines->all.at[call->routine]))
             blame(blames, call->routine, own.ticks, 0);
         else
             blame(&by_path, call->parent, own.ticks, 0);
@@ -117,45 +118,45 @@ static void blame_callers(const Inquiry *inquiry, const Delays *delays, Blames *
 }
 
 /* The rank whose work in a routine, and in what that calls, has the largest cost. */
-static Ref find_culprit(const Inquiry *inquiry, const Delays *delays, uint32_t routine)
+static Ref find_culprit(const SuspectSearch *search, const Delays *delays, uint32_t routine)
 {
     auto_vec Bytes below = {0};
     auto_vec Blames ranks = {0};
     paths_below(&delays->costs.paths, &(Indices){&routine, 1, 1}, &below);
     vec_each (row, &delays->costs.costs.rows)
-        if (below.at[row->key.a] && row->key.b < layout_rank_count(inquiry->layout))
+        if (below.at[row->key.a] && row->key.b < layout_rank_count(search->layout))
             blame(&ranks, (Ref)row->key.b, row_cost(row, DELAY_DIRECT), (Ref)row->key.b);
     vec_sort(&ranks, compare_blames);
     return ranks.count && ranks.at->ticks > 0 ? ranks.at->where : NO_REF;
 }
 
-static void suspect_uneven_work(const Inquiry *inquiry, const Delays *delays)
+static void suspect_uneven_work(const SuspectSearch *search, const Delays *delays)
 {
     auto_vec Blames blames = {0};
-    double ranks = layout_rank_count(inquiry->layout);
-    blame_work(inquiry, delays, DELAY_DIRECT, &blames);
-    blame_callers(inquiry, delays, &blames);
-    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    double ranks = layout_rank_count(search->layout);
+    blame_work(search, delays, DELAY_DIRECT, &blames);
+    blame_callers(search, delays, &blames);
+    keep_worst(search, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
-        Ref rank = find_culprit(inquiry, delays, blamed->routine);
-        if (inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
-            add_suspect(inquiry, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
+        Ref rank = find_culprit(search, delays, blamed->routine);
+        if (search->profile->routines.at[blamed->routine].by_location.count > 1)
+            add_suspect(search, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
         else if (ranks > 1)
-            add_suspect(inquiry, FINDING_SERIAL_WORK, blamed, rank,
+            add_suspect(search, FINDING_SERIAL_WORK, blamed, rank,
                         (WhatIf){WHATIF_SCALE, .factor = 1 / ranks});
     }
 }
 
-static void suspect_idle_threads(const Inquiry *inquiry, const Delays *delays)
+static void suspect_idle_threads(const SuspectSearch *search, const Delays *delays)
 {
     auto_vec Blames blames = {0};
-    blame_work(inquiry, delays, DELAY_IDLE_DIRECT, &blames);
-    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    blame_work(search, delays, DELAY_IDLE_DIRECT, &blames);
+    keep_worst(search, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
-        Suspect *suspect = add_suspect(inquiry, FINDING_IDLE_THREADS, blamed, NO_REF,
+        Suspect *suspect = add_suspect(search, FINDING_IDLE_THREADS, blamed, NO_REF,
                                        (WhatIf){WHATIF_SCALE, .is_exclusive = true});
         double masters = 0, threads = 0;
-        vec_each (place, &inquiry->layout->places) {
+        vec_each (place, &search->layout->places) {
             vec_push(&suspect->locations, place->thread == 0);
             masters += place->thread == 0;
             threads += place->thread != NO_REF;
@@ -199,21 +200,21 @@ static void blame_waits(const Waits *waits, Blames *exchanges, Blames *syncs)
     }
 }
 
-static void suspect_synchronization(const Inquiry *inquiry, const Waits *waits)
+static void suspect_synchronization(const SuspectSearch *search, const Waits *waits)
 {
     auto_vec Blames exchanges = {0}, syncs = {0};
     blame_waits(waits, &exchanges, &syncs);
-    keep_worst(inquiry, &exchanges, MOST_OF_A_KIND);
-    keep_worst(inquiry, &syncs, MOST_OF_A_KIND);
+    keep_worst(search, &exchanges, MOST_OF_A_KIND);
+    keep_worst(search, &syncs, MOST_OF_A_KIND);
     vec_each (blamed, &exchanges)
-        add_suspect(inquiry, FINDING_CHAIN, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC});
+        add_suspect(search, FINDING_CHAIN, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC});
     vec_each (blamed, &syncs)
-        add_suspect(inquiry, FINDING_SYNC, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC})
+        add_suspect(search, FINDING_SYNC, blamed, NO_REF, (WhatIf){.kind = WHATIF_NO_SYNC})
             ->finding.caller = blamed->where;
 }
 
 /* This one is always replayed, since that also tells how much could not be judged. */
-static void suspect_network(const Inquiry *inquiry, const Waits *waits)
+static void suspect_network(const SuspectSearch *search, const Waits *waits)
 {
     auto_vec Blames blames = {0};
     blame(&blames, OUTSIDE, 0, 0);
@@ -226,26 +227,26 @@ static void suspect_network(const Inquiry *inquiry, const Waits *waits)
             blame(&blames, routine, -(double)row->total.ticks, 0);
     }
     vec_sort(&blames, compare_blames);
-    add_suspect(inquiry, FINDING_TRANSFER, blames.at, NO_REF,
+    add_suspect(search, FINDING_TRANSFER, blames.at, NO_REF,
                 (WhatIf){.kind = WHATIF_IDEAL_NETWORK});
 }
 
-static void suspect_io(const Inquiry *inquiry)
+static void suspect_io(const SuspectSearch *search)
 {
     auto_vec Indices all = {0};
     Blame blamed = {0};
-    vec_each (routine, &inquiry->profile->order) {
-        if (!does_io(&inquiry->routines->all.at[*routine]))
+    vec_each (routine, &search->profile->order) {
+        if (!does_io(&search->routines->all.at[*routine]))
             continue;
         blamed.routine = all.count ? blamed.routine : *routine;
-        blamed.ticks += (double)inquiry->profile->routines.at[*routine].by_location.sum;
+        blamed.ticks += (double)search->profile->routines.at[*routine].by_location.sum;
         vec_push(&all, *routine);
     }
-    if (blamed.ticks <= inquiry->least)
+    if (blamed.ticks <= search->least)
         return;
-    const Spread *ranks = &inquiry->profile->routines.at[blamed.routine].by_rank;
+    const Spread *ranks = &search->profile->routines.at[blamed.routine].by_rank;
     Suspect *suspect =
-        add_suspect(inquiry, FINDING_IO, &blamed, ranks->count ? ranks->max_at : NO_REF,
+        add_suspect(search, FINDING_IO, &blamed, ranks->count ? ranks->max_at : NO_REF,
                     (WhatIf){.kind = WHATIF_SCALE});
     vec_append(&suspect->routines, all.at + 1, all.count - 1);
 }
@@ -281,18 +282,18 @@ static void shorten_outlier(const Iterations *iterations, const IterationOutlier
         stretches->at[i].stretch.factor = MAX(1 - (double)outlier->path_excess / ticks, 0);
 }
 
-static void suspect_outliers(const Inquiry *inquiry, const Iterations *iterations)
+static void suspect_outliers(const SuspectSearch *search, const Iterations *iterations)
 {
     auto_vec Blames blames = {0};
     vec_each (outlier, &iterations->outliers)
         if (is_explained_here(iterations, outlier))
             blame(&blames, outlier_routine(iterations, outlier), (double)outlier->excess,
                   (uint32_t)(outlier - iterations->outliers.at));
-    keep_worst(inquiry, &blames, MOST_OF_A_KIND);
+    keep_worst(search, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
         const IterationOutlier *worst = &iterations->outliers.at[blamed->where];
-        Suspect *suspect = add_suspect(inquiry, FINDING_OUTLIER, blamed,
-                                       inquiry->layout->places.at[worst->location].rank,
+        Suspect *suspect = add_suspect(search, FINDING_OUTLIER, blamed,
+                                       search->layout->places.at[worst->location].rank,
                                        (WhatIf){.kind = WHATIF_STRETCHES});
         suspect->finding.iteration = worst->index;
         vec_each (outlier, &iterations->outliers) {
@@ -308,12 +309,12 @@ static void suspect_outliers(const Inquiry *inquiry, const Iterations *iteration
 /* Accelerators. */
 
 /* From the first work of a rank's devices to the last, its threads take no time of their own. */
-static void hasten_hosts(const Inquiry *inquiry, const DeviceWork *work,
+static void hasten_hosts(const SuspectSearch *search, const DeviceWork *work,
                          LocatedStretches *stretches)
 {
-    const LocationInfo *places = inquiry->layout->places.at;
+    const LocationInfo *places = search->layout->places.at;
     auto_vec LocationSpans spans = {0};
-    vec_pad(&spans, layout_rank_count(inquiry->layout));
+    vec_pad(&spans, layout_rank_count(search->layout));
     vec_each (activity, &work->activities) {
         Ref rank = places[activity->location].rank;
         if (activity->kind == ACTIVITY_NONE || rank == NO_REF)
@@ -322,16 +323,16 @@ static void hasten_hosts(const Inquiry *inquiry, const DeviceWork *work,
         *span = (TimeSpan){span->to ? MIN(span->from, activity->begin) : activity->begin,
                            MAX(span->to, activity->end)};
     }
-    for (Ref location = 0; location < inquiry->layout->places.count; location++) {
+    for (Ref location = 0; location < search->layout->places.count; location++) {
         Ref rank = places[location].rank;
         if (places[location].thread != NO_REF && rank != NO_REF)
             vec_push(stretches, {location, {spans.at[rank].from, spans.at[rank].to, .factor = 0}});
     }
 }
 
-static bool suspect_idle_devices(const Inquiry *inquiry, GError **error)
+static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
 {
-    View *uncut = inquiry->scope->uncut;
+    View *uncut = search->scope->uncut;
     const Streams *streams = view_streams(uncut, error);
     const DeviceWork *work = streams ? view_device_work(uncut, error) : NULL;
     const IdleCauses *causes = work ? view_analysis(uncut, &device_idle_analysis, error) : NULL;
@@ -344,13 +345,13 @@ static bool suspect_idle_devices(const Inquiry *inquiry, GError **error)
               streams->devices.at[cause->key.a].rank);
         idle += (double)cause->ticks;
     }
-    if (idle <= inquiry->least)
+    if (idle <= search->least)
         return true;
     vec_sort(&blames, compare_blames);
-    Suspect *suspect = add_suspect(inquiry, FINDING_IDLE_DEVICE, blames.at, blames.at->where,
+    Suspect *suspect = add_suspect(search, FINDING_IDLE_DEVICE, blames.at, blames.at->where,
                                    (WhatIf){.kind = WHATIF_STRETCHES});
     suspect->finding.cost = idle;
-    hasten_hosts(inquiry, work, &suspect->stretches);
+    hasten_hosts(search, work, &suspect->stretches);
     return true;
 }
 
@@ -362,16 +363,16 @@ bool suspects_find(Suspects *suspects, View *view, double least, GError **error)
     const Profile *profile = iterations ? view_profile(delays->scope->uncut, error) : NULL;
     if (!profile)
         return false;
-    Inquiry inquiry = {
+    SuspectSearch search = {
         suspects, view, least, delays->scope, delays->states->layout, delays->states->routines,
         profile};
-    suspect_network(&inquiry, waits);
-    suspect_outliers(&inquiry, iterations);
-    suspect_uneven_work(&inquiry, delays);
-    suspect_synchronization(&inquiry, waits);
-    suspect_idle_threads(&inquiry, delays);
-    suspect_io(&inquiry);
-    return !view_has_streams(view) || suspect_idle_devices(&inquiry, error);
+    suspect_network(&search, waits);
+    suspect_outliers(&search, iterations);
+    suspect_uneven_work(&search, delays);
+    suspect_synchronization(&search, waits);
+    suspect_idle_threads(&search, delays);
+    suspect_io(&search);
+    return !view_has_streams(view) || suspect_idle_devices(&search, error);
 }
 
 void suspects_clear(Suspects *suspects)

@@ -26,7 +26,7 @@ static Batch *edit_at(Balancing *balancing, size_t index)
 
 static void note(const Balancing *balancing, Fault fault, uint64_t count, uint64_t time)
 {
-    faults_add(&balancing->state->findings, fault, count, balancing->cursor->location, time);
+    faults_add(&balancing->state->counts, fault, count, balancing->cursor->location, time);
 }
 
 static void drop(Balancing *balancing, size_t index, Fault fault)

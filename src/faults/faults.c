@@ -27,20 +27,20 @@ const FaultInfo fault_infos[FAULT_COUNT] = {
     [FAULT_EARLY_COLLECTIVE] = {"collectives that end before all begin", "sync, align", NULL},
 };
 
-void faults_add(FaultCounts *findings, Fault fault, uint64_t count, Ref location, uint64_t time)
+void faults_add(FaultCounts *counts, Fault fault, uint64_t count, Ref location, uint64_t time)
 {
-    FaultCount *finding = &findings->of[fault];
-    if (count && (!finding->count || time < finding->time ||
-                  (time == finding->time && location < finding->location))) {
-        finding->time = time;
-        finding->location = location;
+    FaultCount *known = &counts->of[fault];
+    if (count && (!known->count || time < known->time ||
+                  (time == known->time && location < known->location))) {
+        known->time = time;
+        known->location = location;
     }
-    finding->count += count;
+    known->count += count;
 }
 
-void faults_join(FaultCounts *findings, const FaultCounts *part)
+void faults_join(FaultCounts *counts, const FaultCounts *part)
 {
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
-        faults_add(findings, fault, part->of[fault].count, part->of[fault].location,
+        faults_add(counts, fault, part->of[fault].count, part->of[fault].location,
                    part->of[fault].time);
 }

@@ -54,6 +54,6 @@ typedef struct {
     FaultCount of[FAULT_COUNT];
 } FaultCounts;
 
-void faults_add(FaultCounts *findings, Fault fault, uint64_t count, Ref location, uint64_t time);
+void faults_add(FaultCounts *counts, Fault fault, uint64_t count, Ref location, uint64_t time);
 /* The result does not depend on the order of the parts. */
-void faults_join(FaultCounts *findings, const FaultCounts *part);
+void faults_join(FaultCounts *counts, const FaultCounts *part);

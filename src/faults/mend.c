@@ -1,24 +1,24 @@
 #include "faults/mend.h"
 
-static bool diagnose(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+static bool survey_faults(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Diagnosis *diagnosis = result;
+    FaultSurvey *survey = result;
     if (!view_analyse(view->input, ANALYSES(MENDING_ANALYSES), NULL, error))
         return false;
-    diagnosis->nesting = view_nesting(view->input, NULL);
-    return !diagnosis->nesting->has_operations ||
-           operation_faults_find(&diagnosis->operations, view->input,
+    survey->nesting = view_nesting(view->input, NULL);
+    return !survey->nesting->has_operations ||
+           operation_faults_find(&survey->operations, view->input,
                                  ((Repair *)view->data)->cut_short.at, error);
 }
 
-static void clear_diagnosis(void *diagnosis)
+static void clear_survey(void *survey)
 {
-    operation_faults_clear(&((Diagnosis *)diagnosis)->operations);
+    operation_faults_clear(&((FaultSurvey *)survey)->operations);
 }
 
-const Diagnosis *mending_diagnosis(View *view, GError **error)
+const FaultSurvey *mending_survey(View *view, GError **error)
 {
-    static const Memo memo = {sizeof(Diagnosis), diagnose, clear_diagnosis};
+    static const Memo memo = {sizeof(FaultSurvey), survey_faults, clear_survey};
     return view_memo(view, &memo, error);
 }
 
@@ -52,12 +52,12 @@ static Ref process_of(View *view, Ref location)
 /* The context is the Nesting; or NULL in a sound process, whose events pass unseen. */
 bool mending_open(Cursor *cursor, GError **error)
 {
-    const Diagnosis *diagnosis = mending_diagnosis(cursor->view, error);
+    const FaultSurvey *survey = mending_survey(cursor->view, error);
     Ref process = process_of(cursor->view, cursor->location);
-    if (!diagnosis || (!diagnosis->nesting->is_unbalanced.at[process] &&
-                       !diagnosis_mends_operations(diagnosis, process)))
-        return diagnosis != NULL;
-    cursor->context = (void *)diagnosis->nesting;
+    if (!survey ||
+        (!survey->nesting->is_unbalanced.at[process] && !survey_mends_operations(survey, process)))
+        return survey != NULL;
+    cursor->context = (void *)survey->nesting;
     return cut_prepare(((Repair *)cursor->view->data)->cut, cursor->location, error);
 }
 
@@ -90,33 +90,33 @@ bool mending_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 typedef struct {
     View *view;
     const Nesting *nesting;
-    FaultCounts *findings;
+    FaultCounts *counts;
     Lock lock;
-} Gathering;
+} FaultCounting;
 
-static bool gather_location(void *data, size_t location, GError **error)
+static bool count_location(void *data, size_t location, GError **error)
 {
-    Gathering *gathering = data;
-    if (!gathering->nesting->is_unbalanced.at[process_of(gathering->view, (Ref)location)])
+    FaultCounting *counting = data;
+    if (!counting->nesting->is_unbalanced.at[process_of(counting->view, (Ref)location)])
         return true;
-    g_autoptr(Cursor) cursor = cursor_open(gathering->view, (Ref)location, error);
+    g_autoptr(Cursor) cursor = cursor_open(counting->view, (Ref)location, error);
     g_auto(Batch) batch = {0};
     while (cursor && !cursor->ended)
         if (!cursor_next(cursor, &batch, WANT_ALL, error))
             return false;
     if (!cursor)
         return false;
-    HOLD(&gathering->lock);
-    faults_join(gathering->findings, &((const RepairState *)cursor->state)->findings);
+    HOLD(&counting->lock);
+    faults_join(counting->counts, &((const RepairState *)cursor->state)->counts);
     return true;
 }
 
-bool mending_findings(View *view, FaultCounts *findings, GError **error)
+bool mending_count_faults(View *view, FaultCounts *counts, GError **error)
 {
-    const Diagnosis *diagnosis = mending_diagnosis(view, error);
-    if (!diagnosis)
+    const FaultSurvey *survey = mending_survey(view, error);
+    if (!survey)
         return false;
-    faults_join(findings, &diagnosis->operations.found);
-    Gathering gathering = {view, diagnosis->nesting, .findings = findings};
-    return pool_for("faults", view_location_count(view), gather_location, &gathering, error);
+    faults_join(counts, &survey->operations.found);
+    FaultCounting counting = {view, survey->nesting, .counts = counts};
+    return pool_for("faults", view_location_count(view), count_location, &counting, error);
 }

@@ -26,5 +26,5 @@ bool mending_apply(Cursor *cursor, Batch *batch, GError **error);
         .visit = mending_visit, .open = mending_open, .apply = mending_apply, __VA_ARGS__          \
     }
 
-/* Adds the faults of such a view's input to `findings`. */
-bool mending_findings(View *view, FaultCounts *findings, GError **error);
+/* Adds the faults of such a view's input to `counts`. */
+bool mending_count_faults(View *view, FaultCounts *counts, GError **error);

@@ -25,14 +25,14 @@ void plan_clear(LocationPlan *plan)
 bool plan_process(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
 {
     Repair *repair = view->data;
-    const Diagnosis *diagnosis = mending_diagnosis(view, error);
-    if (!diagnosis)
+    const FaultSurvey *survey = mending_survey(view, error);
+    if (!survey)
         return false;
-    const Nesting *nesting = diagnosis->nesting;
-    RepairPlanning planning = {repair, &diagnosis->operations};
+    const Nesting *nesting = survey->nesting;
+    RepairPlanning planning = {repair, &survey->operations};
     OperationScan walk = {view->input, NULL, process, 0, UINT64_MAX, .visit = plan_operation,
                           &planning};
-    bool ok = (!diagnosis_mends_operations(diagnosis, process) || scan_operations(&walk, error)) &&
+    bool ok = (!survey_mends_operations(survey, process) || scan_operations(&walk, error)) &&
               (!nesting->is_unbalanced.at[process] || !nesting->has_tasks.at[process] ||
                plan_tasks(view, process, error));
     const LocationInfo *places = view_layout(view->input)->places.at;

@@ -39,13 +39,13 @@ static inline void plan_flag(Repair *repair, const EventRef *where, unsigned fla
 typedef struct {
     const Nesting *nesting;
     OperationFaults operations;
-} Diagnosis;
+} FaultSurvey;
 
-const Diagnosis *mending_diagnosis(View *view, GError **error);
+const FaultSurvey *mending_survey(View *view, GError **error);
 
-static inline bool diagnosis_mends_operations(const Diagnosis *diagnosis, Ref process)
+static inline bool survey_mends_operations(const FaultSurvey *survey, Ref process)
 {
-    const OperationFaults *operations = &diagnosis->operations;
+    const OperationFaults *operations = &survey->operations;
     return operations->processes.count && operations->processes.at[process].needs_mending;
 }
 
@@ -57,7 +57,7 @@ void plan_clear(LocationPlan *plan);
 /* balance.c */
 typedef struct {
     OpenScopes opens;
-    FaultCounts findings;
+    FaultCounts counts;
     CutPosition position;
     size_t flags, adopted; /* how much of the plan has been followed */
     uint64_t last_time;

@@ -4,19 +4,19 @@
 typedef struct {
     uint32_t slot;
     size_t depth;
-} Nesting;
+} LandmarkSearch;
 
-static void follow(const Batch *batch, const Bytes *chosen, Nesting *nesting, Landmark *call)
+static void follow(const Batch *batch, const Bytes *chosen, LandmarkSearch *search, Landmark *call)
 {
     batch_each (event, batch) {
-        if (!nesting->depth && event_enters(event) && chosen->at[event->slot]) {
+        if (!search->depth && event_enters(event) && chosen->at[event->slot]) {
             call->start = event->time;
-            nesting->slot = event->slot;
+            search->slot = event->slot;
         }
-        if (!event->slot || event->slot != nesting->slot)
+        if (!event->slot || event->slot != search->slot)
             continue;
-        nesting->depth += event_enters(event);
-        if (event_leaves(event) && !--nesting->depth) {
+        search->depth += event_enters(event);
+        if (event_leaves(event) && !--search->depth) {
             *call = (Landmark){call->start, event->time, true};
             return;
         }
@@ -28,14 +28,14 @@ bool landmark_find(View *view, Ref location, const Bytes *chosen, const _Atomic 
 {
     g_autoptr(Cursor) cursor = cursor_open(view, location, error);
     g_auto(Batch) batch = {0};
-    Nesting nesting = {0};
+    LandmarkSearch search = {0};
     while (cursor && !cursor->ended && !call->found) {
         /* The call is mostly near the start, so reads begin small. */
         if (!cursor_next(cursor, &batch, MAX(cursor->tally.events, BATCH_EVENTS), error))
             return false;
-        if (horizon && !nesting.depth && batch.events.count && batch.events.at[0].time > *horizon)
+        if (horizon && !search.depth && batch.events.count && batch.events.at[0].time > *horizon)
             break;
-        follow(&batch, chosen, &nesting, call);
+        follow(&batch, chosen, &search, call);
     }
     return cursor != NULL;
 }

@@ -11,7 +11,7 @@
 typedef struct {
     Indices order; /* by number: the region */
     Indices slots; /* by slot in the view: the slot in the streams */
-} Numbering;
+} RegionNumbering;
 
 /*
  * A stream pays for the distance between the numbers of the regions that it meets, and Score-P
@@ -37,7 +37,7 @@ static size_t precedence(const Defs *defs, Ref region)
 static bool number_regions(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                            GError **error G_GNUC_UNUSED)
 {
-    Numbering *numbering = result;
+    RegionNumbering *numbering = result;
     auto_vec Words sorted = {0};
     for (Ref region = 0; region < defs_count(view->defs, SPACE_REGION); region++)
         vec_push(&sorted, (uint64_t)precedence(view->defs, region) << 32 | region);
@@ -52,16 +52,16 @@ static bool number_regions(View *view, const Memo *memo G_GNUC_UNUSED, void *res
 
 static void clear_numbering(void *result)
 {
-    Numbering *numbering = result;
+    RegionNumbering *numbering = result;
     vec_free(&numbering->order);
     vec_free(&numbering->slots);
 }
 
-static const Memo numbering_memo = {sizeof(Numbering), number_regions, clear_numbering};
+static const Memo numbering_memo = {sizeof(RegionNumbering), number_regions, clear_numbering};
 
 static bool render_names(const Target *target, GString *text, GError **error)
 {
-    const Numbering *numbering = view_memo(target->view, &numbering_memo, error);
+    const RegionNumbering *numbering = view_memo(target->view, &numbering_memo, error);
     if (numbering)
         call_names_write(target->view->defs, &numbering->order, text);
     return numbering != NULL;
@@ -101,7 +101,7 @@ static bool next_batch(const Target *target, CallsState *state, bool *ended, GEr
 static bool write_stream(const Target *target, void *data, Bytes *out, bool *ended, GError **error)
 {
     CallsState *state = data;
-    const Numbering *numbering = view_memo(target->view, &numbering_memo, error);
+    const RegionNumbering *numbering = view_memo(target->view, &numbering_memo, error);
     if (!numbering || !next_batch(target, state, ended, error))
         return false;
     call_stream_write(&state->stream, &state->batch, numbering->slots.at, *ended, out);

@@ -15,7 +15,7 @@
 enum { DAMAGES_SHOWN = 10 };
 
 typedef struct {
-    FaultCounts findings;
+    FaultCounts counts;
     GPtrArray *damages; /* see find_damage */
     uint64_t start, skew;
     struct {
@@ -23,13 +23,13 @@ typedef struct {
     } kinds[EV_LIMIT]; /* the records, and how many fewer `repair` leaves; see weigh_losses */
 } Checkup;
 
-static void check_definitions(const View *view, FaultCounts *findings)
+static void check_definitions(const View *view, FaultCounts *counts)
 {
     while (view->input)
         view = view->input;
     if (otf2_archive(view))
-        faults_add(findings, FAULT_DANGLING, otf2_archive(view)->dangling, NO_REF, 0);
-    faults_add(findings, FAULT_STRAY_TIME, chrome_lost_times(view), NO_REF, 0);
+        faults_add(counts, FAULT_DANGLING, otf2_archive(view)->dangling, NO_REF, 0);
+    faults_add(counts, FAULT_STRAY_TIME, chrome_lost_times(view), NO_REF, 0);
 }
 
 /* In a view that can be read, time never runs backwards: so a stray is a first or last event. */
@@ -39,7 +39,7 @@ static bool check_times(View *readable, Checkup *checkup, GError **error)
     if (!timing && !error_is(*error, ERROR_DAMAGED))
         return false;
     g_clear_error(error);
-    if (timing && !checkup->findings.of[FAULT_DAMAGED_FILE].count &&
+    if (timing && !checkup->counts.of[FAULT_DAMAGED_FILE].count &&
         !strays_can_lie_in(timing->start, timing->end)) {
         checkup->start = timing->start;
         return true;
@@ -50,20 +50,18 @@ static bool check_times(View *readable, Checkup *checkup, GError **error)
     uint64_t start = UINT64_MAX;
     for (Ref location = 0; location < locations->count; location++) {
         const Strays *strays = &locations->at[location];
-        faults_add(&checkup->findings, FAULT_STRAY_TIME, strays->has_strays, location,
-                   strays->near);
+        faults_add(&checkup->counts, FAULT_STRAY_TIME, strays->has_strays, location, strays->near);
         start = strays->has_events ? MIN(start, strays->first) : start;
     }
     /* Times count from the view's clock, unless damage hides that or a stray has set it. */
-    checkup->start =
-        timing && !checkup->findings.of[FAULT_STRAY_TIME].count ? timing->start : start;
+    checkup->start = timing && !checkup->counts.of[FAULT_STRAY_TIME].count ? timing->start : start;
     return true;
 }
 
 /* Dropping half operations can take most of a trace's messages, which users should know first. */
 static bool weigh_losses(View *repaired, Checkup *checkup, GError **error)
 {
-    const FaultCount *of = checkup->findings.of;
+    const FaultCount *of = checkup->counts.of;
     if (!of[FAULT_LONE_SEND].count && !of[FAULT_LONE_RECEIVE].count && !of[FAULT_NO_PEER].count &&
         !of[FAULT_LONE_REQUEST].count && !of[FAULT_PARTIAL_COLLECTIVE].count)
         return true;
@@ -86,14 +84,14 @@ static bool check_wholeness(View *readable, Checkup *checkup, GError **error)
     for (Ref location = 0; location < checkup->damages->len; location++)
         vec_push(&cut_short, checkup->damages->pdata[location] != NULL);
     mending_prepare(mended, cut_short);
-    return mending_findings(mended, &checkup->findings, error) &&
+    return mending_count_faults(mended, &checkup->counts, error) &&
            weigh_losses(mended, checkup, error);
 }
 
 static void add_skew(Checkup *checkup, const CommModel *model, Fault fault, const Skew *skew)
 {
     if (skew->count)
-        faults_add(&checkup->findings, fault, skew->count, skew->first.location,
+        faults_add(&checkup->counts, fault, skew->count, skew->first.location,
                    comm_at(model, skew->first)->time);
 }
 
@@ -124,7 +122,7 @@ static const TableClass losses = {
 static void add_faults(Report *report, const Checkup *checkup)
 {
     for (Fault fault = 0; fault < FAULT_COUNT; fault++) {
-        const FaultCount *found = &checkup->findings.of[fault];
+        const FaultCount *found = &checkup->counts.of[fault];
         bool is_placed = found->location != NO_REF;
         if (found->count)
             report_row(report, &faults, TEXT(fault_infos[fault].what), NUMBER(found->count),
@@ -158,10 +156,10 @@ static void add_losses(Report *report, const Checkup *checkup)
             report_row(report, &losses, TEXT(event_kinds[kind].schema.name), NUMBER(before),
                        NUMBER(lost), cell_ratio(lost, before));
     }
-    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->findings.of[FAULT_LONE_SEND].count)
+    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->counts.of[FAULT_LONE_SEND].count)
         report_note(report, "A receive request names its sender only when it completes, so the "
                             "send to one that never does goes too.");
-    if (checkup->findings.of[FAULT_UNRECORDED_RECEIVE].count)
+    if (checkup->counts.of[FAULT_UNRECORDED_RECEIVE].count)
         report_note(report, "The producer leaves out receives or their completions, as EZTrace "
                             "does. Its sends cannot be matched, and repair keeps them.");
 }
@@ -191,7 +189,7 @@ static bool build(Report *report, View *view, GError **error)
     g_autoptr(View) lenient = lenient_view_new(view);
     g_autoptr(GPtrArray) damages = g_ptr_array_new_with_free_func(g_free);
     Checkup checkup = {.damages = damages};
-    check_definitions(view, &checkup.findings);
+    check_definitions(view, &checkup.counts);
     const Tallies *tallies =
         reports_analyse(view, report->class->analyses, error) ? view_tallies(view, error) : NULL;
     if (!tallies && !error_is(*error, ERROR_DAMAGED))
@@ -199,16 +197,16 @@ static bool build(Report *report, View *view, GError **error)
     g_clear_error(error);
     g_ptr_array_set_size(damages, (int)view_location_count(view));
     if ((!tallies || tallies->has_undefined) &&
-        (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error)))
+        (!view_define(lenient, error) || !find_damage(lenient, &checkup.counts, damages, error)))
         return false;
     /* Where nothing is damaged, the analyses are those that other reports use. */
-    View *readable = checkup.findings.of[FAULT_DAMAGED_FILE].count ? lenient : view;
+    View *readable = checkup.counts.of[FAULT_DAMAGED_FILE].count ? lenient : view;
     if (!check_times(readable, &checkup, error) || !check_wholeness(readable, &checkup, error) ||
         !check_clocks(readable, &checkup, error))
         return false;
     add_faults(report, &checkup);
     add_losses(report, &checkup);
-    if (checkup.findings.of[FAULT_DAMAGED_FILE].count)
+    if (checkup.counts.of[FAULT_DAMAGED_FILE].count)
         add_damages(report, damages);
     return true;
 }

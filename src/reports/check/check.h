@@ -11,4 +11,4 @@ View *lenient_view_new(View *input);
  * Finds what only reading shows: damage, and undefined references. `damages` has an entry for
  * each location, which gets its error's message.
  */
-bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error);
+bool find_damage(View *lenient, FaultCounts *counts, GPtrArray *damages, GError **error);

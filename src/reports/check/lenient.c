@@ -82,7 +82,7 @@ static bool locate(View *view, Ref location, Fault fault, uint64_t clean, uint64
 
 typedef struct {
     View *view;
-    FaultCounts *findings;
+    FaultCounts *counts;
     GPtrArray *damages;
     Lock lock;
 } DamageSearch;
@@ -113,12 +113,12 @@ static bool search_location(void *data, size_t location, GError **error)
         faults_add(&own, fault, count, (Ref)location, time);
     }
     HOLD(&search->lock);
-    faults_join(search->findings, &own);
+    faults_join(search->counts, &own);
     return true;
 }
 
-bool find_damage(View *lenient, FaultCounts *findings, GPtrArray *damages, GError **error)
+bool find_damage(View *lenient, FaultCounts *counts, GPtrArray *damages, GError **error)
 {
-    DamageSearch search = {lenient, findings, .damages = damages};
+    DamageSearch search = {lenient, counts, .damages = damages};
     return pool_for("damage", damages->len, search_location, &search, error);
 }

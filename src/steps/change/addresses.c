@@ -137,11 +137,11 @@ static void find_addresses(const AddressBook *book, Batch *batch, Addresses *fou
 typedef struct {
     const AddressBook *book;
     Table numbers;
-} Numbering;
+} AddressNumbering;
 
 static bool number_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    Numbering *numbering = data;
+    AddressNumbering *numbering = data;
     auto_vec Addresses found = {0};
     find_addresses(numbering->book, batch, &found);
     vec_each (address, &found)
@@ -158,7 +158,7 @@ static bool search_location(void *data, size_t location, GError **error)
 {
     const AddressSearch *search = data;
     Words *list = &search->lists.at[location];
-    Numbering own = {.book = search->book};
+    AddressNumbering own = {.book = search->book};
     bool ok = cursor_run(search->book->input, (Ref)location, number_batch, &own, error);
     vec_pad(list, own.numbers.count);
     table_each (entry, &own.numbers)

@@ -77,13 +77,13 @@ static bool define(View *view, GError **error G_GNUC_UNUSED)
 
 static bool explain(View *view, GString *text, GError **error)
 {
-    FaultCounts findings = {0};
-    if (!mending_findings(view, &findings, error))
+    FaultCounts counts = {0};
+    if (!mending_count_faults(view, &counts, error))
         return false;
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
-        if (findings.of[fault].count)
+        if (counts.of[fault].count)
             g_string_append_printf(text, "%s: %s %s\n", fault_infos[fault].what,
-                                   show_count(findings.of[fault].count).text,
+                                   show_count(counts.of[fault].count).text,
                                    fault_infos[fault].action);
     return true;
 }
