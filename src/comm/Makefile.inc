@@ -1,5 +1,7 @@
 libfroomfs_a_SOURCES += \
 	src/comm/build.h \
+	src/comm/call_class.c \
+	src/comm/call_class.h \
 	src/comm/critical_path.c \
 	src/comm/critical_path.h \
 	src/comm/delays.c \
