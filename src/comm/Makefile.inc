@@ -4,6 +4,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/call_class.h \
 	src/comm/critical_path.c \
 	src/comm/critical_path.h \
+	src/comm/delay_order.c \
+	src/comm/delay_order.h \
 	src/comm/delays.c \
 	src/comm/delays.h \
 	src/comm/dependency.c \
