@@ -19,6 +19,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/filterable.h \
 	src/analysis/imbalance.c \
 	src/analysis/imbalance.h \
+	src/analysis/location_order.c \
+	src/analysis/location_order.h \
 	src/analysis/main_loop.c \
 	src/analysis/main_loop.h \
 	src/analysis/median.c \

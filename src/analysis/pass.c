@@ -1,11 +1,7 @@
 #include "analysis/pass.h"
 
+#include "analysis/location_order.h"
 #include "trace/unwind.h"
-
-#include <otf2/otf2.h>
-
-/* A location's stage says when in its rank it is read. Nested teams take a stage for each level. */
-enum { STAGE_FIRST_THREAD, STAGE_OTHER_THREAD, STAGE_DEEPEST_TEAM = 7, STAGE_NO_THREAD };
 
 /* A large location is decoded so many batches ahead of its analyses, if a thread is free for it. */
 enum { BATCHES_AHEAD = 64 };
@@ -40,9 +36,7 @@ struct AnalysisPass {
     View *view;
     const Routines *routines;
     const AnalysisResults *results;
-    Bytes stages;      /* by location */
-    Indices locations; /* by rank and stage */
-    Indices places;    /* by location: its place in its rank */
+    LocationOrder order;
     VEC(AnalysisRank) ranks;
     VEC(Bytes) saved; /* in a team: the states of each rank */
 
@@ -67,11 +61,11 @@ const void *analysis_earlier_state(const AnalysisInput *input, Ref location)
 {
     const AnalysisRank *rank = input->rank;
     const AnalysisPass *pass = rank->pass;
-    if (location >= pass->places.count)
+    if (location >= pass->order.places.count)
         return NULL;
-    size_t place = pass->places.at[location];
+    size_t place = pass->order.places.at[location];
     bool is_earlier = place < rank->count && rank->locations[place] == location &&
-                      pass->stages.at[location] < pass->stages.at[input->location];
+                      pass->order.stages.at[location] < pass->order.stages.at[input->location];
     return is_earlier ? state_at(rank, input->place, place) : NULL;
 }
 
@@ -280,7 +274,7 @@ static void free_states(AnalysisRank *rank)
 static bool read_rank(AnalysisRank *rank, GError **error)
 {
     const AnalysisPass *pass = rank->pass;
-    const uint8_t *stages = pass->stages.at;
+    const uint8_t *stages = pass->order.stages.at;
     make_states(rank);
     for (size_t first = 0, end = 0; first < rank->count; first = end) {
         while (end < rank->count && stages[rank->locations[end]] == stages[rank->locations[first]])
@@ -383,47 +377,15 @@ static bool read_in_team(AnalysisPass *pass, GError **error)
     return ok;
 }
 
-/* The order of the locations. */
-
-static void find_stages(AnalysisPass *pass, const Layout *layout)
-{
-    const Defs *defs = pass->view->defs;
-    vec_each (place, &layout->places)
-        vec_push(&pass->stages, place->thread == NO_REF ? STAGE_NO_THREAD
-                                : place->thread         ? STAGE_OTHER_THREAD
-                                                        : STAGE_FIRST_THREAD);
-    for (Ref comm = 0; comm < defs_count(defs, SPACE_COMM); comm++) {
-        Ref master = layout_team_master(layout, comm);
-        const Def *team = master == NO_REF ? NULL : layout_peer_group(layout, comm, master);
-        for (size_t i = 1; team && i < team->count - GROUP_MEMBERS; i++) {
-            uint8_t *stage = &pass->stages.at[layout_member(layout, team, i)];
-            if (*stage != STAGE_FIRST_THREAD)
-                *stage = MAX(*stage, MIN(pass->stages.at[master] + 1, STAGE_DEEPEST_TEAM));
-        }
-    }
-}
-
 static void list_ranks(AnalysisPass *pass)
 {
-    enum { LOCATION_BITS = 24, STAGE_BITS = 4 };
-    G_STATIC_ASSERT(MAX_LOCATIONS <= 1 << LOCATION_BITS);
     const Layout *layout = view_layout(pass->view);
-    auto_vec Words order = {0};
-    find_stages(pass, layout);
-    for (Ref location = 0; location < layout->places.count; location++) {
-        uint64_t rank = layout->places.at[location].rank;
-        vec_push(&order,
-                 (rank << STAGE_BITS | pass->stages.at[location]) << LOCATION_BITS | location);
-    }
-    vec_sort(&order, compare_words);
-    vec_pad(&pass->places, order.count);
-    vec_pad(&pass->locations, order.count);
-    for (size_t i = 0; i < order.count; i++) {
-        Ref location = pass->locations.at[i] = order.at[i] % (1 << LOCATION_BITS);
-        Ref rank = layout->places.at[location].rank;
-        if (!i || rank == NO_REF || rank != vec_last(&pass->ranks)->rank)
-            vec_push(&pass->ranks, {pass, rank, .locations = &pass->locations.at[i]});
-        pass->places.at[location] = (Ref)vec_last(&pass->ranks)->count++;
+    location_order_find(&pass->order, layout);
+    vec_each (location, &pass->order.locations) {
+        if (!pass->order.places.at[*location])
+            vec_push(&pass->ranks,
+                     {pass, layout->places.at[*location].rank, .locations = location});
+        vec_last(&pass->ranks)->count++;
     }
 }
 
@@ -435,9 +397,7 @@ static void clear_pass(AnalysisPass *pass)
         free_states(rank);
     vec_free(&pass->ranks);
     vec_free(&pass->spent);
-    vec_free(&pass->stages);
-    vec_free(&pass->locations);
-    vec_free(&pass->places);
+    location_order_clear(&pass->order);
 }
 
 bool analysis_pass(View *view, const AnalysisResults *results, GError **error)
