@@ -100,7 +100,6 @@ typedef struct {
     void (*render_text)(const Report *report, GString *text);
 } ReportClass;
 
-#define ANALYSES(...) ((const Analysis *const[]){__VA_ARGS__, NULL})
 #define TABLES(...) ((const TableClass *const[]){__VA_ARGS__, NULL})
 
 /* A cell as it is kept: its type tells which. */
@@ -197,3 +196,5 @@ static inline Shown show_ticks(const View *view, double ticks)
 
 /* Warns if steps have removed calls, whose time then looks like that of the calls around them. */
 void report_warn_of_removed_calls(Report *report);
+/* Warns if `figures`, which come from a replay, cover times that the view leaves out. */
+void report_warn_of_gaps(Report *report, const Scope *scope, const char *figures);

@@ -74,9 +74,9 @@ static MpiTime add_mpi_time(Report *report, const Waits *waits, const Profile *p
     vec_pad(&waited, waits->routines->all.count);
     vec_pad(&in_wait_calls, waited.count);
     vec_each (row, &waits->paths) {
-        uint32_t routine = waits->model->paths.all.at[row->key.a >> 32].routine;
+        uint32_t routine = path_waits_routine(waits, row);
         waited.at[routine] += row->total.ticks;
-        if (has_wait_calls(waits->routines, profile, (uint32_t)row->key.a))
+        if (has_wait_calls(waits->routines, profile, path_waits_cause(row)))
             in_wait_calls.at[routine] += row->total.ticks;
     }
     vec_each (routine, &profile->order) {
@@ -126,6 +126,7 @@ static void add_paths(Report *report, const Waits *waits)
     report->free_owned = free_paths;
     call_paths_import_joined(report->owned, &waits->model->paths, waits->routines, &numbers);
     vec_each (row, &waits->paths) {
+<<<<<<< HEAD
         uint64_t path = numbers.at[row->key.a >> 32];
         wait_total_add(&keyed_row(&joined, {path << 32 | (uint32_t)row->key.a, row->key.b})->total,
                        row->total);
@@ -134,6 +135,10 @@ static void add_paths(Report *report, const Waits *waits)
     WaitTotal sum = {0};
     vec_each (row, &joined.rows) {
         Cell path = NUMBER(row->key.a >> 32), cause = TEXT(wait_causes[(uint32_t)row->key.a].name);
+=======
+        Cell path = NUMBER(path_waits_path(row)),
+             cause = TEXT(wait_causes[path_waits_cause(row)].name);
+>>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
         report_row(report, &paths, path, cell_ref((Ref)row->key.b), cause, TICKS(row->total.ticks),
                    NUMBER(row->total.count), TICKS(row->total.longest));
         wait_total_add(&sum, row->total);
