@@ -13,36 +13,6 @@
 /* In ticks. What is passed on fades away, and less than this is dropped. */
 static const double LEAST_PASSED_ON = 1e-6;
 
-<<<<<<< HEAD
-typedef struct {
-    double waiting, idle_workers;
-} Inherited;
-
-typedef struct {
-    size_t left;              /* its states that are not shared out yet */
-    VEC(Inherited) pending;   /* for those, from the last backwards */
-    size_t block, last_block; /* of its log: where it is, and the furthest that has been read */
-    uint64_t blocks_read;
-    uint32_t in_batch; /* its place + 1 */
-} DelayLocation;
-
-typedef struct {
-    uint64_t to;
-    size_t index;
-    Ref location;
-} NextState;
-
-/* A state that is being shared out. */
-typedef struct {
-    const WaitState *state;
-    Ref location, source;
-    uint64_t since; /* the start of its interval */
-    uint32_t depth; /* 1 + that of its source's state in the batch */
-    bool is_estimated;
-} DelayedState;
-
-=======
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
 /* What the states of one interval charge to a path of their source. */
 typedef struct {
     /* Of those that have time in the path themselves: their factors, and their charges. */
@@ -261,18 +231,6 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
     DelaySurvey *survey = data;
     Delays *delays = survey->delays;
     uint64_t after = MAX(part ? survey->ends[part - 1] : 0, delays->scope->from);
-<<<<<<< HEAD
-    g_auto(DelayRun) run = {delays->scope,
-                            delays->states,
-                            costs,
-                            &survey->chains[part],
-                            after,
-                            .reach = UINT64_MAX,
-                            .reader.logs = delays->states->logs};
-    prepare(&run, survey->ends[part]);
-    for (size_t visited = 0;
-         run.heap.count && (run.heap.at->to > after || run.heap.at->to >= run.reach);) {
-=======
     g_auto(DelayRun) run = {delays->scope,
                             delays->states,
                             costs,
@@ -284,7 +242,6 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
     delay_order_begin(&run.order, run.states, survey->ends[part]);
     for (size_t visited = 0; run.order.heap.count && (run.order.heap.at->to > after ||
                                                       run.order.heap.at->to >= run.reach);) {
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
         charge_batch(&run);
         for (size_t i = 0; i < run.order.batch.count; i++)
             if (!wait_states_pace(run.states, &visited, error))
@@ -340,13 +297,8 @@ static bool compute_delays(View *view, const Memo *memo G_GNUC_UNUSED, void *res
         return false;
     DelaySurvey survey = {.delays = delays};
     divide_run(delays->states, survey.ends);
-<<<<<<< HEAD
-    list_ranks(delays, view);
     bool ok = path_costs_collect(&delays->costs, delays->states->routines, "causes", charge_part,
                                  &survey, error);
-=======
-    bool ok = path_costs_collect(&delays->costs, "causes", charge_part, &survey, error);
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
     if (ok)
         list_chains(delays, survey.chains);
     for (size_t part = 0; part < COST_PARTS; part++)

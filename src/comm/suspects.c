@@ -60,12 +60,8 @@ static Suspect *add_suspect(const SuspectSearch *search, FindingKind kind, const
 {
     vec_push(search->suspects,
              {{kind, blamed->routine, OUTSIDE, rank, .cost = blamed->ticks}, .remedy = remedy});
-<<<<<<< HEAD
-    Suspect *suspect = vec_last(inquiry->suspects);
-    const Routines *routines = inquiry->routines;
-=======
     Suspect *suspect = vec_last(search->suspects);
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
+    const Routines *routines = search->routines;
     vec_push(&suspect->routines, blamed->routine);
     if (routines->any_step && blamed->routine == routines->any_step)
         for (uint32_t routine = 0; routine < routines->all.count; routine++)
@@ -147,16 +143,10 @@ static void suspect_uneven_work(const SuspectSearch *search, const Delays *delay
     blame_callers(search, delays, &blames);
     keep_worst(search, &blames, MOST_OF_A_KIND);
     vec_each (blamed, &blames) {
-<<<<<<< HEAD
-        Ref rank = find_culprit(inquiry, delays, blamed->routine);
-        if (blamed->routine == inquiry->routines->any_step ||
-            inquiry->profile->routines.at[blamed->routine].by_location.count > 1)
-            add_suspect(inquiry, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
-=======
         Ref rank = find_culprit(search, delays, blamed->routine);
-        if (search->profile->routines.at[blamed->routine].by_location.count > 1)
+        if (blamed->routine == search->routines->any_step ||
+            search->profile->routines.at[blamed->routine].by_location.count > 1)
             add_suspect(search, FINDING_IMBALANCE, blamed, rank, (WhatIf){.kind = WHATIF_BALANCE});
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
         else if (ranks > 1)
             add_suspect(search, FINDING_SERIAL_WORK, blamed, rank,
                         (WhatIf){WHATIF_SCALE, .factor = 1 / ranks});

@@ -126,19 +126,15 @@ static void add_paths(Report *report, const Waits *waits)
     report->free_owned = free_paths;
     call_paths_import_joined(report->owned, &waits->model->paths, waits->routines, &numbers);
     vec_each (row, &waits->paths) {
-<<<<<<< HEAD
-        uint64_t path = numbers.at[row->key.a >> 32];
-        wait_total_add(&keyed_row(&joined, {path << 32 | (uint32_t)row->key.a, row->key.b})->total,
+        uint64_t path = numbers.at[path_waits_path(row)];
+        wait_total_add(&keyed_row(&joined, {path << 32 | path_waits_cause(row), row->key.b})->total,
                        row->total);
     }
     keyed_sort(&joined);
     WaitTotal sum = {0};
     vec_each (row, &joined.rows) {
-        Cell path = NUMBER(row->key.a >> 32), cause = TEXT(wait_causes[(uint32_t)row->key.a].name);
-=======
         Cell path = NUMBER(path_waits_path(row)),
              cause = TEXT(wait_causes[path_waits_cause(row)].name);
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
         report_row(report, &paths, path, cell_ref((Ref)row->key.b), cause, TICKS(row->total.ticks),
                    NUMBER(row->total.count), TICKS(row->total.longest));
         wait_total_add(&sum, row->total);

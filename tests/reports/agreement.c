@@ -21,9 +21,12 @@ static void add_cost(GHashTable *costs, const char *region, double calls, double
 static GHashTable *costs_of_report(const char *source, const char *path, const char *table)
 {
     GHashTable *costs = costs_new();
-    for (Json *const *row = report_table(read_report(source, path), table); *row; row++)
-        add_cost(costs, cell_text(*row, "region"), cell_number(*row, "calls"),
+    for (Json *const *row = report_table(read_report(source, path), table); *row; row++) {
+        /* A Chrome source marks the copy that a stream has of a host's region. */
+        g_auto(GStrv) name = g_strsplit(cell_text(*row, "region"), " (GPU)", 2);
+        add_cost(costs, name[0] ? name[0] : "", cell_number(*row, "calls"),
                  cell_number(*row, "exclusive_s"));
+    }
     return costs;
 }
 

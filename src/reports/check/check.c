@@ -196,13 +196,8 @@ static bool build(Report *report, View *view, GError **error)
         return false;
     g_clear_error(error);
     g_ptr_array_set_size(damages, (int)view_location_count(view));
-<<<<<<< HEAD
     if ((!tallies || tallies->has_undefined || tallies->has_unknown) &&
-        (!view_define(lenient, error) || !find_damage(lenient, &checkup.findings, damages, error)))
-=======
-    if ((!tallies || tallies->has_undefined) &&
         (!view_define(lenient, error) || !find_damage(lenient, &checkup.counts, damages, error)))
->>>>>>> 1bb37308c2a717cd075b694ca027eae984d08535
         return false;
     /* Where nothing is damaged, the analyses are those that other reports use. */
     View *readable = checkup.counts.of[FAULT_DAMAGED_FILE].count ? lenient : view;
