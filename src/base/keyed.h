@@ -14,7 +14,7 @@
     ({                                                                                             \
         Key key_ = __VA_ARGS__;                                                                    \
         size_t place_ = table_get(&(keyed)->index, key_);                                          \
-        if (UNLIKELY(!place_)) {                                                                   \
+        if (UNLIKELY(place_ - 1 >= (keyed)->rows.count)) {                                         \
             vec_push(&(keyed)->rows, {.key = key_});                                               \
             table_set(&(keyed)->index, key_, place_ = (keyed)->rows.count);                        \
         }                                                                                          \

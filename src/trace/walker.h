@@ -184,7 +184,7 @@ INLINED size_t walker_run_nested(CallStack *stack, size_t size, const Batch *bat
     }
     uint64_t time = stack->time;
     do {
-        stop = event + MIN(last - event, STRIDE);
+        stop = last - event > STRIDE ? event + STRIDE : last;
         uint8_t *top = vec_reserve(&stack->frames, (size_t)(stop - event) * size) - size;
         const uint8_t *base = stack->frames.at + stack->base;
         for (; event < stop; event++) {
