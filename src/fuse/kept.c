@@ -198,13 +198,28 @@ static void move_contents(const char *from, const char *to)
     }
 }
 
+static int back_up(KeptInode *inode)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *content = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(inode->path, &content, &size, &error) ||
+        (size && !g_file_set_contents(inode->backup, content, (gssize)size, &error)))
+        return errno_for(error);
+    if (size)
+        inode->undo = UNDO_TRUNCATION;
+    return 0;
+}
+
 int kept_rename(const Place *from, const Place *to)
 {
     HOLD(&lock);
     g_autofree char *old_path = path_of(from), *new_path = path_of(to);
     if (g_str_equal(old_path, new_path))
         return 0;
-    int code = displace(new_path, old_path);
+    KeptInode *replaced = find_path(new_path);
+    int code = replaced && replaced->backup && S_ISREG(replaced->type) ? back_up(replaced) : 0;
+    code = code ? code : displace(new_path, old_path);
     KeptInode *inode = code ? NULL : find_path(old_path);
     if (inode && S_ISDIR(inode->type))
         move_contents(old_path, new_path);
@@ -218,19 +233,6 @@ int kept_stat(fuse_ino_t number, struct stat *status)
     HOLD(&lock);
     int descriptor = open_inode(find(number), O_PATH);
     return finish(descriptor, descriptor >= 0 && fstat(descriptor, status) == 0);
-}
-
-static int back_up(KeptInode *inode)
-{
-    g_autoptr(GError) error = NULL;
-    g_autofree char *content = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(inode->path, &content, &size, &error) ||
-        (size && !g_file_set_contents(inode->backup, content, (gssize)size, &error)))
-        return errno_for(error);
-    if (size)
-        inode->undo = UNDO_TRUNCATION;
-    return 0;
 }
 
 static struct timespec time_to_set(struct timespec time, int which, int flag, int now_flag)

@@ -43,6 +43,17 @@ static void add_marker(const char *text)
                    text, text, text));
 }
 
+TEST_EACH(the_markers_before_a_rewrite_are_kept, can_mount() * 2)
+{
+    const char *old = "cat \"$XDG_STATE_HOME\"/froomfs/v1/*/traces.marker.old";
+    assert_succeeds(froomfs(source_of_kind(i, false), "mnt"));
+    in_view("echo first >traces.marker; echo second >traces.marker");
+    assert_text(in_view(old), "first\n");
+    in_view("echo third >new; mv new traces.marker");
+    assert_text(in_view(old), "second\n");
+    assert_text(in_view("cat traces.marker"), "third\n");
+}
+
 TEST_EACH(a_marker_is_there_after_a_remount, can_mount() * 4)
 {
     bool had_markers = i / 2;
