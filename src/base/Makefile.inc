@@ -12,6 +12,7 @@ libfroomfs_a_SOURCES += \
 	src/base/lock.h \
 	src/base/memory.c \
 	src/base/memory.h \
+	src/base/path.h \
 	src/base/pool.c \
 	src/base/pool.h \
 	src/base/readahead.c \

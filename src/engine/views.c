@@ -1,5 +1,6 @@
 #include "engine/views.h"
 
+#include "base/path.h"
 #include "base/recent.h"
 #include "engine/budget.h"
 
@@ -25,25 +26,20 @@ struct Views {
     uint64_t made;
 };
 
-/* Is the chain with the key `start` that with the key `whole`, or a beginning of it? */
-static bool leads_to(const char *start, const char *whole)
-{
-    return g_str_has_prefix(whole, start) && strchr("/", whole[strlen(start)]);
-}
-
 /* A path is looked up step by step, so a chain and its beginnings count as one. */
 static void follow(Views *views, const char *key, bool was_made)
 {
     FollowedChain chain = {0};
     for (size_t i = views->followed.count; !chain.key && i--;) {
-        if (leads_to(key, views->followed.at[i].key)) {
+        if (path_is_within(views->followed.at[i].key, key)) {
             chain = views->followed.at[i];
             chain.came_back |= was_made;
             vec_remove(&views->followed, i, 1);
         }
     }
     if (!chain.key) {
-        bool goes_on = views->followed.count && leads_to(vec_last(&views->followed)->key, key);
+        bool goes_on =
+            views->followed.count && path_is_within(key, vec_last(&views->followed)->key);
         if (goes_on || views->followed.count == FOLLOWED_CHAINS) {
             size_t replaced = goes_on ? views->followed.count - 1 : 0;
             g_free(views->followed.at[replaced].key);
@@ -60,7 +56,8 @@ static bool is_idle(const char *key, void *view, void *data)
     if (view_is_shared(view))
         return false;
     vec_each (chain, &views->followed)
-        if ((chain->came_back || chain == vec_last(&views->followed)) && leads_to(key, chain->key))
+        if ((chain->came_back || chain == vec_last(&views->followed)) &&
+            path_is_within(chain->key, key))
             return false;
     return true;
 }

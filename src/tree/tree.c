@@ -1,4 +1,5 @@
 /* The tree's shared state: its inputs, its vocabulary and the log of errors. */
+#include "base/path.h"
 #include "base/text.h"
 #include "outputs/archive.h"
 #include "reports/registry.h"
@@ -108,11 +109,6 @@ Catalog *tree_catalog(Tree *tree)
     return catalog;
 }
 
-static bool is_within(const char *path, const char *folder)
-{
-    return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
-}
-
 static void add_paths(GPtrArray *paths, const Input *input)
 {
     static const char *const siblings[] = {".def", ".marker", ""};
@@ -133,7 +129,7 @@ GPtrArray *tree_private_paths(Tree *tree)
     const char *shipped = folders[g_strv_length((char **)folders) - 1];
     g_autoptr(Catalog) catalog = catalog_scan(folders, name_is_taken);
     vec_each (view, &catalog->views)
-        if (!is_within(view->path, shipped))
+        if (!path_is_within(view->path, shipped))
             g_ptr_array_add(paths, g_strdup(view->path));
     return paths;
 }
@@ -154,12 +150,12 @@ bool tree_reads_folder(const Tree *tree, const char *folder)
     g_autofree char *parent = g_path_get_dirname(folder);
     for (char *const *views = tree->vocabulary.view_folders; *views; views++) {
         g_autofree char *path = resolve(*views);
-        if (is_within(path, folder) || g_str_equal(parent, path))
+        if (path_is_within(path, folder) || g_str_equal(parent, path))
             return true;
     }
     g_autofree char *layout = tree->keep ? g_build_filename(tree->keep, KEEP_VERSION, NULL) : NULL;
     g_autofree char *kept = layout ? resolve(layout) : NULL;
-    return kept && (is_within(kept, folder) || is_within(folder, kept));
+    return kept && (path_is_within(kept, folder) || path_is_within(folder, kept));
 }
 
 bool node_holds_reports(const Node *node)
