@@ -60,9 +60,9 @@ static bool predict_gains(View *view, Suspects *suspects, Findings *findings, GE
 static int compare_gains(const void *a, const void *b)
 {
     const Finding *left = &((const Suspect *)a)->finding, *right = &((const Suspect *)b)->finding;
-    return left->gain != right->gain   ? (left->gain < right->gain ? 1 : -1)
-           : left->kind != right->kind ? (int)left->kind - (int)right->kind
-                                       : (int)left->routine - (int)right->routine;
+    return left->gain != right->gain   ? ORDER(right->gain, left->gain)
+           : left->kind != right->kind ? ORDER(left->kind, right->kind)
+                                       : ORDER(left->routine, right->routine);
 }
 
 /* A chain can hide uneven work, which then gains only once the chain is mended. */
@@ -175,7 +175,7 @@ static void find_place(const Iterations *iterations, TimeSpan view, Finding *fin
 static int compare_costs(const void *a, const void *b)
 {
     const Finding *left = a, *right = b;
-    return (left->cost < right->cost) - (left->cost > right->cost);
+    return ORDER(right->cost, left->cost);
 }
 
 static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *result,

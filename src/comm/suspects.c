@@ -45,8 +45,8 @@ static void blame(Blames *blames, uint32_t routine, double ticks, uint32_t where
 static int compare_blames(const void *a, const void *b)
 {
     const Blame *left = a, *right = b;
-    return left->ticks != right->ticks ? (left->ticks < right->ticks ? 1 : -1)
-                                       : (int)left->routine - (int)right->routine;
+    return left->ticks != right->ticks ? ORDER(right->ticks, left->ticks)
+                                       : ORDER(left->routine, right->routine);
 }
 
 static void keep_worst(const SuspectSearch *search, Blames *blames, size_t most)
