@@ -33,4 +33,6 @@ libfroomfs_a_SOURCES += \
 	src/sources/chrome/stored.c \
 	src/sources/chrome/tensorflow.c \
 	src/sources/chrome/trace.h \
-	src/sources/chrome/viztracer.c
+	src/sources/chrome/viztracer.c \
+	src/sources/chrome/wide_integers.c \
+	src/sources/chrome/wide_integers.h

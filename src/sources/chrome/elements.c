@@ -1,6 +1,7 @@
 #include "sources/chrome/elements.h"
 
 #include "sources/chrome/mend.h"
+#include "sources/chrome/wide_integers.h"
 
 #include <inttypes.h>
 
@@ -220,8 +221,10 @@ static const char *parse(json_tokener *tokener, const char *text, size_t length,
     if (unfinished)
         *value = json_tokener_parse_ex(tokener, "", 1);
     enum json_tokener_error status = json_tokener_get_error(tokener);
-    if (status == json_tokener_success && *stop == length)
+    if (status == json_tokener_success && *stop == length) {
+        restore_wide_integers(*value, text, length);
         return NULL;
+    }
     json_object_put(g_steal_pointer(value));
     json_tokener_reset(tokener);
     return unfinished                       ? CUT_SHORT
