@@ -1,6 +1,6 @@
 #include "comm/useful.h"
 
-#include "analysis/call_log.h"
+#include "comm/wait_states.h"
 
 typedef struct {
     UsefulTimes *times;
@@ -109,6 +109,11 @@ static void add_worker(UseReader *own, Ref location, TimeSpan span)
         add_interval(own, location, MAX(begin, span.from), span.to);
 }
 
+static bool only_communicates(const UseReader *own)
+{
+    return !(own->ticks[USE_USEFUL] + own->ticks[USE_THREADING] + own->ticks[USE_OFFLOAD]);
+}
+
 static bool survey_rank(void *data, size_t rank, GError **error)
 {
     const UsefulSurvey *survey = data;
@@ -130,11 +135,47 @@ static bool survey_rank(void *data, size_t rank, GError **error)
         else
             add_worker(&own, location, span);
         ThreadTime *thread = &survey->times->threads.at[location];
+        if (location != first && !survey->logs->locations.at[location].has_forker &&
+            only_communicates(&own)) {
+            thread->is_helper = own.ticks[USE_MPI] > 0;
+            continue;
+        }
         memcpy(thread->ticks, own.ticks, sizeof own.ticks);
         thread->is_counted = true;
         survey->times->spans.at[location] = location == first ? span : (TimeSpan){0, 0};
     }
     return job_continues(error);
+}
+
+/* A thread that waits for a helper to end a communication is as good as in it. */
+static bool add_waits_for_helpers(const UsefulSurvey *survey, GError **error)
+{
+    UsefulTimes *times = survey->times;
+    bool has_helpers = false;
+    vec_each (thread, &times->threads)
+        has_helpers |= thread->is_helper;
+    const WaitStates *states = has_helpers ? scope_wait_states(survey->scope, error) : NULL;
+    if (!states)
+        return !has_helpers;
+    UseReader own = {survey, .reader = {.logs = survey->logs}, .uses = {USE_USEFUL}};
+    size_t visited = 0;
+    vec_each (first, &states->layout->first_threads) {
+        TimeSpan span = times->spans.at[*first];
+        memset(own.ticks, 0, sizeof own.ticks);
+        for (size_t i = 0; i < wait_state_count(states, *first); i++) {
+            const WaitState *state = &wait_states_of(states, *first)[i];
+            if (state->kind == STATE_WAITING && state->cause == CAUSE_JOIN &&
+                state->source != NO_REF && times->threads.at[state->source].is_helper)
+                add_interval(&own, *first, MAX(state->from, span.from), MIN(state->to, span.to));
+            if (!wait_states_pace(states, &visited, error))
+                return false;
+        }
+        for (TimeUse use = 0; use < USE_COUNT; use++) {
+            times->threads.at[*first].ticks[use] -= own.ticks[use];
+            times->threads.at[*first].ticks[USE_MPI] += own.ticks[use];
+        }
+    }
+    return true;
 }
 
 bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
@@ -153,8 +194,9 @@ bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
     }
     vec_pad(&times->spans, view_location_count(uncut));
     vec_pad(&times->threads, view_location_count(uncut));
-    bool ok =
-        pool_for("useful time", layout_rank_count(view_layout(uncut)), survey_rank, &survey, error);
+    bool ok = pool_for("useful time", layout_rank_count(view_layout(uncut)), survey_rank, &survey,
+                       error) &&
+              add_waits_for_helpers(&survey, error);
     vec_each (span, &times->spans)
         if (span->from < span->to)
             times->run = (TimeSpan){times->run.to ? MIN(times->run.from, span->from) : span->from,

@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     uint64_t ticks[USE_COUNT];
     bool is_counted; /* it is a thread of a rank that runs in the view */
+    bool is_helper;  /* it does nothing but communicate, as gloo's do, and is not counted */
 } ThreadTime;
 
 /* By location of the uncut view, and clipped to this one. */

@@ -169,6 +169,10 @@ TEST_EACH(gloo_waits_on_its_threads_and_the_caller_waits_for_those, G_N_ELEMENTS
     assert_waiting("source", "wait_at_nxn", 9000 - 1020);
     assert_waiting("source", "wait_at_join", 10000 - 1010 + 10000 - 9010);
     assert_contains(cat_view("job", "source/report/causes.txt"), "step/load on rank 1");
+    Json *efficiency = read_report("job", "report/efficiency");
+    assert_near(report_fact(efficiency, "threads"), 2, 0);
+    assert_near(report_sum(efficiency, "ranks", "mpi_s", "rank=0"), (10000 - 1010) * 1e-6, 1e-9);
+    assert_contains(report_sentences(efficiency, "summary"), "lowest factor is load balance");
     assert_matches(cat_view("job", "source/report/findings.txt"), "^1. .* load is uneven: rank 1");
     assert_python_reads(export_view("job", "source"));
 }
