@@ -1,6 +1,7 @@
 /* The report summary. */
 #include "analysis/sizes.h"
 
+#include "comm/model.h"
 #include "reports/profile.h"
 #include "trace/names.h"
 
@@ -99,7 +100,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass summary_report = {
     .name = "summary",
     .summary = "producer, length, processes, events by kind, time by paradigm",
-    .analyses = ANALYSES(&size_analysis),
+    .analyses = ANALYSES(&size_analysis, &comm_analysis),
     .tables = TABLES(&paradigms, &kinds),
     .build = build,
 };

@@ -50,9 +50,11 @@ static void warn_of_comm(Report *report, const CommModel *model)
                     "began. The step \"sync\" corrects them.",
                     show_ticks(report->view, (double)comm_skew(model)).text, show_count(early).text,
                     plural(early));
-    if (totals->lone_sends || totals->lone_receives)
-        report_warn(report, "The other end of %s send%s and %s receive%s is not in the trace.",
-                    show_count(totals->lone_sends).text, plural(totals->lone_sends),
+    if (totals->lone_sends)
+        report_warn(report, "The other end of %s send%s is not in the trace.",
+                    show_count(totals->lone_sends).text, plural(totals->lone_sends));
+    if (totals->lone_receives)
+        report_warn(report, "The other end of %s receive%s is not in the trace.",
                     show_count(totals->lone_receives).text, plural(totals->lone_receives));
     if (totals->partial_collectives)
         report_warn(report, "Some member has no record of %s collective call%s.",

@@ -123,14 +123,14 @@ TEST_EACH(so_do_those_of_a_real_one, corpus_count())
 static const struct {
     const char *trace, *chain, *reports, *warning;
 } doubts[] = {
-    {"0: 90 +MPI_Send; 90 send 1; 95 -;" RECEIVER, "source", "mpi waits queues",
+    {"0: 90 +MPI_Send; 90 send 1; 95 -;" RECEIVER, "source", "summary mpi waits queues",
      "The clocks disagree by at least 40 ns"},
     {"0: 90 +MPI_Send; 90 send 1; 95 -;" RECEIVER, "ranks=1", "mpi waits queues",
      "The clocks disagree by at least 40 ns"},
-    {"0: 20 +MPI_Send; 25 -;" RECEIVER, "source", "mpi waits queues",
-     "The other end of 0 sends and 1 receive is not in the trace"},
+    {"0: 20 +MPI_Send; 25 -;" RECEIVER, "source", "summary mpi waits queues",
+     "The other end of 1 receive is not in the trace"},
     {"0: 10 +MPI_Barrier; 10 collective_begin; 20 collective_end barrier; 20 -; 1: 10 +f; 20 -",
-     "source", "mpi waits", "Some member has no record of 1 collective call"},
+     "source", "summary mpi waits", "Some member has no record of 1 collective call"},
     {"0: 20 +MPI_Send; 20 send 1; 25 -; 30 +f;" RECEIVER, "source",
      "summary profile calltree mpi waits queues similar size", "Calls are unbalanced"},
     {"0: 20 +#9; 20 send 1; 25 -#9;" RECEIVER, "source", "summary profile calltree mpi waits",
