@@ -281,3 +281,23 @@ const Analysis profile_analysis = {
     .add_rank = add_rank,
     .finish = finish,
 };
+
+double view_running_time(View *view, uint64_t length)
+{
+    const Profile *profile = view_profile(view, NULL);
+    const Routine *routines = view_routines(view, NULL)->all.at;
+    double overhead = 0;
+    vec_each (routine, &profile->order)
+        if (routine_starts_mpi(&routines[*routine]) || routine_ends_mpi(&routines[*routine]))
+            overhead += (double)profile->routines.at[*routine].inclusive /
+                        MAX(profile->routines.at[*routine].by_rank.count, 1);
+    /* Ranks start at different times, and the early ones sit in MPI_Init for longer. */
+    Spread spans = {0};
+    vec_each (first, &view_layout(view)->first_threads) {
+        const LocationProfile *own = &profile->locations.at[*first];
+        if (own->has_calls)
+            spread_add(&spans, own->last - own->first, 0);
+    }
+    double ticks = overhead > 0 ? spread_mean(&spans, spans.count) - overhead : 0;
+    return ticks > 0 ? ticks : (double)length;
+}

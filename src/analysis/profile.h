@@ -65,3 +65,9 @@ static inline const Profile *view_profile(View *view, GError **error)
 {
     return view_analysis(view, &profile_analysis, error);
 }
+
+/*
+ * The part of a view's `length` that a rank spends between MPI_Init and MPI_Finalize, on average.
+ * The profile must be there.
+ */
+double view_running_time(View *view, uint64_t length);

@@ -22,18 +22,6 @@ static const double LEAST_GAIN = 0.02;
 /* Two suspects have one cause if the one's remedy gains this share of the other's. */
 static const double SAME_GAIN = 0.75;
 
-static double running_time(View *view, uint64_t length)
-{
-    const Profile *profile = view_profile(view, NULL);
-    const Routine *routines = view_routines(view, NULL)->all.at;
-    double ticks = (double)length;
-    vec_each (routine, &profile->order)
-        if (routine_starts_mpi(&routines[*routine]) || routine_ends_mpi(&routines[*routine]))
-            ticks -= (double)profile->routines.at[*routine].inclusive /
-                     MAX(profile->routines.at[*routine].by_rank.count, 1);
-    return ticks > 0 ? ticks : (double)length;
-}
-
 static bool predict_gains(View *view, Suspects *suspects, Findings *findings, GError **error)
 {
     auto_vec VEC(WhatIf) cases = {0};
@@ -189,7 +177,7 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     if (!timing || !view_profile(view, error))
         return false;
     findings->length = timing->end - timing->start;
-    double least = findings->least = MAX(LEAST_GAIN * running_time(view, findings->length), 1);
+    double least = findings->least = MAX(LEAST_GAIN * view_running_time(view, findings->length), 1);
     if ((findings->doubt = prediction_doubt(scope, NULL, findings->length, 0)))
         return true;
     const Iterations *iterations = view_iterations(view, error);

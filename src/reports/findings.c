@@ -3,9 +3,13 @@
 
 #include "analysis/device_idle.h"
 #include "analysis/streams.h"
+#include "comm/waits.h"
 #include "reports/wait_states.h"
 
 #include <inttypes.h>
+
+/* One part in so many of the time in calls rules out an all-clear. */
+enum { MUCH_WAITING = 10 };
 
 static const TableClass found = {
     "findings",
@@ -93,7 +97,7 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
     case FINDING_IDLE_DEVICE:
         return g_strdup_printf(
             "Accelerators are idle for %s in all, most often while the host is in %s.", cost.text,
-            region);
+            finding->routine == OUTSIDE ? "no recorded call" : region);
     default:
         return g_strdup_printf("I/O takes %s in all, most of it in %s.", cost.text, region);
     }
@@ -192,6 +196,12 @@ static void say_no_finding(Report *report, const Findings *findings)
     else if (!totals->messages && !totals->collectives && !view_has_streams(view))
         report_say(report, "Nothing could be judged of how the locations depend on each other: the "
                            "trace has no message, collective or team.");
+    else if (view_waits(view, NULL)->all.ticks * MUCH_WAITING > profile->ticks)
+        report_say(report,
+                   "No remedy that was replayed gains %s or more. Yet calls wait for %s in all, "
+                   "and causes.txt says for what.",
+                   show_ticks(view, findings->least).text,
+                   show_ticks(view, view_waits(view, NULL)->all.ticks).text);
     else
         report_say(report,
                    "There is nothing to mend in how the work is shared: no remedy that was "

@@ -24,13 +24,15 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
     }
     const UnevenPath *worst = imbalance->paths.at;
     const Spread *spread = &imbalance->tree->profiles.at[worst->path].exclusive_by_rank;
-    /* The work of a rank's locations goes on side by side. */
-    double rank_time =
-        (double)length * view_profile(view, NULL)->callers / layout_rank_count(view_layout(view));
+    /* The locations of a rank that do this work do it side by side. */
+    const RoutineProfile *work =
+        &view_profile(view, NULL)->routines.at[imbalance->tree->paths.all.at[worst->path].routine];
+    double rank_time = view_running_time(view, length) * MAX(work->by_location.count, 1) /
+                       MAX(work->by_rank.count, 1);
     if (worst->excess * LEAST_EXCESS_SHARE <= rank_time) {
         report_say(report,
                    "Over the whole view, no call path's work is uneven by more than %s of "
-                   "a rank's time. Many small ones can add up, which findings.txt shows.",
+                   "the run. Many small ones can add up, which findings.txt shows.",
                    show_percent(1, LEAST_EXCESS_SHARE).text);
         return;
     }
@@ -38,7 +40,7 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
                report_path(report, worst->path), report_rank(report, spread->max_at),
                show_ticks(view, (double)spread->max).text,
                show_ticks(view, (double)spread->max - worst->excess).text);
-    report_say(report, "The difference is %s of a rank's time.",
+    report_say(report, "The difference is %s of the run.",
                show_percent(worst->excess, rank_time).text);
 }
 
@@ -62,6 +64,7 @@ static bool build(Report *report, View *view, GError **error)
     say_answer(report, imbalance, timing->end - timing->start);
     report_note(report,
                 "Times are exclusive, and summed over a rank's locations and the whole view. "
+                "The run is taken without MPI_Init and MPI_Finalize. "
                 "Imbalance that moves from rank to rank cancels out here; causes.txt finds it.");
     return true;
 }

@@ -185,6 +185,10 @@ static const struct {
     {"0: 10 +MPI_Send; 10 send 1; 50 -; 1: 10 +MPI_Recv; 60 -", "are not recorded"},
     {"0:" WORK(10, "solve", 70) SEND(70, 1) "\n1:" RECV(10, 0, 60), "the clocks disagree"},
     {"0:" WORK(10, "solve", 70) "\n1:" WORK(10, "solve", 20), "Nothing could be judged"},
+    {"process gpu0 type=accelerator creator=rank0; location 0.1 type=gpu process=gpu0\n"
+     "region k paradigm=cuda; region cudaDeviceSynchronize paradigm=cuda role=wrapper\n"
+     "0: 10 +cudaDeviceSynchronize; 90 -; 0.1: 9 +k; 90 -",
+     "Yet calls wait for 80 ns"},
 };
 
 TEST_EACH(no_evidence_is_no_all_clear, G_N_ELEMENTS(unknowable))

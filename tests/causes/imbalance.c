@@ -14,6 +14,15 @@ TEST(work_comes_before_the_waiting_that_mirrors_it)
                     "The most uneven work is main/solve: rank 0 takes 50 ns");
 }
 
+TEST(neither_the_start_of_mpi_nor_other_threads_hide_it)
+{
+    const char *source = "0: 10 +MPI_Init; 9000 -; 9000 +f; 9100 -; 0.1: 10 +poll; 9100 -\n"
+                         "1: 5000 +MPI_Init; 9000 -; 9000 +f; 9020 -; 9020 +MPI_Wait; 9100 -\n"
+                         "1.1: 10 +poll; 9100 -";
+    assert_contains(report_text(source, "report/imbalance.txt"),
+                    "The difference is 40.0% of the run.");
+}
+
 TEST(even_work_is_called_so_but_not_for_want_of_any)
 {
     assert_contains(report_text("0: 10 +f; 90 -; 1: 10 +f; 90 -", "report/imbalance.txt"),
