@@ -94,9 +94,9 @@ static void say_largest(Report *report, const CriticalProfile *critical, const R
     size_t row = table->rows > 1 && table_value(table, 0, "path").number == ROOT_PATH;
     uint32_t path = (uint32_t)table_value(table, row, "path").number;
     g_autofree char *where = where_it_lies(report, critical, path);
-    report_say(report, "The critical path takes %s. Its largest %s is %s, with %s (%s), %s.",
+    report_say(report, "The critical path takes %s. Its largest %s%s is %s, with %s (%s), %s.",
                show_ticks(report->view, (double)critical->length).text, row ? "call path" : "part",
-               report_path(report, path),
+               critical->elsewhere ? " here" : "", report_path(report, path),
                show_seconds(table_value(table, row, "critical_s").number).text,
                show_percent(table_value(table, row, "share").number, 1).text, where);
     if (row)
@@ -106,18 +106,26 @@ static void say_largest(Report *report, const CriticalProfile *critical, const R
                    show_percent(table_value(table, 0, "share").number, 1).text);
 }
 
+static void say_elsewhere(Report *report, const CriticalProfile *critical)
+{
+    report_say(report, "For %s (%s), the critical path runs outside this view.",
+               show_ticks(report->view, (double)critical->elsewhere).text,
+               show_percent(critical->elsewhere, critical->length).text);
+}
+
 static void say_answer(Report *report, const CriticalProfile *critical)
 {
-    View *view = report->view;
+    enum { LEAST_SHARE = 1000 };
     const ReportTable *table = report_table(report, "callpaths");
+    bool is_elsewhere = critical->elsewhere > critical->length / 2;
+    if (is_elsewhere)
+        say_elsewhere(report, critical);
     if (table->rows)
         say_largest(report, critical, table);
     else
         report_say(report, "No part of the critical path lies in this view.");
-    if (critical->elsewhere)
-        report_say(report, "For %s (%s), the path runs on locations that this view leaves out.",
-                   show_ticks(view, (double)critical->elsewhere).text,
-                   show_percent(critical->elsewhere, critical->length).text);
+    if (!is_elsewhere && critical->elsewhere > critical->length / LEAST_SHARE)
+        say_elsewhere(report, critical);
     if (!critical->path->states->count && view_location_count(critical->scope->uncut) > 1)
         report_warn(report, "No location is seen to depend on another, so the path is only that "
                             "of the location that ends last.");

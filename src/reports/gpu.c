@@ -341,12 +341,17 @@ static void summarize(Report *report, const GpuSurvey *survey)
         exposed ? g_strdup_printf(", %s in communication that nothing hides",
                                   show_percent(exposed, span).text)
                 : g_strdup("");
+    double parts = column_sum(table, "compute_s") + exposed + column_sum(table, "copy_s") +
+                   column_sum(table, "idle_s");
     report_say(report, "%s device%s, over %s%s: %s computing%s, %s in copies, %s idle.",
                show_count(table->rows).text, plural(table->rows),
                show_seconds(span / (double)table->rows).text, table->rows > 1 ? " on average" : "",
                show_percent(column_sum(table, "compute_s"), span).text, communication,
                show_percent(column_sum(table, "copy_s"), span).text,
                show_percent(column_sum(table, "idle_s"), span).text);
+    if (parts > span * 1.001)
+        report_say(report, "Copies run beside other work for %s of that time.",
+                   show_percent(parts - span, span).text);
     if (causes->rows && !isnan(table_value(causes, 0, "rank").number))
         report_say(report, "The most idle time, %s on %s, passes while the host is in %s.",
                    show_seconds(table_value(causes, 0, "idle_s").number).text,

@@ -92,12 +92,15 @@ static void say_loop(Report *report, const Iterations *iterations, uint64_t tick
     } else {
         g_string_append(name, report_name(report, loop_region(iterations)));
     }
-    report_say(report, "The main loop is %s: %s iteration%s with a median of %s.", name->str,
-               show_count(loop->iterations).text, plural(loop->iterations),
+    report_say(report, "The main loop is %s: %s %s of %s.", name->str,
+               show_count(loop->iterations).text,
+               loop->iterations == 1 ? "iteration" : "iterations with a median",
                show_ticks(report->view, (double)iterations->median).text);
     size_t shown = report_table(report, "iterations")->rows;
-    if (shown < loop->iterations)
-        report_say(report, "This view has %s of them, with the numbers of the uncut trace.",
+    if (!shown)
+        report_say(report, "This view lies outside the loop.");
+    else if (shown < loop->iterations)
+        report_say(report, "This view overlaps %s of them, with the numbers of the uncut trace.",
                    show_count(shown).text);
     report_note(report, "The loop takes %s of this view. Waiting is summed over all ranks.",
                 show_percent(ticks, length).text);
@@ -107,9 +110,11 @@ static void say_outlier(Report *report, const Iterations *iterations, const Iter
 {
     enum { LEAST_COMPARED = 3 };
     View *view = report->view;
+    if (!report_table(report, "iterations")->rows)
+        return;
     if (!worst) {
         report_say(report, iterations->all.count < LEAST_COMPARED
-                               ? "These are too few to tell an outlier."
+                               ? "That is too few to tell an outlier."
                                : "None stands out from the variation of the others.");
         return;
     }

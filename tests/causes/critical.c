@@ -15,6 +15,12 @@ TEST(the_path_changes_rank_at_each_wait)
                     "takes 100 ns. Its largest part is main/solve, with 50 ns (50.0%), on rank 0.");
 }
 
+TEST(a_view_that_has_little_of_it_says_so_first)
+{
+    assert_matches(report_text(CHAIN, "ranks=2/report/critical.txt"),
+                   "\\AFor [0-9]+ ns .*, the critical path runs outside this view");
+}
+
 TEST(it_runs_through_a_worker)
 {
     Json *critical = read_report(HYBRID, "report/critical");

@@ -91,6 +91,14 @@ TEST(a_window_has_its_part_of_the_rounds_with_their_numbers)
     assert_text(report_rows(late, "outliers", "number"), "5\n");
 }
 
+TEST(a_window_before_the_loop_judges_no_round)
+{
+    assert_matches(
+        report_sentences(read_report(loop_run("step", false), "time=..50ns/report/iterations"),
+                         "summary"),
+        "This view lies outside the loop.\n\\z");
+}
+
 TEST(a_run_without_a_loop_says_so)
 {
     Json *report = read_report(HYBRID, "report/iterations");

@@ -78,6 +78,7 @@ TEST_EACH(kernels_transfers_and_idle_time_fill_a_stream, G_N_ELEMENTS(accelerato
                api, api, api, api),
         "report/gpu.txt");
     assert_lines(text, "1 device, over 650 ns: 61.5% computing, 30.8% in copies, 15.4% idle.");
+    assert_lines(text, "Copies run beside other work for 7.7% of that time.");
     assert_lines(text, "k|2|400 ns|100.0%|200 ns");
     assert_lines(text, "host to device|1|1.00 KiB|1.00 KiB|100 ns|9.54 GiB/s\n"
                        "device to host|2|150 B|75 B|300 ns|477 MiB/s");
