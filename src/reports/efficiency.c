@@ -1,5 +1,6 @@
 /* The report efficiency: the metrics of POP, each of which is the product of those below it. */
 #include "analysis/call_log.h"
+#include "analysis/profile.h"
 #include "analysis/streams.h"
 #include "comm/useful.h"
 #include "comm/whatif.h"
@@ -135,10 +136,11 @@ static bool find_ideal_runtime(Report *report, const Scope *scope, const UsefulT
     if (unjudged > WORTH_A_WARNING * time)
         report_warn_first(report,
                           "%s of communication could not be judged, which is %s of the ranks' "
-                          "time. %s",
+                          "time.%s",
                           show_ticks(view, unjudged).text, show_percent(unjudged, time).text,
-                          isnan(all->ideal) ? "No run on an ideal network is predicted."
-                                            : "It keeps its length on the ideal network.");
+                          !doubt                    ? " It keeps its length on the ideal network."
+                          : doubt == DOUBT_UNJUDGED ? " No run on an ideal network is predicted."
+                                                    : "");
     report_fact(report, "unjudged_s", CELL_SECONDS, NULL, TICKS(unjudged));
     return true;
 }
@@ -265,10 +267,15 @@ static void say_answer(Report *report, const Efficiency *all)
     if (all->ticks[USE_MPI] == 0 && all->useful.count > 1)
         report_warn(report, "No time in MPI is recorded, so whatever the ranks have waited for "
                             "each other counts as useful.");
+    const Timing *timing = view_timing(view, NULL);
+    uint64_t length = timing->end - timing->start;
+    const char *run = view_running_time(view, length) < (1 - WORTH_A_WARNING) * (double)length
+                          ? "Between MPI_Init and MPI_Finalize, the run"
+                          : "The run";
     if (isnan(all->ideal) || (all->ticks[USE_MPI] == 0 && all->ideal == all->runtime))
-        report_say(report, "The run takes %s.", show_ticks(view, all->runtime).text);
+        report_say(report, "%s takes %s.", run, show_ticks(view, all->runtime).text);
     else
-        report_say(report, "The run takes %s, and would take %s on an ideal network.",
+        report_say(report, "%s takes %s, and would take %s on an ideal network.", run,
                    show_ticks(view, all->runtime).text, show_ticks(view, all->ideal).text);
     report_note(report,
                 "A rank's useful time is that of its first thread outside MPI. The time "
@@ -279,7 +286,7 @@ static bool build(Report *report, View *view, GError **error)
 {
     const Scope *scope = view_scope(view, error);
     g_auto(UsefulTimes) times = {0};
-    if (!scope || !useful_times_find(&times, scope, error))
+    if (!scope || !view_timing(view, error) || !useful_times_find(&times, scope, error))
         return false;
     Efficiency all = {.runtime = (double)(times.run.to - times.run.from)};
     report_warn_of_removed_calls(report);

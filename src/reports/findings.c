@@ -231,6 +231,10 @@ static bool build(Report *report, View *view, GError **error)
     vec_each (finding, &findings->found)
         add_finding(report, findings, finding);
     add_cleared(report, findings);
+    double startup = (double)findings->length - view_running_time(view, findings->length);
+    if (startup > (double)findings->length / 2)
+        report_say(report, "Starting and ending MPI takes %s of this view, and is not judged.",
+                   show_percent(startup, (double)findings->length).text);
     if (findings->found.count)
         report_note(report,
                     "This view takes %s. Each gain is from a replay with that one change, so gains "

@@ -209,3 +209,14 @@ TEST(any_name_of_a_region_can_stand_in_the_remedy)
         read_report(source, format("%s/%s/report/findings", chain, cell_text(found, "mended")));
     assert_near(report_fact(mended, "length_ns"), 60, 0);
 }
+
+TEST(a_run_that_is_mostly_the_start_of_mpi_says_so)
+{
+    const char *source = "0: 10 +MPI_Init; 910 -;" WORK(910, "f", 1010)
+        BARRIER(1010, 1010) "\n1: 510 +MPI_Init; 910 -;" WORK(910, "f", 1000) BARRIER(1000, 1010);
+    const char *summary = report_sentences(read_report(source, "report/findings"), "summary");
+    assert_contains(summary, "1. The work in f is uneven");
+    assert_contains(summary, "Starting and ending MPI takes 90.0% of this view");
+    assert_contains(report_text(source, "report/efficiency.txt"),
+                    "Between MPI_Init and MPI_Finalize, the run takes 100 ns");
+}
