@@ -128,7 +128,7 @@ size_t flows_discard(Collection *collection, const char *category)
         vec_push(&goes, g_str_equal(defs_string(collection->defs, *string), category));
     size_t kept = 0, all = collection->flows.count;
     vec_each (flow, &collection->flows)
-        if (!goes.at[flow->key.a >> 32])
+        if (flow->key.a >> 32 >= goes.count || !goes.at[flow->key.a >> 32])
             collection->flows.at[kept++] = *flow;
     collection->flows.count = kept;
     return all - kept;
