@@ -3,9 +3,13 @@
 
 #include "analysis/device_idle.h"
 #include "analysis/streams.h"
+#include "comm/waits.h"
 #include "reports/wait_states.h"
 
 #include <inttypes.h>
+
+/* One part in so many of the time in calls rules out an all-clear. */
+enum { MUCH_WAITING = 10 };
 
 static const TableClass found = {
     "findings",
@@ -43,13 +47,6 @@ static const char *routine_name(const Report *report, uint32_t routine)
     return report->routines->all.at[routine].name;
 }
 
-static Ref rank_in_view(const Report *report, const Scope *scope, Ref uncut)
-{
-    return uncut == NO_REF ? NO_REF
-                           : scope_rank(scope, report->view,
-                                        view_layout(scope->uncut)->first_threads.at[uncut]);
-}
-
 static char *describe_outlier(const Finding *finding, const char *rank, const char *region,
                               const char *cost)
 {
@@ -66,8 +63,7 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
 {
     const Scope *scope = findings->scope;
     const char *region = report_name(report, routine_name(report, finding->routine));
-    const char *rank =
-        report_uncut_rank(report, rank_in_view(report, scope, finding->rank), finding->rank);
+    const char *rank = report_uncut_rank(report, scope, finding->rank);
     Shown cost = show_ticks(report->view, finding->cost);
     bool has_ranks = layout_rank_count(view_layout(scope->uncut)) > 1;
     switch (finding->kind) {
@@ -101,7 +97,7 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
     case FINDING_IDLE_DEVICE:
         return g_strdup_printf(
             "Accelerators are idle for %s in all, most often while the host is in %s.", cost.text,
-            region);
+            finding->routine == OUTSIDE ? "no recorded call" : region);
     default:
         return g_strdup_printf("I/O takes %s in all, most of it in %s.", cost.text, region);
     }
@@ -146,7 +142,7 @@ static void add_finding(Report *report, const Findings *findings, const Finding 
         g_strdup_printf("%s %s would gain %s (%s).", problem, kinds[finding->kind].remedy,
                         show_ticks(view, finding->gain).text,
                         show_percent(finding->gain, (double)findings->length).text);
-    Ref rank = rank_in_view(report, findings->scope, finding->rank);
+    Ref rank = scope_own_rank(findings->scope, report->view, finding->rank);
     size_t number = report_table(report, found.name)->rows + 1;
     report_say(report, "%zu. %s", number, sentence);
     report_row(report, &found, NUMBER(number), TEXT(finding_keys[finding->kind]),
@@ -162,7 +158,7 @@ static void add_cleared(Report *report, const Findings *findings)
 {
     bool has_named_waiting = false;
     vec_each (finding, &findings->cleared) {
-        Ref rank = rank_in_view(report, findings->scope, finding->rank);
+        Ref rank = scope_own_rank(findings->scope, report->view, finding->rank);
         report_row(report, &cleared, TEXT(finding_keys[finding->kind]),
                    TEXT(routine_name(report, finding->routine)),
                    UNCUT_RANK_CELLS(rank, finding->rank), TICKS(finding->cost),
@@ -200,6 +196,12 @@ static void say_no_finding(Report *report, const Findings *findings)
     else if (!totals->messages && !totals->collectives && !view_has_streams(view))
         report_say(report, "Nothing could be judged of how the locations depend on each other: the "
                            "trace has no message, collective or team.");
+    else if (view_waits(view, NULL)->all.ticks * MUCH_WAITING > profile->ticks)
+        report_say(report,
+                   "No remedy that was replayed gains %s or more. Yet calls wait for %s in all, "
+                   "and causes.txt says for what.",
+                   show_ticks(view, findings->least).text,
+                   show_ticks(view, view_waits(view, NULL)->all.ticks).text);
     else
         report_say(report,
                    "There is nothing to mend in how the work is shared: no remedy that was "
@@ -221,6 +223,7 @@ static bool build(Report *report, View *view, GError **error)
     if (!findings ||
         !report_warn_of_wait_states(report, scope_wait_states(findings->scope, NULL), error))
         return false;
+    report_warn_of_gaps(report, findings->scope, "gains");
     report_fact(report, "length_s", CELL_SECONDS, NULL, TICKS(findings->length));
     report_fact(report, "least_gain_s", CELL_SECONDS, NULL, TICKS(findings->least));
     if (!findings->found.count)
@@ -228,6 +231,10 @@ static bool build(Report *report, View *view, GError **error)
     vec_each (finding, &findings->found)
         add_finding(report, findings, finding);
     add_cleared(report, findings);
+    double startup = (double)findings->length - view_running_time(view, findings->length);
+    if (startup > (double)findings->length / 2)
+        report_say(report, "Starting and ending MPI takes %s of this view, and is not judged.",
+                   show_percent(startup, (double)findings->length).text);
     if (findings->found.count)
         report_note(report,
                     "This view takes %s. Each gain is from a replay with that one change, so gains "

@@ -26,7 +26,7 @@ static const char *routine_name(const Iterations *iterations, uint32_t routine)
 static const char *loop_region(const Iterations *iterations)
 {
     const MainLoop *loop = &iterations->loop;
-    return loop->kind == LOOP_STEPS ? "ProfilerStep#*"
+    return loop->kind == LOOP_STEPS ? PROFILER_STEP "*"
            : loop->kind             ? routine_name(iterations, *vec_last(&loop->path))
                                     : NULL;
 }
@@ -92,12 +92,15 @@ static void say_loop(Report *report, const Iterations *iterations, uint64_t tick
     } else {
         g_string_append(name, report_name(report, loop_region(iterations)));
     }
-    report_say(report, "The main loop is %s: %s iteration%s with a median of %s.", name->str,
-               show_count(loop->iterations).text, plural(loop->iterations),
+    report_say(report, "The main loop is %s: %s %s of %s.", name->str,
+               show_count(loop->iterations).text,
+               loop->iterations == 1 ? "iteration" : "iterations with a median",
                show_ticks(report->view, (double)iterations->median).text);
     size_t shown = report_table(report, "iterations")->rows;
-    if (shown < loop->iterations)
-        report_say(report, "This view has %s of them, with the numbers of the uncut trace.",
+    if (!shown)
+        report_say(report, "This view lies outside the loop.");
+    else if (shown < loop->iterations)
+        report_say(report, "This view overlaps %s of them, with the numbers of the uncut trace.",
                    show_count(shown).text);
     report_note(report, "The loop takes %s of this view. Waiting is summed over all ranks.",
                 show_percent(ticks, length).text);
@@ -107,9 +110,11 @@ static void say_outlier(Report *report, const Iterations *iterations, const Iter
 {
     enum { LEAST_COMPARED = 3 };
     View *view = report->view;
+    if (!report_table(report, "iterations")->rows)
+        return;
     if (!worst) {
         report_say(report, iterations->all.count < LEAST_COMPARED
-                               ? "These are too few to tell an outlier."
+                               ? "That is too few to tell an outlier."
                                : "None stands out from the variation of the others.");
         return;
     }
@@ -122,8 +127,7 @@ static void say_outlier(Report *report, const Iterations *iterations, const Iter
         report_say(
             report, "Iteration %zu takes %s longer than the median: %s spends %s more in %s.",
             worst->index + 1, show_ticks(view, (double)worst->excess).text,
-            report_uncut_rank(report, scope_rank(iterations->scope, view, worst->location),
-                              uncut_rank(iterations, worst)),
+            report_uncut_rank(report, iterations->scope, uncut_rank(iterations, worst)),
             show_ticks(view, (double)worst->path_excess).text, report_path(report, worst->path));
     if (count > 1)
         report_say(report, "It is the slowest of %s outliers.", show_count(count).text);

@@ -31,6 +31,15 @@ void report_warn_of_removed_calls(Report *report)
                             "around them, so waiting can be missed, or work taken for it.");
 }
 
+void report_warn_of_gaps(Report *report, const Scope *scope, const char *figures)
+{
+    if (scope->spans)
+        report_warn(report,
+                    "This view has gaps in time. The %s are for all from its first event to its "
+                    "last, with what happens in the gaps.",
+                    figures);
+}
+
 static void warn_of_comm(Report *report, const CommModel *model)
 {
     const CommTotals *totals = &model->totals;
@@ -41,9 +50,11 @@ static void warn_of_comm(Report *report, const CommModel *model)
                     "began. The step \"sync\" corrects them.",
                     show_ticks(report->view, (double)comm_skew(model)).text, show_count(early).text,
                     plural(early));
-    if (totals->lone_sends || totals->lone_receives)
-        report_warn(report, "The other end of %s send%s and %s receive%s is not in the trace.",
-                    show_count(totals->lone_sends).text, plural(totals->lone_sends),
+    if (totals->lone_sends)
+        report_warn(report, "The other end of %s send%s is not in the trace.",
+                    show_count(totals->lone_sends).text, plural(totals->lone_sends));
+    if (totals->lone_receives)
+        report_warn(report, "The other end of %s receive%s is not in the trace.",
                     show_count(totals->lone_receives).text, plural(totals->lone_receives));
     if (totals->partial_collectives)
         report_warn(report, "Some member has no record of %s collective call%s.",
@@ -98,5 +109,7 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
                     show_count(unbalanced).text, unbalanced == 1 ? " has" : "s have");
     if (view_tallies(view, NULL)->has_undefined)
         report_warn(report, "Some records have undefined references; see check.txt.");
+    if (view_tallies(view, NULL)->has_unknown)
+        report_warn(report, "Records of unknown kind were skipped; see check.txt.");
     return true;
 }

@@ -132,6 +132,13 @@ TEST(a_cut_gains_its_part)
                     "rank 2 of the uncut trace");
 }
 
+TEST(gains_under_within_come_with_a_warning)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 160}});
+    Json *findings = read_report(source, "within=MPI_Barrier/report/findings");
+    assert_contains(report_sentences(findings, "warnings"), "This view has gaps in time");
+}
+
 TEST(serial_work_is_shared_among_ranks_or_threads)
 {
     assert_text(
@@ -178,6 +185,10 @@ static const struct {
     {"0: 10 +MPI_Send; 10 send 1; 50 -; 1: 10 +MPI_Recv; 60 -", "are not recorded"},
     {"0:" WORK(10, "solve", 70) SEND(70, 1) "\n1:" RECV(10, 0, 60), "the clocks disagree"},
     {"0:" WORK(10, "solve", 70) "\n1:" WORK(10, "solve", 20), "Nothing could be judged"},
+    {"process gpu0 type=accelerator creator=rank0; location 0.1 type=gpu process=gpu0\n"
+     "region k paradigm=cuda; region cudaDeviceSynchronize paradigm=cuda role=wrapper\n"
+     "0: 10 +cudaDeviceSynchronize; 90 -; 0.1: 9 +k; 90 -",
+     "Yet calls wait for 80 ns"},
 };
 
 TEST_EACH(no_evidence_is_no_all_clear, G_N_ELEMENTS(unknowable))
@@ -197,4 +208,15 @@ TEST(any_name_of_a_region_can_stand_in_the_remedy)
     Json *mended =
         read_report(source, format("%s/%s/report/findings", chain, cell_text(found, "mended")));
     assert_near(report_fact(mended, "length_ns"), 60, 0);
+}
+
+TEST(a_run_that_is_mostly_the_start_of_mpi_says_so)
+{
+    const char *source = "0: 10 +MPI_Init; 910 -;" WORK(910, "f", 1010)
+        BARRIER(1010, 1010) "\n1: 510 +MPI_Init; 910 -;" WORK(910, "f", 1000) BARRIER(1000, 1010);
+    const char *summary = report_sentences(read_report(source, "report/findings"), "summary");
+    assert_contains(summary, "1. The work in f is uneven");
+    assert_contains(summary, "Starting and ending MPI takes 90.0% of this view");
+    assert_contains(report_text(source, "report/efficiency.txt"),
+                    "Between MPI_Init and MPI_Finalize, the run takes 100 ns");
 }
