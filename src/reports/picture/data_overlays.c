@@ -161,10 +161,10 @@ static void put_critical_columns(const Overlay *overlay, const CriticalPath *pat
     size_t columns = overlay->columns;
     g_autofree float *shares = g_new0(float, raster->rows.count *columns + 1);
     for (size_t i = first; i < end; i++) {
-        const CriticalInterval *interval = critical_at(path, i);
-        Ref row = row_of(overlay, interval->location);
+        CriticalInterval interval = critical_interval(path, i);
+        Ref row = row_of(overlay, interval.location);
         if (row != NO_REF)
-            cover(overlay, shares + row * columns, (TimeSpan){interval->from, interval->to});
+            cover(overlay, shares + row * columns, (TimeSpan){interval.from, interval.to});
     }
     for (size_t x = 0; x < columns; x++) {
         Ref best = NO_REF;
@@ -190,9 +190,8 @@ static void put_critical_path(const Overlay *overlay, const CriticalPath *path)
         put_critical_columns(overlay, path, first, end);
     } else {
         for (size_t i = first; i < end; i++) {
-            const CriticalInterval *interval = critical_at(path, i);
-            put_interval(overlay, row_of(overlay, interval->location), interval->from,
-                         interval->to);
+            CriticalInterval interval = critical_interval(path, i);
+            put_interval(overlay, row_of(overlay, interval.location), interval.from, interval.to);
         }
     }
     data_close(overlay->data, ']');
