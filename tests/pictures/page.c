@@ -209,7 +209,7 @@ BROWSER_TEST(a_shared_row_names_the_rank_that_differs_and_opens_into_its_ranks)
     assert_lacks(tooltip_at(11, 0.75), "Unlike");
     browser_click(point_at(10, -0.02));
     assert_text(address(), "#ranks=40-43");
-    assert_contains(tooltip_at(2, 0.75), "\ncheckpoint\nstarts at 0.5000 us, takes 500 ns");
+    assert_contains(tooltip_at(2, 0.75), "\ncheckpoint\nstarts at 0.500 us, takes 500 ns");
 
     browser_open(page_in(mount, "ranks=0/drop=*/time=0..0"));
     assert_contains(text_of("#status"), "There are no calls.");
