@@ -211,7 +211,7 @@ BROWSER_TEST(a_shared_row_names_the_rank_that_differs_and_opens_into_its_ranks)
     assert_text(address(), "#ranks=40-43");
     assert_contains(tooltip_at(2, 0.75), "\ncheckpoint\nstarts at 0.500 us, takes 500 ns");
 
-    browser_open(page_in(mount, "ranks=0/drop=*/time=0..0"));
+    browser_open(page_in(mount, "time=5s..6s"));
     assert_contains(text_of("#status"), "There are no calls.");
     browser_close();
 }
