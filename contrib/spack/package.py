@@ -1,9 +1,13 @@
 """A Spack recipe. Copy this folder into a repository as packages/froomfs; then, in a clone or an
-unpacked tarball, run `spack dev-build froomfs@0.1.0`."""
+unpacked tarball, run `spack dev-build froomfs@0.2.0`.
+
+Spack has no libcsv, so that comes from the system: libcsv-dev on Debian, libcsv-devel in EPEL."""
 
 from typing import List
 
-from spack.package import AutotoolsPackage, depends_on, license, variant, version
+from spack_repo.builtin.build_systems.autotools import AutotoolsPackage
+
+from spack.package import conflicts, depends_on, license, variant, version
 
 
 class Froomfs(AutotoolsPackage):
@@ -13,20 +17,23 @@ class Froomfs(AutotoolsPackage):
 
     license("BSD-3-Clause")
 
-    version("0.1.0")
+    version("0.2.0")
 
     variant("fuse", default=True, description="Mount traces; export and cat work without it")
     variant("mpi", default=False, description="Build froomfs-mpi")
 
     depends_on("c", type="build")
-    for tool in ("autoconf", "automake", "perl", "pkgconfig"):
+    conflicts("%gcc@:6")
+    # Spack does not run autoreconf without libtool.
+    for tool in ("autoconf", "automake", "libtool", "m4", "perl", "pkgconfig"):
         depends_on(tool, type="build")
     depends_on("otf2@3.0:")
     depends_on("glib@2.56:")
-    # libcsv is taken from the system (libcsv-dev or libcsv-devel).
-    for library in ("json-c", "lz4", "zlib-api"):
-        depends_on(library)
-    depends_on("libfuse@3.3:", when="+fuse")
+    depends_on("json-c@0.13:")
+    depends_on("lz4@1.7:")
+    depends_on("zlib-api")
+    # Its own fusermount3 is not setuid, and would hide the system's.
+    depends_on("libfuse@3.3: ~utils", when="+fuse")
     depends_on("mpi", when="+mpi")
 
     def configure_args(self) -> List[str]:
