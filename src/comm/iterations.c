@@ -73,7 +73,7 @@ static void add_rounds(IterationSurvey *survey, Ref location, const LoopRounds *
         ordinary++;
     HOLD(&survey->lock);
     bool is_first = !survey->iterations->ranks++;
-    for (size_t i = 0; i < rounds->count; i++) {
+    for (size_t i = 0; i < MIN(work->count, waiting->count); i++) {
         Iteration *all = &survey->iterations->all.at[i];
         const LoopRound *own = &rounds->at[i];
         *all = (Iteration){is_first ? own->from : MIN(all->from, own->from), MAX(all->to, own->to),

@@ -116,7 +116,7 @@ static void add_group(const Linker *linker, const ChannelUses *uses)
         group->instances = (uint32_t)counts.at[counts.count / 2];
     }
     /* Where nothing says who belongs together, only equal counts show that calls do. */
-    if (CHANNEL_TAG(channel) == ON_ROUTINE && group->whole != *vec_last(&counts))
+    if (counts.count && CHANNEL_TAG(channel) == ON_ROUTINE && group->whole != *vec_last(&counts))
         group->instances = 0;
     model->instances += group->instances;
     if (!comm)

@@ -248,7 +248,7 @@ static void suspect_io(const SuspectSearch *search)
         blamed.ticks += (double)search->profile->routines.at[*routine].by_location.sum;
         vec_push(&all, *routine);
     }
-    if (blamed.ticks <= search->least)
+    if (!all.count || blamed.ticks <= search->least)
         return;
     const Spread *ranks = &search->profile->routines.at[blamed.routine].by_rank;
     Suspect *suspect =
@@ -351,7 +351,7 @@ static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
               streams->devices.at[cause->key.a].rank);
         idle += (double)cause->ticks;
     }
-    if (idle <= search->least)
+    if (!blames.count || idle <= search->least)
         return true;
     vec_sort(&blames, compare_blames);
     Suspect *suspect = add_suspect(search, FINDING_IDLE_DEVICE, blames.at, blames.at->where,

@@ -48,7 +48,7 @@ static void add_ranks(Report *report, const Profile *profile, const CommVolumes 
     for (Ref location = 0; location < profile->locations.count; location++) {
         const LocationProfile *own = &profile->locations.at[location];
         const LocationInfo *place = &view_layout(view)->places.at[location];
-        if (place->rank != NO_REF && (own->in_mpi || place->thread == 0)) {
+        if (place->rank < ranks.count && (own->in_mpi || place->thread == 0)) {
             ranks.at[place->rank].key.a -= own->in_mpi;
             ranks.at[place->rank].span += location_time(own);
             threads++;

@@ -65,6 +65,7 @@ enum {
     COLUMN_INDENTED = 1 << 3,  /* text shows a path as its last region, indented by its depth */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): columns are written in this order. */
 typedef struct {
     const char *key;
     CellType type;

@@ -40,8 +40,8 @@ static const char *const forms[] = {
     "date,time,power [W]\n2024-05-13,12:00:01,55.25\n2024-05-13,12:00:02.5,1234\n",
     "when,power [W]\n20240513T120001Z,55.25\n20240513T140002.5+0200,1234\n",
     "time,power [W]\n20240513120001,55.25\n20240513120002.5,1234\n",
-    "#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:01  55.25\n"
-    "#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:02.5  1234\n",
+    ("#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:01  55.25\n"
+     "#Date Time power\n#YYYYMMDD HH:MM:SS W\n 20240513  12:00:02.5  1234\n"),
     "# time   power[W]\n  1    55.25\n  2      -\n  2.5  1234  \n",
     "time,power\ns,W\n1,55.25\ntime,power\ns,W\n2.5,1234\n",
 };
@@ -103,8 +103,9 @@ TEST_EACH(what_is_left_out_or_in_doubt_gets_a_warning, G_N_ELEMENTS(losses))
 TEST(times_of_day_go_on_past_midnight)
 {
     const char *table = write_file("table.csv", "time,w\n23:59:59,5\n00:00:01,6\n");
-    assert_text(location_events(export_view(make_trace(TRACE), table, "metrics=table,start:0"), "1"),
-                "1000 metric w 5; 3000 metric w 6");
+    assert_text(
+        location_events(export_view(make_trace(TRACE), table, "metrics=table,start:0"), "1"),
+        "1000 metric w 5; 3000 metric w 6");
 }
 
 static const struct {

@@ -45,7 +45,7 @@ static Indices import_paths(Report *report, const Report *part)
                  GPOINTER_TO_UINT(g_hash_table_lookup(joined->numbers, routine->name)) - 1);
     }
     vec_push(&numbers, ROOT_PATH);
-    for (size_t i = 1; i < part->paths->all.count; i++) {
+    for (size_t i = 1; routines.count && i < part->paths->all.count; i++) {
         const CallPath *path = &part->paths->all.at[i];
         vec_push(&numbers, call_paths_child(&joined->paths, numbers.at[path->parent],
                                             routines.at[path->routine]));
