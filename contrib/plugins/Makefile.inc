@@ -11,7 +11,7 @@ LINT_CPPFLAGS += -I$(srcdir)/src/plugin
 SUFFIXES = .so
 .c.so:
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
-		$(CC) -shared -fPIC -I$(srcdir)/src/plugin $(AM_CFLAGS) $(CFLAGS) -o $@ $<
+		$(CC) -shared -fPIC -I$(srcdir)/src/plugin $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
 
 contrib/plugins/selective.so tests/plugin/probe.so: src/plugin/froomfs/plugin.h
 bench: contrib/plugins/selective.so tests/plugin/probe.so
