@@ -102,7 +102,7 @@ static const struct {
      "late_sender 20 1 20 main/MPI_Recv\n", "Calls are unbalanced"},
     /* Without MPI's regions, nothing says when the receive began. */
     {"0: 1 +main; 35 recv 1; 40 -; 1: 1 +main; 30 send 0; 40 -", "", "Nothing could be judged"},
-    {"0:" SEND(1, 1) SEND(2, 1) "1: 5 recv 0 tag=3", "", "2 sends and 1 receive is not"},
+    {"0:" SEND(1, 1) SEND(2, 1) "1: 5 recv 0 tag=3", "", "end of 2 sends is not"},
     {"0:" MEET(10, 20, "barrier") "1:", "", "no record of 1 collective call."},
     {"0: 1 +'\\033[2J'; 10 +MPI_Recv; 35 recv 1; 1:" SEND(3, 0),
      "late_sender 20 1 20 \033[2J/MPI_Recv\n", "\\x1b[2J/MPI_Recv"},
@@ -132,7 +132,7 @@ TEST(many_operations_without_partners_hide_no_wait)
     const char *rows = report_text(make_trace(trace->str), "report/waits.txt");
     assert_contains(rows,
                     "\nlate_sender|20 ns|1|20 ns|MPI_Recv\nwait_at_barrier|10 ns|1|10 ns|MPI_X\n");
-    assert_contains(rows, "34,000 sends and 0 receives");
+    assert_contains(rows, "34,000 sends is not");
     assert_contains(rows, "34,000 collective calls");
 }
 
