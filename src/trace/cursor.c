@@ -171,8 +171,10 @@ void cursor_visit(Visitor *visitor, Cursor **cursor, View *view, Ref location)
     auto_vec Bytes position = {0};
     if (visitor->mode == VISIT_SAVE && !cursor_save(*cursor, &position))
         visitor->refused = true;
+    Extents *loaded = g_steal_pointer(&visitor->loaded); /* `position` is no part of the state. */
     visit_state(visitor, &position.count, sizeof position.count, NULL);
     visit_vec(visitor, &position);
+    visitor->loaded = loaded;
     if (visitor->mode == VISIT_LOAD) {
         *cursor = visitor->error ? NULL : cursor_open(view, location, &visitor->error);
         if (*cursor)
