@@ -9,9 +9,9 @@
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    char *cell;              /* as it is written */
-    char *above, *below;     /* likewise, in a row of groups or of units; or NULL */
-    char *name, *unit;       /* no two names are equal, unless empty; the unit may be empty */
+    char *cell;          /* as it is written */
+    char *above, *below; /* likewise, in a row of groups or of units; or NULL */
+    char *name, *unit;   /* no two names are equal, unless empty; the unit may be empty */
 } Heading;
 
 typedef struct {

@@ -139,7 +139,8 @@ bool store_has_room_for(size_t size)
 void store_put(const char *identity, const Bytes *content)
 {
     g_autofree char *path = path_of(identity);
-    if (!path || !store_has_room_for(content->count) || g_mkdir_with_parents(store_folder, 0700) != 0)
+    if (!path || !store_has_room_for(content->count) ||
+        g_mkdir_with_parents(store_folder, 0700) != 0)
         return;
     make_room(content->count + sizeof(uint64_t));
     g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);

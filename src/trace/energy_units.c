@@ -8,9 +8,9 @@ char *name_words(const char *name)
     for (const char *next = name; *next; next++) {
         char last = words->str[words->len - 1];
         bool is_part = g_ascii_isalnum(*next) || *next & 0x80;
-        if (last != ' ' && (!is_part || g_ascii_isdigit(last) != g_ascii_isdigit(*next) ||
-                            (g_ascii_islower(next[-1]) && g_ascii_isupper(*next) &&
-                             g_ascii_islower(next[1]))))
+        if (last != ' ' &&
+            (!is_part || g_ascii_isdigit(last) != g_ascii_isdigit(*next) ||
+             (g_ascii_islower(next[-1]) && g_ascii_isupper(*next) && g_ascii_islower(next[1]))))
             g_string_append_c(words, ' ');
         if (is_part)
             g_string_append_c(words, g_ascii_tolower(*next));
@@ -32,8 +32,11 @@ static EnergyUnit read_unit(const char *text)
     static const struct {
         double factor;
         const char *names[5];
-    } prefixes[] = {{1, {""}},           {1e-9, {"n", "nano"}}, {1e-6, {"u", "µ", "μ", "micro"}},
-                    {1e-3, {"m", "milli"}}, {1e3, {"k", "kilo"}}};
+    } prefixes[] = {{1, {""}},
+                    {1e-9, {"n", "nano"}},
+                    {1e-6, {"u", "µ", "μ", "micro"}},
+                    {1e-3, {"m", "milli"}},
+                    {1e3, {"k", "kilo"}}};
     static const struct {
         EnergyUnit unit;
         const char *names[5];

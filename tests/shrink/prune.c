@@ -183,7 +183,8 @@ TEST(a_completed_task_gives_way_to_what_it_interrupted)
 {
     const char *trace = make_trace(
         "0: 10 +main; 11 omp_task_switch 1; 12 +outer; 13 omp_task_switch 2; 14 +inner; 15 -inner;"
-        "15 omp_task_complete 2; 16 -outer; 16 omp_task_complete 1; 17 +after; 18 -after; 20 -main");
+        "15 omp_task_complete 2; 16 -outer; 16 omp_task_complete 1; 17 +after; 18 -after; 20 "
+        "-main");
     assert_whole(assert_view(trace, "depth=1",
                              "0: 10 +main; 11 omp_task_switch 1; 13 omp_task_switch 2;"
                              "15 omp_task_complete 2; 16 omp_task_complete 1; 20 -main"));

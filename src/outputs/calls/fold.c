@@ -77,7 +77,8 @@ static bool fold_once(Folding *folding, const FoldedCall *caller)
     return false;
 }
 
-static void end_item(Folding *folding, const FoldedCall *caller, uint64_t start, uint64_t last_token)
+static void end_item(Folding *folding, const FoldedCall *caller, uint64_t start,
+                     uint64_t last_token)
 {
     vec_push(&folding->tokens, last_token);
     while (folding->items.count && vec_last(&folding->items)->start > start)

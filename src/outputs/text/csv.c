@@ -173,10 +173,12 @@ static void visit(Visitor *visitor, void *data)
     }
 
 static const TraversalCallbacks call_callbacks = {.arrive = arrive_for_calls, .call = write_call};
-static const TraversalCallbacks metric_callbacks = {.arrive = arrive_for_metrics, .event = write_samples};
+static const TraversalCallbacks metric_callbacks = {.arrive = arrive_for_metrics,
+                                                    .event = write_samples};
 
-static const FileClass calls_file = SHEET(
-    "calls.csv", SPACE_REGION, "rank,thread,location,region,depth,start_ns,end_ns\n", &call_callbacks);
+static const FileClass calls_file =
+    SHEET("calls.csv", SPACE_REGION, "rank,thread,location,region,depth,start_ns,end_ns\n",
+          &call_callbacks);
 static const FileClass messages_file =
     SHEET("messages.csv", SPACE_COMM, "sender,receiver,communicator,tag,bytes,send_ns,receive_ns\n",
           NULL);

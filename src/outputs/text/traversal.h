@@ -17,7 +17,7 @@ typedef struct {
     Ref location;
     Cursor *cursor;
     Batch batch;
-    size_t next;   /* in the batch */
+    size_t next; /* in the batch */
     Unwinder unwinder;
     CallStack stack;
 } Traversal;
@@ -39,6 +39,7 @@ static inline bool traversal_is_over(const Traversal *traversal)
 }
 
 /* Goes on until `out`, which the callbacks fills, has a block, or the traversal is over. */
-bool traversal_continue(Traversal *traversal, const TraversalCallbacks *callbacks, void *data, const Bytes *out, GError **error);
+bool traversal_continue(Traversal *traversal, const TraversalCallbacks *callbacks, void *data,
+                        const Bytes *out, GError **error);
 
 void traversal_visit(Visitor *visitor, void *traversal);

@@ -93,12 +93,23 @@ static uint64_t element_size(const char *type)
     static const struct {
         const char *part;
         uint8_t size;
-    } sizes[] = {{"complexdouble", 16}, {"complex<double", 16}, {"complexhalf", 4},
-                 {"complex", 8},        {"float8", 1},          {"int8", 1},
-                 {"16", 2},             {"half", 2},            {"short", 2},
-                 {"double", 8},         {"long", 8},            {"64", 8},
-                 {"float", 4},          {"int", 4},             {"char", 1},
-                 {"byte", 1},           {"bool", 1}};
+    } sizes[] = {{"complexdouble", 16},
+                 {"complex<double", 16},
+                 {"complexhalf", 4},
+                 {"complex", 8},
+                 {"float8", 1},
+                 {"int8", 1},
+                 {"16", 2},
+                 {"half", 2},
+                 {"short", 2},
+                 {"double", 8},
+                 {"long", 8},
+                 {"64", 8},
+                 {"float", 4},
+                 {"int", 4},
+                 {"char", 1},
+                 {"byte", 1},
+                 {"bool", 1}};
     g_autofree char *lower = g_ascii_strdown(type ? type : "", -1);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
         if (strstr(lower, sizes[i].part))
@@ -168,7 +179,8 @@ static Ref nccl_peer(const CallFinder *finder, const Slice *parameters, const Sl
                      bool sends)
 {
     int64_t member = count_argument(finder, parameters, sends ? "Dst Rank" : "Src Rank");
-    const char *arrow = call ? strstr(slice_name(finder->collection, call), sends ? "->" : "<-") : NULL;
+    const char *arrow =
+        call ? strstr(slice_name(finder->collection, call), sends ? "->" : "<-") : NULL;
     if (member < 0 && arrow && g_ascii_isdigit(arrow[2]))
         member = g_ascii_strtoll(arrow + 2, NULL, 10);
     return rank_in_job(finder, parameters, member);
@@ -183,18 +195,17 @@ static void add_nccl_call(CallFinder *finder, CommKernel *kernel, unsigned opera
     int64_t out = count_argument(finder, parameters, "Out msg nelems");
     uint64_t sent = in >= 0 && size ? (uint64_t)in * size : first_input_bytes(finder, call);
     const Slice *slice = kernel->slice;
-    LibraryCall made = {
-        slice->start,
-        slice->start,
-        slice->end,
-        sent,
-        out >= 0 && size ? (uint64_t)out * size : sent,
-        (uint64_t)count_argument(finder, parameters, "Seq") + 1,
-        kernel->thread,
-        NO_REF,
-        nccl_group(finder, parameters, &collection->threads.at[kernel->thread]),
-        .peer = nccl_peer(finder, parameters, call, operation == OPERATION_SEND),
-        .operation = operation};
+    LibraryCall made = {slice->start,
+                        slice->start,
+                        slice->end,
+                        sent,
+                        out >= 0 && size ? (uint64_t)out * size : sent,
+                        (uint64_t)count_argument(finder, parameters, "Seq") + 1,
+                        kernel->thread,
+                        NO_REF,
+                        nccl_group(finder, parameters, &collection->threads.at[kernel->thread]),
+                        .peer = nccl_peer(finder, parameters, call, operation == OPERATION_SEND),
+                        .operation = operation};
     vec_push(&collection->library_calls, made);
     kernel->is_listed = true;
 }
@@ -238,9 +249,11 @@ static void follow_launches(CallFinder *finder, const Thread *thread)
         Layer layer = finder->layers.at[slice->slot];
         Key key = {0, 0};
         if (layer == PARAMETERS || layer == NCCL_CALL) {
-            latest = layer == PARAMETERS ? (NcclRequest){slice, NULL}
-                                         : (NcclRequest){if_around(latest.parameters, slice), slice};
-            if (batch.count && latest.parameters && vec_last(&batch)->parameters == latest.parameters)
+            latest = layer == PARAMETERS
+                         ? (NcclRequest){slice, NULL}
+                         : (NcclRequest){if_around(latest.parameters, slice), slice};
+            if (batch.count && latest.parameters &&
+                vec_last(&batch)->parameters == latest.parameters)
                 batch.count--;
             if (is_message(nccl_operation(finder, latest.parameters, latest.call)))
                 vec_push(&batch, latest);
@@ -317,9 +330,15 @@ static void add_gloo_call(CallFinder *finder, const GlooSlice *call, const GlooS
     Collection *collection = finder->collection;
     const Provenance *own = &collection->provenance;
     uint64_t bytes = first_input_bytes(finder, call->slice);
-    LibraryCall made = {starter->slice->start, call->slice->start, call->slice->end, bytes, bytes,
-                        .thread = call->thread, starter->thread,
-                        defs_intern(collection->defs, "gloo"), .peer = NO_REF,
+    LibraryCall made = {starter->slice->start,
+                        call->slice->start,
+                        call->slice->end,
+                        bytes,
+                        bytes,
+                        .thread = call->thread,
+                        starter->thread,
+                        defs_intern(collection->defs, "gloo"),
+                        .peer = NO_REF,
                         .operation = call->operation};
     if (call->operation == OTF2_COLLECTIVE_OP_ALLGATHER && own->world_size != NO_REF)
         made.received *= own->world_size;

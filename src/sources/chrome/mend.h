@@ -11,5 +11,6 @@
 
 typedef enum { MEND_DONE, MEND_HOPELESS, MEND_NEEDS_MORE } MendResult;
 
-/* Appends the object or array that `text` begins with to `out`, and gives the length that it had. */
+/* Appends the object or array that `text` begins with to `out`, and gives the length that it had.
+ */
 MendResult mend_json(const char *text, size_t available, GString *out, size_t *length);

@@ -33,9 +33,9 @@ static bool check_times(View *view, const Collection *a, const Collection *b, GE
     double shift = (double)((int64_t)b->provenance.epoch - (int64_t)a->provenance.epoch);
     double gap = MAX((double)(b->first - a->last) + shift, (double)(a->first - b->last) - shift);
     double length = (double)MAX(a->last - a->first, b->last - b->first);
-    bool share_host = a->provenance.host != NO_REF &&
-                      g_str_equal(defs_string(a->defs, a->provenance.host),
-                                  defs_string(b->defs, b->provenance.host));
+    bool share_host =
+        a->provenance.host != NO_REF && g_str_equal(defs_string(a->defs, a->provenance.host),
+                                                    defs_string(b->defs, b->provenance.host));
     if (gap <= (share_host ? length : MAX(length, skew)))
         return true;
     g_autofree char *cause = g_strdup_printf("are of two jobs: one ends %s before the other begins",
@@ -50,8 +50,8 @@ static bool check_same_job(View *view, const Collection *a, const Collection *b,
     if ((x->rank == NO_REF) != (y->rank == NO_REF))
         cause = g_strdup("are of two jobs: only one of them states its rank");
     else if (x->world_size != y->world_size && x->world_size != NO_REF && y->world_size != NO_REF)
-        cause = g_strdup_printf("are of two jobs, of %u and of %u ranks", x->world_size,
-                                y->world_size);
+        cause =
+            g_strdup_printf("are of two jobs, of %u and of %u ranks", x->world_size, y->world_size);
     else if (x->backend != NO_REF && y->backend != NO_REF &&
              !g_str_equal(defs_string(a->defs, x->backend), defs_string(b->defs, y->backend)))
         cause = g_strdup("are of two jobs: their backends differ");
@@ -84,7 +84,8 @@ static void warn_of_missing(View *view, const Indices *owners, Ref world_size)
             g_string_append_printf(list, "-%zu", end - 1);
     }
     if (missing)
-        view_warn(view, "No file has rank%s %s of this job of %zu, so waiting for %s is not seen.%s",
+        view_warn(view,
+                  "No file has rank%s %s of this job of %zu, so waiting for %s is not seen.%s",
                   plural(missing), list->str, size, missing > 1 ? "them" : "it",
                   has_gaps ? " Empty ranks keep the numbers of the others." : "");
 }

@@ -195,8 +195,9 @@ static bool list_targets(Shape *shape, json_object *event, size_t *members)
             return false;
         else if (!is_number(value))
             continue;
-        else if (target == TO_NOWHERE ? record_reads_member(name)
-                                      : target > TO_DUR && !json_object_is_type(value, json_type_int))
+        else if (target == TO_NOWHERE
+                     ? record_reads_member(name)
+                     : target > TO_DUR && !json_object_is_type(value, json_type_int))
             return false;
         else
             vec_push(&shape->targets, target);
@@ -216,13 +217,15 @@ void shapes_propose(const Shapes *shapes, ShapeFinder *finder, json_object *even
 {
     if (shapes->bytes > MAX_BYTES || !finder->skeleton.count ||
         !json_object_is_type(event, json_type_object) ||
-        table_get(&shapes->by_hash, finder->hash) || table_set(&finder->is_proposed, finder->hash, 1))
+        table_get(&shapes->by_hash, finder->hash) ||
+        table_set(&finder->is_proposed, finder->hash, 1))
         return;
     Shape *shape = g_new0(Shape, 1);
     size_t members = 0;
     shape->hash = finder->hash;
     records_reset(&shape->records);
-    /* With a name that comes twice, json-c has fewer members than the text, and in another order. */
+    /* With a name that comes twice, json-c has fewer members than the text, and in another order.
+     */
     if (!list_targets(shape, event, &members) || members != finder->members ||
         shape->targets.count != finder->numerals.count ||
         !records_add(&shape->records, event, NULL) || !shape->records.records.count) {

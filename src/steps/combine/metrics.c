@@ -147,8 +147,9 @@ static bool compute_placement(View *view, const Memo *memo G_GNUC_UNUSED, void *
                         count_before(samples, placement->anchor);
         placement->inside += inside;
         placement->outside += samples->count - inside;
-        Edges edges = {sample_edge(&metrics->readings, samples, placement->anchor, true),
-                       sample_edge(&metrics->readings, samples, placement->anchor + placement->length, false)};
+        Edges edges = {
+            sample_edge(&metrics->readings, samples, placement->anchor, true),
+            sample_edge(&metrics->readings, samples, placement->anchor + placement->length, false)};
         placement->carried += edges.opening.count + edges.closing.count;
         vec_push(&placement->edges, edges);
     }
@@ -179,7 +180,8 @@ static bool explain(View *view, GString *text, GError **error)
                                placement->how, show_count(placement->inside).text,
                                show_count(placement->outside).text);
     if (placement && placement->carried)
-        g_string_append_printf(text, "Values at the ends of the trace, from samples beyond it: %s.\n",
+        g_string_append_printf(text,
+                               "Values at the ends of the trace, from samples beyond it: %s.\n",
                                show_count(placement->carried).text);
     return placement != NULL;
 }
@@ -215,7 +217,8 @@ static bool fill(Cursor *cursor, Batch *batch, GError **error)
     const Edges *edges = &placement->edges.at[cursor->location - metrics->first_location];
     size_t first = count_before(samples, placement->anchor), next = cursor->tally.events;
     size_t opened = edges->opening.count;
-    size_t inside = opened + count_before(samples, placement->anchor + placement->length + 1) - first;
+    size_t inside =
+        opened + count_before(samples, placement->anchor + placement->length + 1) - first;
     size_t end = inside + edges->closing.count;
     for (; next < end && batch->events.count < CLAMP(cursor->wanted, 1, BATCH_EVENTS); next++)
         add_sample(cursor,

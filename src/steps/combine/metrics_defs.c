@@ -129,8 +129,9 @@ static Ref class_of(Placing *placing, const MetricReading *sample)
     g_autofree char *description =
         *index ? g_strdup_printf("%s by %s", heading->name, readings->key_names) : g_strdup(name);
     Ref about = defs_intern(defs, description);
-    Ref member = defs_add(defs, DEF_MEMBER, title, about, OTF2_METRIC_TYPE_OTHER,
-                          readings->modes.at[sample->column], OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit);
+    Ref member =
+        defs_add(defs, DEF_MEMBER, title, about, OTF2_METRIC_TYPE_OTHER,
+                 readings->modes.at[sample->column], OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit);
     class = defs_add(defs, DEF_METRIC_CLASS, OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_ABSTRACT,
                      member);
     table_set(&placing->metrics->classes, series_key(sample), class + 1);

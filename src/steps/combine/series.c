@@ -58,7 +58,8 @@ static size_t find_usual_size(SeriesView series, uint64_t length, size_t *moment
     *moments = 0;
     for (size_t first = 0, end = 1; end <= count; end++) {
         if (end < count &&
-            (uint64_t)sample_at(series, end)->time - (uint64_t)sample_at(series, end - 1)->time <= length)
+            (uint64_t)sample_at(series, end)->time - (uint64_t)sample_at(series, end - 1)->time <=
+                length)
             continue;
         if (table_add(&sizes, (Key){end - first, 0}, 1) >= *moments) {
             usual = end - first;
@@ -88,7 +89,8 @@ static size_t count_turns(SeriesView series, bool *are_devices)
         0, moment_length(sample_at(series, 0)->time, sample_at(series, count - 1)->time, count)};
     for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
         size_t size = find_usual_size(series, lengths[i], &moments);
-        if (size > 1 && moments > 1 && size * moments >= count - count / 4 && mean_step(series, 1) > 0) {
+        if (size > 1 && moments > 1 && size * moments >= count - count / 4 &&
+            mean_step(series, 1) > 0) {
             *are_devices = 2 * mean_step(series, size) < mean_step(series, 1);
             return size;
         }

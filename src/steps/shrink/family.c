@@ -12,8 +12,8 @@ extern const StepClass throttle_step;
 extern const StepClass within_step;
 
 static const StepClass *const steps[] = {
-    &call_step, &within_step,  &drop_step,   &keep_step,     &collapse_step, &depth_step,
-    &longer_step, &filter_step, &throttle_step, &fit_step,      NULL,
+    &call_step,   &within_step, &drop_step,     &keep_step, &collapse_step, &depth_step,
+    &longer_step, &filter_step, &throttle_step, &fit_step,  NULL,
 };
 
 const StepFamily shrink_family = {"Shrink", steps};
