@@ -21,6 +21,15 @@ TEST(a_name_stands_wherever_a_step_may)
     assert_view(calls, "drop=b/quiet/source", "0:");
 }
 
+/* Users of 0.1.0 were free to choose these. */
+static const char *const later_names[] = {"whatif", "within", "diagnose", "diagnosed", "compare"};
+
+TEST_EACH(a_view_keeps_a_name_that_a_later_release_has_taken, G_N_ELEMENTS(later_names))
+{
+    write_user_view(format("mine/%s", later_names[i]), "# Only b\nnompi\ndrop=a\n");
+    assert_view(calls, later_names[i], only_b);
+}
+
 static const char *const as_editors_save[] = {
     "# Only b\r\nnompi\r\ndrop=a\r\n",
     "# Only b\rnompi\rdrop=a\r",

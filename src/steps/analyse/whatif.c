@@ -248,6 +248,7 @@ static void clear(void *data)
 
 const StepClass whatif_step = {
     .name = "whatif",
+    .yields_to_views = true,
     .usage = "whatif=REGIONS,scale:FACTOR[,ranks:LIST]|REGIONS,balance:all|REGIONS,sync:none|"
              "network:ideal",
     .example = "whatif=network:ideal",

@@ -155,6 +155,7 @@ static void clear(void *cut)
 
 const StepClass within_step = {
     .name = "within",
+    .yields_to_views = true,
     .usage = "within=REGION[,N[..M]]",
     .example = "within=timestep,2..3",
     .summary = "Keeps, on each process, what happens during these calls, and the accelerator work "
