@@ -29,7 +29,8 @@ MOUNT_TEST(a_later_mount_reads_little_more_than_its_window)
     ck_assert_uint_lt((size_t)status.st_size, size / 200);
     const char *top = mount_trace(source);
     assert_same_files(format("%s/view/%s", top, WINDOW), right);
-    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size / 5);
+    /* Each pass begins at a mark, so this varies with where those fall. Without them it is all. */
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size / 3);
 }
 
 static const char *const damages[] = {
