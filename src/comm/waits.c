@@ -138,6 +138,7 @@ static void add_location(WaitSurvey *survey, Ref location, const LocationWaits *
     Ref rank = scope_rank(waits->scope, survey->view, location);
     HOLD(&survey->lock);
     waits->judged_calls += own->judged_calls;
+    waits->has_waited.at[waits->scope->locations.at[location]] = own->paths.rows.count > 0;
     vec_each (row, &own->paths.rows) {
         wait_total_add(&keyed_row(&survey->paths, {row->key.a, rank})->total, row->total);
         wait_total_add(&waits->causes[path_waits_cause(row)], row->total);
@@ -190,6 +191,7 @@ static bool compute_waits(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
         return false;
     WaitSurvey survey = {view, .waits = waits};
     vec_pad(&waits->ranks, layout_rank_count(view_layout(view)));
+    vec_pad(&waits->has_waited, view_location_count(view));
     vec_pad(&waits->judged, waits->routines->all.count);
     bool ok = pool_for("waits", waits->model->locations.count, survey_location, &survey, error);
     keyed_sort(&survey.paths);
@@ -203,6 +205,7 @@ static void clear_waits(void *result)
     Waits *waits = result;
     vec_free(&waits->paths);
     vec_free(&waits->ranks);
+    vec_free(&waits->has_waited);
     vec_free(&waits->judged);
 }
 

@@ -65,7 +65,8 @@ typedef struct {
     const Routines *routines; /* of the model's paths */
     VEC(PathWaits) paths;     /* in the order of their keys */
     VEC(RankWaits) ranks;
-    VEC(Sum) judged; /* by routine: the time of its calls of which all is known, waits included */
+    Bytes has_waited; /* by location of this view */
+    VEC(Sum) judged;  /* by routine: the time of its calls of which all is known, waits included */
     uint64_t judged_calls;
     WaitTotal causes[CAUSE_COUNT], all;
 } Waits;

@@ -157,7 +157,7 @@ static void add_paths(Report *report, const Waits *waits)
     report_sort(report, &causes, "waiting_s");
 }
 
-/* Gives the time of all threads, which is the base of every share. */
+/* Gives the time of all threads and of the streams that wait, which is the base of every share. */
 static Sum add_ranks(Report *report, const Waits *waits, const Profile *profile)
 {
     auto_vec VEC(Sum) times = {0};
@@ -165,7 +165,7 @@ static Sum add_ranks(Report *report, const Waits *waits, const Profile *profile)
     vec_pad(&times, waits->ranks.count);
     for (Ref location = 0; location < profile->locations.count; location++) {
         const LocationInfo *place = &view_layout(report->view)->places.at[location];
-        if (place->rank != NO_REF && place->thread != NO_REF)
+        if (place->rank != NO_REF && (place->thread != NO_REF || waits->has_waited.at[location]))
             times.at[place->rank] += location_time(&profile->locations.at[location]);
     }
     for (Ref rank = 0; rank < times.count; rank++) {

@@ -66,6 +66,8 @@ TEST_EACH(kernels_are_collectives_of_their_group, G_N_ELEMENTS(cuts))
                    ".* Leave .*\n.* Enter ");
     assert_waiting("source", "wait_at_nxn", 30);
     assert_waiting("source", "late_broadcast", 25);
+    /* Only rank 0's stream waits, and no thread has a call. */
+    assert_near(report_fact(read_report("job", "report/waits"), "time_ns"), 80000, 0);
     assert_python_reads(export_view("job", "source"));
 }
 
