@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <malloc.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static _Atomic uint64_t parts[MEMORY_PARTS];
@@ -23,6 +24,19 @@ uint64_t memory_resident(void)
 void memory_release(void)
 {
     malloc_trim(0);
+}
+
+void *memory_resize_huge(void *at, size_t *size)
+{
+    /*
+     * The allocator gives such a block a mapping of its own, with a header. The kernel aligns a
+     * mapping of whole huge pages, and moves it without copying if the advice covers all of it.
+     */
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), header = page / 2;
+    size_t whole = (*size + header + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    at = g_realloc(at, *size = whole - header);
+    madvise((char *)at - (uintptr_t)at % page, whole, MADV_HUGEPAGE);
+    return at;
 }
 
 void memory_count(MemoryPart part, int64_t bytes)

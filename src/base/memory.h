@@ -1,6 +1,7 @@
 /* How much memory the process has, and what some of it is for. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* In bytes, as the kernel counts them: resident, and backed by no file. */
@@ -8,6 +9,10 @@ uint64_t memory_resident(void);
 
 /* Returns to the system what has been freed. It can take milliseconds. */
 void memory_release(void);
+
+enum { HUGE_PAGE = 2 << 20 };
+/* As g_realloc, for several huge pages, which the kernel is asked to use. It rounds `size` up. */
+void *memory_resize_huge(void *at, size_t *size) __attribute__((warn_unused_result));
 
 /* Parts that a mount's status names. They only inform: the budget needs no one to count. */
 typedef enum { MEMORY_DEFINITIONS, MEMORY_INDEXES, MEMORY_CHECKPOINTS, MEMORY_PARTS } MemoryPart;

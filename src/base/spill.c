@@ -1,6 +1,7 @@
 #include "base/spill.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -51,12 +52,25 @@ static bool store(Spill *spill, size_t size, GError **error)
     return true;
 }
 
+/* Faults and misses of the TLB would otherwise take a third of an analysis's time. */
+static void grow_ahead(Bytes *tail)
+{
+    if (tail->count < HUGE_PAGE / 4 || tail->room - tail->count > tail->count / 4)
+        return;
+    tail->room = MAX(2 * tail->count, 2 * HUGE_PAGE);
+    tail->at = tail->count < HUGE_PAGE ? g_realloc(tail->at, tail->room)
+                                       : memory_resize_huge(tail->at, &tail->room);
+}
+
 bool spill_flush(Spill *spill, size_t kept, GError **error)
 {
     charge(spill, spill->tail.count);
+    if (!spill->file && resident <= limit) {
+        grow_ahead(&spill->tail);
+        return true;
+    }
     size_t size = spill->tail.count - kept;
-    return size < MAX(LEAST_WRITE, kept) || (!spill->file && resident <= limit) ||
-           store(spill, size, error);
+    return size < MAX(LEAST_WRITE, kept) || store(spill, size, error);
 }
 
 bool spill_read(const Spill *spill, uint64_t offset, void *to, size_t size, GError **error)

@@ -116,6 +116,23 @@ uint32_t comm_seek(const CommModel *model, Ref location, uint64_t time)
     return (uint32_t)index;
 }
 
+/* The post of a send's receive is known only once the receive has arrived, a turn later. */
+void comm_fetch_partners(const CommModel *model, PointRef from)
+{
+    const SyncPoint *points = comm_points(model, from.location);
+    size_t count = comm_count(model, from.location);
+    size_t near = MIN(from.index + POINTS_FETCHED_TOGETHER, count);
+    size_t far = MIN(near + POINTS_FETCHED_TOGETHER, count);
+    for (size_t i = far; i < MIN(far + POINTS_FETCHED_TOGETHER, count); i++) {
+        __builtin_prefetch(&points[MIN(i + 2 * POINTS_FETCHED_TOGETHER, count)]);
+        if (points[i].partner.location < model->locations.count)
+            __builtin_prefetch(comm_at(model, points[i].partner));
+    }
+    for (size_t i = near; i < far; i++)
+        if (point_sends(&points[i]) && points[i].partner.location != NO_REF)
+            __builtin_prefetch(comm_at(model, comm_post(model, points[i].partner)));
+}
+
 void comm_trim(const CommModel *model)
 {
     vec_each (location, &model->locations)

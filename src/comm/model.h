@@ -213,15 +213,14 @@ static inline SyncPoint *comm_at(const CommModel *model, PointRef ref)
     return comm_points(model, ref.location) + ref.index;
 }
 
+enum { POINTS_FETCHED_TOGETHER = 32 };
+void comm_fetch_partners(const CommModel *model, PointRef from);
+
 /* Partners lie anywhere in memory, so whoever follows their links in order fetches them ahead. */
 INLINED void comm_prefetch_partner(const CommModel *model, PointRef ref)
 {
-    enum { AHEAD = 24 };
-    if (ref.index + AHEAD >= comm_count(model, ref.location))
-        return;
-    const SyncPoint *point = comm_at(model, ref) + AHEAD;
-    if (point->partner.location < model->locations.count)
-        __builtin_prefetch(comm_at(model, point->partner));
+    if (ref.index % POINTS_FETCHED_TOGETHER == 0)
+        comm_fetch_partners(model, ref);
 }
 
 /* In CommModel.paths. */

@@ -105,7 +105,7 @@ static uint64_t wait_for_receiver(const CommModel *model, PointRef ref, PointRef
     if (ref.location != call->first.location || ref.index >= call->end) {
         while (ref.index && points_share_call(&points[ref.index - 1], &points[ref.index]))
             ref.index--;
-        *call = comm_call_waits(model, ref);
+        comm_call_waits(model, ref, call);
     }
     const Wait *last = call->wait_count ? &call->waits[call->wait_count - 1] : NULL;
     return last && last->cause == CAUSE_LATE_RECEIVER && point_equal(last->source, receiver)

@@ -151,7 +151,8 @@ static bool list_location(void *data, size_t index, GError **error)
         states->start, .master = NO_REF};
     size_t visited = 0, calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
-        CommCallWaits call = comm_call_waits(states->model, next);
+        CommCallWaits call;
+        comm_call_waits(states->model, next, &call);
         add_call(&lister, &call);
         next.index = call.end;
         comm_pace(states->model, &visited);

@@ -46,27 +46,26 @@ static uint32_t find_start_of_call(const CommModel *model, PointRef first, uint3
     return start;
 }
 
-CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
+void comm_call_waits(const CommModel *model, PointRef first, CommCallWaits *result)
 {
     const SyncPoint *points = comm_points(model, first.location), *call = &points[first.index];
     uint32_t count = comm_count(model, first.location);
-    CommCallWaits result;
-    result.first = first;
-    result.end = first.index + 1;
-    result.wait_count = 0;
-    result.is_judged = true;
+    result->first = first;
+    result->end = first.index + 1;
+    result->wait_count = 0;
+    result->is_judged = true;
     if (!(call->flags & POINT_IN_CALL))
-        return result;
+        return;
     Wait partner = {call->enter, call->enter, CAUSE_NONE, NO_POINT}, receiver = partner;
     PointRef ref = first, waiter = first;
-    while (result.end < count && points_share_call(call, &points[result.end]))
-        result.end++;
+    while (result->end < count && points_share_call(call, &points[result->end]))
+        result->end++;
     bool is_nested = model->locations.at[first.location].has_nested_calls;
     if (G_UNLIKELY(is_nested)) {
-        ref.index = find_start_of_call(model, first, result.end);
-        result.is_judged = ref.index != NO_REF;
+        ref.index = find_start_of_call(model, first, result->end);
+        result->is_judged = ref.index != NO_REF;
     }
-    for (; ref.index < result.end; ref.index++) {
+    for (; ref.index < result->end; ref.index++) {
         const SyncPoint *point = &points[ref.index];
         if (G_UNLIKELY(is_nested) && !points_share_call(call, point))
             continue;
@@ -74,7 +73,7 @@ CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
         if (point->kind == EV_MPI_IRECV_REQUEST || point->kind == EV_MPI_COLLECTIVE_BEGIN)
             continue;
         Dependency on = comm_dependency(model, ref);
-        result.is_judged &=
+        result->is_judged &=
             (on.bond && !point_ends_collective(point)) || comm_is_judged(model, ref);
         uint64_t before = partner.to;
         if (on.bond && on.cause == CAUSE_LATE_RECEIVER)
@@ -87,12 +86,11 @@ CommCallWaits comm_call_waits(const CommModel *model, PointRef first)
     }
     if (partner.cause == CAUSE_EARLY_REDUCE) {
         Wait early = wait_for_first_member(model, waiter, partner);
-        add_wait(&result, early);
+        add_wait(result, early);
         partner = (Wait){early.to, partner.to, CAUSE_LATE_ROOT, partner.source};
     }
-    add_wait(&result, partner);
-    add_wait(&result, (Wait){partner.to, receiver.to, receiver.cause, receiver.source});
-    return result;
+    add_wait(result, partner);
+    add_wait(result, (Wait){partner.to, receiver.to, receiver.cause, receiver.source});
 }
 
 typedef struct {
@@ -170,7 +168,8 @@ static bool survey_location(void *data, size_t index, GError **error)
     vec_pad(&own.judged, model->locations.at[location].paths.count);
     for (PointRef next = {location, comm_seek(model, location, waits->scope->from)};
          comm_reach(model, &next, waits->scope->from, waits->scope->to);) {
-        CommCallWaits call = comm_call_waits(model, next);
+        CommCallWaits call;
+        comm_call_waits(model, next, &call);
         add_call(waits, &call, &own);
         next.index = call.end;
         comm_pace(model, &visited);

@@ -25,7 +25,7 @@ typedef struct {
 } CommCallWaits;
 
 /* For the call that begins with this point. The next one begins at its `end`. */
-CommCallWaits comm_call_waits(const CommModel *model, PointRef first);
+void comm_call_waits(const CommModel *model, PointRef first, CommCallWaits *result);
 
 typedef struct {
     Sum ticks;
