@@ -177,7 +177,6 @@ static void add_rank(void *result, const RankStates *rank)
     for (size_t i = 0; i < rank->count; i++) {
         logs->locations.at[rank->locations[i]] = states[i].log;
         logs->blocks += states[i].log.blocks.count;
-        logs->spilled += states[i].log.words.is_mapped;
         logs->is_too_deep |= states[i].is_too_deep;
         states[i].log = (CallLog){0};
     }
@@ -241,18 +240,12 @@ size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint)
     return first + vec_bisect(&near, block, block->time <= time) - 1;
 }
 
-/* Gives the block's first word. `weight` says how many blocks' worth of pages that may map. */
-static const uint32_t *enter_block(CallLogReader *reader, size_t block, size_t weight)
+/* Gives the block's first word. */
+static const uint32_t *enter_block(CallLogReader *reader, size_t block)
 {
-    enum { BLOCKS_BETWEEN_TRIMS = 1 << 15 };
     const CallLog *log = reader->log;
     const uint32_t *words = (const uint32_t *)log->words.tail.at;
     const uint32_t *start = words + log->blocks.at[block].first_word;
-    if (reader->logs->spilled && (reader->visited += weight) > BLOCKS_BETWEEN_TRIMS) {
-        reader->visited = 0;
-        vec_each (each, &reader->logs->locations)
-            spill_trim(&each->words);
-    }
     reader->block = block;
     reader->next = start + 1 + *start;
     reader->end = words + (block + 1 < log->blocks.count ? log->blocks.at[block + 1].first_word
@@ -262,15 +255,14 @@ static const uint32_t *enter_block(CallLogReader *reader, size_t block, size_t w
 
 bool call_log_next_block(CallLogReader *reader)
 {
-    return reader->block + 1 < reader->log->blocks.count &&
-           enter_block(reader, reader->block + 1, 1);
+    return reader->block + 1 < reader->log->blocks.count && enter_block(reader, reader->block + 1);
 }
 
 static void jump(CallLogReader *reader, const CallLog *log, size_t block)
 {
-    enum { JUMP_WEIGHT = 8 };
+
     reader->log = log;
-    const uint32_t *start = enter_block(reader, block, JUMP_WEIGHT);
+    const uint32_t *start = enter_block(reader, block);
     reader->time = log->blocks.at[block].time;
     reader->depth = *start;
     memcpy(reader->open + 1, start + 1, reader->depth * sizeof *start);
@@ -292,15 +284,24 @@ void call_log_seek(CallLogReader *reader, Ref location, uint64_t time)
     call_log_read(reader, time, NULL, NULL);
 }
 
+void call_log_fetch_earlier(const CallLog *log, size_t block)
+{
+    enum { BYTES = 768, LINE = 64 };
+    size_t end = log->blocks.at[block].first_word * sizeof(uint32_t);
+    __builtin_prefetch(&log->blocks.at[block - MIN(block, 2 * LINE / sizeof(CallLogBlock))]);
+    for (size_t byte = end - MIN(end, BYTES); byte < end; byte += LINE)
+        __builtin_prefetch(log->words.tail.at + byte);
+}
+
 LoggedTransition call_log_peek(CallLogReader *reader)
 {
     uint64_t ticks;
     uint32_t code;
     while (reader->next == reader->end)
         if (!call_log_next_block(reader))
-            return (LoggedTransition){UINT64_MAX, 0, reader->depth, NO_REF};
+            return (LoggedTransition){UINT64_MAX, 0, reader->depth, reader->depth, NO_REF};
     call_log_decode(reader->next, &ticks, &code);
-    return (LoggedTransition){reader->time + ticks, ticks, reader->depth, code - 1};
+    return logged_transition(reader->time + ticks, ticks, reader->depth, code);
 }
 
 /* Goes past the one that call_log_peek has given, and no other of the same time. */
@@ -310,7 +311,7 @@ static void take_transition(CallLogReader *reader, LoggedTransition move)
     reader->next = call_log_decode(reader->next, &move.ticks, &code);
     reader->time = move.time;
     reader->open[reader->depth + 1] = move.routine;
-    reader->depth += code ? 1 : -1;
+    reader->depth = move.new_depth;
 }
 
 LoggedCalls logged_calls_begin(CallLogReader *reader, Ref location, uint32_t routine, uint64_t from,

@@ -32,7 +32,6 @@ typedef struct {
 typedef struct {
     VEC(CallLog) locations;
     uint64_t blocks; /* of all locations */
-    size_t spilled;  /* locations whose words are in files */
     bool is_too_deep;
 } CallLogs;
 
@@ -48,7 +47,7 @@ size_t call_log_block(const CallLog *log, uint64_t time);
 /* The same, but faster the nearer it is to `hint`, which may be any number. */
 size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint);
 
-/* Set `logs` in a zeroed one. It keeps the memory of spilled logs bounded. */
+/* Set `logs` in a zeroed one.   */
 typedef struct {
     const CallLogs *logs;
     uint64_t time; /* of the last transition that was read, or 0 */
@@ -58,21 +57,29 @@ typedef struct {
 
     /* Private. */
     const CallLog *log;
-    size_t block, visited;
+    size_t block;
     const uint32_t *next, *end;
 } CallLogReader;
 
 /* Goes to a location, and past its transitions up to and at `time`. */
 void call_log_seek(CallLogReader *reader, Ref location, uint64_t time);
+/* Fetches what lies just before a block, for whoever goes through a log backwards. */
+void call_log_fetch_earlier(const CallLog *log, size_t block);
 /* Goes to before a location's first transition. */
 void call_log_rewind(CallLogReader *reader, Ref location);
 
 typedef struct {
     uint64_t time;
-    uint64_t ticks;   /* since the transition before */
-    uint32_t depth;   /* before it */
-    uint32_t routine; /* that it enters; NO_REF if it leaves one */
+    uint64_t ticks;            /* since the transition before */
+    uint32_t depth, new_depth; /* before it, and after */
+    uint32_t routine;          /* that it enters; NO_REF if it leaves one */
 } LoggedTransition;
+
+/* That of the call which it enters or leaves. */
+static inline uint32_t logged_call_depth(LoggedTransition move)
+{
+    return (move.depth + move.new_depth + 1) / 2;
+}
 
 /* The next one, which stays unread; its time is UINT64_MAX at the end. */
 LoggedTransition call_log_peek(CallLogReader *reader);
@@ -108,6 +115,14 @@ INLINED const uint32_t *call_log_decode(const uint32_t *word, uint64_t *ticks, u
     return word + 1;
 }
 
+/* It calculates, since a branch on the direction could not be predicted. */
+INLINED LoggedTransition logged_transition(uint64_t time, uint64_t ticks, uint32_t depth,
+                                           uint32_t code)
+{
+    uint32_t leaves = (uint32_t)(((uint64_t)code - 1) >> 63);
+    return (LoggedTransition){time, ticks, depth, depth + 1 - 2 * leaves, code - 1};
+}
+
 /* Hands the transitions up to and at `until` to `step`, which is inlined and may be NULL. */
 INLINED void call_log_read(CallLogReader *reader, uint64_t until,
                            void (*step)(void *data, LoggedTransition move), void *data)
@@ -124,10 +139,11 @@ INLINED void call_log_read(CallLogReader *reader, uint64_t until,
                 break;
             next = after;
             time += ticks;
+            LoggedTransition move = logged_transition(time, ticks, depth, code);
             if (step)
-                step(data, (LoggedTransition){time, ticks, depth, code - 1});
-            reader->open[depth + 1] = code - 1;
-            depth += 2 * (code != 0) - 1;
+                step(data, move);
+            reader->open[depth + 1] = move.routine;
+            depth = move.new_depth;
         }
         reader->next = next;
         reader->time = time;

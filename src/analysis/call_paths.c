@@ -13,7 +13,7 @@ void call_paths_begin(CallPaths *paths)
 void call_paths_reset(CallPaths *paths)
 {
     /* In a sparse table, most searches end at their first slot. */
-    enum { SPARSE_SLOTS_PER_PATH = 32, MOST_SPARSE_SLOTS = 1 << 15 };
+    enum { SPARSE_SLOTS_PER_PATH = 8, MOST_SPARSE_SLOTS = 1 << 15 };
     size_t slots = MIN(paths->all.count * SPARSE_SLOTS_PER_PATH, MOST_SPARSE_SLOTS);
     paths->all.count = paths->slots.count = 0;
     vec_pad(&paths->slots, slots);

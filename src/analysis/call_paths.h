@@ -50,18 +50,6 @@ static inline uint32_t call_paths_find(CallPaths *paths, CallPath path)
     return call_paths_add(paths, path);
 }
 
-/* The number of a path, or that after the last if it is not there. It seldom branches. */
-static inline uint32_t call_paths_look_up(const CallPaths *paths, CallPath path)
-{
-    for (const CallPathSlot *slot = call_paths_home(paths, path.hash);;
-         slot = slot == vec_last(&paths->slots) ? paths->slots.at : slot + 1) {
-        const CallPath *known = &paths->all.at[slot->path];
-        uint32_t differs = (known->parent ^ path.parent) | (known->routine ^ path.routine);
-        if (LIKELY(!MIN(differs, slot->path)))
-            return slot->path | ((uint32_t)paths->all.count & -(uint32_t)!slot->path);
-    }
-}
-
 static inline uint32_t call_paths_child(CallPaths *paths, uint32_t parent, uint32_t routine)
 {
     return call_paths_find(

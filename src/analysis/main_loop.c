@@ -58,7 +58,7 @@ typedef struct {
 INLINED void follow_path(void *data, LoggedTransition move)
 {
     PathRoundWalk *outer = data;
-    if (G_UNLIKELY(move.depth + (move.routine != NO_REF) <= outer->depth))
+    if (G_UNLIKELY(logged_call_depth(move) <= outer->depth))
         follow_near_loop(&outer->walk, move, outer->open[move.depth]);
 }
 
@@ -108,7 +108,7 @@ static void survey_transition(LoopSurvey *survey, LoggedTransition move)
 
 INLINED void survey_within_horizon(void *survey, LoggedTransition move)
 {
-    if (move.depth + (move.routine != NO_REF) <= ((LoopSurvey *)survey)->horizon)
+    if (logged_call_depth(move) <= ((LoopSurvey *)survey)->horizon)
         survey_transition(survey, move);
 }
 

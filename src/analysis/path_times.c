@@ -53,71 +53,111 @@ void path_times_add(PathTimes *times, CallLogReader *reader, Ref location, uint6
     times->ticks.at[open[reader->depth]] += to - walk.time;
 }
 
-void shared_times_reset(SharedTimes *shared)
+/*
+ * Whether a call is entered, and whether its path is shared, cannot be predicted: so nothing
+ * branches on either. A path is known by 64 bits of hash, which are odd. The time of the others
+ * goes to free slots, and the table is so sparse that they seldom meet a taken one.
+ */
+enum { ROOT_HASH = 1 };
+
+INLINED uint64_t hash_callee(uint64_t caller, uint32_t routine)
 {
-    vec_each (path, &shared->used)
-        shared->ticks.at[*path] = 0;
+    return (caller + 2 * (uint64_t)routine + 2) * 0x9e3779b97f4a7c15;
+}
+
+/* The last slot stays free, and so ends every search. */
+INLINED SharedSlot *find_slot(SharedSlot *slots, unsigned shift, uint64_t hash)
+{
+    SharedSlot *slot = &slots[hash >> shift];
+    while (UNLIKELY((slot->hash ^ hash) & -(slot->hash & 1)))
+        slot++;
+    return slot;
+}
+
+void shared_times_begin(SharedTimes *shared, const CallPaths *paths)
+{
+    enum { SPARSE_SLOTS_PER_PATH = 32, MOST_SPARSE_SLOTS = 1 << 11 };
+    size_t count = paths->all.count;
+    unsigned bits =
+        g_bit_storage(MAX(MIN(count * SPARSE_SLOTS_PER_PATH, MOST_SPARSE_SLOTS), 4 * count) - 1);
+    vec_each (slot, &shared->filled)
+        shared->slots.at[*slot] = (SharedSlot){0, 1};
+    shared->filled.count = 0;
+    while (shared->slots.count <= ((size_t)1 << bits) + count)
+        vec_push(&shared->slots, {0, 1});
+    vec_pad(&shared->paths, shared->slots.count);
+    vec_pad(&shared->hashes, MAX(count, DEEPEST_LOGGED + 2));
+    vec_reserve(&shared->used, count + 1);
+    shared->shift = 64 - bits;
+    uint64_t *hashes = shared->hashes.at;
+    for (uint32_t path = 0; path < count; path++) {
+        const CallPath *own = &paths->all.at[path];
+        hashes[path] = path ? hash_callee(hashes[own->parent], own->routine) : ROOT_HASH;
+        SharedSlot *slot = find_slot(shared->slots.at, shared->shift, hashes[path]);
+        *slot = (SharedSlot){hashes[path], 0};
+        shared->paths.at[slot - shared->slots.at] = path;
+        vec_push(&shared->filled, (uint32_t)(slot - shared->slots.at));
+    }
+}
+
+typedef struct {
+    SharedSlot *slots, **used;
+    uint64_t *hashes;
+    uint64_t time;
+    unsigned shift;
+} SharedWalk;
+
+INLINED void spend_shared(SharedWalk *walk, uint32_t depth, uint64_t time)
+{
+    SharedSlot *slot = find_slot(walk->slots, walk->shift, walk->hashes[depth]);
+    *walk->used = slot;
+    walk->used += ~slot->ticks & 1;
+    slot->ticks = (slot->ticks + 2 * (time - walk->time)) | 1;
+    walk->time = time;
+}
+
+INLINED void add_shared_time(void *data, LoggedTransition move)
+{
+    SharedWalk *walk = data;
+    uint64_t caller = walk->hashes[move.depth];
+    spend_shared(walk, move.depth, move.time);
+    walk->hashes[move.depth + 1] = hash_callee(caller, move.routine);
+}
+
+void shared_times_add(SharedTimes *shared, CallLogReader *reader, Ref location, uint64_t from,
+                      uint64_t to)
+{
+    if (from >= to)
+        return;
+    SharedWalk walk = {shared->slots.at, shared->used.at + shared->used.count, shared->hashes.at,
+                       from, shared->shift};
+    call_log_seek(reader, location, from);
+    for (uint32_t depth = 0; depth < reader->depth; depth++)
+        walk.hashes[depth + 1] = hash_callee(walk.hashes[depth], reader->open[depth + 1]);
+    call_log_read(reader, to - 1, add_shared_time, &walk);
+    spend_shared(&walk, reader->depth, to);
+    shared->used.count = (size_t)(walk.used - shared->used.at);
+}
+
+void shared_times_take(SharedTimes *shared)
+{
+    shared->taken.count = 0;
+    PathTicks *next = vec_extend(&shared->taken, shared->used.count);
+    vec_each (slot, &shared->used) {
+        *next++ = (PathTicks){shared->paths.at[*slot - shared->slots.at], (*slot)->ticks / 2};
+        (*slot)->ticks = 0;
+    }
     shared->used.count = 0;
 }
 
 void shared_times_clear(SharedTimes *shared)
 {
-    vec_free(&shared->ticks);
+    vec_free(&shared->taken);
+    vec_free(&shared->slots);
+    vec_free(&shared->paths);
+    vec_free(&shared->filled);
     vec_free(&shared->used);
-}
-
-/* Whether a call is entered, and whether its path is known, cannot be predicted: so no branches. */
-typedef struct {
-    CallPaths paths;
-    uint64_t *ticks;
-    uint32_t *used;
-    uint32_t *open, *hashes; /* by depth; paths that are not known have the number after the last */
-    uint64_t time;
-} SharedWalk;
-
-INLINED void enter_shared(SharedWalk *walk, uint32_t depth, uint32_t routine)
-{
-    CallPath path = {walk->open[depth], routine, call_path_hash(walk->hashes[depth], routine)};
-    walk->hashes[depth + 1] = path.hash;
-    walk->open[depth + 1] = call_paths_look_up(&walk->paths, path);
-}
-
-INLINED void spend_shared(SharedWalk *walk, uint32_t depth, uint64_t time)
-{
-    uint32_t path = walk->open[depth];
-    *walk->used = path;
-    walk->used += (walk->ticks[path] == 0) & (time > walk->time);
-    walk->ticks[path] += time - walk->time;
-    walk->time = time;
-}
-
-INLINED void add_shared_time(void *walk, LoggedTransition move)
-{
-    spend_shared(walk, move.depth, move.time);
-    enter_shared(walk, move.depth, move.routine);
-}
-
-void shared_times_add(SharedTimes *shared, const CallPaths *paths, CallLogReader *reader,
-                      Ref location, uint64_t from, uint64_t to)
-{
-    if (from >= to)
-        return;
-    size_t unknown = paths->all.count;
-    uint32_t *open = shared->open, *hashes = shared->hashes;
-    vec_pad(&shared->ticks, unknown + 1);
-    SharedWalk walk = {*paths, shared->ticks.at, vec_reserve(&shared->used, unknown + 1),
-                       open,   hashes,           from};
-    /* So that it never counts as used. */
-    walk.ticks[unknown] = 1;
-    call_log_seek(reader, location, from);
-    open[0] = ROOT_PATH;
-    hashes[0] = paths->all.at[ROOT_PATH].hash;
-    for (uint32_t depth = 0; depth < reader->depth; depth++)
-        enter_shared(&walk, depth, reader->open[depth + 1]);
-    call_log_read(reader, to - 1, add_shared_time, &walk);
-    spend_shared(&walk, reader->depth, to);
-    walk.ticks[unknown] = 0;
-    shared->used.count = (size_t)(walk.used - shared->used.at);
+    vec_free(&shared->hashes);
 }
 
 static void add_cost(PathCosts *costs, Key key, const double ticks[COST_KINDS])

@@ -21,21 +21,36 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathTimes, path_times_clear)
 void path_times_add(PathTimes *times, CallLogReader *reader, Ref location, uint64_t from,
                     uint64_t to);
 
-/* Another location's time in the paths of a PathTimes. A zeroed one is empty. */
 typedef struct {
-    Words ticks;  /* by path */
-    Indices used; /* the paths that have any */
+    uint32_t path;
+    uint64_t ticks;
+} PathTicks;
+
+typedef struct {
+    uint64_t hash;  /* of a path; 0 if it is free */
+    uint64_t ticks; /* twice, and + 1 if it is free or among those that are used */
+} SharedSlot;
+
+/* The time of other locations in the paths of a PathTimes. A zeroed one is ready to begin. */
+typedef struct {
+    VEC(PathTicks) taken;
 
     /* Private. */
-    uint32_t open[DEEPEST_LOGGED + 2], hashes[DEEPEST_LOGGED + 2];
+    VEC(SharedSlot) slots;
+    Indices paths;  /* by slot */
+    Indices filled; /* the slots that have a path */
+    VEC(SharedSlot *) used;
+    Words hashes; /* by path while it begins, and then by depth */
+    unsigned shift;
 } SharedTimes;
 
-void shared_times_reset(SharedTimes *shared);
+void shared_times_begin(SharedTimes *shared, const CallPaths *paths);
+/* Like path_times_add, but leaves out the time of other paths than those. */
+void shared_times_add(SharedTimes *shared, CallLogReader *reader, Ref location, uint64_t from,
+                      uint64_t to);
+/* Replaces `taken` by what has been added, and is then ready for the next location. */
+void shared_times_take(SharedTimes *shared);
 void shared_times_clear(SharedTimes *shared);
-
-/* Like path_times_add, but leaves out the time of paths that `paths` lacks. */
-void shared_times_add(SharedTimes *shared, const CallPaths *paths, CallLogReader *reader,
-                      Ref location, uint64_t from, uint64_t to);
 
 enum { COST_KINDS = 4 };
 

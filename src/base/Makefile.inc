@@ -10,6 +10,8 @@ libfroomfs_a_SOURCES += \
 	src/base/glob.h \
 	src/base/keyed.h \
 	src/base/lock.h \
+	src/base/mapping.c \
+	src/base/mapping.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/path.h \

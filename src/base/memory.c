@@ -8,17 +8,32 @@
 
 static _Atomic uint64_t parts[MEMORY_PARTS];
 
-uint64_t memory_resident(void)
+typedef struct {
+    uint64_t all, of_files;
+} Residence;
+
+static Residence read_residence(void)
 {
     g_autofree char *text = NULL;
     if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
-        return 0;
+        return (Residence){0};
     enum { SIZE, RESIDENT, SHARED, FIELDS };
-    uint64_t pages[FIELDS];
+    uint64_t bytes[FIELDS];
     char *next = text;
     for (int field = 0; field < FIELDS; field++)
-        pages[field] = g_ascii_strtoull(next, &next, 10);
-    return (pages[RESIDENT] - pages[SHARED]) * (uint64_t)sysconf(_SC_PAGESIZE);
+        bytes[field] = g_ascii_strtoull(next, &next, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return (Residence){bytes[RESIDENT], bytes[SHARED]};
+}
+
+uint64_t memory_resident(void)
+{
+    Residence now = read_residence();
+    return now.all - now.of_files;
+}
+
+uint64_t memory_mapped(void)
+{
+    return read_residence().of_files;
 }
 
 void memory_release(void)

@@ -6,6 +6,8 @@
 
 /* In bytes, as the kernel counts them: resident, and backed by no file. */
 uint64_t memory_resident(void);
+/* Likewise, but the pages of files. */
+uint64_t memory_mapped(void);
 
 /* Returns to the system what has been freed. It can take milliseconds. */
 void memory_release(void);

@@ -1,18 +1,20 @@
 #include "base/spill.h"
 
 #include "base/file.h"
+#include "base/mapping.h"
 #include "base/memory.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
+
 #include <unistd.h>
 
 /* A process has some 65,000 mappings, and a file is not worth it for a few pages. */
 enum { LEAST_WRITE = 1 << 20, LEAST_FILE = 1 << 14, MOST_MAPPINGS = 1 << 15 };
 
 static size_t limit = 64 << 20;
-static atomic_size_t resident, mappings;
+static atomic_size_t resident;
 
 void spill_set_limit(size_t bytes)
 {
@@ -32,14 +34,17 @@ static void charge(Spill *spill, size_t bytes)
     spill->charged = bytes;
 }
 
+static bool open_file(Spill *spill, GError **error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "froomfs-XXXXXX", NULL);
+    spill->file = mkostemp(path, O_CLOEXEC) + 1;
+    return (spill->file && unlink(path) == 0) || fail_file(error);
+}
+
 static bool store(Spill *spill, size_t size, GError **error)
 {
-    if (!spill->file) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "froomfs-XXXXXX", NULL);
-        spill->file = mkostemp(path, O_CLOEXEC) + 1;
-        if (!spill->file || unlink(path) != 0)
-            return fail_file(error);
-    }
+    if (!spill->file && !open_file(spill, error))
+        return false;
     if (!write_fully(spill->file - 1, spill->tail.at, size))
         return fail_file(error);
     /* The room is used again, since fresh pages cost more than writing them out does. */
@@ -81,32 +86,47 @@ bool spill_read(const Spill *spill, uint64_t offset, void *to, size_t size, GErr
     return true;
 }
 
+static bool stays_in_memory(size_t size)
+{
+    return resident <= limit || size < LEAST_FILE || mapping_count() >= MOST_MAPPINGS;
+}
+
+/* The file must have all its blocks, or a full disk would raise SIGBUS later. */
+static bool map_file(Spill *spill, size_t size, GError **error)
+{
+    void *all = mapping_open(spill->file - 1, size);
+    if (!all)
+        return fail_file(error);
+    spill_clear(spill);
+    *spill = (Spill){{all, size, 0}, .is_mapped = true};
+    return true;
+}
+
 bool spill_finish(Spill *spill, GError **error)
 {
     Bytes *tail = &spill->tail;
     charge(spill, tail->count);
-    if (!spill->file &&
-        (resident <= limit || tail->count < LEAST_FILE || mappings >= MOST_MAPPINGS)) {
+    if (!spill->file && stays_in_memory(tail->count)) {
         tail->at = g_realloc(tail->at, tail->room = tail->count);
         return true;
     }
-    /* Every page has been written, so a full disk cannot raise SIGBUS later. */
-    if (!store(spill, tail->count, error))
-        return false;
-    void *all = mmap(NULL, spill->stored, PROT_READ | PROT_WRITE, MAP_SHARED, spill->file - 1, 0);
-    if (all == MAP_FAILED)
-        return fail_file(error);
-    close(spill->file - 1);
-    mappings++;
-    vec_free(tail);
-    *spill = (Spill){{all, spill->stored, 0}, .is_mapped = true};
-    return true;
+    return store(spill, tail->count, error) && map_file(spill, spill->stored, error);
 }
 
-void spill_trim(const Spill *spill)
+bool spill_allocate(Spill *spill, size_t size, GError **error)
 {
-    if (spill->is_mapped)
-        madvise(spill->tail.at, spill->tail.count, MADV_DONTNEED);
+    Bytes *tail = &spill->tail;
+    charge(spill, size);
+    if (stays_in_memory(size)) {
+        tail->count = tail->room = size;
+        tail->at = size < 2 * HUGE_PAGE ? g_malloc(size) : memory_resize_huge(NULL, &tail->room);
+        return true;
+    }
+    charge(spill, 0);
+    if (!open_file(spill, error))
+        return false;
+    errno = posix_fallocate(spill->file - 1, 0, (off_t)size);
+    return errno ? fail_file(error) : map_file(spill, size, error);
 }
 
 void spill_visit(Visitor *visitor, Spill *spill)
@@ -119,10 +139,8 @@ void spill_visit(Visitor *visitor, Spill *spill)
         charge(spill, 0);
         if (spill->file)
             close(spill->file - 1);
-        if (spill->is_mapped) {
-            munmap(g_steal_pointer(&spill->tail.at), spill->tail.count);
-            mappings--;
-        }
+        if (spill->is_mapped)
+            mapping_close(g_steal_pointer(&spill->tail.at));
         vec_free(&spill->tail);
         *spill = (Spill){0};
     } else if (visitor->mode == VISIT_SAVE || !spill->is_mapped) {

@@ -31,8 +31,8 @@ bool spill_read(const Spill *spill, uint64_t offset, void *to, size_t size, GErr
 /* Ends the adding. From then on `tail` has all the bytes, which may be read and changed. */
 bool spill_finish(Spill *spill, GError **error);
 
-/* Gives back the memory of a finished spill that has a file. It can go on being used meanwhile. */
-void spill_trim(const Spill *spill);
+/* Makes an empty one a finished one of this size. Its bytes have no value yet. */
+bool spill_allocate(Spill *spill, size_t size, GError **error);
 
 /* Only a finished spill can be saved. */
 void spill_visit(Visitor *visitor, Spill *spill);
@@ -41,3 +41,4 @@ static inline void spill_clear(Spill *spill)
 {
     spill_visit(&(Visitor){.mode = VISIT_FREE}, spill);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spill, spill_clear)

@@ -1,4 +1,5 @@
 /* The froomfs program: mount, export or cat. */
+#include "base/spill.h"
 #include "cli/options.h"
 #include "cli/watch.h"
 #include "engine/budget.h"
@@ -62,6 +63,8 @@ static Tree *open_for_mount(const void *data, GError **error)
     Tree *tree = budget_init(options->cache, error) ? options_open_tree(options, 1, error) : NULL;
     if (tree)
         tree_set_keep(tree, options->keep);
+    /* Blocks can claim the other half. */
+    spill_set_limit(options->cache / 2);
     return tree;
 }
 

@@ -228,7 +228,7 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     pool_set_threads(options->threads);
-    spill_set_limit(options->cache / 2);
+    spill_set_limit(options->cache);
     readahead_set_limit(options->cache / 4);
     store_set_folder(options->index);
 

@@ -56,15 +56,12 @@ static bool walk_back(CriticalPath *path, GError **error)
         vec_push(&left, wait_state_count(states, location));
     Ref location = last_to_end(states);
     bool follows_init = states->last_to_init != NO_REF;
-    size_t visited = 0;
     for (uint64_t time = states->end; time > states->start;) {
         const WaitState *own = wait_states_of(states, location);
         uint64_t *count = &left.at[location];
-        for (; *count && (own[*count - 1].source == NO_REF ||
-                          own[*count - 1].from >= MIN(own[*count - 1].to, time));
-             --*count)
-            if (!wait_states_pace(states, &visited, error))
-                return false;
+        while (*count && (own[*count - 1].source == NO_REF ||
+                          own[*count - 1].from >= MIN(own[*count - 1].to, time)))
+            --*count;
         uint64_t from = *count ? MIN(own[*count - 1].to, time) : states->start;
         bool crosses_init = follows_init && from < states->init_time;
         Ref source = location;
@@ -76,7 +73,7 @@ static bool walk_back(CriticalPath *path, GError **error)
             source = own[--*count].source;
         }
         if (!add_interval(&path->intervals, (CriticalInterval){from, time, location}, error) ||
-            !wait_states_pace(states, &visited, error))
+            !job_continues(error))
             return false;
         time = from;
         location = source;
@@ -106,9 +103,6 @@ const CriticalPath *scope_critical_path(const Scope *scope, GError **error)
 
 CriticalInterval critical_interval(const CriticalPath *path, size_t index)
 {
-    enum { BETWEEN_TRIMS = 1 << 18 };
-    if (index % BETWEEN_TRIMS == BETWEEN_TRIMS - 1)
-        spill_trim(&path->intervals);
     return ((const CriticalInterval *)path->intervals.tail.at)[critical_count(path) - 1 - index];
 }
 

@@ -114,6 +114,7 @@ uint64_t delay_order_limit_reading(DelayOrder *order, Ref location, uint64_t sin
     DelayLocation *own = &order->locations.at[location];
     size_t last = own->block = call_log_block_near(log, MAX(until - 1, since), own->block);
     size_t first = call_log_block_near(log, since, last);
+    call_log_fetch_earlier(log, first);
     if (last - first <= FREE_BLOCKS)
         return since;
     own->last_block = MAX(own->last_block, last);

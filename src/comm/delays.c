@@ -67,7 +67,7 @@ static void read_work(DelayRun *run, Ref location, uint64_t from, uint64_t until
         if (is_source)
             path_times_add(&run->work, &run->reader, location, from, to);
         else
-            shared_times_add(&run->shared, &run->work.paths, &run->reader, location, from, to);
+            shared_times_add(&run->shared, &run->reader, location, from, to);
         from = i < left ? states[i].to : until;
     }
 }
@@ -83,6 +83,7 @@ static SourceTime read_source(DelayRun *run, Ref source, uint64_t since, uint64_
     SourceTime time = {0};
     path_times_reset(&run->work);
     read_work(run, source, since, until, true);
+    shared_times_begin(&run->shared, &run->work.paths);
     vec_pad(&run->charges, run->work.ticks.count);
     vec_each (ticks, &run->work.ticks)
         time.work += *ticks;
@@ -99,16 +100,17 @@ static double share_out(DelayRun *run, const DelayedState *delayed, uint64_t sin
 {
     const uint64_t *work = run->work.ticks.at;
     uint64_t delay = source.work + source.waiting + source.idle;
-    shared_times_reset(&run->shared);
+
     read_work(run, delayed->location, since, delayed->state->from, false);
-    vec_each (path, &run->shared.used)
-        delay -= MIN(work[*path], run->shared.ticks.at[*path]);
+    shared_times_take(&run->shared);
+    vec_each (own, &run->shared.taken)
+        delay -= MIN(work[own->path], own->ticks);
     double factors[COST_KINDS];
     for (int kind = 0; kind < COST_KINDS; kind++)
         run->factors[kind] += factors[kind] = cost[kind] / (double)delay;
-    vec_each (path, &run->shared.used) {
-        PathCharge *charge = &run->charges.at[*path];
-        double more = (double)(work[*path] - MIN(work[*path], run->shared.ticks.at[*path]));
+    vec_each (own, &run->shared.taken) {
+        PathCharge *charge = &run->charges.at[own->path];
+        double more = (double)(work[own->path] - MIN(work[own->path], own->ticks));
         for (int kind = 0; kind < COST_KINDS; kind++) {
             charge->factors[kind] += factors[kind];
             charge->ticks[kind] += factors[kind] * more;
@@ -240,12 +242,11 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
                             .reader.logs = delays->states->logs};
     vec_pad(run.chains, run.states->model->paths.all.count);
     delay_order_begin(&run.order, run.states, survey->ends[part]);
-    for (size_t visited = 0; run.order.heap.count && (run.order.heap.at->to > after ||
-                                                      run.order.heap.at->to >= run.reach);) {
+    while (run.order.heap.count &&
+           (run.order.heap.at->to > after || run.order.heap.at->to >= run.reach)) {
         charge_batch(&run);
-        for (size_t i = 0; i < run.order.batch.count; i++)
-            if (!wait_states_pace(run.states, &visited, error))
-                return false;
+        if (!job_continues(error))
+            return false;
     }
     HOLD(&survey->lock);
     delays->waiting += run.waiting;

@@ -147,7 +147,6 @@ typedef struct {
     VEC(Arrival) latest; /* by place: of those up to it on its side that others depend on */
     VEC(Arrival) all;    /* by rising `enter`, once that is needed */
     Skew skew;
-    size_t visited;
 } InstanceWork;
 
 static Arrival arrival_of(const CommModel *model, PointRef ref)
@@ -187,16 +186,16 @@ static PointRef last_before_end(const CommModel *model, const Dependency *on, co
 static void link_instance(const CommModel *model, const CommGroup *group, uint32_t instance,
                           InstanceWork *work)
 {
-    enum { MEMBERS_FETCHED_AHEAD = 1024 };
+    enum { MEMBERS_FETCHED_AHEAD = 1024, LEAST_AHEAD = 32 };
+    uint32_t later = instance + 1 + LEAST_AHEAD / group->size;
     uint32_t master = NO_REF;
     uint64_t first_end = UINT64_MAX;
     work->latest.count = work->all.count = 0;
     for (uint32_t place = 0; place < group->size; place++) {
-        /* The same member's next instance, whose begin is mostly the point before its end. */
-        const SyncPoint *next =
-            group->size <= MEMBERS_FETCHED_AHEAD
-                ? comm_find(model, comm_member_end(model, group, place, instance + 1))
-                : NULL;
+        /* A later instance of the same member, whose begin is mostly the point before its end. */
+        const SyncPoint *next = group->size <= MEMBERS_FETCHED_AHEAD
+                                    ? comm_find(model, comm_member_end(model, group, place, later))
+                                    : NULL;
         if (next) {
             __builtin_prefetch(next, 1);
             __builtin_prefetch((const char *)next - sizeof *next);
@@ -216,7 +215,6 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
     for (uint32_t place = 0; place < group->size; place++) {
         PointRef ref = comm_member_end(model, group, place, instance);
         SyncPoint *end = comm_find(model, ref);
-        comm_pace(model, &work->visited);
         if (end && end->mode == COLLECTIVE_FORK)
             end->object = master;
         Dependency on = end ? collective_dependency(model, end) : (Dependency){0};

@@ -1,7 +1,9 @@
 #include "comm/findings.h"
 
+#include "comm/delays.h"
 #include "comm/iterations.h"
 #include "comm/suspects.h"
+#include "comm/waits.h"
 
 #include <math.h>
 
@@ -135,7 +137,6 @@ static void find_call(const Iterations *iterations, TimeSpan within, Finding *fi
                 finding->place = (TimeSpan){calls.enter, calls.leave};
             finding->location = location;
         }
-        spill_trim(&states->logs->locations.at[location].words);
     }
 }
 
@@ -166,6 +167,11 @@ static int compare_costs(const void *a, const void *b)
     return ORDER(right->cost, left->cost);
 }
 
+static bool find_evidence(void *view, GError **error)
+{
+    return view_iterations(view, error) && view_delays(view, error) && view_waits(view, error);
+}
+
 static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
                              GError **error)
 {
@@ -180,8 +186,8 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     double least = findings->least = MAX(LEAST_GAIN * view_running_time(view, findings->length), 1);
     if ((findings->doubt = prediction_doubt(scope, NULL, findings->length, 0)))
         return true;
-    const Iterations *iterations = view_iterations(view, error);
-    if (!iterations || !suspects_find(&suspects, view, least, error) ||
+    if (!script_write_beside(scope->uncut, find_evidence, view, error) ||
+        !suspects_find(&suspects, view, least, error) ||
         !predict_gains(view, &suspects, findings, error))
         return false;
     if (findings->doubt)
@@ -197,7 +203,8 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
             if (finding->kind != FINDING_SERIAL_WORK || !is_told_better(&suspects, finding, least))
                 vec_push(&findings->cleared, *finding);
         } else if (!is_told_better(&suspects, finding, least)) {
-            find_place(iterations, (TimeSpan){timing->start, timing->end}, finding);
+            find_place(view_iterations(view, NULL), (TimeSpan){timing->start, timing->end},
+                       finding);
             vec_push(&findings->found, *finding);
         }
     }

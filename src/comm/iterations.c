@@ -38,13 +38,13 @@ static uint64_t overlap(const WaitState *state, const LoopRound *round)
 }
 
 /* Adds a location's waits in each round to `waiting`, and takes them from `work` unless NULL. */
-static bool add_waits(const Iterations *iterations, Ref location, const LoopRounds *rounds,
-                      uint64_t *waiting, uint64_t *work, GError **error)
+static void add_waits(const Iterations *iterations, Ref location, const LoopRounds *rounds,
+                      uint64_t *waiting, uint64_t *work)
 {
     const WaitStates *states = iterations->states;
     const Scope here = scope_at(iterations->scope, location), *scope = &here;
     const WaitState *own = wait_states_of(states, location);
-    size_t first = 0, visited = 0;
+    size_t first = 0;
     for (size_t index = 0; index < wait_state_count(states, location); index++) {
         const WaitState *state = &own[index];
         while (first < rounds->count && rounds->at[first].to <= state->from)
@@ -56,10 +56,7 @@ static bool add_waits(const Iterations *iterations, Ref location, const LoopRoun
             if (work && waits_for_other_rank(states, location, state))
                 work[i] -= overlap(state, &rounds->at[i]);
         }
-        if (!wait_states_pace(states, &visited, error))
-            return false;
     }
-    return true;
 }
 
 static void add_rounds(IterationSurvey *survey, Ref location, const LoopRounds *rounds,
@@ -97,7 +94,6 @@ static bool survey_rank(void *data, size_t rank, GError **error)
     Ref first = layout->first_threads.at[rank], location = first;
     for (; location != NO_REF; location = layout->places.at[location].next) {
         main_loop_rounds(&iterations->loop, &reader, location, &rounds);
-        spill_trim(&reader.logs->locations.at[location].words);
         if (rounds.count == iterations->all.count)
             break;
     }
@@ -107,9 +103,7 @@ static bool survey_rank(void *data, size_t rank, GError **error)
     vec_each (round, &rounds)
         vec_push(&work, round->to - round->from);
     for (Ref each = first; each != NO_REF; each = layout->places.at[each].next)
-        if (!add_waits(iterations, each, &rounds, waiting.at, each == location ? work.at : NULL,
-                       error))
-            return false;
+        add_waits(iterations, each, &rounds, waiting.at, each == location ? work.at : NULL);
     add_rounds(survey, location, &rounds, &waiting, &work);
     return job_continues(error);
 }

@@ -219,7 +219,6 @@ static bool place_points(void *data, size_t process, GError **error)
     const Linker *linker = data;
     const CommModel *model = linker->model;
     const LocationInfo *places = linker->layout->places.at;
-    size_t visited = 0;
     for (Ref location = (Ref)process; places[process].process == process && location != NO_REF;
          location = places[location].next) {
         for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
@@ -232,7 +231,6 @@ static bool place_points(void *data, size_t process, GError **error)
                 *send = ref;
             else if (use && !gives)
                 place_collective(linker, use, ref);
-            comm_pace(model, &visited);
         }
     }
     return job_continues(error);
@@ -255,11 +253,16 @@ void skew_join(Skew *skew, const CommModel *model, const Skew *part)
     skew->ticks = MAX(skew->ticks, part->ticks);
 }
 
-/* Gives the receives from `first` up to `end` their sends, and fetches those. */
-static void find_sends(const Linker *linker, PointRef first, uint32_t end)
+enum { POINTS_AT_ONCE = 64 };
+
+/* Gives the next receives their sends, and fetches those and the points that follow. */
+static void find_sends(const Linker *linker, PointRef first)
 {
     const CommModel *model = linker->model;
+    uint32_t count = comm_count(model, first.location),
+             end = MIN(count, first.index + POINTS_AT_ONCE);
     for (SyncPoint *point = comm_at(model, first); first.index < end; first.index++, point++) {
+        __builtin_prefetch(point + MIN(POINTS_AT_ONCE, count - first.index), 1);
         const ChannelUse *use =
             point_takes_on_channel(point) ? use_of(model, first.location, point) : NULL;
         const PointRef *found = use ? take_message(linker, use, point) : NULL;
@@ -270,18 +273,16 @@ static void find_sends(const Linker *linker, PointRef first, uint32_t end)
 
 static bool match_receives(void *data, size_t location, GError **error)
 {
-    enum { POINTS_AT_ONCE = 128 };
+
     Linker *linker = data;
     CommModel *model = linker->model;
     uint32_t count = comm_count(model, (Ref)location);
     Skew skew = {0};
-    size_t visited = 0;
     for (PointRef ref = {(Ref)location, 0}; ref.index < count; ref.index++) {
         if (ref.index % POINTS_AT_ONCE == 0)
-            find_sends(linker, ref, MIN(count, ref.index + POINTS_AT_ONCE));
+            find_sends(linker, ref);
         const SyncPoint *point = comm_at(model, ref);
         SyncPoint *send = point_takes_on_channel(point) ? comm_find(model, point->partner) : NULL;
-        comm_pace(model, &visited);
         if (!send)
             continue;
         send->partner = ref;
@@ -346,7 +347,6 @@ bool comm_link(void *result, View *view, GError **error)
     if (ok && has_unrecorded && model->totals.lone_sends)
         match_unrecorded_receives(&linker);
     handoffs_link(&model->linking->window_locks, find_point, model);
-    comm_trim(model);
     vec_free(&linker.sends);
     vec_free(&model->linking->uses);
     vec_free(&model->linking->window_locks);

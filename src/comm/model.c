@@ -31,13 +31,14 @@ static void add_rank(void *result, const RankStates *rank)
         CommLocation *process = &model->locations.at[places[rank->locations[i]].process];
         own->points = states[i].location.points;
         states[i].location.points = (Spill){0};
+        own->first_point = model->points;
+        model->points += comm_count(model, rank->locations[i]);
         own->has_nested_calls = states[i].location.has_nested_calls;
         own->first_use = (uint32_t)model->linking->uses.count;
         call_paths_import(&model->paths, &states[i].own.paths, &own->paths);
         process->freed_requests += states[i].location.freed_requests;
         process->unrecorded_receives += states[i].location.unrecorded_receives;
         model->has_sizes |= states[i].has_sizes;
-        model->spilled += own->points.is_mapped;
     }
     vec_append(&model->linking->uses, states->uses.at, states->uses.count);
     vec_append(&model->linking->window_locks, states->window_locks.at, states->window_locks.count);
@@ -131,10 +132,4 @@ void comm_fetch_partners(const CommModel *model, PointRef from)
     for (size_t i = near; i < far; i++)
         if (point_sends(&points[i]) && points[i].partner.location != NO_REF)
             __builtin_prefetch(comm_at(model, comm_post(model, points[i].partner)));
-}
-
-void comm_trim(const CommModel *model)
-{
-    vec_each (location, &model->locations)
-        spill_trim(&location->points);
 }

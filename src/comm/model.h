@@ -112,7 +112,8 @@ G_STATIC_ASSERT(sizeof(SyncPoint) == 64);
 
 typedef struct {
     Spill points;
-    Indices paths; /* a location's own number of a path -> the model's */
+    Indices paths;      /* a location's own number of a path -> the model's */
+    size_t first_point; /* counted over all locations */
     uint32_t first_use;
     /* A call with points has made another, as MPI_Recv may read(). Calls are then in no order. */
     bool has_nested_calls;
@@ -171,9 +172,8 @@ typedef struct {
     Table places;      /* a group and a member's location -> its place + 1 */
     VEC(GroupMember) members;
     VEC(PointRef) collectives; /* member by member: the end of each of its instances */
-    size_t instances;          /* of all groups */
+    size_t points, instances;  /* of all locations, and of all groups */
     bool has_sizes;            /* some producers record every collective as empty */
-    size_t spilled;            /* locations whose points are in files */
     CommTotals totals;
     CommLinking *linking; /* until it is finished */
 } CommModel;
@@ -211,6 +211,12 @@ static inline SyncPoint *comm_find(const CommModel *model, PointRef ref)
 static inline SyncPoint *comm_at(const CommModel *model, PointRef ref)
 {
     return comm_points(model, ref.location) + ref.index;
+}
+
+/* A point's place in an array that has something for each. */
+static inline size_t comm_number(const CommModel *model, PointRef ref)
+{
+    return model->locations.at[ref.location].first_point + ref.index;
 }
 
 enum { POINTS_FETCHED_TOGETHER = 32 };
@@ -303,29 +309,10 @@ static inline PointRef comm_member_end(const CommModel *model, const CommGroup *
 /* No point of the location before this one has a call that ends at `time` or later. */
 uint32_t comm_seek(const CommModel *model, Ref location, uint64_t time);
 
-/*
- * Whoever goes through many points calls this for each, with a counter that starts at 0. It keeps
- * the memory of spilled points bounded.
- */
-void comm_trim(const CommModel *model);
-static inline void comm_pace(const CommModel *model, size_t *visited)
-{
-    if (UNLIKELY(model->spilled && ++*visited > (1 << 14) + 256 * model->spilled)) {
-        *visited = 0;
-        comm_trim(model);
-    }
-}
-
-static inline void comm_step(const CommModel *model, PointRef *ref)
-{
-    if (++ref->index % (1 << 18) == 0)
-        spill_trim(&model->locations.at[ref->location].points);
-}
-
 /* Goes on to the next point whose call reaches into [from, to), if this one does not. */
 static inline bool comm_reach(const CommModel *model, PointRef *ref, uint64_t from, uint64_t to)
 {
-    for (; ref->index < comm_count(model, ref->location); comm_step(model, ref)) {
+    for (; ref->index < comm_count(model, ref->location); ref->index++) {
         const SyncPoint *point = comm_at(model, *ref);
         if (point->enter < to && point->leave >= from)
             return true;
@@ -338,4 +325,4 @@ static inline bool comm_reach(const CommModel *model, PointRef *ref, uint64_t fr
 /* The points of a location whose calls reach into a Scope's time. */
 #define comm_each_in(ref, model, of, scope)                                                        \
     for (PointRef ref = {of, comm_seek(model, of, (scope)->from)};                                 \
-         comm_reach(model, &ref, (scope)->from, (scope)->to); comm_step(model, &ref))
+         comm_reach(model, &ref, (scope)->from, (scope)->to); ref.index++)

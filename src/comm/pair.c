@@ -175,7 +175,7 @@ static void pair_point(RankPairing *own, SyncPoint *point, PointRef ref)
 /* The threads of a process share their requests, so their records are taken in time order. */
 static void pair_process(RankPairing *own, Ref process)
 {
-    enum { POINTS_IN_MEMORY = 1 << 17 };
+
     auto_vec PointMerge merge = {0};
     for (Ref location = process; location != NO_REF;
          location = own->layout->places.at[location].next) {
@@ -190,8 +190,6 @@ static void pair_process(RankPairing *own, Ref process)
         if (G_UNLIKELY(ref.index &&
                        (point->enter < point[-1].enter || point->leave < point[-1].leave)))
             location_of(own, ref.location)->has_nested_calls = true;
-        if (ref.index % POINTS_IN_MEMORY == POINTS_IN_MEMORY - 1)
-            spill_trim(points_of(own, ref.location));
     }
     pairing_finish(&own->pairing);
     take_operations(own);
@@ -209,8 +207,7 @@ bool comm_pair(const RankStates *rank, GError **error)
         if (own.layout->places.at[rank->locations[i]].process == rank->locations[i])
             pair_process(&own, rank->locations[i]);
     handoffs_link(&own.handoffs, find_point, &own);
-    for (size_t i = 0; i < rank->count; i++)
-        spill_trim(&own.first[i].location.points);
+
     vec_free(&own.handoffs);
     table_clear(&own.places);
     table_clear(&own.uses[0]);

@@ -16,17 +16,21 @@ typedef struct {
 
 typedef struct {
     const CommModel *model;
-    PointTimes times;
+    PointTime *times;
     PredictedClocks *clocks;
-    size_t visited;
 } ClockMaker;
 
 /* Keeping records in order. A call is released when its partner's call begins, before the record.
  */
 
+static PointTime *point_time(const ClockMaker *maker, PointRef ref)
+{
+    return &maker->times[comm_number(maker->model, ref)];
+}
+
 static uint64_t *record_time(const ClockMaker *maker, PointRef ref)
 {
-    return &point_time(&maker->times, ref)->record;
+    return &point_time(maker, ref)->record;
 }
 
 /* Takes a send or a collective's begin back to the time of what depends on it, if its call can. */
@@ -36,7 +40,7 @@ static bool put_before(ClockMaker *maker, PointRef giver, PointRef taker)
     uint64_t time = *record_time(maker, taker);
     if (*record_time(maker, giver) <= time || point->time > comm_at(maker->model, taker)->time)
         return true;
-    if (point_time(&maker->times, giver)->enter > time)
+    if (point_time(maker, giver)->enter > time)
         return false;
     PointRef first = giver;
     while (first.index && *record_time(maker, (PointRef){first.location, first.index - 1}) > time) {
@@ -65,7 +69,6 @@ static void order_messages(ClockMaker *maker, Ref location)
     const CommModel *model = maker->model;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
-        point_times_pace(&maker->times, model, &maker->visited);
         if (!point_receives(point) || point->partner.location == NO_REF ||
             *record_time(maker, point->partner) <= *record_time(maker, ref) ||
             put_before(maker, point->partner, ref))
@@ -99,7 +102,6 @@ static bool order_instance(ClockMaker *maker, const CommGroup *group, uint32_t i
             takers[on.end - 1] = earlier_of(maker, takers[on.end - 1], end);
         else if (on.bond == BOND_ORDERS_CLOCKS)
             is_ordered &= put_before(maker, on.source, end);
-        point_times_pace(&maker->times, model, &maker->visited);
     }
     PointRef taker = NO_POINT;
     for (uint32_t place = group->size; place--;) {
@@ -150,22 +152,19 @@ static bool list_anchors(void *data, size_t location, GError **error)
     const SyncPoint *points = comm_points(maker->model, (Ref)location);
     uint32_t count = comm_count(maker->model, (Ref)location);
     AnchorList list = {.clock = clock};
-    size_t visited = 0;
     for (uint32_t i = 0; i < count; i++) {
         const SyncPoint *point = &points[i];
-        const PointTime *time = point_time(&maker->times, (PointRef){(Ref)location, i});
+        const PointTime *time = point_time(maker, (PointRef){(Ref)location, i});
         uint64_t end;
         /* The end that follows such a begin stands for the same event. */
         if (point->kind != POINT_COLLECTIVE_BEGIN)
             add_anchor(&list, (Key){point->time, point->ordinal}, time->record);
         if (point_ends_call(point, points + count - 1, &end))
             add_anchor(&list, (Key){end, point->ordinal + (point->kind < EV_LIMIT)}, time->leave);
-        point_times_pace(&maker->times, maker->model, &visited);
         if (i % POINTS_BETWEEN_FLUSHES == 0 &&
             !(spill_flush(&clock->anchors, 0, error) && job_continues(error)))
             return false;
     }
-    spill_trim(&maker->times.at[location]);
     vec_sort(&clock->dropped, compare_words);
     return spill_finish(&clock->anchors, error);
 }
@@ -174,11 +173,11 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
                     PredictedClocks *clocks, GError **error)
 {
     ClockMaker maker = {view_comm(view, error), .clocks = clocks};
-    if (!maker.model)
+    g_auto(Spill) times = {0};
+    if (!maker.model || !spill_allocate(&times, maker.model->points * sizeof(PointTime), error))
         return false;
-    prediction->points = &maker.times;
-    bool ok = point_times_begin(&maker.times, maker.model, error) &&
-              predict(view, scenario, prediction, 1, error);
+    prediction->points = maker.times = (PointTime *)times.tail.at;
+    bool ok = predict(view, scenario, prediction, 1, error);
     prediction->points = NULL;
     for (Ref location = 0; ok && location < maker.model->locations.count; location++)
         vec_push(&clocks->locations, {.work = stretches_of(scenario->work, location)});
@@ -187,7 +186,7 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
     for (size_t group = 0; ok && group < maker.model->groups.count; group++)
         order_collectives(&maker, &maker.model->groups.at[group]);
     ok = ok && pool_for("placing events", clocks->locations.count, list_anchors, &maker, error);
-    point_times_clear(&maker.times);
+
     return ok;
 }
 
@@ -205,7 +204,7 @@ void predicted_clocks_clear(PredictedClocks *clocks)
 size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *events,
                             size_t count)
 {
-    enum { PASSED_BETWEEN_TRIMS = 1 << 14 };
+
     if (!count)
         return 0;
     const Anchors anchors = {(const Anchor *)clock->anchors.tail.at,
@@ -213,7 +212,7 @@ size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *
     size_t passed =
         vec_bisect(&anchors, anchor, key_compare(anchor->from, (Key){events->time, first}) <= 0);
     size_t begun = vec_bisect(&clock->work, stretch, stretch->from < events->time);
-    size_t before = passed, moved = 0;
+    size_t moved = 0;
     for (size_t i = 0; i < count; passed++) {
         const Anchor *last = passed ? &anchors.at[passed - 1] : NULL;
         Anchor next = passed < anchors.count ? anchors.at[passed]
@@ -230,8 +229,6 @@ size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *
             events[i].time = time;
         }
     }
-    if (count > 1 && passed / PASSED_BETWEEN_TRIMS != before / PASSED_BETWEEN_TRIMS)
-        spill_trim(&clock->anchors);
     return moved;
 }
 

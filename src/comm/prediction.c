@@ -25,9 +25,13 @@ typedef struct {
     const Scenario *scenario;
     Prediction *prediction;
     VEC(PredictedLocation) locations;
-    Words times; /* of the script */
-    size_t visited;
+    uint64_t *times; /* of the script */
 } Predictor;
+
+static PointTime *point_time(const Predictor *predictor, PointRef ref)
+{
+    return &predictor->prediction->points[comm_number(predictor->model, ref)];
+}
 
 /* A call in recorded times, each with its predicted one. Its waiting ends when it is ready. */
 typedef struct {
@@ -93,7 +97,7 @@ static uint64_t time_of_taker(const Predictor *predictor, PointRef ref, const Pr
         return 0;
     if (point->time >= call->ready)
         return time_after_wait(call, point->time);
-    uint64_t released = point_time(predictor->prediction->points, on.source)->enter;
+    uint64_t released = point_time(predictor, on.source)->enter;
     return on.group ? call->new_ready : MIN(released, call->new_ready);
 }
 
@@ -105,7 +109,7 @@ static void place_enters(const Predictor *predictor, Ref location)
     uint32_t count = comm_count(predictor->model, location);
     uint64_t end;
     for (uint32_t i = own->first; i < count; i++) {
-        point_time(predictor->prediction->points, (PointRef){location, i})->enter = own->new_enter;
+        point_time(predictor, (PointRef){location, i})->enter = own->new_enter;
         if (point_ends_call(&points[i], &points[count - 1], &end))
             break;
     }
@@ -115,7 +119,7 @@ static void place_enters(const Predictor *predictor, Ref location)
 static void place_records(Predictor *predictor, Ref location, const PredictedCall *call,
                           uint64_t leave)
 {
-    PointTimes *times = predictor->prediction->points;
+
     const SyncPoint *points = comm_points(predictor->model, location);
     const SyncPoint *point, *last = points + comm_count(predictor->model, location) - 1;
     uint64_t time = call->new_enter, end;
@@ -128,9 +132,8 @@ static void place_records(Predictor *predictor, Ref location, const PredictedCal
         uint64_t own = has_taken && point->time >= call->ready
                            ? time_after_wait(call, point->time)
                            : time_before_wait(call, point->time);
-        time = point_time(times, ref)->record = MAX(time, MAX(own, taken));
-        point_time(times, ref)->leave = leave;
-        point_times_pace(times, predictor->model, &predictor->visited);
+        time = point_time(predictor, ref)->record = MAX(time, MAX(own, taken));
+        point_time(predictor, ref)->leave = leave;
     } while (!point_ends_call(point, last, &end));
 }
 
@@ -140,7 +143,7 @@ static uint64_t play_call(Predictor *predictor, const CallLine *line)
     const Scenario *scenario = predictor->scenario;
     Prediction *prediction = predictor->prediction;
     unsigned flags = line->head.flags;
-    uint64_t came = line->came, released = predictor->times.at[line->head.source];
+    uint64_t came = line->came, released = predictor->times[line->head.source];
     if (scenario->unsynced && scenario->unsynced[line->path] && !(flags & LINE_ORDERED)) {
         came = flags & LINE_BLOCKED ? line->end : came;
         released = 0;
@@ -173,135 +176,73 @@ static uint64_t play_call(Predictor *predictor, const CallLine *line)
     return own->new_enter;
 }
 
-/* Plays the lines that begin within `size` bytes, and gives their end. */
-static const uint8_t *play(Predictor *predictor, const uint8_t *lines, size_t size)
+static bool play(Predictor *predictor, const Bytes *lines, GError **error)
 {
-    Words *times = &predictor->times;
-    vec_reserve(times, size / sizeof(JoinLine) + 1);
-    for (const uint8_t *end = lines + size; lines < end; times->count++) {
-        const JoinLine *join = (const JoinLine *)lines;
+    enum { LINES_BETWEEN_CHECKS = 1 << 16 };
+    uint64_t *times = predictor->times;
+    for (size_t done = 0, time = 1 + predictor->locations.count; done < lines->count; time++) {
+        const JoinLine *join = (const JoinLine *)(lines->at + done);
         bool joins = join->head.flags & LINE_JOINS;
-        times->at[times->count] = joins ? MAX(times->at[join->head.source], times->at[join->other])
-                                        : play_call(predictor, (const CallLine *)lines);
-        lines += joins ? sizeof(JoinLine) : sizeof(CallLine);
+        times[time] = joins ? MAX(times[join->head.source], times[join->other])
+                            : play_call(predictor, (const CallLine *)join);
+        done += joins ? sizeof(JoinLine) : sizeof(CallLine);
+        if (time % LINES_BETWEEN_CHECKS == 0 && !job_continues(error))
+            return false;
     }
-    return lines;
-}
-
-static Predictor begin_playing(const CommModel *model, const Scenario *scenario,
-                               Prediction *prediction)
-{
-    Predictor predictor = {model, scenario, .prediction = prediction};
-    vec_pad(&prediction->spans, model->locations.count);
-    vec_push(&predictor.times, 0);
-    for (Ref location = 0; location < model->locations.count; location++) {
-        uint32_t count = comm_count(model, location);
-        PredictedLocation own = {stretches_of(scenario->work, location),
-                                 .enter = count ? comm_points(model, location)->enter : 0,
-                                 .span = prediction->spans.at[location]};
-        own.new_enter = time_of_work(&own, own.enter);
-        vec_push(&predictor.locations, own);
-        vec_push(&predictor.times, own.new_enter);
-        if (prediction->points)
-            place_enters(&predictor, location);
-    }
-    return predictor;
-}
-
-static void end_playing(Predictor *predictor)
-{
-    for (Ref location = 0; location < predictor->locations.count; location++)
-        pass_span(predictor, location, NULL, UINT64_MAX);
-    vec_free(&predictor->locations);
-    vec_free(&predictor->times);
-}
-
-static bool play_part(void *predictor, Spill *script, GError **error G_GNUC_UNUSED)
-{
-    play(predictor, script->tail.at, script->tail.count);
-    script->tail.count = 0;
     return true;
 }
 
-static bool keep_part(void *data G_GNUC_UNUSED, Spill *script, GError **error)
+static void begin_playing(Predictor *predictor)
 {
-    return spill_flush(script, 0, error);
+    const CommModel *model = predictor->model;
+    Prediction *prediction = predictor->prediction;
+    vec_pad(&prediction->spans, model->locations.count);
+    predictor->times[0] = 0;
+    for (Ref location = 0; location < model->locations.count; location++) {
+        uint32_t count = comm_count(model, location);
+        PredictedLocation own = {stretches_of(predictor->scenario->work, location),
+                                 .enter = count ? comm_points(model, location)->enter : 0,
+                                 .span = prediction->spans.at[location]};
+        predictor->times[1 + location] = own.new_enter = time_of_work(&own, own.enter);
+        vec_push(&predictor->locations, own);
+        if (prediction->points)
+            place_enters(predictor, location);
+    }
 }
 
 typedef struct {
     const CommModel *model;
+    const Script *script;
     const Scenario *scenarios;
     Prediction *predictions;
-    Spill script;
 } ScriptedScenarios;
 
-static bool play_whole(void *data, size_t index, GError **error)
+static bool predict_one(void *data, size_t index, GError **error)
 {
-    enum { BYTES_BETWEEN_TRIMS = 16 << 20 };
     const ScriptedScenarios *all = data;
-    const Bytes *script = &all->script.tail;
-    Predictor predictor =
-        begin_playing(all->model, &all->scenarios[index], &all->predictions[index]);
-    bool ok = true;
-    for (size_t done = 0; done < script->count && (ok = job_continues(error));) {
-        size_t size = MIN(script->count - done, BYTES_BETWEEN_TRIMS);
-        done = (size_t)(play(&predictor, script->at + done, size) - script->at);
-        spill_trim(&all->script);
-    }
-    end_playing(&predictor);
+    g_auto(Spill) times = {0};
+    if (!spill_allocate(&times, all->script->times * sizeof(uint64_t), error))
+        return false;
+    Predictor predictor = {all->model, &all->scenarios[index], &all->predictions[index],
+                           .times = (uint64_t *)times.tail.at};
+    begin_playing(&predictor);
+    bool ok = play(&predictor, &all->script->lines.tail, error);
+    for (Ref location = 0; location < predictor.locations.count; location++)
+        pass_span(&predictor, location, NULL, UINT64_MAX);
+    predictor.prediction->cycles = all->script->cycles;
+    vec_free(&predictor.locations);
     return ok;
 }
 
 bool predict(View *view, const Scenario *scenarios, Prediction *predictions, size_t count,
              GError **error)
 {
-    ScriptedScenarios all = {view_comm(view, error), .scenarios = scenarios,
-                             .predictions = predictions};
-    uint64_t cycles = 0;
-    bool ok = all.model != NULL;
-    if (ok && count == 1) {
-        /* A script that is played once need not be kept. */
-        Predictor predictor = begin_playing(all.model, scenarios, predictions);
-        ok = script_write(view, &all.script, play_part, &predictor, &cycles, error);
-        end_playing(&predictor);
-    } else if (ok && count) {
-        ok = script_write(view, &all.script, keep_part, NULL, &cycles, error) &&
-             spill_finish(&all.script, error) &&
-             pool_for("replaying", count, play_whole, &all, error);
-    }
-    for (size_t i = 0; i < count; i++)
-        predictions[i].cycles = cycles;
-    spill_clear(&all.script);
-    return ok;
+    ScriptedScenarios all = {.scenarios = scenarios, .predictions = predictions};
+    return (all.model = view_comm(view, error)) && (all.script = view_script(view, error)) &&
+           pool_for("replaying", count, predict_one, &all, error);
 }
 
 void prediction_clear(Prediction *prediction)
 {
     vec_free(&prediction->spans);
-}
-
-bool point_times_begin(PointTimes *times, const CommModel *model, GError **error)
-{
-    enum { BYTES_AT_ONCE = 1 << 20 };
-    vec_pad(times, model->locations.count);
-    for (Ref location = 0; location < times->count; location++) {
-        Spill *spill = &times->at[location];
-        uint64_t size = comm_count(model, location) * sizeof(PointTime);
-        while (spill_size(spill) < size) {
-            size_t length = spill->tail.count + MIN(size - spill_size(spill), BYTES_AT_ONCE);
-            vec_pad(&spill->tail, length);
-            if (!spill_flush(spill, 0, error))
-                return false;
-        }
-        if (!spill_finish(spill, error))
-            return false;
-    }
-    return true;
-}
-
-void point_times_clear(PointTimes *times)
-{
-    vec_each (spill, times)
-        spill_clear(spill);
-    vec_free(times);
 }

@@ -25,40 +25,16 @@ typedef struct {
     uint64_t record, enter, leave;
 } PointTime;
 
-/* By location: one for each point. */
-typedef VEC(Spill) PointTimes;
-
-static inline PointTime *point_time(const PointTimes *times, PointRef ref)
-{
-    return (PointTime *)times->at[ref.location].tail.at + ref.index;
-}
-
-/* As comm_pace, for these and the model's points. */
-static inline void point_times_pace(const PointTimes *times, const CommModel *model,
-                                    size_t *visited)
-{
-    if (G_LIKELY(++*visited < (1 << 15) + 256 * times->count))
-        return;
-    *visited = 0;
-    comm_trim(model);
-    vec_each (spill, times)
-        spill_trim(spill);
-}
-
-/* Fills a zeroed one with zeros. It must be cleared even after a failure. */
-bool point_times_begin(PointTimes *times, const CommModel *model, GError **error);
-void point_times_clear(PointTimes *times);
-
 typedef struct {
     /* By location: recorded times, which are replaced by the predicted ones. */
     LocationSpans spans;
-    PointTimes *points; /* from point_times_begin, to be filled too; or NULL */
+    PointTime *points; /* by comm_number, to be filled too; or NULL */
 
     Sum judged;      /* the recorded time within the spans of judged calls with NETWORK_WAITS */
     uint64_t cycles; /* calls that keep their length because they wait for each other */
 } Prediction;
 
-/* Fills a prediction for each scenario. They share the walk through the model. */
+/* Fills a prediction for each scenario. Each plays the view's script. */
 bool predict(View *view, const Scenario *scenarios, Prediction *predictions, size_t count,
              GError **error);
 

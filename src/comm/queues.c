@@ -48,11 +48,10 @@ void comm_queues(const CommModel *model, const Layout *layout, Ref process,
     enum { LISTS = 2 * QUEUE_COUNT };
     Words times[LISTS] = {0}; /* for each queue: when entries come, and when they go */
     auto_vec PointMerge merge = point_merge_process(model, layout, process);
-    size_t visited = 0, next[LISTS] = {0};
+    size_t next[LISTS] = {0};
     PointRef ref;
     for (const SyncPoint *point; (point = point_merge_next(&merge, &ref));) {
         QueueInterval interval;
-        comm_pace(model, &visited);
         comm_prefetch_partner(model, ref);
         if (!find_interval(model, point, &interval))
             continue;

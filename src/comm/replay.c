@@ -21,7 +21,6 @@ typedef struct {
     Indices stack;
     Indices ready; /* for each side of each instance: how many of its places are known */
     Words latest;  /* as CommModel.collectives: the latest time up to that place of its side */
-    size_t visited;
 } ReplayRun;
 
 static Ref runner_of(const ReplayRun *run, Ref location)
@@ -148,7 +147,6 @@ static bool step(ReplayRun *run, Runner *runner, GError **error)
         return false;
     comm_prefetch_partner(replay->model, runner->ref);
     advance(run, runner);
-    comm_pace(replay->model, &run->visited);
     return runner->ref.index % 4096 || job_continues(error);
 }
 
@@ -156,23 +154,22 @@ static void prepare(ReplayRun *run)
 {
     Replay *replay = run->replay;
     const CommModel *model = replay->model;
-    vec_pad(&replay->times, model->locations.count);
+
     vec_pad(&run->runners, model->locations.count);
     vec_pad(&run->reached, model->locations.count);
     vec_pad(&run->ready, 2 * model->instances);
     vec_pad(&run->latest, model->collectives.count);
-    for (Ref location = 0; location < model->locations.count; location++) {
-        if (comm_count(model, location))
-            vec_extend(&replay->times.at[location], comm_count(model, location));
+    for (Ref location = 0; location < model->locations.count; location++)
         point_merge_add(&run->runners.at[runner_of(run, location)].merge, location,
                         comm_points(model, location), comm_count(model, location));
-    }
     vec_each (runner, &run->runners)
         advance(run, runner);
 }
 
 bool replay_run(Replay *replay, GError **error)
 {
+    if (!spill_allocate(&replay->times, replay->model->points * sizeof(uint64_t), error))
+        return false;
     ReplayRun run = {.replay = replay};
     bool ok = true;
     prepare(&run);
@@ -198,7 +195,5 @@ bool replay_run(Replay *replay, GError **error)
 
 void replay_clear(Replay *replay)
 {
-    vec_each (times, &replay->times)
-        vec_free(times);
-    vec_free(&replay->times);
+    spill_clear(&replay->times);
 }

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t (*join)(void *data, uint64_t a, uint64_t b);
 
     /* The results. */
-    VEC(Words) times; /* by location and point, from `reach`; `complete` may change its own */
+    Spill times; /* by point, from `reach`; `complete` may change its own */
     uint64_t broken_cycles;
 } Replay;
 
@@ -38,5 +38,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
 static inline uint64_t *replay_time(const Replay *replay, PointRef ref)
 {
-    return &replay->times.at[ref.location].at[ref.index];
+    return (uint64_t *)replay->times.tail.at + comm_number(replay->model, ref);
 }

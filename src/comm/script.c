@@ -119,15 +119,16 @@ static bool survey_sends(void *data, size_t location, GError **error)
     const CommModel *model = survey->basis->model;
     g_auto(Table) waited = {0};
     CommCallWaits call = {0};
-    uint64_t unbuffered = 0;
-    size_t visited = 0;
+    uint64_t unbuffered = 0, fetch_until = 0;
     for (PointRef ref = {(Ref)location, 0}; ref.index < comm_count(model, ref.location);
          ref.index++) {
         const SyncPoint *point = comm_at(model, ref), *send = completed_send(model, point);
-        comm_pace(model, &visited);
-        comm_prefetch_partner(model, ref);
+        /* Where sends are buffered, few need a look at their receivers. */
+        if (ref.index < fetch_until)
+            comm_prefetch_partner(model, ref);
         if (!send || send->bytes < unbuffered || sends_synchronously(survey->basis, ref))
             continue;
+        fetch_until = ref.index + POINTS_FETCHED_TOGETHER;
         Dependency on = comm_dependency(model, ref);
         if (!on.bond)
             unbuffered = send->bytes + 1;
@@ -141,9 +142,8 @@ static bool survey_sends(void *data, size_t location, GError **error)
     return job_continues(error);
 }
 
-static bool compute_basis(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
+static bool find_basis(ScriptBasis *basis, View *view, GError **error)
 {
-    ScriptBasis *basis = result;
     const Routines *routines = view_routines(view, error);
     if (!routines || !(basis->model = view_comm(view, error)))
         return false;
@@ -165,16 +165,12 @@ static bool compute_basis(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     return ok;
 }
 
-static void clear_basis(void *basis)
-{
-    vec_free(&((ScriptBasis *)basis)->paths);
-}
-
 /* Writing. To the replay, the number of a time stands for that time. */
 
 typedef struct {
-    CallLine line; /* of the call whose points are being completed */
-    uint64_t enter;
+    /* Of the call whose points are being completed; see CallLine. */
+    uint64_t enter, source, came;
+    unsigned flags;
     CommCallWaits waits; /* for wait_for_receiver */
 } ScriptedLocation;
 
@@ -182,11 +178,8 @@ typedef struct {
     Replay replay;
     const ScriptBasis *basis;
     VEC(ScriptedLocation) locations;
-    Spill *script;
-    ScriptFunc *consume;
-    void *data;
-    uint64_t times, cycles;
-    uint64_t due; /* the number of times at which `consume` is next called */
+    Script *script;
+    size_t calls;
 } ScriptWriter;
 
 static uint64_t reach(void *data, PointRef ref, const SyncPoint *point G_GNUC_UNUSED)
@@ -199,9 +192,9 @@ static uint64_t join(void *data, uint64_t a, uint64_t b)
     ScriptWriter *writer = data;
     if (!a || !b || a == b)
         return MAX(a, b);
-    *(JoinLine *)vec_extend(&writer->script->tail, sizeof(JoinLine)) =
+    *(JoinLine *)vec_extend(&writer->script->lines.tail, sizeof(JoinLine)) =
         (JoinLine){{a, LINE_JOINS, NETWORK_NONE}, b};
-    return writer->times++;
+    return writer->script->times++;
 }
 
 /* A partner that came during a call may have done so by chance. Would it hold the call back? */
@@ -230,78 +223,97 @@ static bool is_held_by_own_group(const Dependency *on, const SyncPoint *source)
 static void take_dependency(ScriptWriter *writer, PointRef ref, const SyncPoint *point,
                             const Dependency *on, uint64_t released, uint64_t end)
 {
-    CallLine *line = &writer->locations.at[ref.location].line;
+    ScriptedLocation *own = &writer->locations.at[ref.location];
     const SyncPoint *source = comm_at(writer->replay.model, on->source);
     if (source->enter > end || (on->bond == BOND_ORDERS_CLOCKS && source->time > point->time)) {
-        line->head.flags |= LINE_UNJUDGED;
+        own->flags |= LINE_UNJUDGED;
         return;
     }
     if (!is_binding(writer, ref, point, on, source->enter))
         return;
     bool is_started = point->kind == EV_THREAD_BEGIN ||
                       (point->kind == POINT_COLLECTIVE_END && point->mode == COLLECTIVE_FORK);
-    line->came = MAX(line->came, source->enter);
-    line->head.source = join(writer, line->head.source, released);
-    line->head.flags |= (is_held_by_own_group(on, source) ? LINE_UNJUDGED : 0) |
-                        (is_started ? LINE_IDLE : 0) | (on->cause ? 0 : LINE_ORDERED);
+    own->came = MAX(own->came, source->enter);
+    own->source = join(writer, own->source, released);
+    own->flags |= (is_held_by_own_group(on, source) ? LINE_UNJUDGED : 0) |
+                  (is_started ? LINE_IDLE : 0) | (on->cause ? 0 : LINE_ORDERED);
 }
 
 static bool complete(void *data, PointRef ref, const SyncPoint *point, const Dependency *on,
                      uint64_t released, GError **error)
 {
-    enum { TIMES_IN_PART = 1024 };
+    enum { CALLS_BETWEEN_FLUSHES = 1024 };
     ScriptWriter *writer = data;
     const CommModel *model = writer->replay.model;
     const SyncPoint *last = comm_points(model, ref.location) + comm_count(model, ref.location) - 1;
     ScriptedLocation *own = &writer->locations.at[ref.location];
-    CallLine *line = &own->line;
-    bool ends_call = point_ends_call(point, last, &line->end);
-    if (writer->cycles != writer->replay.broken_cycles) {
-        writer->cycles = writer->replay.broken_cycles;
-        line->head.flags |= LINE_UNJUDGED;
+    uint64_t end;
+    bool ends_call = point_ends_call(point, last, &end);
+    if (writer->script->cycles != writer->replay.broken_cycles) {
+        writer->script->cycles = writer->replay.broken_cycles;
+        own->flags |= LINE_UNJUDGED;
     } else if (on->bond) {
-        take_dependency(writer, ref, point, on, released, ends_call ? line->end : point->leave);
+        take_dependency(writer, ref, point, on, released, ends_call ? end : point->leave);
     } else if (point->kind == POINT_BLOCKED) {
-        line->head.flags |= LINE_BLOCKED;
+        own->flags |= LINE_BLOCKED;
     }
     if ((!on->bond || point_ends_collective(point)) && point->flags & POINT_IN_CALL &&
         !comm_is_judged(model, ref))
-        line->head.flags |= LINE_UNJUDGED;
+        own->flags |= LINE_UNJUDGED;
     if (!ends_call)
         return true;
-    line->location = ref.location;
-    line->path = comm_path(model, ref);
-    line->head.use = point->flags & POINT_IN_CALL ? writer->basis->paths.at[line->path].use : 0;
-    line->came = MIN(line->came, line->end);
-    line->next = point < last ? point[1].enter : line->end;
-    *(CallLine *)vec_extend(&writer->script->tail, sizeof *line) = *line;
-    *line = (CallLine){0};
-    own->enter = writer->times++;
-    if (writer->times < writer->due)
-        return true;
-    writer->due = writer->times + TIMES_IN_PART;
-    return writer->consume(writer->data, writer->script, error);
+    uint32_t path = comm_path(model, ref);
+    NetworkUse use = point->flags & POINT_IN_CALL ? writer->basis->paths.at[path].use : 0;
+    *(CallLine *)vec_extend(&writer->script->lines.tail, sizeof(CallLine)) =
+        (CallLine){{own->source, own->flags, use},     ref.location, path, MIN(own->came, end), end,
+                   point < last ? point[1].enter : end};
+    own->source = own->came = own->flags = 0;
+    own->enter = writer->script->times++;
+    return ++writer->calls % CALLS_BETWEEN_FLUSHES || spill_flush(&writer->script->lines, 0, error);
 }
 
-bool script_write(View *view, Spill *script, ScriptFunc *consume, void *data, uint64_t *cycles,
-                  GError **error)
+static bool write_script(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    static const Memo memo = {sizeof(ScriptBasis), compute_basis, clear_basis};
-    const ScriptBasis *basis = view_memo(view, &memo, error);
-    if (!basis)
-        return false;
-    ScriptWriter writer = {{basis->model, view_layout(view), BOND_OBSERVED, .by_call = true,
+    Script *script = result;
+    ScriptBasis basis = {0};
+    bool ok = find_basis(&basis, view, error);
+    ScriptWriter writer = {{basis.model, view_layout(view), BOND_OBSERVED, .by_call = true,
                             .data = &writer, .reach = reach, .complete = complete, .join = join},
-                           basis,
-                           .script = script,
-                           .consume = consume,
-                           .data = data,
-                           .times = 1};
-    while (writer.locations.count < basis->model->locations.count)
-        vec_push(&writer.locations, {.enter = writer.times++});
-    bool ok = replay_run(&writer.replay, error) && consume(data, script, error);
-    *cycles = writer.cycles;
+                           &basis,
+                           .script = script};
+    for (script->times = 1; script->times <= view_location_count(view); script->times++)
+        vec_push(&writer.locations, {.enter = script->times});
+    ok = ok && replay_run(&writer.replay, error) && spill_finish(&script->lines, error);
     replay_clear(&writer.replay);
     vec_free(&writer.locations);
+    vec_free(&basis.paths);
     return ok;
+}
+
+static void clear_script(void *script)
+{
+    spill_clear(&((Script *)script)->lines);
+}
+
+const Script *view_script(View *view, GError **error)
+{
+    static const Memo memo = {sizeof(Script), write_script, clear_script};
+    return view_memo(view, &memo, error);
+}
+
+typedef struct {
+    View *view;
+    OnceFunc *other;
+    void *data;
+} ScriptAndOther;
+
+static bool write_or_run_other(void *data, size_t task, GError **error)
+{
+    const ScriptAndOther *both = data;
+    return task ? both->other(both->data, error) : view_script(both->view, error) != NULL;
+}
+
+bool script_write_beside(View *view, OnceFunc *other, void *data, GError **error)
+{
+    return pool_for(NULL, 2, write_or_run_other, &(ScriptAndOther){view, other, data}, error);
 }

@@ -47,12 +47,17 @@ typedef struct {
     uint64_t came, end, next; /* as recorded: the source, and this call's end and the next begin */
 } CallLine;
 
-/* Is handed the script whenever some lines have been added, and may take them out. */
-typedef bool ScriptFunc(void *data, Spill *script, GError **error);
+typedef struct {
+    Spill lines;
+    uint64_t times;  /* how many there are */
+    uint64_t cycles; /* of dependencies, which had to be broken */
+} Script;
 
-/* Adds the lines to `script`, and counts the cycles of dependencies that it has to break. */
-bool script_write(View *view, Spill *script, ScriptFunc *consume, void *data, uint64_t *cycles,
-                  GError **error);
+/* Lives as long as the view. */
+const Script *view_script(View *view, GError **error);
+
+/* One thread writes a script. So whoever needs it later has it written while `other` runs. */
+bool script_write_beside(View *view, OnceFunc *other, void *data, GError **error);
 
 /* Is this the last point of its call? If so, `end` is where the script ends that call. */
 static inline bool point_ends_call(const SyncPoint *point, const SyncPoint *last, uint64_t *end)

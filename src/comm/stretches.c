@@ -2,12 +2,8 @@
 
 #include "analysis/call_log.h"
 
-#define each_stretch(stretch, list)                                                                \
-    for (size_t index_ = 0; index_ < (list).count; stretch_step(list, &index_))                    \
-        for (Stretch *stretch = &(list).at[index_]; stretch; stretch = NULL)
-
 /* It may be moved up to the last one, if that begins at `movable_from` or later. */
-static void add_stretch(Spill *spill, Stretch stretch, uint64_t movable_from)
+INLINED void add_stretch(Spill *spill, Stretch stretch, uint64_t movable_from)
 {
     Stretch *last = spill->tail.count ? (Stretch *)(spill->tail.at + spill->tail.count) - 1 : NULL;
     if (last && last->round == stretch.round &&
@@ -30,10 +26,16 @@ typedef VEC(RoundTotals) RoundsByRoutine;
 
 static RoundTotal *find_round(RoundsByRoutine *all, uint64_t round)
 {
-    vec_pad(all, (round >> 32) + 1);
-    RoundTotals *rounds = &all->at[round >> 32];
-    vec_pad(rounds, (size_t)(uint32_t)round + 1);
-    return &rounds->at[(uint32_t)round];
+    return &all->at[round >> 32].at[(uint32_t)round];
+}
+
+static RoundTotal *add_round(RoundsByRoutine *all, uint64_t round)
+{
+    if (round >> 32 >= all->count || (uint32_t)round >= all->at[round >> 32].count) {
+        vec_pad(all, (round >> 32) + 1);
+        vec_pad(&all->at[round >> 32], (size_t)(uint32_t)round + 1);
+    }
+    return find_round(all, round);
 }
 
 static void balance(Stretches *stretches)
@@ -41,26 +43,23 @@ static void balance(Stretches *stretches)
     auto_vec RoundsByRoutine all = {0};
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
-        each_stretch(stretch, list)
-        {
-            RoundTotal *round = find_round(&all, stretch->round);
+        vec_each (stretch, &list) {
+            RoundTotal *round = add_round(&all, stretch->round);
             round->ticks += (double)(stretch->to - stretch->from);
             round->locations += round->latest != location + 1;
             round->latest = location + 1;
         }
-        spill_trim(&stretches->locations.at[location]);
     }
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
-        each_stretch(stretch, list) find_round(&all, stretch->round)->own = 0;
-        each_stretch(stretch, list) find_round(&all, stretch->round)->own +=
-            (double)(stretch->to - stretch->from);
-        each_stretch(stretch, list)
-        {
+        vec_each (stretch, &list)
+            find_round(&all, stretch->round)->own = 0;
+        vec_each (stretch, &list)
+            find_round(&all, stretch->round)->own += (double)(stretch->to - stretch->from);
+        vec_each (stretch, &list) {
             const RoundTotal *round = find_round(&all, stretch->round);
             stretch->factor = round->ticks / round->locations / round->own;
         }
-        spill_trim(&stretches->locations.at[location]);
     }
     vec_each (rounds, &all) {
         stretches->has_uneven_rounds |=
@@ -76,8 +75,7 @@ static bool add_up_shifts(Stretches *stretches, GError **error)
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
         int64_t shift = 0;
-        each_stretch(stretch, list)
-        {
+        vec_each (stretch, &list) {
             added += (double)(stretch->to - stretch->from) * MAX(stretch->factor, 1);
             if (added + (double)stretch->to >= 0x1p63)
                 return fail(error, ERROR_INVALID,
@@ -86,7 +84,6 @@ static bool add_up_shifts(Stretches *stretches, GError **error)
             stretch->shift = shift;
             shift = stretch_shift(stretch, stretch->to);
         }
-        spill_trim(&stretches->locations.at[location]);
     }
     return true;
 }
@@ -158,7 +155,6 @@ typedef struct {
     Table calls;       /* a change and a routine -> how many rounds it has had */
     uint32_t points;   /* whose calls have begun */
     uint64_t gap, due; /* when the last of those ends, and when the next begins */
-    size_t visited;
 } LocationSearch;
 
 #define each_change(change, mask)                                                                  \
@@ -177,7 +173,6 @@ static uint64_t find_gap(LocationSearch *own, uint64_t time)
     uint32_t count = comm_count(model, own->location);
     for (; own->points < count && points[own->points].enter < time; own->points++) {
         own->gap = MAX(own->gap, points[own->points].leave);
-        comm_pace(model, &own->visited);
     }
     TimeSpan span = own->search->only_ends->at[own->location];
     own->gap = MAX(own->gap, span.to < time ? span.to : span.from < time ? span.from : 0);
@@ -194,14 +189,13 @@ static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeM
     uint64_t gap = find_gap(own, move.time);
     each_change(i, own->running & ~running)
     {
-        own->open[i].to = move.time;
-        add_stretch(&search->changes[i].found->locations.at[own->location], own->open[i], gap);
+        add_stretch(&search->changes[i].found->locations.at[own->location],
+                    (Stretch){own->open[i].from, move.time, .round = own->open[i].round}, gap);
     }
     each_change(i, running & ~own->running) own->open[i].from = move.time;
     each_change(i, begun & search->balanced)
     {
-        uint64_t round = table_get(&own->calls, (Key){i, move.routine});
-        table_set(&own->calls, (Key){i, move.routine}, round + 1);
+        uint64_t round = table_add(&own->calls, (Key){i, move.routine}, 1);
         own->open[i].round = move.routine * (UINT64_C(1) << 32) + (uint32_t)round;
     }
     own->running = running;
@@ -215,7 +209,7 @@ INLINED void follow(void *data, LoggedTransition move)
     ChangeMask chosen = own->chosen[move.depth + 1] = (outer | routine->chosen) & ~own->own.skipped;
     own->changed[move.depth + 1] = chosen & ~(routine->communicates | routine->is_callee |
                                               (routine->waits_for_threads & ~own->own.leads_team));
-    ChangeMask running = own->changed[move.depth + 2 * (move.routine != NO_REF) - 1];
+    ChangeMask running = own->changed[move.new_depth];
     if (G_UNLIKELY(running != own->running))
         switch_stretches(own, move, running, chosen & ~outer);
 }
@@ -269,7 +263,6 @@ static ChangeMask forked_in(const CallSearch *search, const SyncPoint *point)
 static void find_teams(CallSearch *search, const Layout *layout)
 {
     const CommModel *model = search->model;
-    size_t visited = 0;
     vec_push(&search->path_changes, 0);
     for (const CallPath *path = model->paths.all.at + 1; path <= vec_last(&model->paths.all);
          path++)
@@ -285,7 +278,6 @@ static void find_teams(CallSearch *search, const Layout *layout)
             search->locations.at[worker].follows_team |= changes;
             if (changes)
                 search->locations.at[point->partner.location].leads_team |= changes;
-            comm_pace(model, &visited);
         }
     }
 }
@@ -295,10 +287,8 @@ static bool follow_masters(const CallSearch *search, size_t change, Ref worker, 
     const CommModel *model = search->model;
     Stretches *found = search->changes[change].found;
     Stretch team = {0};
-    size_t visited = 0;
     for (PointRef ref = {worker, 0}; ref.index < comm_count(model, worker); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
-        comm_pace(model, &visited);
         if (forked_in(search, point) >> change & 1) {
             StretchList master = stretches_of(found, point->partner.location);
             uint64_t fork = comm_at(model, point->partner)->enter;

@@ -20,15 +20,7 @@ typedef struct {
 typedef struct {
     Stretch *at;
     size_t count;
-    const Spill *spill;
 } StretchList;
-
-/* Whoever goes through a list does so with this, which keeps its memory bounded. */
-static inline void stretch_step(StretchList list, size_t *index)
-{
-    if (++*index % (1 << 14) == 0)
-        spill_trim(list.spill);
-}
 
 /* A zeroed one changes nothing. */
 typedef struct {
@@ -39,9 +31,9 @@ typedef struct {
 static inline StretchList stretches_of(const Stretches *all, Ref location)
 {
     if (!all || location >= all->locations.count)
-        return (StretchList){NULL, 0, NULL};
+        return (StretchList){NULL, 0};
     const Spill *spill = &all->locations.at[location];
-    return (StretchList){(Stretch *)spill->tail.at, spill->tail.count / sizeof(Stretch), spill};
+    return (StretchList){(Stretch *)spill->tail.at, spill->tail.count / sizeof(Stretch)};
 }
 
 /* What has been added up to a time that is not before the stretch. */
@@ -58,9 +50,11 @@ static inline int64_t stretch_shift(const Stretch *stretch, uint64_t time)
 static inline uint64_t work_clock(StretchList list, size_t *begun, uint64_t time)
 {
     while (*begun < list.count && list.at[*begun].from < time)
-        stretch_step(list, begun);
+        ++*begun;
     while (*begun && list.at[*begun - 1].from >= time)
         --*begun;
+    if (*begun && *begun < list.count && list.at[*begun - 1].to <= time)
+        return time + (uint64_t)list.at[*begun].shift;
     return time + (uint64_t)(*begun ? stretch_shift(&list.at[*begun - 1], time) : 0);
 }
 

@@ -92,10 +92,9 @@ static void add_worker(UseReader *own, Ref location, TimeSpan span)
 {
     const CommModel *model = own->survey->model;
     uint64_t begin = 0;
-    size_t teams = 0, depth = 0, visited = 0;
+    size_t teams = 0, depth = 0;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
-        comm_pace(model, &visited);
         if (point->kind != POINT_COLLECTIVE_END || point->flags & POINT_IS_ROOT)
             continue;
         if (point->mode == COLLECTIVE_FORK && !depth++) {
@@ -158,7 +157,6 @@ static bool add_waits_for_helpers(const UsefulSurvey *survey, GError **error)
     if (!states)
         return !has_helpers;
     UseReader own = {survey, .reader = {.logs = survey->logs}, .uses = {USE_USEFUL}};
-    size_t visited = 0;
     vec_each (first, &states->layout->first_threads) {
         TimeSpan span = times->spans.at[*first];
         memset(own.ticks, 0, sizeof own.ticks);
@@ -167,8 +165,6 @@ static bool add_waits_for_helpers(const UsefulSurvey *survey, GError **error)
             if (state->kind == STATE_WAITING && state->cause == CAUSE_JOIN &&
                 state->source != NO_REF && times->threads.at[state->source].is_helper)
                 add_interval(&own, *first, MAX(state->from, span.from), MIN(state->to, span.to));
-            if (!wait_states_pace(states, &visited, error))
-                return false;
         }
         for (TimeUse use = 0; use < USE_COUNT; use++) {
             times->threads.at[*first].ticks[use] -= own.ticks[use];
@@ -176,6 +172,14 @@ static bool add_waits_for_helpers(const UsefulSurvey *survey, GError **error)
         }
     }
     return true;
+}
+
+static bool survey_ranks(void *data, GError **error)
+{
+    UsefulSurvey *survey = data;
+    size_t ranks = layout_rank_count(view_layout(survey->scope->uncut));
+    return pool_for("useful time", ranks, survey_rank, survey, error) &&
+           add_waits_for_helpers(survey, error);
 }
 
 bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
@@ -194,9 +198,8 @@ bool useful_times_find(UsefulTimes *times, const Scope *scope, GError **error)
     }
     vec_pad(&times->spans, view_location_count(uncut));
     vec_pad(&times->threads, view_location_count(uncut));
-    bool ok = pool_for("useful time", layout_rank_count(view_layout(uncut)), survey_rank, &survey,
-                       error) &&
-              add_waits_for_helpers(&survey, error);
+    /* These times are set against a replay on an ideal network. */
+    bool ok = script_write_beside(uncut, survey_ranks, &survey, error);
     vec_each (span, &times->spans)
         if (span->from < span->to)
             times->run = (TimeSpan){times->run.to ? MIN(times->run.from, span->from) : span->from,

@@ -72,7 +72,6 @@ static bool survey_location(void *data, size_t location, GError **error)
     comm_each_in (ref, survey->model, (Ref)location, &scope)
         if (scope_has(&scope, comm_at(survey->model, ref)->time))
             add_point(survey, ref, &own);
-    spill_trim(&survey->model->locations.at[location].points);
     add_location(survey, (Ref)location, &own);
     clear_volumes(&own);
     return job_continues(error);

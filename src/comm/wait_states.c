@@ -63,13 +63,6 @@ static uint32_t synchronized_group(const CommModel *model, const SyncPoint *end,
                : NO_REF;
 }
 
-/* Was its location released in the same tick in which it has released another? */
-static bool follows_at_once(const CommModel *model, PointRef source)
-{
-    const SyncPoint *point = comm_at(model, source);
-    return source.index && point[-1].time >= point->enter && !points_share_call(point - 1, point);
-}
-
 /* An order that costs no waiting has held a location up if that did nothing until then. */
 static void add_idleness(StateLister *lister, const SyncPoint *point, const Dependency *on)
 {
@@ -131,7 +124,9 @@ static void add_call(StateLister *lister, const CommCallWaits *call)
     for (const Wait *wait = call->waits; wait < call->waits + call->wait_count; wait++) {
         bool has_source = wait->source.location != NO_REF;
         uint32_t group = has_source ? synchronized_group(model, last, wait->cause) : NO_REF;
-        lister->has_ties |= has_source && follows_at_once(model, wait->source);
+        /* It may release another in the very tick in which it is released. */
+        lister->has_ties |= has_source && call->end < comm_count(model, lister->location) &&
+                            last[1].enter <= wait->to;
         add_state(lister, (WaitState){wait->from, wait->to, wait->source.location, group, path,
                                       STATE_WAITING, wait->cause});
     }
@@ -149,13 +144,12 @@ static bool list_location(void *data, size_t index, GError **error)
     StateLister lister = {
         states,        location,        list, survey->communicates.at, {.logs = states->logs},
         states->start, .master = NO_REF};
-    size_t visited = 0, calls = 0;
+    size_t calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
         CommCallWaits call;
         comm_call_waits(states->model, next, &call);
         add_call(&lister, &call);
         next.index = call.end;
-        comm_pace(states->model, &visited);
         if (++calls % STATES_BETWEEN_FLUSHES == 0 &&
             !(spill_flush(list, 0, error) && job_continues(error)))
             return false;
@@ -261,7 +255,6 @@ static bool compute_states(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     vec_free(&survey.communicates);
     if (!ok)
         return false;
-    comm_trim(states->model);
     find_last_init(states);
     for (Ref location = 0; location < states->locations.count; location++)
         states->count += wait_state_count(states, location);
@@ -288,13 +281,4 @@ size_t wait_states_seek(const WaitStates *states, Ref location, uint64_t time)
         size_t count;
     } own = {wait_states_of(states, location), wait_state_count(states, location)};
     return vec_bisect(&own, state, state->to <= time);
-}
-
-bool wait_states_pace(const WaitStates *states, size_t *visited, GError **error)
-{
-    enum { BETWEEN_CHECKS = 1 << 10, BETWEEN_TRIMS = 1 << 18 };
-    if (++*visited % BETWEEN_TRIMS == 0)
-        vec_each (list, &states->locations)
-            spill_trim(list);
-    return *visited % BETWEEN_CHECKS || job_continues(error);
 }

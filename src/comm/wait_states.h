@@ -69,6 +69,3 @@ static inline bool waits_for_other_rank(const WaitStates *states, Ref location,
 
 /* The first that ends after `time`. */
 size_t wait_states_seek(const WaitStates *states, Ref location, uint64_t time);
-
-/* As comm_pace. False if the job is cancelled. */
-bool wait_states_pace(const WaitStates *states, size_t *visited, GError **error);

@@ -164,7 +164,6 @@ static bool survey_location(void *data, size_t index, GError **error)
     if (waits->scope->locations.at[location] == NO_REF)
         return true;
     LocationWaits own = {.scope = scope_at(waits->scope, location)};
-    size_t visited = 0;
     vec_pad(&own.judged, model->locations.at[location].paths.count);
     for (PointRef next = {location, comm_seek(model, location, waits->scope->from)};
          comm_reach(model, &next, waits->scope->from, waits->scope->to);) {
@@ -172,7 +171,6 @@ static bool survey_location(void *data, size_t index, GError **error)
         comm_call_waits(model, next, &call);
         add_call(waits, &call, &own);
         next.index = call.end;
-        comm_pace(model, &visited);
     }
     add_location(survey, location, &own);
     keyed_clear(&own.paths);

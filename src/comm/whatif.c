@@ -19,6 +19,19 @@ static bool find_local_routines(View *view, const CommModel *model, Indices *loc
     return true;
 }
 
+typedef struct {
+    View *view;
+    VEC(CallChange) changes;
+    const LocationSpans *only_ends;
+} ChangedWork;
+
+static bool find_changed_work(void *data, GError **error)
+{
+    const ChangedWork *work = data;
+    return stretches_find(work->view, work->changes.at, work->changes.count, work->only_ends,
+                          error);
+}
+
 bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, const LocationSpans *only_ends,
                     WhatIfScenario *scenarios, GError **error)
 {
@@ -26,25 +39,27 @@ bool whatif_prepare(View *uncut, const WhatIf *cases, size_t count, const Locati
     auto_vec Indices local = {0};
     if (!model || !find_local_routines(uncut, model, &local, error))
         return false;
-    auto_vec VEC(CallChange) changes = {0};
+    ChangedWork work = {uncut, .only_ends = only_ends};
     for (size_t i = 0; i < count; i++) {
         const WhatIf *what = &cases[i];
         WhatIfScenario *own = &scenarios[i];
         if (what->kind == WHATIF_SCALE || what->kind == WHATIF_BALANCE)
-            vec_push(&changes, {what->routines, what->locations, what->factor,
-                                what->kind == WHATIF_BALANCE, &own->work, what->is_exclusive});
+            vec_push(&work.changes, {what->routines, what->locations, what->factor,
+                                     what->kind == WHATIF_BALANCE, &own->work, what->is_exclusive});
         else if (what->kind == WHATIF_STRETCHES)
             stretches_set(&own->work, what->stretches);
         else if (what->kind == WHATIF_NO_SYNC)
             paths_below(&model->paths, what->routines, &own->unsynced);
         else if (local.count)
-            vec_push(&changes, {&local, .found = &own->work});
+            vec_push(&work.changes, {&local, .found = &own->work});
         if (what->also_unsynced)
             paths_below(&model->paths, what->also_unsynced, &own->unsynced);
         own->scenario =
             (Scenario){&own->work, own->unsynced.at, what->kind == WHATIF_IDEAL_NETWORK};
     }
-    return stretches_find(uncut, changes.at, changes.count, only_ends, error);
+    bool ok = script_write_beside(uncut, find_changed_work, &work, error);
+    vec_free(&work.changes);
+    return ok;
 }
 
 void whatif_scenario_clear(WhatIfScenario *scenario)

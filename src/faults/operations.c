@@ -86,8 +86,7 @@ static void judge_producer(OperationFaults *faults, const uint8_t *cut_short)
     const CommModel *model = faults->model;
     uint64_t receives = 0, completed = 0, open = 0, unreceived = 0;
     for (Ref location = 0; location < model->locations.count; location++) {
-        for (PointRef ref = {location, 0}; ref.index < comm_count(model, location);
-             comm_step(model, &ref)) {
+        for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
             const SyncPoint *point = comm_at(model, ref);
             bool is_open = point->kind == EV_MPI_IRECV_REQUEST && point_lacks_mate(point);
             receives += point_receives(point) && point->object != NO_REF;
@@ -101,7 +100,6 @@ static void judge_producer(OperationFaults *faults, const uint8_t *cut_short)
                 unreceived += !cut_short[point->object];
             }
         }
-        spill_trim(&model->locations.at[location].points);
     }
     faults->lacks_receives = !receives && unreceived;
     /* The open requests must also account for most of the sends that are left over. */
@@ -111,8 +109,7 @@ static void judge_producer(OperationFaults *faults, const uint8_t *cut_short)
 static void count_faults(OperationFaults *faults, Ref location)
 {
     const CommModel *model = faults->model;
-    for (PointRef ref = {location, 0}; ref.index < comm_count(model, location);
-         comm_step(model, &ref)) {
+    for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
         Fault fault = judge(faults, location, point);
         if (fault == FAULT_COUNT)
@@ -124,7 +121,6 @@ static void count_faults(OperationFaults *faults, Ref location)
             faults_add(&faults->found, FAULT_UNRECORDED_RECEIVE, 1, location, point->time);
         process_of(faults, location)->needs_mending |= fault_is_mended(fault);
     }
-    spill_trim(&model->locations.at[location].points);
 }
 
 bool operation_faults_find(OperationFaults *faults, View *view, const uint8_t *cut_short,

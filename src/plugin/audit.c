@@ -23,12 +23,10 @@ static bool count_halves(View *view, uint64_t *halves, GError **error)
     if (!model)
         return false;
     for (Ref location = 0; location < model->locations.count; location++) {
-        for (PointRef ref = {location, 0}; ref.index < comm_count(model, location);
-             comm_step(model, &ref)) {
+        for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
             halves[MESSAGES] += comm_lacks_other_end(model, comm_at(model, ref));
             halves[REQUESTS] += point_lacks_mate(comm_at(model, ref));
         }
-        spill_trim(&model->locations.at[location].points);
     }
     halves[COLLECTIVES] = model->totals.partial_collectives;
     halves[SCOPES] = view_nesting(view, NULL)->unpaired_scopes;

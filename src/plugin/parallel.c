@@ -108,7 +108,6 @@ static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error)
             for (size_t done = 0; done < text->tail.count && !run->fs.error; done += BLOCK_SIZE) {
                 context_shelve(&run->fs, text->tail.at + done,
                                MIN(text->tail.count - done, BLOCK_SIZE));
-                spill_trim(text);
             }
         }
         pass_finish(&run->fs);

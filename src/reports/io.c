@@ -130,7 +130,6 @@ static bool build(Report *report, View *view, GError **error)
     for (Ref location = 0; location < model->locations.count; location++) {
         if (scope->locations.at[location] != NO_REF)
             add_location(model, scope, location, &by_handle);
-        spill_trim(&model->locations.at[location].points);
     }
     keyed_sort(&by_handle);
     add_groups(report, scope->uncut->defs, &by_handle, &interfaces);

@@ -26,7 +26,6 @@ typedef struct {
     uint32_t point;       /* of the location: the one after that of its last message */
     VEC(FlowEnd) pending; /* until it is known whether their call ends in the same tick */
     size_t activity;      /* the next, once all calls are written */
-    size_t visited;       /* for comm_pace */
 } ChromeState;
 
 typedef struct {
@@ -105,13 +104,12 @@ static void note_message(const ChromeWriter *writer, const Event *event)
     const CommModel *model = writer->words->model;
     ChromeState *state = writer->state;
     PointRef ref = {state->traversal.location, state->point};
-    for (; comm_at(model, ref)->kind != event->kind; ref.index++)
-        comm_pace(model, &state->visited);
+    while (comm_at(model, ref)->kind != event->kind)
+        ref.index++;
     const SyncPoint *point = comm_at(model, ref), *partner = comm_find(model, point->partner);
     PointRef send = point_sends(point) ? ref : point->partner;
     bool is_drawn = partner && partner->kind < EV_LIMIT && is_in_call(model, ref) &&
                     is_in_call(model, point->partner);
-    comm_pace(model, &state->visited);
     state->point = ref.index + 1;
     if (!is_drawn)
         return;

@@ -48,14 +48,12 @@ static void put_messages(const Overlay *overlay)
     PageData *data = overlay->data;
     auto_vec VEC(PointRef) sends = {0};
     uint64_t count = 0, every = 1;
-    size_t visited = 0;
     for (Ref location = 0; location < model->locations.count; location++) {
         const Scope own = scope_at(overlay->scope, location);
         if (row_of(overlay, location) == NO_REF)
             continue;
         comm_each_in (ref, model, location, &own) {
             const SyncPoint *point = comm_at(model, ref);
-            comm_pace(model, &visited);
             if (!point_sends(point) && !point_receives(point))
                 continue;
             if (!scope_has(&own, point->time) || row_of(overlay, point->partner.location) == NO_REF)
@@ -102,13 +100,13 @@ static void put_wait(const Overlay *overlay, Ref row, const WaitState *state)
 }
 
 /* Each column's share of waiting as a digit, and the waits that are wide enough to point at. */
-static bool put_waits(const Overlay *overlay, GError **error)
+static void put_waits(const Overlay *overlay)
 {
     const Raster *raster = overlay->raster;
     const WaitStates *states = overlay->states;
     PageData *data = overlay->data;
     g_autofree float *shares = g_new0(float, raster->rows.count * overlay->columns + 1);
-    size_t visited = 0, room = raster->per_row == 1 ? MOST_WAITS >> data->coarseness : 0;
+    size_t room = raster->per_row == 1 ? MOST_WAITS >> data->coarseness : 0;
     uint64_t least = raster->length / MIN(RASTER_WIDTH, 4 * room / MAX(raster->rows.count, 1) + 1);
     data_open(data, "waits", '[');
     for (Ref location = 0; location < states->locations.count; location++) {
@@ -117,8 +115,6 @@ static bool put_waits(const Overlay *overlay, GError **error)
         Ref row = row_of(overlay, location);
         for (size_t i = wait_states_seek(states, location, own.from);
              row != NO_REF && i < wait_state_count(states, location) && all[i].from < own.to; i++) {
-            if (!wait_states_pace(states, &visited, error))
-                return false;
             if (all[i].kind != STATE_WAITING)
                 continue;
             scope_each_part (span, &own, all[i].from, all[i].to)
@@ -141,7 +137,6 @@ static bool put_waits(const Overlay *overlay, GError **error)
         g_string_append_c(data->text, '"');
     }
     data_close(data, ']');
-    return true;
 }
 
 static void put_interval(const Overlay *overlay, Ref row, uint64_t from, uint64_t to)
@@ -209,5 +204,6 @@ bool data_overlays(PageData *data, GError **error)
                        RASTER_WIDTH >> data->coarseness};
     put_messages(&overlay);
     put_critical_path(&overlay, path);
-    return put_waits(&overlay, error);
+    put_waits(&overlay);
+    return job_continues(error);
 }

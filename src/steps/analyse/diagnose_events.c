@@ -153,7 +153,7 @@ static void begin(const Annotator *annotator, Ref uncut_location, uint64_t time)
 
 bool diagnose_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    enum { STATES_BETWEEN_TRIMS = 1 << 16 };
+
     const Diagnosis *diagnosis = cursor->view->data;
     DiagnoseState *state = cursor->state;
     Ref uncut = diagnosis->states ? diagnosis->uncut_locations.at[cursor->location] : NO_REF;
@@ -176,17 +176,12 @@ bool diagnose_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     batch->events = state->input.events;
     batch->events.count = 0;
     state->input.events = input;
-    size_t before = state->wait + state->edge;
+
     if (input.count)
         annotate(&annotator, input.at, input.at + input.count);
     if (cursor->ended && state->is_waiting)
         add_call(&annotator, state->time);
     cursor->tally.added += batch->events.count - input.count;
-    if (cursor->ended ||
-        before / STATES_BETWEEN_TRIMS != (state->wait + state->edge) / STATES_BETWEEN_TRIMS) {
-        spill_trim(&diagnosis->states->locations.at[uncut]);
-        spill_trim(edges);
-    }
     return true;
 }
 

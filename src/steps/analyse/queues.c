@@ -117,8 +117,6 @@ static void merge(Cursor *cursor, const Spill *samples, Batch *batch)
             state->next++;
         }
     }
-    if (cursor->ended)
-        spill_trim(samples);
 }
 
 static bool fill(Cursor *cursor, Batch *batch, GError **error)

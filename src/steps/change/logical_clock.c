@@ -85,14 +85,11 @@ static void bound_collectives(LogicalClock *clock)
 {
     const CommModel *model = clock->replay.model;
     auto_vec Words by_all = {0};
-    size_t visited = 0;
     memset(vec_extend(&clock->taken, model->collectives.count), 0xff,
            model->collectives.count * sizeof(uint64_t));
     vec_each (group, &model->groups) {
         for (uint32_t instance = 0; instance < group->instances; instance++) {
             bound_instance(clock, group, instance, vec_reserve(&by_all, group->size));
-            visited += group->size;
-            comm_pace(model, &visited);
         }
     }
 }
@@ -123,7 +120,6 @@ static bool smooth_process(void *data, size_t index, GError **error)
     uint64_t offset = first_offset(clock, process);
     bool communicates = false;
     Taut taut = {0};
-    size_t visited = 0;
     PointRef ref;
     for (const SyncPoint *point; (point = point_merge_next(&merge, &ref));) {
         uint64_t time = *replay_time(replay, ref), latest = latest_time(clock, point);
@@ -139,7 +135,6 @@ static bool smooth_process(void *data, size_t index, GError **error)
             if (latest < time)
                 clock->unmet++;
         }
-        comm_pace(replay->model, &visited);
     }
     if (communicates) {
         taut_finish(&taut, offset);
