@@ -367,7 +367,9 @@ static bool read_in_team(AnalysisPass *pass, GError **error)
     for (size_t i = 0; i < pass->ranks.count; i++) {
         if (ok) {
             make_states(&pass->ranks.at[i]);
-            visit_states(&(Visitor){VISIT_LOAD, .next = pass->saved.at[i].at}, &pass->ranks.at[i]);
+            const Bytes *saved = &pass->saved.at[i];
+            visit_states(&(Visitor){VISIT_LOAD, .next = saved->at, .left = saved->count},
+                         &pass->ranks.at[i]);
             add_rank(&pass->ranks.at[i]);
             free_states(&pass->ranks.at[i]);
         }

@@ -51,7 +51,7 @@ static bool exchange(const Team *team, bool ok, const LoopResults *results, GErr
     if (!team->gather(ok, &own, &all, ok ? error : NULL))
         return false;
     visit_share(&(Visitor){.mode = VISIT_FREE}, team, team->member, results);
-    Visitor loading = {VISIT_LOAD, .next = all.at};
+    Visitor loading = {VISIT_LOAD, .next = all.at, .left = all.count};
     for (unsigned member = 0; member < team->size; member++)
         visit_share(&loading, team, member, results);
     return true;

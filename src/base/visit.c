@@ -2,6 +2,14 @@
 
 #include "base/assertions.h"
 
+static bool can_load(Visitor *visitor, size_t count, size_t size)
+{
+    size_t bytes;
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes <= visitor->left)
+        return true;
+    return !visitor->error && fail(&visitor->error, ERROR_DAMAGED, "a saved state is cut off");
+}
+
 static void visit_plain(Visitor *visitor, void *data, size_t size)
 {
     if (visitor->mode == VISIT_SAVE) {
@@ -9,8 +17,13 @@ static void visit_plain(Visitor *visitor, void *data, size_t size)
         if (visitor->saved)
             vec_append(visitor->saved, data, size);
     } else if (visitor->mode == VISIT_LOAD && size) {
+        if (!can_load(visitor, 1, size)) {
+            memset(data, 0, size);
+            return;
+        }
         memcpy(data, visitor->next, size);
         visitor->next += size;
+        visitor->left -= size;
         if (visitor->loaded)
             vec_push(visitor->loaded, {data, size});
     }
@@ -23,19 +36,19 @@ void visit_state(Visitor *visitor, void *state, size_t size, VisitFunc *visit)
         visit(visitor, state);
 }
 
-void *visit_array(Visitor *visitor, void *at, size_t count, size_t *room, size_t element_size)
+void *visit_array(Visitor *visitor, void *at, size_t *count, size_t *room, size_t element_size)
 {
     if (visitor->mode == VISIT_FREE) {
         g_free(at);
         return NULL;
     }
     if (visitor->mode == VISIT_LOAD) {
-        at = g_malloc_n(count, element_size);
-        *room = count;
+        *room = *count = can_load(visitor, *count, element_size) ? *count : 0;
+        at = g_malloc_n(*count, element_size);
         if (ASSERTIONS)
             vec_forget_room(at);
     }
-    visit_plain(visitor, at, count * element_size);
+    visit_plain(visitor, at, *count * element_size);
     return at;
 }
 
@@ -73,10 +86,11 @@ static void assert_unshared(const struct iovec *extent)
     }
 }
 
-bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error)
+bool state_load(void *state, size_t size, VisitFunc *visit, const Bytes *saved, GError **error)
 {
     auto_vec Extents loaded = {0};
-    Visitor visitor = {VISIT_LOAD, .next = saved, .loaded = ASSERTIONS ? &loaded : NULL};
+    Visitor visitor = {VISIT_LOAD, .next = saved->at, .left = saved->count,
+                       .loaded = ASSERTIONS ? &loaded : NULL};
     visit_state(&visitor, state, size, visit);
     vec_each (extent, &loaded)
         assert_unshared(extent);

@@ -17,7 +17,8 @@ typedef struct {
     enum { VISIT_SAVE, VISIT_LOAD, VISIT_FREE } mode;
     Bytes *saved;        /* grows while saving; with NULL, the bytes are only counted */
     size_t size;         /* of all that has been saved */
-    const uint8_t *next; /* advances while loading; only what was saved may be loaded */
+    const uint8_t *next; /* advances while loading */
+    size_t left;         /* bytes from there on; what lies beyond is an error, and loads as zeros */
     Extents *loaded;     /* for assertions, unless NULL: the memory that has been filled */
     bool refused;        /* set by a state that cannot be saved */
     GError *error;       /* set if a part of the state cannot be made again */
@@ -30,7 +31,7 @@ void visit_state(Visitor *visitor, void *state, size_t size, VisitFunc *visit);
 
 /* An array in a state. If its elements hold arrays, use visit_nested. */
 #define visit_vec(visitor, vec)                                                                    \
-    ((vec)->at = visit_array(visitor, (vec)->at, (vec)->count, &(vec)->room, sizeof *(vec)->at))
+    ((vec)->at = visit_array(visitor, (vec)->at, &(vec)->count, &(vec)->room, sizeof *(vec)->at))
 
 #define visit_nested(visitor, vec, visit_element)                                                  \
     ({                                                                                             \
@@ -51,13 +52,13 @@ void visit_state(Visitor *visitor, void *state, size_t size, VisitFunc *visit);
             vec_free(vec);                                                                         \
     })
 
-void *visit_array(Visitor *visitor, void *at, size_t count, size_t *room, size_t element_size);
+void *visit_array(Visitor *visitor, void *at, size_t *count, size_t *room, size_t element_size);
 
 /* Appends the state to `saved`; false, with `saved` as it was, if the state refuses. */
 bool state_save(void *state, size_t size, VisitFunc *visit, Bytes *saved);
 /* The number of bytes that this would append, which is about the memory that the state takes. */
 size_t state_size(void *state, size_t size, VisitFunc *visit);
 /* Overwrites a state that owns nothing. After a failure it must still be cleared. */
-bool state_load(void *state, size_t size, VisitFunc *visit, const uint8_t *saved, GError **error);
+bool state_load(void *state, size_t size, VisitFunc *visit, const Bytes *saved, GError **error);
 /* Frees what the state owns, and zeroes it. */
 void state_clear(void *state, size_t size, VisitFunc *visit);

@@ -50,5 +50,5 @@ bool run_resume(Run *run, const Target *target, const Checkpoint *checkpoint, GE
     run_begin(run, target);
     run->block = checkpoint->block;
     return !run->block || state_load(run->state, target->class->state_size, target->class->visit,
-                                     checkpoint->saved.at, error);
+                                     &checkpoint->saved, error);
 }

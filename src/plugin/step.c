@@ -93,7 +93,7 @@ static bool load_piece(Workspace *work, const Shelf *shelf, size_t number, GErro
         return false;
     state_clear(&work->edits, sizeof work->edits, edits_visit);
     work->loaded = number + 1;
-    return state_load(&work->edits, sizeof work->edits, edits_visit, saved.at, error);
+    return state_load(&work->edits, sizeof work->edits, edits_visit, &saved, error);
 }
 
 static bool replay(const Editing *editing, GError **error)

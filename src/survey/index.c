@@ -229,14 +229,12 @@ static void visit_index(Visitor *visitor, void *state)
 
 static void store_index(Index *index, const char *identity)
 {
-    auto_vec Bytes saved = {0};
     uint64_t events = 0;
     vec_each (location, &index->locations)
         events += location->events;
     if (state_size(index, sizeof *index, visit_index) <=
-            MAX(ALWAYS_STORED, events / EVENTS_PER_STORED_BYTE) &&
-        state_save(index, sizeof *index, visit_index, &saved))
-        store_put(identity, &saved);
+        MAX(ALWAYS_STORED, events / EVENTS_PER_STORED_BYTE))
+        store_save(identity, index, sizeof *index, visit_index);
 }
 
 static bool load_or_build(View *view, Index *result, GError **error)
@@ -244,9 +242,10 @@ static bool load_or_build(View *view, Index *result, GError **error)
     Building building = {view, result};
     g_autoptr(GString) identity = g_string_new(NULL);
     bool storable = view_identity(view, identity);
-    auto_vec Bytes saved = {0};
-    if (storable && store_get(identity->str, &saved))
-        return state_load(result, sizeof(Index), visit_index, saved.at, error);
+    if (storable && store_load(identity->str, result, sizeof *result, visit_index) &&
+        result->locations.count == view_location_count(view))
+        return true;
+    state_clear(result, sizeof *result, visit_index);
     vec_pad(&building.index->locations, view_location_count(view));
     LoopResults results = {building.index->locations.at, view_location_count(view),
                            sizeof(LocationIndex), visit_location};
@@ -280,6 +279,13 @@ const Index *view_index(View *view, GError **error)
     return view_memo(view, &memo, error);
 }
 
+static Bytes saved_from(const LocationIndex *index, size_t offset)
+{
+    return offset < index->saved.count
+               ? (Bytes){index->saved.at + offset, index->saved.count - offset, 0}
+               : (Bytes){0};
+}
+
 bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
                 Pairing *pairing, GError **error)
 {
@@ -290,10 +296,9 @@ bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *o
     if (!before)
         return true;
     const Mark *mark = &own->marks.at[before - 1];
-    const uint8_t *saved = own->saved.at;
-    return cursor_restore(cursor, saved + mark->cursor, error) &&
-           (!opens ||
-            state_load(opens, sizeof *opens, open_scopes_visit, saved + mark->opens, error)) &&
-           (!pairing ||
-            state_load(pairing, sizeof *pairing, pairing_visit, saved + mark->pairing, error));
+    const Bytes saved[] = {saved_from(own, mark->cursor), saved_from(own, mark->opens),
+                           saved_from(own, mark->pairing)};
+    return cursor_restore(cursor, &saved[0], error) &&
+           (!opens || state_load(opens, sizeof *opens, open_scopes_visit, &saved[1], error)) &&
+           (!pairing || state_load(pairing, sizeof *pairing, pairing_visit, &saved[2], error));
 }

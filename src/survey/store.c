@@ -49,7 +49,7 @@ static uint64_t checksum(const char *path, const uint8_t *content, size_t size)
     return crc32_z(crc32_z(0, (const uint8_t *)name, strlen(name)), content, size);
 }
 
-bool store_get(const char *identity, Bytes *content)
+static bool read_entry(const char *identity, Bytes *content)
 {
     g_autofree char *path = path_of(identity);
     struct stat status;
@@ -66,6 +66,15 @@ bool store_get(const char *identity, Bytes *content)
     memcpy(&sum, content->at + content->count, sizeof sum);
     utimensat(AT_FDCWD, path, NULL, 0); /* the longest unused are removed first */
     return sum == checksum(path, content->at, content->count);
+}
+
+bool store_load(const char *identity, void *state, size_t size, VisitFunc *visit)
+{
+    auto_vec Bytes saved = {0};
+    if (read_entry(identity, &saved) && state_load(state, size, visit, &saved, NULL))
+        return true;
+    state_clear(state, size, visit);
+    return false;
 }
 
 typedef struct {
@@ -136,12 +145,8 @@ bool store_has_room_for(size_t size)
     return store_folder && size <= STORE_LIMIT / 2;
 }
 
-void store_put(const char *identity, const Bytes *content)
+static void write_entry(const char *path, const Bytes *content)
 {
-    g_autofree char *path = path_of(identity);
-    if (!path || !store_has_room_for(content->count) ||
-        g_mkdir_with_parents(store_folder, 0700) != 0)
-        return;
     make_room(content->count + sizeof(uint64_t));
     g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
@@ -152,4 +157,16 @@ void store_put(const char *identity, const Bytes *content)
               write_fully(descriptor, &sum, sizeof sum);
     if (close(descriptor) != 0 || !ok || rename(partial, path) != 0)
         unlink(partial);
+}
+
+void store_save(const char *identity, void *state, size_t size, VisitFunc *visit)
+{
+    g_autofree char *path = path_of(identity);
+    size_t bytes = state_size(state, size, visit);
+    if (!path || !store_has_room_for(bytes) || g_mkdir_with_parents(store_folder, 0700) != 0)
+        return;
+    auto_vec Bytes saved = {0};
+    vec_reserve(&saved, bytes);
+    if (state_save(state, size, visit, &saved))
+        write_entry(path, &saved);
 }

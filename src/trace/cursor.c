@@ -59,8 +59,7 @@ static const char *find_breach(const Defs *defs, const Batch *batch, const Event
         return "has an undefined region";
     const Schema *schema = &event_kinds[event->kind].schema;
     size_t count = event_field_count(batch, event);
-    size_t fixed = event->kind == EV_ENTER || event->kind == EV_LEAVE ? 0 : schema->fixed;
-    if (count < fixed || (schema->repeated ? (count - fixed) % schema->repeated : count - fixed))
+    if (event->kind == EV_ENTER || event->kind == EV_LEAVE ? count : !schema_allows(schema, count))
         return "has other fields than its kind";
     for (size_t i = 0; i < count; i++) {
         const uint64_t *fields = event_fields(batch, event);
@@ -84,7 +83,7 @@ static void copy_state(const Cursor *cursor)
     if (!state_save(cursor->state, class->state_size, class->visit, &saved))
         return;
     g_autofree void *copy = g_malloc0(class->state_size);
-    state_load(copy, class->state_size, class->visit, saved.at, NULL);
+    state_load(copy, class->state_size, class->visit, &saved, NULL);
     state_clear(copy, class->state_size, class->visit);
 }
 
@@ -154,7 +153,7 @@ bool cursor_save(Cursor *cursor, Bytes *saved)
     return state_save(cursor, 0, visit_position, saved);
 }
 
-bool cursor_restore(Cursor *cursor, const uint8_t *saved, GError **error)
+bool cursor_restore(Cursor *cursor, const Bytes *saved, GError **error)
 {
     return state_load(cursor, 0, visit_position, saved, error);
 }
@@ -178,6 +177,6 @@ void cursor_visit(Visitor *visitor, Cursor **cursor, View *view, Ref location)
     if (visitor->mode == VISIT_LOAD) {
         *cursor = visitor->error ? NULL : cursor_open(view, location, &visitor->error);
         if (*cursor)
-            cursor_restore(*cursor, position.at, &visitor->error);
+            cursor_restore(*cursor, &position, &visitor->error);
     }
 }

@@ -45,7 +45,7 @@ bool cursor_run(View *view, Ref location, BatchFunc *consume, void *data, GError
 /* Appends the cursor's position to `saved`; false if a step's state cannot be saved. */
 bool cursor_save(Cursor *cursor, Bytes *saved);
 /* Takes a cursor to a position that one on the same location of an equal view has saved. */
-bool cursor_restore(Cursor *cursor, const uint8_t *saved, GError **error);
+bool cursor_restore(Cursor *cursor, const Bytes *saved, GError **error);
 
 /* For a cursor, or NULL, that is part of a state. That state holds the view's address too. */
 void cursor_visit(Visitor *visitor, Cursor **cursor, View *view, Ref location);

@@ -83,6 +83,14 @@ static inline const Field *schema_field(const Schema *schema, size_t word)
     return &schema->fields[word];
 }
 
+/* Can a record have so many words? */
+static inline bool schema_allows(const Schema *schema, size_t count)
+{
+    return count >= schema->fixed &&
+           (schema->repeated ? (count - schema->fixed) % schema->repeated == 0
+                             : count == schema->fixed);
+}
+
 /* What word `index` of a record refers to, or SPACE_NONE. */
 Space schema_space(const Schema *schema, const uint64_t *words, size_t index);
 

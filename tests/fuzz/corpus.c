@@ -28,6 +28,7 @@ static const struct {
     {"paths", "queues/distinct/base/as=csv/calls.csv"},
     {"paths", "base/report/steps.txt"},
     {"views", "\xef\xbb\xbf# What it is.\r\nbase\r\n\r\n  time=..50% \nranks=0/depth=1\n"},
+    {"saved", "# Saved with ln -s.\nbase/time=..50%25/drop=d*\n"},
     {"filters", "SCOREP_FILE_NAMES_BEGIN # why\n EXCLUDE *.c\\ x\nSCOREP_FILE_NAMES_END\n"
                 "SCOREP_REGION_NAMES_BEGIN\nEXCLUDE * INCLUDE MANGLED d?t DEMANGLED "
                 "\\#\nSCOREP_REGION_NAMES_END\n"},
@@ -70,6 +71,25 @@ static const struct {
      "\"dur\":5,\"args\":{\"correlation\":1,\"Process Group Description\": ,\"Seq\":1}}]}"},
 };
 
+static const char *first_seed(const char *target)
+{
+    return read_file(format("seeds/%s/%s", target, list_files(format("seeds/%s", target))[0]));
+}
+
+/* Inputs that are large enough to be stored, and their entries without the checksum. */
+static void make_stored_seeds(void)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=2", "--events=140000", "long"));
+    write_file("long.json", format("%s%*s", first_seed("chrome"), 256 << 10, ""));
+    assert_succeeds(froomfs("export", "--index=first", "long", "time=50%..51%", "window"));
+    assert_succeeds(froomfs("cat", "--index=second", "long.json", "README"));
+    assert_succeeds(run_shell("rm -r window && cd seeds && mkdir index chrome-head chrome-part && "
+                              "head -c -8 ../first/*.index >index/0 && "
+                              "head -c -8 $(grep -l p\u00e9 ../second/*.index) >chrome-head/0 && "
+                              "head -c -8 $(grep -L p\u00e9 ../second/*.index) >chrome-part/0"));
+}
+
 static void make_fixture(void)
 {
     make_trace_in("otf2", everything(false));
@@ -79,13 +99,15 @@ static void make_fixture(void)
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++)
         write_file(format("seeds/%s/%zu", seeds[i].target, i), seeds[i].text);
     assert_succeeds(
-        run_shell("cd seeds && mkdir codec events locals calls names && "
+        run_shell("cd seeds && mkdir codec events locals calls names markers && "
                   "cp ../otf2/traces/0.evt codec && cp ../mapped/traces/0.evt events && "
                   "cp ../mapped/traces/0.def locals && cp ../calls/0.calls calls && "
-                  "cp ../calls/regions.txt names"));
-    write_file("in.filt", read_file(format("seeds/filters/%s", list_files("seeds/filters")[0])));
-    write_file("in.csv", read_file(format("seeds/csv/%s", list_files("seeds/csv")[0])));
+                  "cp ../calls/regions.txt names && cp ../mapped/traces.marker markers"));
+    write_file("in.filt", first_seed("filters"));
+    write_file("in.csv", first_seed("csv"));
     write_file("views/group/fuzzed.view", "");
+    write_file("config/froomfs/views/saved/link.view", "");
+    make_stored_seeds();
 }
 
 static void mutate(GRand *random, GByteArray *input)
@@ -111,8 +133,9 @@ static void mutate(GRand *random, GByteArray *input)
     }
 }
 
-static const char *const targets[] = {"codec",  "events",  "locals", "paths", "views", "filters",
-                                      "chrome", "mending", "csv",    "table", "calls", "names"};
+static const char *const targets[] = {
+    "codec", "events", "locals", "paths",   "views", "filters", "chrome",      "mending",    "csv",
+    "table", "calls",  "names",  "markers", "saved", "index",   "chrome-head", "chrome-part"};
 
 TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets))
 {
@@ -132,7 +155,10 @@ TEST_EACH(a_target_holds_on_its_seeds_and_their_mutations, G_N_ELEMENTS(targets)
     const char *replay = format("'%s' %s", build_path("tests/fuzz/replay"), targets[i]);
     /* A seed that is refused would test little. */
     assert_lacks(assert_succeeds(run_shell("%s %s/*", replay, folder)), "refused");
-    assert_contains(assert_succeeds(run_shell("%s mutations/*", replay)), "mutations/");
+    /* Only "repair" takes anything. Elsewhere, a refusal shows that the input is read at all. */
+    bool is_repaired = g_str_equal(targets[i], "events") || g_str_equal(targets[i], "locals");
+    assert_contains(assert_succeeds(run_shell("%s mutations/*", replay)),
+                    is_repaired ? " read" : " refused");
 }
 
 /* For the script `run`. */

@@ -3,9 +3,12 @@
 #include "codec/decode.h"
 #include "codec/encode.h"
 #include "codec/shuffle.h"
+#include "engine/catalog.h"
 #include "engine/views.h"
 #include "sources/chrome/mend.h"
+#include "stored.h"
 #include "trace/cursor.h"
+#include "tree/saved.h"
 #include "tree/tree.h"
 
 #include <stdio.h>
@@ -36,11 +39,19 @@ static const FuzzTarget targets[] = {
     {"table", "table.csv", "table.csv", {"", "time=25%..75%"}},
     {"calls", "calls/0.calls", "calls", {""}},
     {"names", "calls/regions.txt", "calls", {""}},
+    {"markers", "mapped/traces.marker", "mapped", {"", "traces.marker", "time=1%../traces.marker"}},
+    {"saved", "config/froomfs/views/saved/link.view", "mapped", {"link", "base/link"}},
+    {.name = "index"},
+    {.name = "chrome-head"},
+    {.name = "chrome-part"},
 };
 
 const FuzzTarget *fuzz_begin(const char *name)
 {
     g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
+    g_autofree char *fixture = g_get_current_dir(),
+                    *config = g_build_filename(fixture, "config", NULL);
+    g_setenv("XDG_CONFIG_HOME", config, TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (g_strcmp0(targets[i].name, name) == 0)
             return &targets[i];
@@ -123,7 +134,7 @@ static bool read_location(View *view, Ref location, bool hops, Batch *all, GErro
     while (cursor && !cursor->ended && all->events.count < ENOUGH) {
         auto_vec Bytes saved = {0};
         if (!cursor_next(cursor, &batch, hops ? 1 + all->events.count % 61 : WANT_ALL, error) ||
-            (hops && cursor_save(cursor, &saved) && !cursor_restore(cursor, saved.at, error)))
+            (hops && cursor_save(cursor, &saved) && !cursor_restore(cursor, &saved, error)))
             return false;
         batch_move_tail(&batch, 0, all);
     }
@@ -169,6 +180,14 @@ static bool check_path(Node *views, const char *path, GError **error)
 {
     uint64_t size;
     g_autoptr(Node) node = node_walk(views, path, error);
+    if (node && node_link_target(node)) {
+        /* The kernel follows it, so it must be one line that begins in view/. */
+        g_autoptr(Node) link = g_steal_pointer(&node);
+        g_assert(!strchr("/", *node_link_target(link)) && !strchr(node_link_target(link), '\n'));
+        node = node_walk(views, node_link_target(link), error);
+        if (node && node_link_target(node))
+            return fail(error, ERROR_INVALID, "a link to itself");
+    }
     if (!node || !node_is_view(node))
         return node && (node_is_folder(node) || node_size(node, &size, error));
     g_autoptr(View) view = node_kept_view(node, error);
@@ -189,6 +208,11 @@ static void check_mending(const char *text, size_t size)
 
 unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
 {
+    if (g_str_equal(target->name, "index"))
+        return fuzz_index(input, size);
+    if (!target->source)
+        return fuzz_chrome_entry(g_str_equal(target->name, "chrome-part"), input, size);
+    g_autofree char *own_views = catalog_user_folder();
     g_autofree char *text = g_strndup((const char *)input, size);
     g_autoptr(GError) error = NULL;
     FILE *file = target->file ? fopen(target->file, "w") : NULL;
@@ -198,7 +222,8 @@ unsigned fuzz_run(const FuzzTarget *target, const uint8_t *input, size_t size)
         check_mending((const char *)input, size);
     Inputs *inputs =
         inputs_open(target->source, (char *[]){"in.filt", "in.csv", "other=mapped", NULL}, &error);
-    g_autoptr(Tree) tree = inputs ? tree_new(inputs, (char *[]){"views", NULL}) : NULL;
+    g_autoptr(Tree) tree =
+        inputs ? tree_new(inputs, (char *[]){"views", own_views, "shipped", NULL}) : NULL;
     g_autoptr(Node) root = tree ? tree_root(tree) : NULL;
     g_autoptr(Node) views = root ? node_lookup(root, "view", NULL) : NULL;
     g_assert(views || *error->message);

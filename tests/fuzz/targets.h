@@ -2,6 +2,7 @@
  * The fuzz targets: one for each parser. A target puts its input in the place of one file of a
  * fixture, the working folder, and opens views of it. It aborts unless each view fails with a
  * message, or is lawful and survives a round trip through the codec and through its chain's text.
+ * Those for the index folder are in stored.c.
  */
 #pragma once
 

@@ -111,7 +111,7 @@ static bool define(View *view, GError **error)
     view->defs->creator = "Chrome trace";
     g_free(view->identity);
     view->identity = identify(view, &chrome->files);
-    if (bytes >= WORTH_STORING && trace_load(view, &chrome->trace))
+    if (bytes >= WORTH_STORING && trace_load(view, chrome->files.all.count, &chrome->trace))
         return true;
     if (!job_read(view, &chrome->files, &chrome->trace, error))
         return false;

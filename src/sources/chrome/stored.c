@@ -8,7 +8,6 @@
 /* All but the parts. */
 typedef struct {
     ChromeTrace trace;
-    size_t part_count;
     Words definitions; /* their records, one after the other */
     Bytes notes, warnings;
 } StoredHead;
@@ -52,17 +51,13 @@ void trace_clear(ChromeTrace *trace)
 static bool load(const View *view, size_t entry, void *state, size_t size, VisitFunc *visit)
 {
     g_autofree char *key = g_strdup_printf("chrome %s %zu", view->identity, entry);
-    auto_vec Bytes saved = {0};
-    return store_get(key, &saved) && state_load(state, size, visit, saved.at, NULL);
+    return store_load(key, state, size, visit);
 }
 
 static void store(const View *view, size_t entry, void *state, size_t size, VisitFunc *visit)
 {
     g_autofree char *key = g_strdup_printf("chrome %s %zu", view->identity, entry);
-    auto_vec Bytes saved = {0};
-    vec_reserve(&saved, state_size(state, size, visit));
-    if (state_save(state, size, visit, &saved))
-        store_put(key, &saved);
+    store_save(key, state, size, visit);
 }
 
 typedef struct {
@@ -85,7 +80,32 @@ static bool store_part(void *data, size_t index, GError **error)
     return job_continues(error);
 }
 
-bool trace_load(View *view, ChromeTrace *trace)
+/* Each is a word with its kind and count, and then its own words. With NULL, they are only checked.
+ */
+static bool read_definitions(const Words *all, Defs *defs)
+{
+    for (size_t at = 0, count; at < all->count; at += count) {
+        uint64_t kind = all->at[at] >> 32;
+        count = (uint32_t)all->at[at++];
+        if (kind >= DEF_KIND_COUNT || count > all->count - at ||
+            !schema_allows(&def_kinds[kind].schema, count))
+            return false;
+        if (defs)
+            defs_append(defs, defs_make(defs, (DefKind)kind, all->at + at, count));
+    }
+    return true;
+}
+
+static bool has_all_tracks(const ChromeTrace *trace)
+{
+    vec_each (location, &trace->locations)
+        if (location->part >= trace->parts.count ||
+            location->track >= trace->parts.at[location->part].tracks.count)
+            return false;
+    return true;
+}
+
+bool trace_load(View *view, size_t file_count, ChromeTrace *trace)
 {
     StoredHead head = {0};
     g_autoptr(GError) error = NULL;
@@ -93,15 +113,11 @@ bool trace_load(View *view, ChromeTrace *trace)
         return false;
     *trace = head.trace;
     head.trace = (ChromeTrace){0};
-    vec_pad(&trace->parts, head.part_count);
-    bool ok = pool_for(NULL, head.part_count, load_part, &(PartLoop){view, trace}, &error);
-    for (size_t at = 0; ok && at < head.definitions.count;) {
-        const uint64_t *words = head.definitions.at + at;
-        uint32_t count = (uint32_t)words[0];
-        defs_append(view->defs, defs_make(view->defs, words[0] >> 32, words + 1, count));
-        at += 1 + (size_t)count;
-    }
+    vec_pad(&trace->parts, file_count);
+    bool ok = pool_for(NULL, file_count, load_part, &(PartLoop){view, trace}, &error) &&
+              has_all_tracks(trace) && read_definitions(&head.definitions, NULL);
     if (ok) {
+        read_definitions(&head.definitions, view->defs);
         g_string_append_len(view->notes, (char *)head.notes.at, (gssize)head.notes.count);
         g_string_append_len(view->warnings, (char *)head.warnings.at, (gssize)head.warnings.count);
     } else {
@@ -114,7 +130,7 @@ bool trace_load(View *view, ChromeTrace *trace)
 
 void trace_store(const View *view, ChromeTrace *trace)
 {
-    StoredHead head = {*trace, .part_count = trace->parts.count};
+    StoredHead head = {.trace = *trace};
     g_autoptr(GError) error = NULL;
     size_t size = 0;
     vec_each (part, &trace->parts)

@@ -53,6 +53,6 @@ int processes_compare(const Process *a, const Process *b);
 void locations_define(Collection *job, const Provenance *files, ChromeTrace *trace);
 
 /* stored.c: the trace with the view's definitions and notes, in the index folder. */
-bool trace_load(View *view, ChromeTrace *trace);
+bool trace_load(View *view, size_t file_count, ChromeTrace *trace);
 void trace_store(const View *view, ChromeTrace *trace);
 void trace_clear(ChromeTrace *trace);

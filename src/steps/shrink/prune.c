@@ -61,7 +61,7 @@ static bool catch_up(Cursor *cursor, GError **error)
         plans_get(&((Pruning *)cursor->view->data)->plans, cursor->location, error);
     state->follows_calls = true;
     stack_clear(&state->stack);
-    return saved && state_load(&state->stack, sizeof(CallStack), visit_stack, saved->at, error);
+    return saved && state_load(&state->stack, sizeof(CallStack), visit_stack, saved, error);
 }
 
 static void prepare(View *view, Rule rule, Bytes *slots)

@@ -1,0 +1,80 @@
+/*
+ * The targets for what the index folder holds. The input is stored as an entry, with a checksum
+ * that fits. Only that vouches for values, so no events are read from what has been loaded.
+ */
+#include "stored.h"
+
+#include "sources/source.h"
+#include "survey/index.h"
+#include "survey/store.h"
+
+static View *open_source(const char *name)
+{
+    g_autofree char *folder = g_get_current_dir(), *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    View *view = source_open(path, false, &error);
+    if (!view || !view_define(view, &error))
+        g_error("%s", error->message);
+    return view;
+}
+
+/* What cannot be loaded is made and stored anew. */
+static bool is_still_stored(const char *key, const uint8_t *input, size_t size)
+{
+    g_autofree uint8_t *stored = g_malloc0(size + 1);
+    return store_load(key, stored, size, NULL) && !memcmp(stored, input, size);
+}
+
+static bool resumes(View *view, const Index *index, Ref location, uint64_t time)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Cursor) cursor = cursor_open(view, location, NULL);
+    OpenScopes opens = {0};
+    Pairing pairing = {0};
+    bool ok = index_seek(index, time, cursor, &opens, &pairing, &error);
+    g_assert(ok ? !error : error && *error->message);
+    state_clear(&opens, sizeof opens, open_scopes_visit);
+    state_clear(&pairing, sizeof pairing, pairing_visit);
+    return ok;
+}
+
+bool fuzz_index(const uint8_t *input, size_t size)
+{
+    store_set_folder("store");
+    g_autoptr(View) view = open_source("long");
+    g_autoptr(GString) key = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    view_identity(view, key);
+    store_save(key->str, (void *)input, size, NULL);
+    const Index *index = view_index(view, &error);
+    g_assert(index && index->locations.count == view_location_count(view));
+    size_t resumed = 0;
+    for (Ref location = 0; location < view_location_count(view); location++)
+        vec_each (mark, &index->locations.at[location].marks)
+            resumed += resumes(view, index, location, mark->time + 1);
+    return resumed && is_still_stored(key->str, input, size);
+}
+
+bool fuzz_chrome_entry(int entry, const uint8_t *input, size_t size)
+{
+    store_set_folder("store");
+    g_autoptr(GError) error = NULL;
+    static char *identity;
+    if (!identity) {
+        g_autoptr(View) first = open_source("long.json");
+        identity = g_strdup(first->identity);
+    }
+    g_autofree char *key = g_strdup_printf("chrome %s %d", identity, entry);
+    store_save(key, (void *)input, size, NULL);
+    g_autoptr(View) view = open_source("long.json");
+    g_assert(view_timing(view, &error));
+    for (Ref location = 0; location < view_location_count(view); location++) {
+        uint64_t count;
+        g_assert(view_quick_count(view, location, &count, &error));
+        g_assert(view_verify(view, location, &error));
+    }
+    for (Space space = 0; space < SPACE_COUNT; space++)
+        vec_each (def, &view->defs->spaces[space])
+            g_assert(schema_allows(def_schema(*def), (*def)->count));
+    return is_still_stored(key, input, size);
+}
