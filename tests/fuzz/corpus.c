@@ -80,7 +80,7 @@ static const char *first_seed(const char *target)
 static void make_stored_seeds(void)
 {
     assert_succeeds(
-        run(build_path("contrib/demo/generate"), "--ranks=2", "--events=140000", "long"));
+        run(build_path("contrib/demo/generate"), "--ranks=2", "--events=72000", "long"));
     write_file("long.json", format("%s%*s", first_seed("chrome"), 256 << 10, ""));
     assert_succeeds(froomfs("export", "--index=first", "long", "time=50%..51%", "window"));
     assert_succeeds(froomfs("cat", "--index=second", "long.json", "README"));
