@@ -42,7 +42,7 @@ NEED_MODULE([liblz4 >= 1.7], [liblz4-dev], [lz4-devel], [lz4])
 NEED_MODULE([zlib], [zlib1g-dev], [zlib-devel], [zlib])
 PKG_CHECK_MODULES([DEPS], [$modules])
 NEED_HEADER([libcsv 3], [csv.h], [CSV_MAJOR >= 3], [libcsv-dev], [libcsv-devel (EPEL)],
-            [build it from source, and name its folders in CPPFLAGS and LDFLAGS])
+            [spack install libcsv, with the recipe in contrib/spack])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv does not link; name its folder in LDFLAGS])])
 AC_SEARCH_LIBS([llrint], [m])
 AC_SEARCH_LIBS([dlopen], [dl])

@@ -1,4 +1,4 @@
-EXTRA_DIST += .ci/toolchains .clang-tidy contrib/quickstart contrib/lint contrib/spack/package.py
+EXTRA_DIST += .ci/toolchains .clang-tidy contrib/quickstart contrib/lint contrib/spack
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = contrib/froomfs.bash

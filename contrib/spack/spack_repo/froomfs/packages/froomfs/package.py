@@ -1,7 +1,8 @@
-"""A Spack recipe. Copy this folder into a repository as packages/froomfs; then, in a clone or an
-unpacked tarball, run `spack dev-build froomfs@0.2.0`.
+"""For Spack 1.0 or later. In a clone or an unpacked tarball, run:
 
-Spack has no libcsv, so that comes from the system: libcsv-dev on Debian, libcsv-devel in EPEL."""
+    spack repo add contrib/spack/spack_repo/froomfs
+    spack dev-build froomfs@0.2.0
+"""
 
 from typing import List
 
@@ -32,6 +33,7 @@ class Froomfs(AutotoolsPackage):
     depends_on("json-c@0.13:")
     depends_on("lz4@1.7:")
     depends_on("zlib-api")
+    depends_on("libcsv@3:")
     # Its own fusermount3 is not setuid, and would hide the system's.
     depends_on("libfuse@3.3: ~utils", when="+fuse")
     depends_on("mpi", when="+mpi")

@@ -1,0 +1,3 @@
+repo:
+  namespace: froomfs
+  api: v2.0
