@@ -15,14 +15,14 @@ _froomfs_top() {
 _froomfs_arguments() {
     case $1 in
     dropevents) printf '%s\n' mpi p2p collective rma thread io metric parameter sample attributes ;;
-    as) printf '%s\n' text csv chrome tau calls ;;
+    as) printf '%s\n' text csv chrome kineto tau calls ;;
     locations) printf '%s\n' type:cpu type:gpu type:metric node: not: ;;
-    drop | keep | collapse | call | align | match)
+    drop | keep | collapse | call | within | align | match | whatif)
         printf '%s\n' paradigm:{mpi,openmp,cuda,hip,pthread,user,compiler} role: file: group: re: not:
         # A step's README lists what it matches, and takes no pass.
         [ -z "$2" ] || sed -n '/^Step .*: keep=\*$/,$s/^      \([^ ,/%]*\)$/\1/p' "$2/keep=*/README"
         ;;
-    filter | merge | metrics)
+    filter | merge | metrics | compare)
         [ -z "$2" ] || sed -n '/^INPUTS/,$s/^  \([^ ]*\)$/\1/p' "$(_froomfs_top "$2")/README"
         ;;
     esac 2>/dev/null

@@ -169,6 +169,8 @@ MOUNT_TEST(bash_completes_steps_and_their_arguments)
     assert_text(complete("mnt/view/dropevents=me"), "metric\n");
     assert_text(complete("mnt/view/filter="), "my.filt\n");
     assert_text(complete("mnt/view/as=c"), "csv chrome calls\n");
+    assert_text(complete("mnt/view/as=k"), "kineto\n");
+    assert_text(complete("mnt/view/within=so"), "solve\n");
     assert_text(complete("elsewhere/dro"), "\n");
     assert_text(complete_line("any-viewer", "mnt/view/nompi/thro"),
                 "mnt/view/nompi/throttle/ mnt/view/nompi/throttled/\n");
