@@ -25,6 +25,8 @@ libfroomfs_a_SOURCES += \
 	src/base/spill.h \
 	src/base/storage.c \
 	src/base/storage.h \
+	src/base/store.c \
+	src/base/store.h \
 	src/base/table.c \
 	src/base/table.h \
 	src/base/team.c \

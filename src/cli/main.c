@@ -21,7 +21,8 @@ static const char USAGE[] =
     "  froomfs export traces.otf2 nompi/ranks=0-3 small\n"
     "  froomfs cat traces.otf2 source/report/profile.txt\n"
     "\n"
-    "SOURCE is an OTF2 anchor file or its folder, a Chrome trace, or a folder of call streams.\n"
+    "SOURCE is an OTF2 anchor file or its folder, a Chrome trace or a folder of them, a CSV table\n"
+    "of intervals, or a folder of call streams.\n"
     "An INPUT is a further trace, a CSV file or a filter file, for steps that name it.\n"
     "\n";
 
@@ -39,7 +40,7 @@ static bool run_export(const Options *options, GError **error)
     bool ok = node && export_folder(node, operand_from_end(options, 1), error);
     watch_end();
     if (ok)
-        report_warnings(node);
+        print_view_warnings(node);
     return ok;
 }
 
@@ -52,7 +53,7 @@ static bool run_cat(const Options *options, GError **error)
         tree ? options_find(tree, operand_from_end(options, 1), false, error) : NULL;
     bool ok = node && copy_file(node, STDOUT_FILENO, "standard output", error);
     if (ok)
-        report_warnings(node);
+        print_view_warnings(node);
     return ok;
 }
 
@@ -92,7 +93,8 @@ static bool print_help(const Options *options)
     g_autoptr(GString) text = g_string_new(options->help ? USAGE : "froomfs " PACKAGE_VERSION "\n");
     if (options->help) {
         options_describe(text);
-        g_string_append(text, "\nSee froomfs(1), froomfs-steps(7), and the README in any mount.\n");
+        g_string_append(text,
+                        "\nSee froomfs-tutorial(7), froomfs(1), and the README in any mount.\n");
     }
     (void)fputs(text->str, stdout);
     return true;
@@ -126,5 +128,5 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     job_enter(&job);
     bool ok = run(argv + 1, &error);
     job_leave();
-    return ok ? EXIT_SUCCESS : report_failure(error);
+    return ok ? EXIT_SUCCESS : print_failure(error);
 }

@@ -2,11 +2,11 @@
 
 #include "base/readahead.h"
 #include "base/spill.h"
+#include "base/store.h"
 #include "base/text.h"
 #include "plugin/load.h"
 #include "sources/otf2.h"
 #include "steps/params.h"
-#include "survey/store.h"
 
 #include <malloc.h>
 #include <sched.h>
@@ -74,7 +74,7 @@ typedef struct {
 } Option;
 
 static const Option table[] = {
-    {"cache", "SIZE", "memory for the block cache (default 1G; 0 is allowed)", set_cache},
+    {"cache", "SIZE", "memory for all that a mount keeps (default 1G; 0 is allowed)", set_cache},
     {"threads", "N", "threads that work at once (default: the usable CPUs)", set_threads},
     {"views", "DIR", "a further folder of named views", add_views},
     {"plugin", "FILE", "load steps and reports from a plugin", add_plugin},
@@ -296,7 +296,7 @@ static void print_warnings(const View *view)
         print_warning(view, *line);
 }
 
-void report_warnings(const Node *node)
+void print_view_warnings(const Node *node)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(View) view = node_kept_view(node, &error);
@@ -304,7 +304,7 @@ void report_warnings(const Node *node)
         print_warnings(view);
 }
 
-int report_failure(const GError *error)
+int print_failure(const GError *error)
 {
     g_autofree char *plain = text_plain(error->message);
     (void)fprintf(stderr, "froomfs: %s\n", plain);

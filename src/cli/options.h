@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *operands; /* what is no option */
 } Options;
 
-/* `arguments` are those after the program's name and the command. Clear `options` in any case. */
+/* `arguments` are those after the program's name. Clear `options` in any case. */
 bool options_parse(Options *options, char **arguments, GError **error);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
@@ -31,6 +31,6 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
 Node *options_find(Tree *tree, const char *path, bool folder, GError **error);
 
 /* Prints what the steps of a node's view have warned of. Call it once the view has been read. */
-void report_warnings(const Node *node);
+void print_view_warnings(const Node *node);
 /* Prints the error, and gives the exit status for it. */
-int report_failure(const GError *error);
+int print_failure(const GError *error);

@@ -43,13 +43,6 @@ static void follow(const Balancing *balancing, const Batch *batch, size_t index)
                        index + 1);
 }
 
-/* Strictly synchronous metrics have a sample before every Enter and Leave. */
-static void add_samples(const OpenScopes *opens, uint64_t time, Batch *out)
-{
-    batch_each (sample, &opens->samples)
-        batch_add_copy(out, &opens->samples, sample)->time = time;
-}
-
 /* Leaves the innermost calls. If their samples have just passed, fresh ones come after them. */
 static void leave_calls(Balancing *balancing, size_t index, size_t count, bool sampled)
 {
@@ -59,14 +52,14 @@ static void leave_calls(Balancing *balancing, size_t index, size_t count, bool s
     for (; count; count--) {
         const Opener *top = stack_at(&opens->calls, Opener, stack_depth(&opens->calls, Opener));
         if (!sampled)
-            add_samples(opens, time, out);
+            open_scopes_add_samples(opens, time, out);
         if (top->kept)
             batch_add_closer(out, &opens->kept, &opens->kept.events.at[top->kept - 1], time);
         else
             batch_add(out, EV_LEAVE, time, 0, 0)->slot = top->slot;
         follow(balancing, out, out->events.count - 1);
         if (sampled)
-            add_samples(opens, time, out);
+            open_scopes_add_samples(opens, time, out);
     }
 }
 
@@ -94,7 +87,7 @@ static void adopt_calls(Balancing *balancing, size_t index)
     Batch *out = edit_at(balancing, index + 1);
     while (state->adopted < adopted->events.count &&
            adopted->events.at[state->adopted].time == ordinal) {
-        add_samples(&state->opens, time, out);
+        open_scopes_add_samples(&state->opens, time, out);
         batch_add_copy(out, adopted, &adopted->events.at[state->adopted++])->time = time;
         follow(balancing, out, out->events.count - 1);
     }

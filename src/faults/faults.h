@@ -28,6 +28,7 @@ typedef enum {
     FAULT_EARLY_RECEIVE,
     FAULT_EARLY_COLLECTIVE,
     FAULT_COUNT,
+    NO_FAULT = FAULT_COUNT,
 } Fault;
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
 
 extern const FaultInfo fault_infos[FAULT_COUNT];
 
-/* Does `repair` change something for it? False for FAULT_COUNT, which stands for no fault. */
+/* Does `repair` change something for it? */
 static inline bool fault_is_mended(Fault fault)
 {
     return fault < FAULT_UNRECORDED_RECEIVE;

@@ -13,11 +13,6 @@ typedef struct {
     const Batch *batch;
 } NestingWalk;
 
-static void count_up(Table *table, Key key, uint64_t amount)
-{
-    table_set(table, key, table_get(table, key) + amount);
-}
-
 static void follow_record(const NestingWalk *walk, const Event *event)
 {
     NestingState *state = walk->state;
@@ -30,7 +25,7 @@ static void follow_record(const NestingWalk *walk, const Event *event)
     bool closes = info->role == ROLE_CLOSE;
     state->is_unbalanced |=
         closes && !closer_is_shared(event->kind) && !table_get(&state->scopes, key);
-    count_up(&state->scopes, key, closes ? UINT64_MAX : 1);
+    table_add(&state->scopes, key, closes ? UINT64_MAX : 1);
 }
 
 INLINED void follow(void *data, CallTransition move)
@@ -38,7 +33,7 @@ INLINED void follow(void *data, CallTransition move)
     const NestingWalk *walk = data;
     if (move.cause != CALL_RECORDED)
         walk->state->is_unbalanced |= move.cause != CALL_SUSPENDED && move.cause != CALL_RESUMED;
-    else if (G_UNLIKELY(!move.direction))
+    else if (UNLIKELY(!move.direction))
         follow_record(walk, move.event);
 }
 
@@ -71,8 +66,8 @@ static void add_process(Nesting *nesting, const RankStates *rank, const Table *s
         nesting->has_operations |= state->has_operations;
         table_each (scope, &state->scopes) {
             EventKind closer = scope_key_closer(scope->key);
-            count_up(&scopes, scope->key, scope->value);
-            count_up(&nesting->surplus, (Key){process, closer}, scope->value);
+            table_add(&scopes, scope->key, scope->value);
+            table_add(&nesting->surplus, (Key){process, closer}, scope->value);
             nesting->is_unbalanced.at[process] |= !closer_is_shared(closer);
         }
     }

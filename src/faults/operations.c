@@ -18,7 +18,7 @@ static Fault judge_lone_send(const OperationFaults *faults, Ref process)
 {
     const ProcessOperations *receiver = &faults->processes.at[process];
     if (receiver->unreceived <= faults->model->locations.at[process].unrecorded_receives)
-        return FAULT_COUNT;
+        return NO_FAULT;
     return faults->lacks_receives || (faults->lacks_completions && receiver->open_receives)
                ? FAULT_UNRECORDED_RECEIVE
                : FAULT_LONE_SEND;
@@ -28,8 +28,8 @@ static Fault judge_message(const OperationFaults *faults, Ref location, const Sy
 {
     const SyncPoint *mate = comm_find(faults->model, point->mate);
     if (point->object == NO_REF)
-        return mate && mate->kind == EV_MPI_REQUEST_CANCELLED ? FAULT_COUNT : FAULT_NO_PEER;
-    Fault fault = point->partner.location != NO_REF ? FAULT_COUNT
+        return mate && mate->kind == EV_MPI_REQUEST_CANCELLED ? NO_FAULT : FAULT_NO_PEER;
+    Fault fault = point->partner.location != NO_REF ? NO_FAULT
                   : point_sends(point)              ? judge_lone_send(faults, point->object)
                                                     : FAULT_LONE_RECEIVE;
     bool is_complete = mate || (point_sends(point) && has_freed_all(faults, location));
@@ -44,14 +44,14 @@ static Fault judge(const OperationFaults *faults, Ref location, const SyncPoint 
     if (point->flags & POINT_IS_PARTIAL)
         return FAULT_PARTIAL_COLLECTIVE;
     if (!point_lacks_mate(point))
-        return FAULT_COUNT;
+        return NO_FAULT;
     if (point_ends_collective(point))
         return FAULT_HALF_RECORDED;
     if (point->kind == EV_MPI_IRECV_REQUEST && faults->lacks_completions)
         return FAULT_UNRECORDED_COMPLETION;
     /* A one-sided transfer is complete in itself, and not every producer records its end. */
     uint16_t classes = event_kinds[point->kind].classes;
-    return classes == CLASS_RMA         ? FAULT_COUNT
+    return classes == CLASS_RMA         ? NO_FAULT
            : classes & CLASS_COLLECTIVE ? FAULT_PARTIAL_COLLECTIVE
                                         : FAULT_LONE_REQUEST;
 }
@@ -59,7 +59,7 @@ static Fault judge(const OperationFaults *faults, Ref location, const SyncPoint 
 static Fault judge_record(const OperationFaults *faults, const EventRef *where)
 {
     if (!where->kind)
-        return FAULT_COUNT;
+        return NO_FAULT;
     const struct {
         const SyncPoint *at;
         size_t count;
@@ -71,13 +71,13 @@ static Fault judge_record(const OperationFaults *faults, const EventRef *where)
         index++;
     return index < points.count && points.at[index].ordinal == where->ordinal
                ? judge(faults, where->location, &points.at[index])
-               : FAULT_COUNT;
+               : NO_FAULT;
 }
 
 Fault operation_fault(const OperationFaults *faults, const Operation *op)
 {
     Fault fault = judge_record(faults, &op->post);
-    return fault != FAULT_COUNT ? fault : judge_record(faults, &op->done);
+    return fault != NO_FAULT ? fault : judge_record(faults, &op->done);
 }
 
 /* Missing records are the producer's doing only where they are missing on an intact location. */
@@ -115,7 +115,7 @@ static void count_faults(OperationFaults *faults, Ref location)
          comm_step(model, &ref)) {
         const SyncPoint *point = comm_at(model, ref);
         Fault fault = judge(faults, location, point);
-        if (fault == FAULT_COUNT)
+        if (fault == NO_FAULT)
             continue;
         PointRef first = point_ends_collective(point) ? comm_post(model, ref) : ref;
         faults_add(&faults->found, fault, 1, first.location, comm_at(model, first)->time);

@@ -25,5 +25,5 @@ bool operation_faults_find(OperationFaults *faults, View *view, const uint8_t *c
                            GError **error);
 void operation_faults_clear(OperationFaults *faults);
 
-/* For an operation of the same view. FAULT_COUNT if nothing is wrong. */
+/* For an operation of the same view. */
 Fault operation_fault(const OperationFaults *faults, const Operation *op);

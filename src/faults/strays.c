@@ -3,7 +3,7 @@
 #include "sources/otf2.h"
 
 /* No clock gets this far: such a time is damage, or a negative one that has wrapped round. */
-static const uint64_t WILD = UINT64_MAX - ((uint64_t)1 << 60);
+static const uint64_t IMPOSSIBLE = UINT64_MAX - ((uint64_t)1 << 60);
 
 /* However coarse the clock, no gap below this is a leap. */
 static const uint64_t LEAST_LEAP = (uint64_t)1 << 48;
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t ordinal, time, highest;
     uint64_t count;     /* 0 if there is no step back to decide on */
-    uint64_t opponents; /* the lawful timestamps that would be stray if these were lawful */
+    uint64_t displaced; /* the lawful timestamps that would be stray if these were lawful */
 } StepBack;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t limit; /* later times are stray in any case */
     VEC(LawfulTime) lawful;
     size_t thinned; /* the samples before this one are far apart */
-    StepBack challenge;
+    StepBack back;
     uint64_t ordinal, previous, stamps;
 } StrayScan;
 
@@ -61,31 +61,31 @@ static void set_ceiling(Strays *strays, uint64_t end, uint64_t time)
     vec_push(&strays->ceilings, {end, time});
 }
 
-static void grant_challenge(StrayScan *scan)
+static void accept_step_back(StrayScan *scan)
 {
-    StepBack *challenge = &scan->challenge;
-    set_ceiling(scan->strays, challenge->ordinal, challenge->time);
-    scan->lawful.count = samples_up_to(scan, challenge->time);
+    StepBack *back = &scan->back;
+    set_ceiling(scan->strays, back->ordinal, back->time);
+    scan->lawful.count = samples_up_to(scan, back->time);
     scan->thinned = MIN(scan->thinned, scan->lawful.count);
-    accept(scan, challenge->time, 1);
-    accept(scan, challenge->highest, challenge->count - 1);
-    challenge->count = 0;
+    accept(scan, back->time, 1);
+    accept(scan, back->highest, back->count - 1);
+    back->count = 0;
 }
 
 static void step_back(StrayScan *scan, uint64_t time)
 {
-    StepBack *challenge = &scan->challenge;
+    StepBack *back = &scan->back;
     size_t below = samples_up_to(scan, time);
-    uint64_t opponents =
+    uint64_t displaced =
         vec_last(&scan->lawful)->place - (below ? scan->lawful.at[below - 1].place : 0);
-    /* A challenge may itself have begun with a stray, and then this timestamp makes a better one.
+    /* A step back may itself have begun with a stray, and then this timestamp makes a better one.
      */
-    if (!challenge->count || opponents + challenge->count < challenge->opponents)
-        *challenge = (StepBack){scan->ordinal, time, time, 0, opponents};
-    challenge->highest = MAX(challenge->highest, time);
+    if (!back->count || displaced + back->count < back->displaced)
+        *back = (StepBack){scan->ordinal, time, time, 0, displaced};
+    back->highest = MAX(back->highest, time);
     scan->strays->has_strays = true;
-    if (++challenge->count > challenge->opponents)
-        grant_challenge(scan);
+    if (++back->count > back->displaced)
+        accept_step_back(scan);
 }
 
 static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
@@ -102,22 +102,21 @@ static bool scan_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)
         } else if (UNLIKELY(scan->lawful.count && time < vec_last(&scan->lawful)->time)) {
             step_back(scan, time);
         } else {
-            scan->challenge.count = 0;
+            scan->back.count = 0;
             accept(scan, time, 1);
         }
     }
     return true;
 }
 
-/* With no more events to vote, a step back wins if it is longer than all that came before it. */
-static void settle_challenge(StrayScan *scan, uint64_t leap)
+/* At the end of the events, a step back is lawful if it is longer than all that came before it. */
+static void settle_step_back(StrayScan *scan, uint64_t leap)
 {
-    const StepBack *challenge = &scan->challenge;
-    uint64_t first = scan->lawful.at[0].time,
-             step = vec_last(&scan->lawful)->time - challenge->time;
-    if (challenge->count && challenge->time >= first && step > challenge->time - first &&
-        (challenge->count == challenge->opponents || step > leap))
-        grant_challenge(scan);
+    const StepBack *back = &scan->back;
+    uint64_t first = scan->lawful.at[0].time, step = vec_last(&scan->lawful)->time - back->time;
+    if (back->count && back->time >= first && step > back->time - first &&
+        (back->count == back->displaced || step > leap))
+        accept_step_back(scan);
 }
 
 static void conclude(StrayScan *scan, uint64_t resolution)
@@ -125,7 +124,7 @@ static void conclude(StrayScan *scan, uint64_t resolution)
     const __int128 year = (__int128)resolution * 365 * 24 * 3600;
     uint64_t leap = (uint64_t)CLAMP(year, LEAST_LEAP, (__int128)1 << 62);
     Strays *strays = scan->strays;
-    settle_challenge(scan, leap);
+    settle_step_back(scan, leap);
     const LawfulTime *first = scan->lawful.at, *last = vec_last(&scan->lawful);
     if (last - first > 1 && first[1].time - first->time > leap)
         first++;
@@ -159,7 +158,7 @@ static bool scan_below(View *view, Ref location, uint64_t limit, Strays *strays,
 
 bool strays_can_lie_in(uint64_t first, uint64_t last)
 {
-    return last > WILD || last - first > LEAST_LEAP;
+    return last > IMPOSSIBLE || last - first > LEAST_LEAP;
 }
 
 static bool scan_location(void *data, size_t location, GError **error)
@@ -171,14 +170,15 @@ static bool scan_location(void *data, size_t location, GError **error)
         *strays = (Strays){.first = seen.first, .last = seen.last, .has_events = true};
         return true;
     }
-    /* Where all of several timestamps are wild, that is the location's clock. */
+    /* Where all of several timestamps are impossible, that is the location's clock. */
     uint64_t stamps;
-    return scan_below(scanning->view, (Ref)location, WILD, strays, &stamps, error) &&
+    return scan_below(scanning->view, (Ref)location, IMPOSSIBLE, strays, &stamps, error) &&
            (strays->has_events || stamps < 2 ||
             scan_below(scanning->view, (Ref)location, UINT64_MAX, strays, &stamps, error));
 }
 
-/* A location whose only timestamp is wild has no lawful one, and takes the last of the trace. */
+/* A location whose only timestamp is impossible has no lawful one, and takes the last of the trace.
+ */
 static void place_lone_strays(StraysByLocation *locations)
 {
     uint64_t end = 0;

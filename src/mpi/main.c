@@ -1,10 +1,10 @@
 /* The froomfs-mpi program: an export whose locations are spread over the ranks of an MPI job. */
+#include "base/store.h"
 #include "cli/options.h"
 #include "cli/watch.h"
 #include "mpi/world.h"
 #include "outputs/archive.h"
 #include "reports/registry.h"
-#include "survey/store.h"
 #include "trace/cursor.h"
 #include "tree/copy.h"
 
@@ -92,7 +92,10 @@ static bool export_together(const Team *team, const Options *options, GError **e
     if (!partial)
         return false;
     bool ok = write_together(team, &export, view, partial, error);
-    return world_meet(team->member ? ok : export_end(&export, partial, *last, ok, error), error);
+    ok = world_meet(team->member ? ok : export_end(&export, partial, *last, ok, error), error);
+    if (ok && !team->member)
+        print_view_warnings(folder);
+    return ok;
 }
 
 static bool run(const Team *team, char **arguments, GError **error)
@@ -122,7 +125,7 @@ int main(int argc, char **argv)
     bool ok = run(team, argv + 1, &error);
     job_leave();
     /* One rank reports, and its status is the job's. */
-    int status = ok || !world_speaks() ? EXIT_SUCCESS : report_failure(error);
+    int status = ok || !world_speaks() ? EXIT_SUCCESS : print_failure(error);
     world_end(status);
     return status;
 }

@@ -190,11 +190,6 @@ const char *report_rank(Report *report, Ref rank);
 /* "rank 1 thread 2", or with a location's own name where it is no thread. */
 const char *report_location(Report *report, Ref location);
 
-static inline Shown show_ticks(const View *view, double ticks)
-{
-    return show_seconds(ticks / (double)view->defs->resolution);
-}
-
 /* Warns if steps have removed calls, whose time then looks like that of the calls around them. */
 void report_warn_of_removed_calls(Report *report);
 /* Warns if `figures`, which come from a replay, cover times that the view leaves out. */

@@ -8,7 +8,8 @@
 enum { LARGEST_EXPONENT = 30 };
 static const int64_t ONE = 1000000000000000;
 
-const char *read_decimal(const char *text, int scale, __int128 *value)
+/* Reads a decimal number, times 10 to the `scale`, and gives what follows it; or NULL. */
+static const char *read_decimal(const char *text, int scale, __int128 *value)
 {
     const __int128 limit = (__int128)ONE * ONE * 100000;
     bool point = false, digits = false;

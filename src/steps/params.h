@@ -60,8 +60,6 @@ typedef struct {
 
 extern const ParamType input_text_param;
 
-/* Reads a decimal number, times 10 to the `scale`, and gives what follows it; or NULL. */
-const char *read_decimal(const char *text, int scale, __int128 *value);
 /* Sizes count in powers of 1024, and may have a fraction and a "B" or "iB". */
 bool parse_size(const char *text, uint64_t *size, GError **error);
 bool parse_count(const char *text, uint64_t *count, GError **error);

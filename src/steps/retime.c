@@ -4,15 +4,13 @@
 
 #include <otf2/otf2.h>
 
-typedef unsigned __int128 Wide;
-
 /* Maps. */
 
 __int128 timemap_exact(const TimeMap *map, uint64_t time)
 {
-    const Wide far_outside = (Wide)1 << 120;
+    const Sum far_outside = (Sum)1 << 120;
     uint64_t distance = time < map->origin ? map->origin - time : time - map->origin;
-    Wide scaled = ((Wide)distance * map->multiplier + map->divisor / 2) / map->divisor;
+    Sum scaled = ((Sum)distance * map->multiplier + map->divisor / 2) / map->divisor;
     __int128 length = (__int128)MIN(scaled, far_outside);
     return map->target + (time < map->origin ? -length : length);
 }
@@ -57,11 +55,11 @@ static Seen stretch(TimeMap map, Event *events, size_t count)
 {
     const uint8_t *fields = time_fields();
     uint64_t whole = map.multiplier / map.divisor, part = map.multiplier % map.divisor;
-    uint64_t fraction = (uint64_t)(((Wide)part << 64) / map.divisor);
+    uint64_t fraction = (uint64_t)(((Sum)part << 64) / map.divisor);
     Seen seen = {0};
     for (Event *event = events; event < events + count; event++) {
         uint64_t distance = event->time - map.origin;
-        uint64_t quotient = (uint64_t)((Wide)distance * fraction >> 64);
+        uint64_t quotient = (uint64_t)((Sum)distance * fraction >> 64);
         uint64_t rest = distance * part - quotient * map.divisor + map.divisor / 2;
         uint64_t time = (uint64_t)map.target + distance * whole + quotient + (rest >= map.divisor) +
                         (rest >= 2 * map.divisor);
@@ -89,7 +87,7 @@ static Seen map_events(const TimeMap *map, Event *events, size_t count)
     return seen;
 }
 
-/* Courses. */
+/* The maps of clocks. */
 
 /* The map from a knot up to the next one; `passed` counts the knots that are behind. */
 static TimeMap piece_after(const Knots *knots, size_t passed)
@@ -103,13 +101,13 @@ static TimeMap piece_after(const Knots *knots, size_t passed)
 }
 
 /* Where several knots share the time, `last` chooses between the first and the last of them. */
-static __int128 course_at(const ClockMap *course, uint64_t time, bool last)
+static __int128 clock_map_time(const ClockMap *clock_map, uint64_t time, bool last)
 {
-    if (course->rule)
-        return course->rule->time_at(course->rule_data, time, last);
-    const Knots *knots = &course->knots;
+    if (clock_map->rule)
+        return clock_map->rule->time_at(clock_map->rule_data, time, last);
+    const Knots *knots = &clock_map->knots;
     size_t passed = vec_bisect(knots, knot, knot->time < time || (last && knot->time == time));
-    TimeMap map = knots->count ? piece_after(knots, passed) : course->line;
+    TimeMap map = knots->count ? piece_after(knots, passed) : clock_map->line;
     return timemap_exact(&map, time);
 }
 
@@ -139,45 +137,45 @@ static Seen bend_events(const Knots *knots, Ref location, uint64_t first, Batch 
 }
 
 /* The step may drop events afterwards, so ordinals are those of its input. */
-static Seen follow_rule(const ClockMap *course, const Cursor *cursor, Batch *batch)
+static Seen follow_rule(const ClockMap *clock_map, const Cursor *cursor, Batch *batch)
 {
     size_t count = batch->events.count;
-    return (Seen){course->rule->move(course->rule_data, cursor->input->tally.events - count,
-                                     batch->events.at, count),
+    return (Seen){clock_map->rule->move(clock_map->rule_data, cursor->input->tally.events - count,
+                                        batch->events.at, count),
                   add_ticks(0, batch->events.at, count).time_fields};
 }
 
-static void course_batch(const ClockMap *course, Cursor *cursor, Batch *batch)
+static void clock_map_batch(const ClockMap *clock_map, Cursor *cursor, Batch *batch)
 {
-    Seen seen = course->rule ? follow_rule(course, cursor, batch)
-                : course->knots.count
-                    ? bend_events(&course->knots, cursor->location, cursor->tally.events, batch)
-                    : map_events(&course->line, batch->events.at, batch->events.count);
+    Seen seen = clock_map->rule ? follow_rule(clock_map, cursor, batch)
+                : clock_map->knots.count
+                    ? bend_events(&clock_map->knots, cursor->location, cursor->tally.events, batch)
+                    : map_events(&clock_map->line, batch->events.at, batch->events.count);
     cursor->tally.moved += seen.moved;
     for (size_t i = 0; seen.time_fields && i < batch->events.count; i++) {
         const Event *event = &batch->events.at[i];
         uint8_t field = time_fields()[event->kind];
         uint64_t *time = field ? &event_fields(batch, event)[field - 1] : NULL;
         if (time && *time <= LAST_TICK)
-            *time = nearest_tick(course_at(course, *time, true));
+            *time = nearest_tick(clock_map_time(clock_map, *time, true));
     }
 }
 
-static void course_marker(const ClockMap *course, MarkerTime *marker)
+static void clock_map_marker(const ClockMap *clock_map, MarkerTime *marker)
 {
     uint64_t end = marker->time + MIN(marker->duration, UINT64_MAX - marker->time);
-    marker->time = nearest_tick(course_at(course, marker->time, true));
-    marker->duration = nearest_tick(course_at(course, end, true)) - marker->time;
+    marker->time = nearest_tick(clock_map_time(clock_map, marker->time, true));
+    marker->duration = nearest_tick(clock_map_time(clock_map, end, true)) - marker->time;
 }
 
 void timemap_batch(const TimeMap *map, Cursor *cursor, Batch *batch)
 {
-    course_batch(&(ClockMap){.line = *map}, cursor, batch);
+    clock_map_batch(&(ClockMap){.line = *map}, cursor, batch);
 }
 
 void timemap_marker(const TimeMap *map, MarkerTime *marker)
 {
-    course_marker(&(ClockMap){.line = *map}, marker);
+    clock_map_marker(&(ClockMap){.line = *map}, marker);
 }
 
 /* The clock. */
@@ -198,12 +196,13 @@ static const ClockMap *clock_of(const Retiming *retiming, Ref location)
     return &retiming->clocks.at[location == NO_REF ? 0 : retiming->clock_of.at[location]];
 }
 
-/* What the whole clock becomes on any course. It takes no pass, and may be far too wide. */
+/* What the whole clock becomes under any map. It takes no pass, and may be far too wide. */
 static RetimedExtent rough_extent(const Retiming *retiming, const Timing *clock)
 {
     RetimedExtent extent = NO_EXTENT;
-    vec_each (course, &retiming->clocks)
-        cover(&extent, course_at(course, clock->start, false), course_at(course, clock->end, true));
+    vec_each (clock_map, &retiming->clocks)
+        cover(&extent, clock_map_time(clock_map, clock->start, false),
+              clock_map_time(clock_map, clock->end, true));
     return extent;
 }
 
@@ -264,13 +263,13 @@ static bool exact_extent(View *input, const Retiming *retiming, const Timing *cl
               pool_for("first and last events", spans.at.count, find_span, &spans, error);
     RetimedExtent before = NO_EXTENT, after = NO_EXTENT;
     for (Ref location = 0; ok && location < spans.at.count; location++) {
-        const ClockMap *course = clock_of(retiming, location);
+        const ClockMap *clock_map = clock_of(retiming, location);
         RetimedExtent span = spans.at.at[location];
         if (span.start > span.end)
             continue;
         cover(&before, span.start, span.end);
-        cover(&after, course_at(course, (uint64_t)span.start, false),
-              course_at(course, (uint64_t)span.end, true));
+        cover(&after, clock_map_time(clock_map, (uint64_t)span.start, false),
+              clock_map_time(clock_map, (uint64_t)span.end, true));
     }
     if (before.start <= before.end)
         *extent = (RetimedExtent){after.start - (before.start - clock->start),
@@ -295,8 +294,8 @@ static bool keep_in_range(View *input, Retiming *retiming, GError **error)
                     "the times would not fit the 64 bits of a timestamp; move them less, or put "
                     "repair first if a stray timestamp has stretched the clock");
     retiming->lift = (uint64_t)lift;
-    vec_each (course, &retiming->clocks)
-        course->line.target += lift;
+    vec_each (clock_map, &retiming->clocks)
+        clock_map->line.target += lift;
     return true;
 }
 
@@ -318,13 +317,13 @@ static bool compute_retiming(View *view, const Memo *memo G_GNUC_UNUSED, void *r
 static void clear_retiming(void *result)
 {
     Retiming *retiming = result;
-    vec_each (course, &retiming->clocks)
-        vec_free(&course->knots);
+    vec_each (clock_map, &retiming->clocks)
+        vec_free(&clock_map->knots);
     vec_free(&retiming->clocks);
     vec_free(&retiming->clock_of);
     vec_free(&retiming->firsts);
     vec_free(&retiming->lasts);
-    g_free(retiming->findings);
+    g_free(retiming->outcome);
 }
 
 const Retiming *view_retiming(View *view, GError **error)
@@ -380,7 +379,7 @@ static void move_markers(View *view, const Retiming *retiming, Timing *timing)
         find_first_locations(view->defs, &firsts);
     for (Ref ref = 0; ref < timing->markers.count; ref++) {
         Ref location = marker_location(view, &firsts, defs_at(view->defs, SPACE_MARKER, ref));
-        course_marker(clock_of(retiming, location), &timing->markers.at[ref]);
+        clock_map_marker(clock_of(retiming, location), &timing->markers.at[ref]);
     }
 }
 
@@ -406,8 +405,8 @@ bool retime_ends(View *view, Ref location, uint64_t *first, uint64_t *last, GErr
     if (!retiming || !find_ends(view->input, location, first, last, error))
         return false;
     if (*first <= *last) {
-        *first = nearest_tick(course_at(clock_of(retiming, location), *first, false));
-        *last = nearest_tick(course_at(clock_of(retiming, location), *last, true));
+        *first = nearest_tick(clock_map_time(clock_of(retiming, location), *first, false));
+        *last = nearest_tick(clock_map_time(clock_of(retiming, location), *last, true));
     }
     return true;
 }
@@ -421,6 +420,6 @@ bool retime_open(Cursor *cursor, GError **error)
 
 bool retime_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    course_batch(cursor->context, cursor, batch);
+    clock_map_batch(cursor->context, cursor, batch);
     return true;
 }

@@ -60,12 +60,12 @@ typedef struct {
     VEC(ClockMap) clocks; /* the first is also for markers that belong to no location */
     Indices clock_of;     /* by location; it starts as zeros */
     uint64_t lift;        /* what has been added to all lines so that no time is negative */
-    void *findings;       /* for the step's `explain`; freed with g_free */
+    void *outcome;        /* for the step's `explain`; freed with g_free */
     /* Optional, to spare a pass: each location's first and last time in the input; see `ends`. */
     Words firsts, lasts;
 } Retiming;
 
-/* Adds at least one course. It may read events, and runs when times are first needed. */
+/* Adds at least one clock. It may read events, and runs when times are first needed. */
 typedef bool RetimePlan(View *view, Retiming *retiming, GError **error);
 
 /* The data of a view that only moves time. Its `define` sets `plan`. */

@@ -8,6 +8,4 @@ libfroomfs_a_SOURCES += \
 	src/survey/matcher.c \
 	src/survey/matcher.h \
 	src/survey/operations.c \
-	src/survey/operations.h \
-	src/survey/store.c \
-	src/survey/store.h
+	src/survey/operations.h

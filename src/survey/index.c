@@ -1,8 +1,8 @@
 #include "survey/index.h"
 
 #include "base/memory.h"
+#include "base/store.h"
 #include "survey/operations.h"
-#include "survey/store.h"
 
 /*
  * Marks are at least this many events apart. They are further apart where they are large, so that

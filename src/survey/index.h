@@ -11,7 +11,7 @@
 typedef struct {
     uint64_t time;                 /* of the last event before it */
     size_t cursor, opens, pairing; /* where each saved state begins */
-    bool has_pairing;              /* which may be too large to save at every mark */
+    uint8_t has_pairing;           /* which may be too large to save at every mark */
 } Mark;
 
 /* A ThreadCreate, ThreadBegin, ThreadEnd or ThreadWait record. */

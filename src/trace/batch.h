@@ -43,6 +43,12 @@ static inline bool event_leaves(const Event *event)
     return event->kind == EV_LEAVE || event->kind == EV_CALLING_CONTEXT_LEAVE;
 }
 
+/* Its first field is then the calling context. */
+static inline bool event_has_context(const Event *event)
+{
+    return event->kind >= EV_CALLING_CONTEXT_ENTER && event->kind <= EV_CALLING_CONTEXT_SAMPLE;
+}
+
 /* Is it part of an operation? See pairing.h. */
 static inline bool event_is_paired(const Event *event)
 {

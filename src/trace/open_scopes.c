@@ -279,6 +279,12 @@ static void emit_switch(const OpenScopes *opens, Task *running, Task task, uint6
         batch_add_fields(out, EV_THREAD_TASK_SWITCH, time, opens->own_task, 3);
 }
 
+void open_scopes_add_samples(const OpenScopes *opens, uint64_t time, Batch *out)
+{
+    batch_each (sample, &opens->samples)
+        batch_add_copy(out, &opens->samples, sample)->time = time;
+}
+
 /* What must precede a call's Enter or Leave: the switch to its task, and the samples. */
 static void emit_lead(const OpenScopes *opens, Task *running, const OpenItem *item, uint64_t time,
                       Batch *out)
@@ -286,8 +292,7 @@ static void emit_lead(const OpenScopes *opens, Task *running, const OpenItem *it
     if (!item->is_call)
         return;
     emit_switch(opens, running, item->task, time, out);
-    batch_each (sample, &opens->samples)
-        batch_add_copy(out, &opens->samples, sample)->time = time;
+    open_scopes_add_samples(opens, time, out);
 }
 
 void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out)

@@ -65,6 +65,9 @@ void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch,
  */
 size_t open_scopes_pass_plain(OpenScopes *opens, const Batch *batch, size_t first, size_t end);
 
+/* Adds the latest strictly synchronous samples again, as they precede every Enter and Leave. */
+void open_scopes_add_samples(const OpenScopes *opens, uint64_t time, Batch *out);
+
 /* Adds the records that open all of it at `time`, in their original order. */
 void open_scopes_reopen(const OpenScopes *opens, uint64_t time, Batch *out);
 

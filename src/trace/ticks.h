@@ -19,9 +19,8 @@ typedef struct {
 static inline TickConverter tick_converter_new(uint64_t start, uint64_t resolution)
 {
     uint64_t whole = 1000000000 / resolution;
-    uint64_t fraction =
-        (uint64_t)(((unsigned __int128)(1000000000 % resolution) << 64) / resolution);
-    unsigned __int128 most = (unsigned __int128)UINT64_MAX * resolution / 1000000000;
+    uint64_t fraction = (uint64_t)(((Sum)(1000000000 % resolution) << 64) / resolution);
+    Sum most = (Sum)UINT64_MAX * resolution / 1000000000;
     return (TickConverter){start, resolution, whole, fraction, (uint64_t)MIN(most, UINT64_MAX)};
 }
 
@@ -37,9 +36,8 @@ static inline bool tick_converter_init(TickConverter *converter, View *view, GEr
 /* Rounded to the nearest. */
 static inline uint64_t ticks_to_nanoseconds(const TickConverter *converter, uint64_t time)
 {
-    typedef unsigned __int128 Wide;
     uint64_t ticks = MIN(time - MIN(time, converter->start), converter->most_ticks);
-    uint64_t guess = ticks * converter->whole + (uint64_t)((Wide)ticks * converter->fraction >> 64);
+    uint64_t guess = ticks * converter->whole + (uint64_t)((Sum)ticks * converter->fraction >> 64);
     /* The guess is at most two short, which the remainder shows. */
     uint64_t rest = ticks * 1000000000 + converter->resolution / 2 - guess * converter->resolution;
     return guess + (rest >= converter->resolution) + (rest / 2 >= converter->resolution);

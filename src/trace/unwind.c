@@ -73,7 +73,7 @@ void unwind_batch(Unwinder *unwinder, const Defs *defs, const Batch *batch, bool
     batch_reset(out);
     batch_each (event, batch) {
         unwinder->time = event->time;
-        if (event->kind >= EV_CALLING_CONTEXT_ENTER && event->kind <= EV_CALLING_CONTEXT_SAMPLE)
+        if (event_has_context(event))
             unwind_event(unwinder, defs, batch, event, out);
         else
             batch_add_copy(out, batch, event);

@@ -9,6 +9,7 @@
 
 #include "base/lock.h"
 #include "base/team.h"
+#include "base/text.h"
 #include "trace/batch.h"
 #include "trace/layout.h"
 #include "trace/time_spans.h"
@@ -41,12 +42,14 @@ typedef struct {
     bool reads_events; /* `define` is slow, so a lookup must not wait for it */
     bool keeps_counts; /* every location has as many events as its origin */
     bool compares; /* its data is ComparedRuns, and its folder has reports instead of an archive */
-                   /* For analysis/scope.h. */
-    bool cuts;     /* it only leaves out some time or some locations */
+
+    /* For analysis/scope.h. */
+    bool cuts;               /* it only leaves out some time or some locations */
     bool commutes_with_cuts; /* it does the same to what a cut keeps, before that or after */
     bool removes_calls;      /* whose time then counts as their callers' */
     /* For a cut that keeps other times on each location: those of one, or of ALL_LOCATIONS. */
     const TimeSpans *(*kept_times)(View *view, Ref location, GError **error);
+
     /* Edits the timing, which starts as the input's. */
     bool (*retime)(View *view, Timing *timing, GError **error);
 
@@ -130,6 +133,11 @@ bool view_define(View *view, GError **error);
 static inline Ref view_location_count(const View *view)
 {
     return defs_count(view->defs, SPACE_LOCATION);
+}
+
+static inline Shown show_ticks(const View *view, double ticks)
+{
+    return show_seconds(ticks / (double)view->defs->resolution);
 }
 
 Origin view_origin(const View *view, Ref location);

@@ -4,9 +4,9 @@
  */
 #include "stored.h"
 
+#include "base/store.h"
 #include "sources/source.h"
 #include "survey/index.h"
-#include "survey/store.h"
 
 static View *open_source(const char *name)
 {

@@ -82,6 +82,13 @@ TEST_EACH(a_rank_that_fails_ends_the_job, 2)
     assert_text(list_folder("."), "demo");
 }
 
+TEST(one_rank_prints_the_warnings)
+{
+    const char *source = make_trace("0: 10 +main; 20 -main; 1: 10 +main; 20 -main");
+    assert_text(export_with(2, source, "drop=absent", "out")->err,
+                froomfs("export", source, "drop=absent", "alone")->err);
+}
+
 TEST(the_job_never_overwrites)
 {
     const char *source = make_trace("0: 10 +main; 20 -main");

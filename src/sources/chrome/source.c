@@ -140,7 +140,7 @@ static const ChromeTrace *trace_of(const View *view)
 /* Tick 0 is time 0, unless an event is earlier. */
 static uint64_t ticks(const ChromeTrace *trace, int64_t time)
 {
-    return (uint64_t)(time - MIN(trace->first, 0));
+    return (uint64_t)time - (uint64_t)MIN(trace->first, 0);
 }
 
 static bool retime(View *view, Timing *timing, GError **error G_GNUC_UNUSED)
@@ -148,7 +148,7 @@ static bool retime(View *view, Timing *timing, GError **error G_GNUC_UNUSED)
     const ChromeTrace *trace = trace_of(view);
     timing->start = ticks(trace, trace->first);
     timing->end = ticks(trace, trace->last);
-    if (trace->epoch ? trace->first >= -(int64_t)trace->epoch : trace->first >= EARLIEST_DATE)
+    if (trace->epoch ? (__int128)trace->epoch + trace->first >= 0 : trace->first >= EARLIEST_DATE)
         timing->date = trace->epoch + (uint64_t)trace->first;
     timing->markers.count = 0;
     vec_each (time, &trace->markers)

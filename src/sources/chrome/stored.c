@@ -2,8 +2,8 @@
  * A trace that has been read, in the index folder. Each file's part is an entry of its own, so that
  * they load in parallel, and only one is in memory twice at a time on each thread.
  */
+#include "base/store.h"
 #include "sources/chrome/trace.h"
-#include "survey/store.h"
 
 /* All but the parts. */
 typedef struct {

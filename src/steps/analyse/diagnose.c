@@ -120,16 +120,11 @@ static Ref add_text(Defs *defs, const char *text)
     return defs_append(defs, defs_make_text(defs, DEF_TEXT, text));
 }
 
-static Shown show_length(const Defs *defs, double ticks)
-{
-    return show_seconds(ticks / (double)defs->resolution);
-}
-
 static void add_markers(View *view, const Findings *findings, const Routines *routines)
 {
     Diagnosis *diagnosis = view->data;
     Defs *defs = view->defs;
-    Table kinds = {0}; /* a key -> its marker kind + 1 */
+    g_auto(Table) kinds = {0}; /* a key -> its marker kind + 1 */
     vec_each (finding, &findings->found) {
         const char *key = finding_keys[finding->kind];
         Key interned = {g_quark_from_static_string(key), 0};
@@ -141,7 +136,7 @@ static void add_markers(View *view, const Findings *findings, const Routines *ro
             g_strdup_printf("Finding %td: %s%s%s. Mending it would gain %s (%s).",
                             finding - findings->found.at + 1, key, finding->routine ? " in " : "",
                             finding->routine ? routines->all.at[finding->routine].name : "",
-                            show_length(defs, finding->gain).text,
+                            show_ticks(view, finding->gain).text,
                             show_percent(finding->gain, (double)findings->length).text);
         Ref location =
             finding->location == NO_REF ? NO_REF : findings->scope->locations.at[finding->location];
@@ -151,7 +146,6 @@ static void add_markers(View *view, const Findings *findings, const Routines *ro
                  location == NO_REF ? 0 : location, add_text(defs, text));
         vec_push(&diagnosis->markers, when);
     }
-    table_clear(&kinds);
 }
 
 static bool define(View *view, GError **error)
@@ -190,7 +184,7 @@ static bool define(View *view, GError **error)
             view,
             "The clocks disagree by at least %s, so waits and the critical path may be wrong. "
             "Put sync before this step.",
-            show_length(view->defs, (double)comm_skew(waits->model)).text);
+            show_ticks(view, (double)comm_skew(waits->model)).text);
     return list_critical_edges(diagnosis, path, error);
 }
 

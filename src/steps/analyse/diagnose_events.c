@@ -99,11 +99,6 @@ static uint64_t advance(const Annotator *annotator, uint64_t tick)
     }
 }
 
-static bool event_has_context(const Event *event)
-{
-    return event->kind >= EV_CALLING_CONTEXT_ENTER && event->kind <= EV_CALLING_CONTEXT_SAMPLE;
-}
-
 static bool interrupts_wait(const Annotator *annotator, const Event *event)
 {
     if (event->kind != EV_METRIC)

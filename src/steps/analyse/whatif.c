@@ -99,7 +99,7 @@ static void warn_of_doubts(View *view, const Prediction *prediction, const Routi
         totals->lone_receives || totals->partial_collectives)
         view_warn(view,
                   "%s of communication could not be judged, and is replayed as if it were work.",
-                  show_seconds((double)unjudged / (double)view->defs->resolution).text);
+                  show_ticks(view, (double)unjudged).text);
     if (prediction->cycles)
         view_warn(view, "Calls wait for each other in a cycle of dependencies, so one of them "
                         "keeps its length.");
@@ -231,11 +231,10 @@ static bool explain(View *view, GString *text, GError **error)
 {
     const Timing *before = view_timing(view->input, error);
     const Timing *after = before ? view_timing(view, error) : NULL;
-    double second = (double)view->defs->resolution;
     if (after)
         g_string_append_printf(text, "The run of %s would take %s.\n",
-                               show_seconds((double)(before->end - before->start) / second).text,
-                               show_seconds((double)(after->end - after->start) / second).text);
+                               show_ticks(view, (double)(before->end - before->start)).text,
+                               show_ticks(view, (double)(after->end - after->start)).text);
     return after != NULL;
 }
 

@@ -48,12 +48,12 @@ static bool find_first_calls(View *view, Landmark *firsts, GError **error)
     return ok;
 }
 
-/* All move to the latest, so that no time gets negative. The findings count those without a call.
+/* All move to the latest, so that no time gets negative. The outcome counts those without a call.
  */
 static bool plan(View *view, Retiming *retiming, GError **error)
 {
     const Layout *layout = view_layout(view->input);
-    Ref ranks = layout_rank_count(layout), *missing = retiming->findings = g_new0(Ref, 1);
+    Ref ranks = layout_rank_count(layout), *missing = retiming->outcome = g_new0(Ref, 1);
     g_autofree Landmark *firsts = g_new0(Landmark, ranks + 1);
     if (!find_first_calls(view, firsts, error))
         return false;
@@ -81,11 +81,11 @@ static bool explain(View *view, GString *text, GError **error)
     if (!retiming)
         return false;
     __int128 furthest = 0;
-    vec_each (course, &retiming->clocks)
-        furthest = MAX(furthest, course->line.target);
+    vec_each (clock, &retiming->clocks)
+        furthest = MAX(furthest, clock->line.target);
     g_string_append_printf(text, "Moved processes forward by up to %s.\n",
-                           show_seconds((double)furthest / (double)view->defs->resolution).text);
-    Ref missing = *(const Ref *)retiming->findings;
+                           show_ticks(view, (double)furthest).text);
+    Ref missing = *(const Ref *)retiming->outcome;
     if (missing)
         g_string_append_printf(text, "Left %s rank%s in place for want of a complete call.\n",
                                show_count(missing).text, plural(missing));

@@ -70,7 +70,7 @@ static bool plan(View *view, Retiming *retiming, GError **error)
         return fail(error, ERROR_INVALID,
                     "timestamps cannot be negative, and the clock starts %s after zero; shift by "
                     "no more than that, or write shift=zero",
-                    show_seconds((double)clock->start / (double)view->defs->resolution).text);
+                    show_ticks(view, (double)clock->start).text);
     }
     vec_push(&retiming->clocks, {.line = timemap_shift(ticks)});
     return true;
@@ -90,9 +90,8 @@ static bool explain(View *view, GString *text, GError **error)
 {
     const Retiming *retiming = view_retiming(view, error);
     if (retiming && retiming->lift)
-        g_string_append_printf(
-            text, "Added %s to all timestamps, so that none is negative.\n",
-            show_seconds((double)retiming->lift / (double)view->defs->resolution).text);
+        g_string_append_printf(text, "Added %s to all timestamps, so that none is negative.\n",
+                               show_ticks(view, (double)retiming->lift).text);
     return retiming != NULL;
 }
 

@@ -80,8 +80,8 @@ static bool plan(View *view, Retiming *retiming, GError **error)
     if (!model || (comm_skew(model) && !best_corrections(model, layout, &found, error)))
         return false;
     assign_clocks(layout, &found, retiming);
-    SyncOutcome *findings = retiming->findings = g_new(SyncOutcome, 1);
-    *findings = (SyncOutcome){found.jumps, found.unmet};
+    SyncOutcome *outcome = retiming->outcome = g_new(SyncOutcome, 1);
+    *outcome = (SyncOutcome){found.jumps, found.unmet};
     return true;
 }
 
@@ -90,30 +90,29 @@ static bool explain(View *view, GString *text, GError **error)
     const Retiming *retiming = view_retiming(view, error);
     if (!retiming)
         return false;
-    const SyncOutcome *findings = retiming->findings;
+    const SyncOutcome *outcome = retiming->outcome;
     uint64_t offset = 0, rise = 0;
     for (size_t i = 1; i < retiming->clocks.count; i++) {
         offset = MAX(offset, vec_last(&retiming->clocks.at[i].knots)->offset);
         rise = MAX(rise, rise_of(&retiming->clocks.at[i].knots));
     }
-    double second = (double)view->defs->resolution;
     size_t moved = retiming->clocks.count - 1;
-    if (findings->jumps) {
+    if (outcome->jumps) {
         g_string_append_printf(text, "Put %s clock%s forward by up to %s", show_count(moved).text,
-                               plural(moved), show_seconds((double)offset / second).text);
+                               plural(moved), show_ticks(view, (double)offset).text);
         if (rise)
             g_string_append_printf(text, ", and stretched none by more than %s.\n",
-                                   show_seconds((double)rise / second).text);
+                                   show_ticks(view, (double)rise).text);
         else
             g_string_append(text, "; every interval keeps its length.\n");
-    } else if (!findings->unmet) {
+    } else if (!outcome->unmet) {
         g_string_append(text, "Found no skew.\n");
     }
-    if (findings->unmet)
+    if (outcome->unmet)
         g_string_append_printf(text,
                                "Left %s operation%s too late: each is part of a cycle of waiting, "
                                "which no clock can order.\n",
-                               show_count(findings->unmet).text, plural(findings->unmet));
+                               show_count(outcome->unmet).text, plural(outcome->unmet));
     return true;
 }
 

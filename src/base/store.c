@@ -1,4 +1,4 @@
-#include "survey/store.h"
+#include "base/store.h"
 
 #include "base/file.h"
 
