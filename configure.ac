@@ -44,7 +44,7 @@ PKG_CHECK_MODULES([DEPS], [$modules])
 NEED_HEADER([libcsv 3], [csv.h], [CSV_MAJOR >= 3], [libcsv-dev], [libcsv-devel (EPEL)],
             [spack install libcsv, with the recipe in contrib/spack])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv does not link; name its folder in LDFLAGS])])
-AC_SEARCH_LIBS([llrint], [m])
+LIBS="$LIBS -lm"
 AC_SEARCH_LIBS([dlopen], [dl])
 
 dnl Debian ships a pkg-config file for OTF2; other sites have only otf2-config, which may be 2.3's.
