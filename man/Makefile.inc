@@ -16,8 +16,7 @@ reports_parts = \
 	man/parts/profile-reports.pod \
 	man/parts/cause-reports.pod \
 	man/parts/waiting-reports.pod \
-	man/parts/size-reports.pod \
-	man/parts/check-reports.pod \
+	man/parts/trace-reports.pod \
 	man/parts/reports-tail.pod
 
 whole_pages = man/froomfs.1 man/froomfs-internals.7 man/froomfs-performance.7 man/froomfs-plugin.3 \

@@ -79,7 +79,7 @@ static bool are_thousands(const Number *number, const Marks *marks, int count, i
     return !count || (marks->place[0] >= 1 && marks->place[0] <= 3 && number->digits[0] != '0');
 }
 
-static unsigned habit_of(char decimal_mark)
+static unsigned convention_of(char decimal_mark)
 {
     return decimal_mark == '.' ? CONVENTION_POINT : decimal_mark == ',' ? CONVENTION_COMMA : 0;
 }
@@ -89,14 +89,14 @@ static bool interpret_marks(Number *number, const Marks *marks, bool scientific)
     int last = marks->count - 1;
     if (last < 0)
         return true;
-    unsigned habit = habit_of(marks->mark[last]);
+    unsigned convention = convention_of(marks->mark[last]);
     bool whole = !scientific && are_thousands(number, marks, marks->count, number->count);
-    if (!habit || (last && marks->mark[last] == marks->mark[0])) {
-        number->shows = habit ? habit ^ NUMBER_CONVENTIONS : 0;
+    if (!convention || (last && marks->mark[last] == marks->mark[0])) {
+        number->shows = convention ? convention ^ NUMBER_CONVENTIONS : 0;
         return whole;
     }
     number->exponent -= number->count - marks->place[last];
-    *(whole ? &number->assumes : &number->shows) = habit;
+    *(whole ? &number->assumes : &number->shows) = convention;
     return are_thousands(number, marks, last, marks->place[last]);
 }
 

@@ -32,8 +32,8 @@ typedef struct {
     char digits[MOST_DIGITS];
     int count, exponent; /* the value is those digits times ten to the exponent */
     bool negative;
-    unsigned shows;   /* the habit that it gives away, if any */
-    unsigned assumes; /* the habit under which that is its value, if it depends on one */
+    unsigned shows;   /* the convention that it gives away, if any */
+    unsigned assumes; /* the convention under which that is its value, if it depends on one */
     const char *unit; /* the rest of the cell; may be empty */
 } Number;
 

@@ -19,7 +19,7 @@ static const char INTRODUCTION[] =
     "\n"
     "TIME     a number with ns, us, ms, s, min, h, or % of the view's length\n"
     "LIST     0-3,8,16-\n"
-    "REGIONS  globs on the name, re:REGEX, paradigm:mpi, role:barrier, file:GLOB\n"
+    "REGIONS  globs on the name, re:REGEX, paradigm:mpi, role:barrier, file:GLOB, group:GLOB\n"
     "A list that starts with not: means everything else. In an argument, / is %2F and , is %2C.\n";
 
 static void append_entry(GString *text, const char *title, const char *summary)
