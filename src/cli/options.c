@@ -299,7 +299,7 @@ static void print_warnings(const View *view)
 void print_view_warnings(const Node *node)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(View) view = node_kept_view(node, &error);
+    g_autoptr(View) view = node_pinned_view(node, &error);
     if (view)
         print_warnings(view);
 }

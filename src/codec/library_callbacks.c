@@ -8,7 +8,7 @@
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;
-typedef OTF2_AttributeValue Value;
+typedef OTF2_AttributeValue AttributeValue;
 
 static OTF2_CallbackCode append(RawDefs *raw, u64 id, const Def *def)
 {
@@ -27,7 +27,7 @@ static u64 *add(RawDefs *raw, DefKind kind, u64 id, const u64 *fixed, size_t ite
     return def->words + schema->fixed;
 }
 
-static u64 word_of(u8 type, Value value)
+static u64 word_of(u8 type, AttributeValue value)
 {
     ValueForm form = value_form(type);
     return value_widen(form, form.width == 1   ? value.uint8
@@ -56,12 +56,12 @@ static u64 add_text(RawDefs *raw, const char *text)
     }
 #define ON(Name, parameters, kind, id, ...) ON_LIST(Name, parameters, kind, id, 0, 0, __VA_ARGS__)
 #define ON_PROPERTY(Name, Owner, kind)                                                             \
-    ON(Name, (Owner owner, u32 name, u8 type, Value value), kind, 0, owner, name, type,            \
+    ON(Name, (Owner owner, u32 name, u8 type, AttributeValue value), kind, 0, owner, name, type,   \
        word_of(type, value))
 
 // clang-format off
 ON(Paradigm, (u8 paradigm, u32 name, u8 class), DEF_PARADIGM, paradigm, name, paradigm, class)
-ON(ParadigmProperty, (u8 paradigm, u8 property, u8 type, Value value),
+ON(ParadigmProperty, (u8 paradigm, u8 property, u8 type, AttributeValue value),
    DEF_PARADIGM_PROPERTY, 0, paradigm, property, type, word_of(type, value))
 ON(Attribute, (u32 id, u32 name, u32 description, u8 type), DEF_ATTRIBUTE, id, name, description, type)
 ON(SystemTreeNode, (u32 id, u32 name, u32 class, u32 parent), DEF_NODE, id, name, class, parent)
@@ -125,7 +125,7 @@ static OTF2_CallbackCode on_String(void *data, u32 id, const char *text)
 
 static OTF2_CallbackCode on_IoParadigm(void *raw, u8 id, u32 identification, u32 name, u8 class,
                                        u32 flags, u8 count, const u8 *properties, const u8 *types,
-                                       const Value *values)
+                                       const AttributeValue *values)
 {
     u64 *item = add(raw, DEF_IO_PARADIGM, id, (u64[]){name, identification, class, flags}, count);
     for (size_t i = 0; i < count; i++) {

@@ -115,7 +115,7 @@ static size_t encode(fuse_req_t req, char *buffer, size_t room, const char *name
 static void reply_entries(fuse_req_t req, fuse_ino_t inode, size_t size, size_t first,
                           const OpenFolder *open, bool plus)
 {
-    Server *server = fuse_req_userdata(req);
+    Server *server = server_of(req);
     g_autofree char *buffer = g_malloc(size);
     auto_vec Words remembered = {0};
     size_t used = 0;

@@ -19,7 +19,7 @@ bool request_is_refused(fuse_req_t req)
 
 void request_begin(Request *request, fuse_req_t req, fuse_ino_t inode)
 {
-    Server *server = fuse_req_userdata(req);
+    Server *server = server_of(req);
     *request = (Request){req, server, .node = inodes_get(server->inodes, inode)};
     job_enter(&request->job);
     request->waiter = (Waiter){.pid = fuse_req_ctx(req)->pid, .job = &request->job};

@@ -82,7 +82,7 @@ static bool export_together(const Team *team, const Options *options, GError **e
     store_set_folder(NULL); /* a rank that found an index would leave the others to make it alone */
     team_join(team);
     g_autoptr(Node) folder = tree ? options_find(tree, last[-1], true, error) : NULL;
-    g_autoptr(View) view = folder ? node_kept_view(folder, error) : NULL;
+    g_autoptr(View) view = folder ? node_pinned_view(folder, error) : NULL;
     g_auto(Export) export = {0};
     if (!world_meet(view != NULL, error) || !view || !survey_chain(view, error) ||
         (node_holds_reports(folder) && !world_meet(reports_analyse_all(view, error), error)) ||

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-void store_release(PluginStore *store)
+void plugin_store_release(PluginStore *store)
 {
     while (store->deferred.count) {
         Deferred last = store->deferred.at[--store->deferred.count];
@@ -17,7 +17,7 @@ void store_release(PluginStore *store)
 void script_clear(void *data)
 {
     Script *script = data;
-    store_release(&script->settings);
+    plugin_store_release(&script->settings);
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         vec_free(&script->hooks[kind]);
 }
@@ -42,7 +42,7 @@ void context_close_readers(Froomfs *fs)
 void context_clear(Froomfs *fs)
 {
     context_close_readers(fs);
-    store_release(&fs->shared);
+    plugin_store_release(&fs->shared);
     g_clear_error(&fs->error);
     g_clear_pointer(&fs->texts, g_string_chunk_free);
     if (fs->text)

@@ -14,7 +14,7 @@ void track_visit(Visitor *visitor, void *state)
     if (visitor->mode == VISIT_SAVE && (track->local.bytes.at || track->local.deferred.at))
         visitor->refused = true;
     if (visitor->mode == VISIT_FREE)
-        store_release(&track->local);
+        plugin_store_release(&track->local);
 }
 
 static void trigger(Froomfs *fs, FroomfsFunc *callback, uint64_t time)

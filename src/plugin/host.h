@@ -31,7 +31,7 @@ typedef struct {
     VEC(Deferred) deferred;
 } PluginStore;
 
-void store_release(PluginStore *store);
+void plugin_store_release(PluginStore *store);
 
 typedef struct {
     FroomfsEventFunc *on_event; /* either this */

@@ -113,7 +113,7 @@ bool duration_ticks(const Duration *duration, View *view, __int128 *ticks, GErro
 
 static bool parse_interval(const Item *item, void *value, Parsing *parsing, GError **error)
 {
-    Interval *interval = value;
+    WindowBounds *interval = value;
     const char *dots = strstr(item->text, "..");
     if (!dots || dots[2] == '.')
         return fail(error, ERROR_USAGE, "\"%s\" is not a window; write A..B, as in 1s..2.5s",

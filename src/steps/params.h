@@ -30,7 +30,7 @@ extern const ParamType factor_param;
 typedef struct {
     Duration from, to;
     bool by_length; /* `to` counts from `from` */
-} Interval;
+} WindowBounds;
 
 extern const ParamType interval_param;
 

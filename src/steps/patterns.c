@@ -10,8 +10,6 @@
 enum { BY_NAME, BY_REGEX, BY_PARADIGM, BY_ROLE, BY_FILE, BY_GROUP, BY_TYPE, BY_NODE };
 enum { MOST_NOTED = 1000 };
 
-static const char *const type_names[] = {"unknown", "cpu", "gpu", "metric", NULL};
-
 static const struct {
     const char *prefix;
     const char *const *words;
@@ -23,7 +21,7 @@ static const struct {
     [BY_ROLE] = {"role:", role_names, true, false},
     [BY_FILE] = {"file:", NULL, true, false},
     [BY_GROUP] = {"group:", NULL, true, false},
-    [BY_TYPE] = {"type:", type_names, false, true},
+    [BY_TYPE] = {"type:", location_type_names, false, true},
     [BY_NODE] = {"node:", NULL, false, true},
 };
 

@@ -22,6 +22,8 @@ const char *const role_names[] = {
 };
 // clang-format on
 
+const char *const location_type_names[] = {"unknown", "cpu", "gpu", "metric", NULL};
+
 const char *name_of(const char *const *names, uint64_t value)
 {
     for (; *names; names++)

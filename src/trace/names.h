@@ -6,6 +6,7 @@
 /* Lower-case names, indexed by value, with NULL at the end. */
 extern const char *const paradigm_names[];
 extern const char *const role_names[];
+extern const char *const location_type_names[];
 
 /* The name of a value, or "unknown" for one that a later OTF2 has added. */
 const char *name_of(const char *const *names, uint64_t value);

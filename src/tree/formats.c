@@ -4,5 +4,5 @@
 #include "outputs/formats.h"
 
 const Folder *const output_formats[] = {
-    &text_output, &csv_output, &chrome_output, &kineto_output, &tau_output, &calls_folder, NULL,
+    &text_output, &csv_output, &chrome_output, &kineto_output, &tau_output, &calls_output, NULL,
 };

@@ -61,7 +61,7 @@ bool node_is_location_file(const Node *node);
 /* A number for the path, the same in every mount. With a name, that of an entry of the folder. */
 uint64_t node_number(const Node *node, const char *name);
 /* For a node in a view: a new reference to the view that its event files would show. */
-View *node_kept_view(const Node *node, GError **error);
+View *node_pinned_view(const Node *node, GError **error);
 /* From the root, without a leading "/". */
 char *node_path(const Node *node);
 

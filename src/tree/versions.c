@@ -43,7 +43,7 @@ View *node_view(const Node *node, Version version, GError **error)
     return chain ? views_get(node->tree->views, chain, error) : NULL;
 }
 
-View *node_kept_view(const Node *node, GError **error)
+View *node_pinned_view(const Node *node, GError **error)
 {
     return node_view(node, VERSION_PINNED, error);
 }

@@ -172,7 +172,7 @@ static void check_spelling(Node *views, const View *view)
         if (step->conceals)
             return;
     g_autoptr(Node) node = node_walk(views, chain->str, &error);
-    g_autoptr(View) same = node ? node_kept_view(node, &error) : NULL;
+    g_autoptr(View) same = node ? node_pinned_view(node, &error) : NULL;
     g_assert(same == view);
 }
 
@@ -190,7 +190,7 @@ static bool check_path(Node *views, const char *path, GError **error)
     }
     if (!node || !node_is_view(node))
         return node && (node_is_folder(node) || node_size(node, &size, error));
-    g_autoptr(View) view = node_kept_view(node, error);
+    g_autoptr(View) view = node_pinned_view(node, error);
     if (view)
         check_spelling(views, view);
     return view && check_view(view, error);

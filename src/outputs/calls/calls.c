@@ -148,7 +148,7 @@ static const FileClass *const *calls_classes(void)
     return classes;
 }
 
-const Folder calls_folder = {
+const Folder calls_output = {
     FOLDER_MEMO, "as=calls",
     "Calls and returns without time: compressed streams that can be a SOURCE again, and text with "
     "loops folded.",

@@ -3,4 +3,4 @@
 
 #include "engine/folder.h"
 
-extern const Folder calls_folder;
+extern const Folder calls_output;

@@ -139,7 +139,7 @@ static void write_call(void *data, const TraversedCall *call, const CallTransiti
     if (!move->direction)
         return;
     uint64_t time = ticks_to_nanoseconds(&events->converter, move->time);
-    if (G_UNLIKELY(writer->state->pending.count))
+    if (UNLIKELY(writer->state->pending.count))
         write_flows(writer, move->direction < 0 &&
                                 time == ticks_to_nanoseconds(&events->converter,
                                                              writer->state->pending.at->time) &&

@@ -22,7 +22,7 @@ static const struct {
     {"paradigm", NULL, paradigm_names},
     {"model", NULL, paradigm_names},
     {"role", NULL, role_names},
-    {"type", "Location", (const char *const[]){"unknown", "cpu", "gpu", "metric", NULL}},
+    {"type", "Location", location_type_names},
     {"type", "LocationGroup", (const char *const[]){"unknown", "process", "accelerator", NULL}},
     {"type", "Group", (const char *const[]){"unknown", "locations", "regions", "metric",
                                             "comm_locations", "comm_group", "comm_self", NULL}},

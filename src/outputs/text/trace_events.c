@@ -173,7 +173,7 @@ void event_words_clear(void *data)
 
 /* The events. */
 
-void put_json_string(Bytes *out, const char *raw)
+static void put_json_string(Bytes *out, const char *raw)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     escape_append_json(text, raw);
@@ -202,7 +202,7 @@ void put_track_names(const EventWriter *writer, Ref location)
 {
     const Defs *defs = writer->view->defs;
     const Streams *streams = writer->words->streams;
-    const Track *tracks = writer->words->tracks.at;
+    const EventTrack *tracks = writer->words->tracks.at;
     const Layout *layout = view_layout(writer->view);
     bool on_device = is_stream(streams, location);
     if (tracks[location].names_process) {
@@ -306,7 +306,7 @@ size_t put_arguments(const EventWriter *writer, const CallTransition *move, Ref 
 static void put_counter_id(const EventWriter *writer, Ref location, uint64_t metric)
 {
     const Def *def = defs_at(writer->view->defs, SPACE_METRIC, metric);
-    const Track *track = &writer->words->tracks.at[location];
+    const EventTrack *track = &writer->words->tracks.at[location];
     Space space = SPACE_LOCATION;
     uint64_t scope = location;
     if (def->kind == DEF_METRIC_INSTANCE) {

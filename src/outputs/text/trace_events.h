@@ -11,11 +11,11 @@
 typedef struct {
     Ref pid, tid;
     bool names_process; /* it is the first with its pid */
-} Track;
+} EventTrack;
 
 /* The text of one view's events. Set the members up to `is_one_rank`, then fill it. */
 typedef struct {
-    VEC(Track) tracks; /* by location */
+    VEC(EventTrack) tracks; /* by location */
     bool is_kineto;
     bool is_one_rank; /* in each file */
 
@@ -60,8 +60,6 @@ static inline size_t region_phrase(const EventWriter *writer, uint32_t slot)
                        ? words->routines->of_slot.count
                        : 0);
 }
-
-void put_json_string(Bytes *out, const char *raw);
 
 /* Opens the array of events with the names of a location, whose own arrival adds none then. */
 void put_first_names(const EventWriter *writer, Ref location);

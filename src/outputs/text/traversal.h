@@ -38,7 +38,7 @@ static inline bool traversal_is_over(const Traversal *traversal)
     return traversal->location == view_location_count(traversal->view);
 }
 
-/* Goes on until `out`, which the callbacks fills, has a block, or the traversal is over. */
+/* Goes on until `out`, which the callbacks fill, has a block, or the traversal is over. */
 bool traversal_continue(Traversal *traversal, const TraversalCallbacks *callbacks, void *data,
                         const Bytes *out, GError **error);
 

@@ -9,7 +9,7 @@
 
 static bool choose_side(View *view, const Patterns *patterns, Side side, GError **error)
 {
-    Matching *matching = view->data;
+    CallMatching *matching = view->data;
     auto_vec Bytes chosen = {0};
     bool any = false;
     regions_choose(patterns, view->defs, &chosen);
@@ -47,7 +47,7 @@ static bool choose_named(const Defs *defs, Space space, const char *key, Bytes *
 
 static bool choose_key(View *view, const char *key, GError **error)
 {
-    Matching *matching = view->data;
+    CallMatching *matching = view->data;
     g_autoptr(GString) names = g_string_new(NULL);
     bool found = choose_named(view->defs, SPACE_PARAMETER, key, &matching->parameters, names);
     found |= choose_named(view->defs, SPACE_ATTRIBUTE, key, &matching->attributes, names);
@@ -71,7 +71,7 @@ static void define_world(Defs *defs, const Def *old, const Words *members)
 /* A communicator of all processes, for these messages alone. */
 static void define_comm(View *view)
 {
-    Matching *matching = view->data;
+    CallMatching *matching = view->data;
     const Layout *layout = view_layout(view->input);
     auto_vec Words members = {0};
     auto_vec Words places = {0};
@@ -106,7 +106,7 @@ static bool define(View *view, GError **error)
 
 static void clear(void *data)
 {
-    Matching *matching = data;
+    CallMatching *matching = data;
     vec_free(&matching->sides);
     vec_free(&matching->attributes);
     vec_free(&matching->parameters);
@@ -168,7 +168,7 @@ static bool apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     size_t from = cursor->tally.added, to = vec_bisect(&here->ends, end, end->position < 2 * last);
     if (from < to)
         insert_records(batch, first, here->ends.at + from, here->ends.at + to,
-                       ((const Matching *)cursor->view->data)->comm);
+                       ((const CallMatching *)cursor->view->data)->comm);
     cursor->tally.added = to;
     cursor->tally.unmatched = here->calls[SIDE_SEND] + here->calls[SIDE_RECEIVE] - here->ends.count;
     return true;
@@ -185,7 +185,7 @@ const StepClass match_step = {
                               {"by", &text_param, offsetof(MatchConfig, key), OPTIONAL},
                               {0}},
     .config_size = sizeof(MatchConfig),
-    .view = {.data_size = sizeof(Matching),
+    .view = {.data_size = sizeof(CallMatching),
              .clear = clear,
              .define = define,
              .explain = explain,

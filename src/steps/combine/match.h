@@ -16,7 +16,7 @@ typedef struct {
     Bytes attributes, parameters; /* is it the key? */
     Ref comm;
     Indices ranks; /* by location: its process's rank in `comm`, or NO_REF */
-} Matching;
+} CallMatching;
 
 /* A call that is, or could have been, one end of a message. */
 typedef struct {

@@ -12,7 +12,7 @@ enum { NO_KEY, KEY_NATURAL, KEY_NEGATIVE, KEY_REAL, KEY_TEXT, KEY_REFERENCE };
 
 typedef struct {
     View *view;
-    const Matching *matching;
+    const CallMatching *matching;
     VEC(Key) strings; /* the key that each string is */
     Matches *matches;
 } MatchSurvey;
@@ -178,10 +178,10 @@ static bool scan_location(void *data, size_t location, GError **error)
     return ok;
 }
 
-typedef VEC(MessageEnd *) EndList;
+typedef VEC(MessageEnd *) CallEndList;
 
 /* Lists by side the calls that can have a partner. A receive that never returns has no position. */
-static void gather(const MatchSurvey *survey, EndList sides[2])
+static void gather(const MatchSurvey *survey, CallEndList sides[2])
 {
     bool keyed = ((const MatchConfig *)survey->view->config)->key != NULL;
     vec_each (location, &survey->matches->locations) {
@@ -210,9 +210,9 @@ typedef struct {
 
 typedef VEC(Pair) Pairs;
 
-static void pair_calls(EndList sides[2], Pairs *pairs)
+static void pair_calls(CallEndList sides[2], Pairs *pairs)
 {
-    const EndList *sends = &sides[SIDE_SEND], *receives = &sides[SIDE_RECEIVE];
+    const CallEndList *sends = &sides[SIDE_SEND], *receives = &sides[SIDE_RECEIVE];
     vec_sort(sends, compare_calls);
     vec_sort(receives, compare_calls);
     for (size_t s = 0, r = 0; s < sends->count && r < receives->count;) {
@@ -290,7 +290,7 @@ static bool compute_matches(View *view, const Memo *memo G_GNUC_UNUSED, void *re
     vec_free(&survey.strings);
     if (!ok)
         return false;
-    EndList sides[2] = {0};
+    CallEndList sides[2] = {0};
     auto_vec Pairs pairs = {0};
     gather(&survey, sides);
     pair_calls(sides, &pairs);

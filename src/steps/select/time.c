@@ -5,7 +5,7 @@
 
 static bool locate(View *view, __int128 *from, __int128 *to, GError **error)
 {
-    const Interval *interval = view->config;
+    const WindowBounds *interval = view->config;
     const Timing *clock = view_timing(view->input, error);
     if (!clock || !duration_ticks(&interval->from, view->input, from, error) ||
         !duration_ticks(&interval->to, view->input, to, error))
@@ -41,6 +41,6 @@ const StepClass time_step = {
     .summary = "Keeps the window from A up to B, counted from the start. Calls are cut at its "
                "edges, and messages that cross one go.",
     .params = (const Param[]){{.type = &interval_param}, {0}},
-    .config_size = sizeof(Interval),
+    .config_size = sizeof(WindowBounds),
     .view = WINDOW_VIEW(define),
 };
