@@ -8,7 +8,8 @@
 enum { LARGEST_EXPONENT = 30 };
 static const int64_t ONE = 1000000000000000;
 
-const char *read_decimal(const char *text, int scale, __int128 *value)
+/* Reads a decimal number, times 10 to the `scale`, and gives what follows it; or NULL. */
+static const char *read_decimal(const char *text, int scale, __int128 *value)
 {
     const __int128 limit = (__int128)ONE * ONE * 100000;
     bool point = false, digits = false;
@@ -112,7 +113,7 @@ bool duration_ticks(const Duration *duration, View *view, __int128 *ticks, GErro
 
 static bool parse_interval(const Item *item, void *value, Parsing *parsing, GError **error)
 {
-    Interval *interval = value;
+    WindowBounds *interval = value;
     const char *dots = strstr(item->text, "..");
     if (!dots || dots[2] == '.')
         return fail(error, ERROR_USAGE, "\"%s\" is not a window; write A..B, as in 1s..2.5s",
