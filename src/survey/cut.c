@@ -20,12 +20,14 @@ struct Cut {
     PlanFunc *plan;
     const LocationInfo *places;
     VEC(LocationCut) locations;
+    Exclusion exclusion;
+    Once surveyed;
 };
 
 Cut *cut_new(View *view, PlanFunc *plan)
 {
     Cut *cut = g_new(Cut, 1);
-    *cut = (Cut){view, plan, view_layout(view->input)->places.at, {0}};
+    *cut = (Cut){view, plan, view_layout(view->input)->places.at, .locations = {0}};
     vec_pad(&cut->locations, view_location_count(view->input));
     return cut;
 }
@@ -47,7 +49,35 @@ void cut_free(Cut *cut)
         once_clear(&own->planned);
     }
     vec_free(&cut->locations);
+    exclusion_clear(&cut->exclusion);
+    once_clear(&cut->surveyed);
     g_free(cut);
+}
+
+typedef struct {
+    Cut *cut;
+    ProcessFunc *survey;
+    AmendFunc *amend;
+    const void *data;
+} CutSurvey;
+
+static bool survey_processes(void *data, GError **error)
+{
+    const CutSurvey *request = data;
+    Exclusion *set = &request->cut->exclusion;
+    exclusion_clear(set);
+    if (!exclusion_survey(set, request->cut->view, request->survey, request->data, error))
+        return false;
+    if (request->amend)
+        request->amend(request->data, set);
+    return true;
+}
+
+const Exclusion *cut_exclusion(Cut *cut, ProcessFunc *survey, AmendFunc *amend, const void *data,
+                               GError **error)
+{
+    CutSurvey request = {cut, survey, amend, data};
+    return once_run(&cut->surveyed, survey_processes, &request, error) ? &cut->exclusion : NULL;
 }
 
 void cut_drop(Cut *cut, const EventRef *where)

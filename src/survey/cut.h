@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "survey/exclusion.h"
 #include "survey/operations.h"
 
 typedef struct Cut Cut;
@@ -17,6 +18,14 @@ typedef bool PlanFunc(Cut *cut, View *view, Ref process, GError **error);
 /* For a step's `view`; locations and ordinals are those of its input. */
 Cut *cut_new(View *view, PlanFunc *plan);
 void cut_free(Cut *cut);
+
+/*
+ * For a plan: the union of what `survey` finds in each process, as the optional `amend` leaves it.
+ * Both get the `data` of the first plan that asks, and the others share the result.
+ */
+typedef void AmendFunc(const void *data, Exclusion *set);
+const Exclusion *cut_exclusion(Cut *cut, ProcessFunc *survey, AmendFunc *amend, const void *data,
+                               GError **error);
 
 /* These two ignore records that are missing. */
 void cut_drop(Cut *cut, const EventRef *where);

@@ -3,13 +3,13 @@
  * its operations that are not wholly inside. Then each drops its part of all those that any found.
  */
 #include "steps/select/window.h"
-#include "survey/exclusion.h"
 
 typedef struct {
     View *input;
     const Index *index;
     const Window *window;
-    Exclusion *outside;
+    Exclusion *found;         /* while a process is surveyed */
+    const Exclusion *outside; /* while it is planned */
     Cut *cut;
     const Table *totals; /* of the process */
     Table *transfers;    /* the ids whose latest transfer stays */
@@ -30,7 +30,7 @@ static void exclude_operation(void *data, const Operation *op)
 {
     const WindowSurvey *survey = data;
     if (op->numbered && (survey->edge == EDGE_START ? is_early : is_late)(survey->window, op))
-        exclusion_add(survey->outside, op->channel, op->index, op->index + 1);
+        exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
 /* What comes before a walk around the start is early, and what comes after the other is late. */
@@ -40,7 +40,7 @@ static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
     for (int side = 0; side < 2 && at_end == (survey->edge == EDGE_END); side++) {
         table_each (entry, &survey->totals[side]) {
             uint64_t count = table_get(&counts[side], entry->key);
-            exclusion_add(survey->outside, entry->key, at_end ? count : 0,
+            exclusion_add(survey->found, entry->key, at_end ? count : 0,
                           at_end ? UINT64_MAX : count);
         }
     }
@@ -61,7 +61,7 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     WindowSurvey survey = *(const WindowSurvey *)data;
     Table totals[2] = {0};
     process_totals(survey.input, survey.index, process, totals);
-    survey.outside = own;
+    survey.found = own;
     survey.totals = totals;
     bool ok = !(totals[0].count + totals[1].count) ||
               ((!survey.window->cuts_start || survey_edge(&survey, process, EDGE_START, error)) &&
@@ -73,8 +73,9 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
 
 /* Where the processes of a channel count differently, numbers pair nothing, and time alone decides.
  */
-static void spare_unbalanced(const WindowSurvey *survey)
+static void spare_unbalanced(const void *data, Exclusion *outside)
 {
+    const WindowSurvey *survey = data;
     g_auto(Table) surplus = {0};
     g_auto(Table) collectives = {0};
     for (Ref process = 0; process < survey->index->locations.count; process++) {
@@ -89,32 +90,13 @@ static void spare_unbalanced(const WindowSurvey *survey)
                 }
                 uint64_t others = table_set(&collectives, entry->key, entry->value);
                 if (others && others != entry->value)
-                    exclusion_spare(survey->outside, entry->key);
+                    exclusion_spare(outside, entry->key);
             }
             table_clear(&totals[side]);
         }
     }
     table_each (entry, &surplus)
-        exclusion_spare(survey->outside, entry->key);
-}
-
-static bool begin_survey(WindowSurvey *survey, View *view, GError **error)
-{
-    *survey = (WindowSurvey){.input = view->input, .window = window_of(view, error)};
-    return survey->window && (survey->index = view_index(view->input, error));
-}
-
-static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
-                            GError **error)
-{
-    WindowSurvey survey;
-    if (!begin_survey(&survey, view, error))
-        return false;
-    survey.outside = result;
-    if (!exclusion_survey(result, view, survey_process, &survey, error))
-        return false;
-    spare_unbalanced(&survey);
-    return true;
+        exclusion_spare(outside, entry->key);
 }
 
 static void plan_operation(void *data, const Operation *op)
@@ -188,14 +170,12 @@ static void plan_thread(void *data, const ThreadLifetime *life)
 
 bool window_plan(Cut *cut, View *view, Ref process, GError **error)
 {
-    static const Memo outside = {sizeof(Exclusion), compute_outside,
-                                 (GDestroyNotify)exclusion_clear};
-    WindowSurvey survey;
-    if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
-        return false;
     g_auto(Table) transfers = {0};
-    survey.cut = cut;
-    survey.transfers = &transfers;
+    WindowSurvey survey = {view->input, .window = window_of(view, error), .cut = cut,
+                           .transfers = &transfers};
+    if (!survey.window || !(survey.index = view_index(view->input, error)) ||
+        !(survey.outside = cut_exclusion(cut, survey_process, spare_unbalanced, &survey, error)))
+        return false;
     scan_handovers(view->input, survey.index, process, plan_handover, &survey);
     scan_threads(view->input, survey.index, process, plan_thread, &survey);
     OperationScan walk = {view->input,

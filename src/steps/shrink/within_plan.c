@@ -1,12 +1,12 @@
 /* Which operations within keeps: those of which every record, on every process, is kept. */
 #include "steps/shrink/within.h"
-#include "survey/exclusion.h"
 
 typedef struct {
     View *input;
     const Index *index;
     const KeptParts *parts;
-    Exclusion *outside;
+    Exclusion *found;         /* while a process is surveyed */
+    const Exclusion *outside; /* while it is planned */
     Cut *cut;
     Table transfers; /* the ids whose latest transfer stays */
 } WithinSurvey;
@@ -32,30 +32,16 @@ static void exclude_operation(void *data, const Operation *op)
 {
     const WithinSurvey *survey = data;
     if (op->numbered && !is_inside(survey, op))
-        exclusion_add(survey->outside, op->channel, op->index, op->index + 1);
+        exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
 static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
 {
     WithinSurvey survey = *(const WithinSurvey *)data;
-    survey.outside = own;
+    survey.found = own;
     return scan_operations(&(OperationScan){survey.input, survey.index, process, 0, UINT64_MAX,
                                             .visit = exclude_operation, &survey},
                            error);
-}
-
-static bool begin_survey(WithinSurvey *survey, View *view, GError **error)
-{
-    *survey = (WithinSurvey){view->input, .parts = within_parts(view, error)};
-    return survey->parts && (survey->index = view_index(view->input, error));
-}
-
-static bool compute_outside(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
-                            GError **error)
-{
-    WithinSurvey survey;
-    return begin_survey(&survey, view, error) &&
-           exclusion_survey(result, view, survey_process, &survey, error);
 }
 
 static void plan_operation(void *data, const Operation *op)
@@ -91,12 +77,10 @@ static void plan_handover(void *data, const ScopeEnd *opener, const ScopeEnd *cl
 
 bool within_plan(Cut *cut, View *view, Ref process, GError **error)
 {
-    static const Memo outside = {sizeof(Exclusion), compute_outside,
-                                 (GDestroyNotify)exclusion_clear};
-    WithinSurvey survey;
-    if (!begin_survey(&survey, view, error) || !(survey.outside = view_memo(view, &outside, error)))
+    WithinSurvey survey = {view->input, .parts = within_parts(view, error), .cut = cut};
+    if (!survey.parts || !(survey.index = view_index(view->input, error)) ||
+        !(survey.outside = cut_exclusion(cut, survey_process, NULL, &survey, error)))
         return false;
-    survey.cut = cut;
     scan_handovers(view->input, survey.index, process, plan_handover, &survey);
     bool ok = scan_operations(&(OperationScan){view->input, survey.index, process, 0, UINT64_MAX,
                                                .visit = plan_operation, &survey, .echo = plan_echo},
