@@ -89,6 +89,14 @@ uint64_t table_add(Table *table, Key key, uint64_t amount)
     return update(table, key, amount, true);
 }
 
+void table_prefetch(const Table *table, Key key)
+{
+    /* A probe often goes on into the next cache line, and a removal reads the next slot. */
+    const Entry *home = &table->slots.at[home_of(table, key)];
+    __builtin_prefetch(home);
+    __builtin_prefetch((const char *)(home + 2) - 1);
+}
+
 /*
  * Slots are in the order of their hashes. Keys that went into another table in that order would
  * pile up at its beginning, at a quadratic cost. So a walk takes short runs of slots, and between

@@ -35,6 +35,14 @@ uint64_t table_get(const Table *table, Key key);
 uint64_t table_set(Table *table, Key key, uint64_t value);
 uint64_t table_add(Table *table, Key key, uint64_t amount);
 
+/* Has the processor fetch the key's slot. That pays for many keys at once, in a large table. */
+void table_prefetch(const Table *table, Key key);
+
+static inline bool table_is_large(const Table *table)
+{
+    return table->slots.count * sizeof(Entry) > 1 << 20;
+}
+
 void table_visit(Visitor *visitor, Table *table);
 void table_clear(Table *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)

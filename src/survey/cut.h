@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "survey/exclusion.h"
 #include "survey/operations.h"
 
 typedef struct Cut Cut;

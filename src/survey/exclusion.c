@@ -67,19 +67,18 @@ void exclusion_spare(Exclusion *set, Key channel)
     table_set(&set->latest, channel, 0);
 }
 
-bool exclusion_has(const Exclusion *set, const Operation *op)
+bool exclusion_meets(const Exclusion *set, Key channel, uint64_t first, uint64_t end)
 {
-    size_t latest = op->numbered ? table_get(&set->latest, op->channel) : 0;
+    size_t latest = first < end ? table_get(&set->latest, channel) : 0;
     if (!latest)
         return false;
     /* The channel's ranges end at `latest`, and there are seldom more than two. */
-    const Range *ranges = set->ranges.at, probe = {op->channel, op->index, 0};
+    const Range *ranges = set->ranges.at, probe = {channel, end - 1, 0};
     size_t count = latest;
     if (compare_ranges(&ranges[count - 1], &probe) > 0 && --count &&
         compare_ranges(&ranges[count - 1], &probe) > 0)
         count = vec_bisect(&set->ranges, range, compare_ranges(range, &probe) <= 0);
-    return count && key_equal(ranges[count - 1].channel, op->channel) &&
-           op->index < ranges[count - 1].end;
+    return count && key_equal(ranges[count - 1].channel, channel) && first < ranges[count - 1].end;
 }
 
 void exclusion_clear(Exclusion *set)

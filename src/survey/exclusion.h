@@ -32,7 +32,13 @@ bool exclusion_survey(Exclusion *set, View *view, ProcessFunc *survey, const voi
 /* Takes a channel out of a set that has been surveyed. */
 void exclusion_spare(Exclusion *set, Key channel);
 
-bool exclusion_has(const Exclusion *set, const Operation *op);
+/* Does a set that has been surveyed have any of a channel's numbers from `first` up to `end`? */
+bool exclusion_meets(const Exclusion *set, Key channel, uint64_t first, uint64_t end);
+
+static inline bool exclusion_has(const Exclusion *set, const Operation *op)
+{
+    return op->numbered && exclusion_meets(set, op->channel, op->index, op->index + 1);
+}
 
 void exclusion_clear(Exclusion *set);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exclusion, exclusion_clear)

@@ -64,6 +64,7 @@ static void follow_closer(LocationIndex *index, OpenScopes *opens, const Defs *d
 static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor *cursor,
                          const Layout *layout, const Batch *batch)
 {
+    pairing_prefetch(&indexing->pairing, batch, cursor->location);
     batch_each (event, batch) {
         if (event->kind <= EV_LEAVE)
             continue;
@@ -72,6 +73,7 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
             pairing_feed(&indexing->pairing, layout, batch, event, cursor->location, ordinal, 0);
             drain(index, indexing);
             index->has_comm = true;
+            index->has_echoes |= event->kind == EV_RMA_OP_COMPLETE_REMOTE;
         } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
             note_thread(index, indexing, batch, event,
                         (EventRef){event->time, ordinal, cursor->location, event->kind});
@@ -115,7 +117,7 @@ static bool is_within_budget(const LocationIndex *index)
 
 static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
 {
-    Mark mark = {.time = index->last_time, .cursor = index->saved.count};
+    Mark mark = {index->last_time, index->events, .cursor = index->saved.count};
     if (!cursor_save(cursor, &index->saved)) {
         indexing->next_mark = UINT64_MAX;
         return;
@@ -280,20 +282,30 @@ const Index *view_index(View *view, GError **error)
     return view_memo(view, &memo, error);
 }
 
-bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
-                Pairing *pairing, GError **error)
+const Mark *index_find_mark(const LocationIndex *index, uint64_t time, bool with_pairing)
 {
-    const LocationIndex *own = &index->locations.at[cursor->location];
-    size_t before = vec_bisect(&own->marks, mark, mark->time < time);
-    while (pairing && before && !own->marks.at[before - 1].has_pairing)
+    size_t before = vec_bisect(&index->marks, mark, mark->time < time);
+    while (with_pairing && before && !index->marks.at[before - 1].has_pairing)
         before--;
-    if (!before)
+    return before ? &index->marks.at[before - 1] : NULL;
+}
+
+bool index_resume(const LocationIndex *index, const Mark *mark, Cursor *cursor, OpenScopes *opens,
+                  Pairing *pairing, GError **error)
+{
+    if (!mark)
         return true;
-    const Mark *mark = &own->marks.at[before - 1];
-    const uint8_t *saved = own->saved.at;
-    return cursor_restore(cursor, saved + mark->cursor, error) &&
+    const uint8_t *saved = index->saved.at;
+    return (!cursor || cursor_restore(cursor, saved + mark->cursor, error)) &&
            (!opens ||
             state_load(opens, sizeof *opens, open_scopes_visit, saved + mark->opens, error)) &&
            (!pairing ||
             state_load(pairing, sizeof *pairing, pairing_visit, saved + mark->pairing, error));
+}
+
+bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
+                GError **error)
+{
+    const LocationIndex *own = &index->locations.at[cursor->location];
+    return index_resume(own, index_find_mark(own, time, false), cursor, opens, NULL, error);
 }

@@ -10,6 +10,7 @@
 
 typedef struct {
     uint64_t time;                 /* of the last event before it */
+    uint64_t events;               /* before it */
     size_t cursor, opens, pairing; /* where each saved state begins */
     bool has_pairing;              /* which may be too large to save at every mark */
 } Mark;
@@ -30,6 +31,7 @@ typedef struct {
     Words stray_ordinals;
     uint64_t events, last_time;
     bool has_comm; /* it has records of operations */
+    bool has_echoes; /* among them, remote completions of transfers */
     bool cancels;  /* in a process of several: a request that is no receive of its own */
     bool forgets;  /* it left so many requests to other threads that its marks lack some */
 } LocationIndex;
@@ -42,9 +44,16 @@ typedef struct {
 /* Loads the index that an earlier mount has stored, or else runs the pass and stores it. */
 const Index *view_index(View *view, GError **error);
 
+/* A location's last mark that has only events before `time` behind it, or NULL. */
+const Mark *index_find_mark(const LocationIndex *index, uint64_t time, bool with_pairing);
+
 /*
- * Takes a new cursor, and zeroed `opens` and `pairing` unless they are NULL, to the last mark that
- * has only events before `time` behind it. The pairing is that of this location alone.
+ * Takes a new cursor, and zeroed `opens` and `pairing`, to a mark; each of the four may be NULL.
+ * The pairing is that of this location alone.
  */
+bool index_resume(const LocationIndex *index, const Mark *mark, Cursor *cursor, OpenScopes *opens,
+                  Pairing *pairing, GError **error);
+
+/* Both, for a cursor that needs no pairing. */
 bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
-                Pairing *pairing, GError **error);
+                GError **error);

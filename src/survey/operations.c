@@ -2,24 +2,122 @@
 
 #include "trace/timeline.h"
 
-/* A mark knows the requests of its own location only, so it helps where one thread communicates. */
-static bool start_walk(const OperationScan *walk, Timeline *timeline, Pairing *pairing,
-                       GError **error)
+/* A first leap is tried so many events after `first`, and each further one four times as late. */
+enum { FIRST_LEAP = 1024, LEAP_BACKOFF = 4 };
+
+typedef struct {
+    Timeline timeline;
+    Pairing pairing;
+    const LocationIndex *marked; /* the one thread that communicates, if its marks can be used */
+    const Mark *landing;         /* for the next leap; NULL if there is none */
+    uint64_t entered;            /* the ordinal of an event at `first` or just after it */
+    uint64_t leap_after;         /* events since that one; 0 before it */
+} ScanPosition;
+
+static void prefetch(void *pairing, const Cursor *cursor, Batch *batch)
 {
-    const LocationInfo *places = view_layout(walk->view)->places.at;
+    pairing_prefetch(pairing, batch, cursor->location);
+}
+
+static void reset_timeline(const OperationScan *walk, ScanPosition *position)
+{
+    Timeline *timeline = &position->timeline;
+    timeline_clear(timeline);
+    *timeline =
+        (Timeline){walk->view, .ticks = true, .sift = prefetch, .sift_data = &position->pairing};
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         timeline->skips[kind] = !event_is_paired(&(Event){.kind = kind});
+}
+
+/* With `pairing` unless that is NULL. */
+static bool resume(const OperationScan *walk, ScanPosition *position, const Mark *mark,
+                   Pairing *pairing, GError **error)
+{
+    Cursor *cursor =
+        cursor_open(walk->view, (Ref)(position->marked - walk->index->locations.at), error);
+    if (!cursor)
+        return false;
+    reset_timeline(walk, position);
+    timeline_add_cursor(&position->timeline, cursor);
+    return index_resume(position->marked, mark, cursor, NULL, pairing, error);
+}
+
+/* A mark knows the requests of its own location only, so it helps where one thread communicates. */
+static bool start_walk(const OperationScan *walk, ScanPosition *position, GError **error)
+{
+    const LocationInfo *places = view_layout(walk->view)->places.at;
+    Timeline *timeline = &position->timeline;
+    reset_timeline(walk, position);
     for (Ref location = walk->process; location != NO_REF; location = places[location].next)
         if (!walk->index || walk->index->locations.at[location].has_comm)
             timeline_add(timeline, location);
-    if (!walk->index || timeline->lanes.count != 1 ||
-        walk->index->locations.at[timeline->lanes.at->location].forgets)
+    if (!walk->index || timeline->lanes.count != 1)
         return true;
-    Cursor *cursor =
-        cursor_open(walk->view, timeline->lanes.at[--timeline->lanes.count].location, error);
-    if (cursor)
-        timeline_add_cursor(timeline, cursor);
-    return cursor && index_seek(walk->index, walk->first, cursor, NULL, pairing, error);
+    const LocationIndex *own = &walk->index->locations.at[timeline->lanes.at->location];
+    if (own->forgets)
+        return true;
+    position->marked = own;
+    /* An echo may belong to any transfer before it. */
+    if (walk->leaps && !(walk->echo && own->has_echoes))
+        position->landing = index_find_mark(own, walk->last, true);
+    return resume(walk, position, index_find_mark(own, walk->first, true), &position->pairing,
+                  error);
+}
+
+/* The operations in a queue that a walk must not leap over. */
+static size_t count_wanted(const OperationScan *walk, const Pairing *pairing)
+{
+    size_t count = 0;
+    for (size_t i = pairing->head; i < pairing->queue.count; i++) {
+        const Operation *op = &pairing->queue.at[i];
+        count += (op->post.kind ? op->post.time : op->done.time) < walk->first ||
+                 (walk->wanted && exclusion_has(walk->wanted, op));
+    }
+    return count;
+}
+
+/* No wanted operation may get its number between the two states, nor leave the queue. */
+static bool can_leap(const OperationScan *walk, const Pairing *from, const Pairing *to)
+{
+    for (int side = 0; side < 2 && walk->wanted; side++)
+        table_each (entry, &to->counts[side])
+            if (exclusion_meets(walk->wanted, entry->key,
+                                table_get(&from->counts[side], entry->key), entry->value))
+                return false;
+    return count_wanted(walk, from) == count_wanted(walk, to);
+}
+
+/* What is in the way may be near either end, so a later try also aims at an earlier mark. */
+static bool try_leap(const OperationScan *walk, ScanPosition *position, uint64_t ordinal,
+                     GError **error)
+{
+    const Mark *landing = g_steal_pointer(&position->landing);
+    if (landing->events <= ordinal + BATCH_EVENTS)
+        return true;
+    Pairing there = {0};
+    bool ok = index_resume(position->marked, landing, NULL, NULL, &there, error);
+    if (ok && can_leap(walk, &position->pairing, &there)) {
+        state_clear(&position->pairing, sizeof there, pairing_visit);
+        position->pairing = there;
+        return resume(walk, position, landing, NULL, error);
+    }
+    state_clear(&there, sizeof there, pairing_visit);
+    position->landing = index_find_mark(position->marked, landing->time, true);
+    return ok;
+}
+
+static bool leap_is_due(const OperationScan *walk, ScanPosition *position, const MergedEvent *now)
+{
+    if (!position->landing || !now->event || now->event->time < walk->first)
+        return false;
+    if (!position->leap_after) {
+        position->entered = now->ordinal;
+        position->leap_after = FIRST_LEAP;
+    }
+    if (now->ordinal - position->entered < position->leap_after)
+        return false;
+    position->leap_after *= LEAP_BACKOFF;
+    return true;
 }
 
 static uint64_t tag_for(const OperationScan *walk, const Layout *layout, const MergedEvent *now)
@@ -48,16 +146,16 @@ static void report(const OperationScan *walk, const Operation *op)
         hear(walk->data, op);
 }
 
-static bool run_walk(const OperationScan *walk, Timeline *timeline, Pairing *pairing,
-                     GError **error)
+static bool run_walk(const OperationScan *walk, ScanPosition *position, GError **error)
 {
     const Layout *layout = view_layout(walk->view);
+    Pairing *pairing = &position->pairing;
     uint64_t goal = UINT64_MAX;
     pairing->yields_remote_completions = walk->echo != NULL;
     while (pairing_left(pairing) < goal ||
            pairing_left(pairing) < (goal = extend_goal(walk, pairing, goal))) {
         MergedEvent now;
-        if (!timeline_next(timeline, &now, error))
+        if (!timeline_next(&position->timeline, &now, error))
             return false;
         if (goal == UINT64_MAX && (!now.event || now.event->time > walk->last))
             goal = pairing_posted(pairing);
@@ -68,6 +166,8 @@ static bool run_walk(const OperationScan *walk, Timeline *timeline, Pairing *pai
                          tag_for(walk, layout, &now));
         for (const Operation *op; (op = pairing_next(pairing));)
             report(walk, op);
+        if (leap_is_due(walk, position, &now) && !try_leap(walk, position, now.ordinal, error))
+            return false;
     }
     /* Those that have lost their place are further back in the queue. */
     for (size_t i = pairing->head; i < pairing->queue.count; i++)
@@ -78,15 +178,15 @@ static bool run_walk(const OperationScan *walk, Timeline *timeline, Pairing *pai
 
 bool scan_operations(const OperationScan *walk, GError **error)
 {
-    g_auto(Timeline) timeline = {.view = walk->view, .ticks = true};
-    Pairing pairing = {0};
-    bool ok = start_walk(walk, &timeline, &pairing, error);
+    ScanPosition position = {0};
+    bool ok = start_walk(walk, &position, error);
     if (ok && walk->counts)
-        walk->counts(walk->data, pairing.counts, false);
-    ok = ok && run_walk(walk, &timeline, &pairing, error);
+        walk->counts(walk->data, position.pairing.counts, false);
+    ok = ok && run_walk(walk, &position, error);
     if (ok && walk->counts)
-        walk->counts(walk->data, pairing.counts, true);
-    state_clear(&pairing, sizeof pairing, pairing_visit);
+        walk->counts(walk->data, position.pairing.counts, true);
+    state_clear(&position.pairing, sizeof position.pairing, pairing_visit);
+    timeline_clear(&position.timeline);
     return ok;
 }
 

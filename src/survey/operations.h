@@ -1,6 +1,7 @@
 /* Going through the operations and the threads of one process. */
 #pragma once
 
+#include "survey/exclusion.h"
 #include "survey/index.h"
 
 typedef void OperationFunc(void *data, const Operation *op);
@@ -18,6 +19,9 @@ typedef struct {
     OperationFunc *echo;
     /* Optional, by location; a transfer's tag is nonzero if this is for any of its targets. */
     const uint8_t *targets;
+    /* The walk may leap over operations that lie wholly in [first, last], unless `wanted` has them. */
+    bool leaps;
+    const Exclusion *wanted; /* optional */
 } OperationScan;
 
 /*

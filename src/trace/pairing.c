@@ -277,6 +277,18 @@ __attribute__((flatten)) void pairing_feed(Pairing *pairing, const Layout *layou
     pairing_add(pairing, layout, &record, tag);
 }
 
+__attribute__((flatten)) void pairing_prefetch(const Pairing *pairing, const Batch *batch,
+                                               Ref location)
+{
+    if (!table_is_large(&pairing->pending))
+        return;
+    batch_each (event, batch) {
+        Key request = event_is_paired(event) ? request_of(batch, event, location) : (Key){0};
+        if (request.a)
+            table_prefetch(&pairing->pending, request);
+    }
+}
+
 static void number(Pairing *pairing, Operation *op)
 {
     if (op->type != OP_LOCAL && !op->numbered) {
@@ -289,6 +301,18 @@ static void number(Pairing *pairing, Operation *op)
 static size_t patience(const Pairing *pairing)
 {
     return MAX(PAIRING_PATIENCE, pairing->pending.count);
+}
+
+static __attribute__((noinline)) void send_to_back(Pairing *pairing, Operation overdue)
+{
+    /* Those that were posted together lose their places together. */
+    enum { AHEAD = 16 };
+    if (pairing->head + AHEAD < pairing->queue.count)
+        table_prefetch(&pairing->pending, pairing->queue.at[pairing->head + AHEAD].request);
+    *enqueue(pairing, overdue.request) = overdue;
+    table_set(&pairing->pending,
+              overdue.apart ? key_apart(overdue.request, overdue.post.location) : overdue.request,
+              pairing_posted(pairing));
 }
 
 const Operation *pairing_next(Pairing *pairing)
@@ -305,12 +329,7 @@ const Operation *pairing_next(Pairing *pairing)
                 continue;
             return op;
         }
-        Operation overdue = *op;
-        *enqueue(pairing, overdue.request) = overdue;
-        table_set(&pairing->pending,
-                  overdue.apart ? key_apart(overdue.request, overdue.post.location)
-                                : overdue.request,
-                  pairing_posted(pairing));
+        send_to_back(pairing, *op);
     }
     return NULL;
 }

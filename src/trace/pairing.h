@@ -118,6 +118,9 @@ void pairing_feed(Pairing *pairing, const Layout *layout, const Batch *batch, co
 void pairing_add(Pairing *pairing, const Layout *layout, const OperationRecord *record,
                  uint64_t tag);
 
+/* Tells of a batch whose records will be fed. That is only faster, with many requests pending. */
+void pairing_prefetch(const Pairing *pairing, const Batch *batch, Ref location);
+
 /* The next operation, valid until the next call on `pairing`; NULL if it is not complete yet. */
 const Operation *pairing_next(Pairing *pairing);
 

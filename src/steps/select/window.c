@@ -90,6 +90,22 @@ static bool add_edge(Cursor *cursor, Edge edge, Batch *out, GError **error)
     return true;
 }
 
+/* What is open at the end follows from the last mark before it, so the calls up to there do not
+ * matter. */
+static bool skip_to_last_mark(Cursor *cursor, GError **error)
+{
+    OpenScopes *opens = &((WindowState *)cursor->state)->opens;
+    const Index *index = view_index(cursor->view->input, error);
+    if (!index)
+        return false;
+    const LocationIndex *own = &index->locations.at[cursor->location];
+    const Mark *mark = index_find_mark(own, ((const Window *)cursor->context)->last, false);
+    if (!mark || mark->events <= opens->ordinal)
+        return true;
+    state_clear(opens, sizeof *opens, open_scopes_visit);
+    return index_resume(own, mark, NULL, opens, NULL, error);
+}
+
 /* Passes over what comes before the window. Leaves the batch empty if that is all of it. */
 static bool skip_early(Cursor *cursor, Batch *batch, Batch *opening, GError **error)
 {
@@ -115,7 +131,7 @@ static bool skip_early(Cursor *cursor, Batch *batch, Batch *opening, GError **er
         return false;
     }
     batch_insert(opening, opening->events.count, cut_supplies(cut, cursor->location, EDGE_START));
-    return true;
+    return !window->cuts_end || skip_to_last_mark(cursor, error);
 }
 
 static bool close_window(Cursor *cursor, bool goes_on, Batch *batch, GError **error)
@@ -136,7 +152,7 @@ static bool seek(Cursor *cursor, GError **error)
     const Index *index = view_index(cursor->view->input, error);
     state->phase = WINDOW_BEFORE;
     return index && index_seek(index, ((const Window *)cursor->context)->first, cursor->input,
-                               &state->opens, NULL, error);
+                               &state->opens, error);
 }
 
 bool window_fill(Cursor *cursor, Batch *batch, GError **error)
@@ -159,7 +175,7 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error)
     uint64_t first = cursor->input->tally.events - batch->events.count;
     bool goes_on = inside < batch->events.count;
     if (window->cuts_end)
-        open_scopes_update(&state->opens, cursor->view->defs, batch, 0, inside);
+        open_scopes_update(&state->opens, cursor->view->defs, batch, state->opens.ordinal - first, inside);
     batch->events.count = inside;
     cut_apply(((Windowing *)cursor->view->data)->cut, cursor->location, &state->position, batch,
               first);

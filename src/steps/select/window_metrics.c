@@ -108,7 +108,7 @@ static bool look_ahead(EdgeSamples *edge, const Cursor *window, const Index *ind
 {
     g_autoptr(Cursor) cursor = cursor_open(window->view->input, window->location, error);
     g_auto(Batch) batch = {0};
-    if (!cursor || !index_seek(index, edge->time, cursor, NULL, NULL, error))
+    if (!cursor || !index_seek(index, edge->time, cursor, NULL, error))
         return false;
     for (bool is_past = false; !cursor->ended && (edge->sought || !is_past);) {
         if (!cursor_next(cursor, &batch, WANT_ALL, error))

@@ -13,7 +13,6 @@ typedef struct {
     Cut *cut;
     const Table *totals; /* of the process */
     Table *transfers;    /* the ids whose latest transfer stays */
-    Edge edge;
 } WindowSurvey;
 
 static bool is_early(const Window *window, const Operation *op)
@@ -29,31 +28,24 @@ static bool is_late(const Window *window, const Operation *op)
 static void exclude_operation(void *data, const Operation *op)
 {
     const WindowSurvey *survey = data;
-    if (op->numbered && (survey->edge == EDGE_START ? is_early : is_late)(survey->window, op))
+    const Window *window = survey->window;
+    if (op->numbered && ((window->cuts_start && is_early(window, op)) ||
+                         (window->cuts_end && is_late(window, op))))
         exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
-/* What comes before a walk around the start is early, and what comes after the other is late. */
+/* What comes before the walk is early, and what comes after it is late. */
 static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
 {
     const WindowSurvey *survey = data;
-    for (int side = 0; side < 2 && at_end == (survey->edge == EDGE_END); side++) {
+    bool is_cut = at_end ? survey->window->cuts_end : survey->window->cuts_start;
+    for (int side = 0; side < 2 && is_cut; side++) {
         table_each (entry, &survey->totals[side]) {
             uint64_t count = table_get(&counts[side], entry->key);
             exclusion_add(survey->found, entry->key, at_end ? count : 0,
                           at_end ? UINT64_MAX : count);
         }
     }
-}
-
-static bool survey_edge(WindowSurvey *survey, Ref process, Edge edge, GError **error)
-{
-    uint64_t time = edge == EDGE_START ? survey->window->first : survey->window->last;
-    OperationScan walk = {
-        survey->input, survey->index,   process, time, time, .visit = exclude_operation,
-        survey,        exclude_unwalked};
-    survey->edge = edge;
-    return scan_operations(&walk, error);
 }
 
 static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
@@ -63,9 +55,13 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     process_totals(survey.input, survey.index, process, totals);
     survey.found = own;
     survey.totals = totals;
-    bool ok = !(totals[0].count + totals[1].count) ||
-              ((!survey.window->cuts_start || survey_edge(&survey, process, EDGE_START, error)) &&
-               (!survey.window->cuts_end || survey_edge(&survey, process, EDGE_END, error)));
+    const Window *window = survey.window;
+    OperationScan walk = {survey.input, survey.index, process,
+                          window->cuts_start ? window->first : window->last,
+                          window->cuts_end ? window->last : window->first,
+                          .visit = exclude_operation, &survey, exclude_unwalked, .leaps = true};
+    bool ok = !(totals[0].count + totals[1].count) || !(window->cuts_start || window->cuts_end) ||
+              scan_operations(&walk, error);
     table_clear(&totals[0]);
     table_clear(&totals[1]);
     return ok;
@@ -185,6 +181,6 @@ bool window_plan(Cut *cut, View *view, Ref process, GError **error)
                           survey.window->last,
                           .visit = plan_operation,
                           &survey,
-                          .echo = plan_echo};
+                          .echo = plan_echo, .leaps = true, .wanted = survey.outside};
     return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&walk, error);
 }
