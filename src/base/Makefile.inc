@@ -33,6 +33,7 @@ libfroomfs_a_SOURCES += \
 	src/base/text.h \
 	src/base/textfile.c \
 	src/base/textfile.h \
+	src/base/varint.h \
 	src/base/vec.c \
 	src/base/vec.h \
 	src/base/visit.c \

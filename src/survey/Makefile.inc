@@ -9,5 +9,7 @@ libfroomfs_a_SOURCES += \
 	src/survey/matcher.h \
 	src/survey/operations.c \
 	src/survey/operations.h \
+	src/survey/record_log.c \
+	src/survey/record_log.h \
 	src/survey/store.c \
 	src/survey/store.h

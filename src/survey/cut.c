@@ -1,5 +1,7 @@
 #include "survey/cut.h"
 
+#include "base/varint.h"
+
 /* While a dropped operation is pending, whatever refers to its request goes too. */
 typedef struct {
     Key request;
@@ -125,10 +127,7 @@ static void settle_plan(LocationCut *own)
     vec_each (ordinal, &own->ordinals) {
         if (*ordinal < passed)
             continue;
-        uint64_t gap = *ordinal - passed;
-        for (; gap >= 0x80; gap >>= 7)
-            vec_push(&own->gaps, (uint8_t)(gap | 0x80));
-        vec_push(&own->gaps, (uint8_t)gap);
+        varint_push(&own->gaps, *ordinal - passed);
         passed = *ordinal + 1;
     }
     vec_free(&own->ordinals);
@@ -169,12 +168,7 @@ static CutPosition next_drop(const LocationCut *own, CutPosition position)
 {
     if (position.offset == own->gaps.count)
         return (CutPosition){position.offset, UINT64_MAX};
-    uint8_t byte = 0x80;
-    for (unsigned shift = 0; byte & 0x80; shift += 7) {
-        byte = own->gaps.at[position.offset++];
-        position.passed += (uint64_t)(byte & 0x7f) << shift;
-    }
-    position.passed++;
+    position.passed += varint_read(&own->gaps, &position.offset) + 1;
     return position;
 }
 

@@ -1,6 +1,7 @@
 #include "survey/index.h"
 
 #include "base/memory.h"
+#include "base/varint.h"
 #include "survey/operations.h"
 #include "survey/store.h"
 
@@ -10,14 +11,22 @@
  */
 enum { MARK_DISTANCE = 1 << 15, EVENTS_PER_SAVED_BYTE = 32, MARKS_PER_DOUBLING = 1024 };
 
+/*
+ * Where operations are rare, a request that never completes holds up the pairing for millions of
+ * events, and no mark can have it. There the log is cheap. It may begin densely, as programs do.
+ */
+enum { EVENTS_PER_LOGGED_BYTE = 12, LOG_HEAD_START = 64 * 1024 };
+
 /* An index is worth storing if it is small, in itself or beside the trace. */
-enum { ALWAYS_STORED = 64 * 1024, EVENTS_PER_STORED_BYTE = 20 };
+enum { ALWAYS_STORED = 64 * 1024, EVENTS_PER_STORED_BYTE = 8 };
 
 typedef struct {
     OpenScopes opens;
     Pairing pairing;
     Key own_thread;
     uint64_t next_mark, next_pairing;
+    LogPosition logged;
+    bool is_dense;     /* its log has been given up */
     bool has_siblings; /* other threads in its process */
 } Indexing;
 
@@ -61,6 +70,14 @@ static void follow_closer(LocationIndex *index, OpenScopes *opens, const Defs *d
     }
 }
 
+static void limit_log(LocationIndex *index, Indexing *indexing, size_t allowance)
+{
+    if (index->log.count > allowance + index->events / EVENTS_PER_LOGGED_BYTE) {
+        vec_free(&index->log);
+        indexing->is_dense = true;
+    }
+}
+
 static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor *cursor,
                          const Layout *layout, const Batch *batch)
 {
@@ -74,6 +91,8 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
             drain(index, indexing);
             index->has_comm = true;
             index->has_echoes |= event->kind == EV_RMA_OP_COMPLETE_REMOTE;
+            if (!indexing->is_dense)
+                record_log_add(&index->log, &indexing->logged, batch, event, ordinal);
         } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
             note_thread(index, indexing, batch, event,
                         (EventRef){event->time, ordinal, cursor->location, event->kind});
@@ -90,6 +109,7 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
         index->forgets = true;
     }
     index->events += batch->events.count;
+    limit_log(index, indexing, LOG_HEAD_START);
     if (batch->events.count)
         index->last_time = vec_last(&batch->events)->time;
 }
@@ -115,20 +135,43 @@ static bool is_within_budget(const LocationIndex *index)
     return index->saved.count * EVENTS_PER_SAVED_BYTE <= index->events;
 }
 
+/* Most words of a state are zero or small. So marks can be five times as close for their room. */
+static void save_packed(void *state, size_t size, VisitFunc *visit, Bytes *saved)
+{
+    auto_vec Bytes plain = {0};
+    state_save(state, size, visit, &plain);
+    size_t words = (plain.count + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    vec_pad(&plain, words * sizeof(uint64_t));
+    varint_push(saved, words);
+    for (size_t i = 0; i < words; i++)
+        varint_push(saved, ((const uint64_t *)plain.at)[i]);
+}
+
+static bool load_packed(void *state, size_t size, VisitFunc *visit, const Bytes *saved,
+                        size_t offset, GError **error)
+{
+    auto_vec Words plain = {0};
+    vec_extend(&plain, varint_read(saved, &offset));
+    vec_each (word, &plain)
+        *word = varint_read(saved, &offset);
+    return state_load(state, size, visit, (const uint8_t *)plain.at, error);
+}
+
 static void set_mark(LocationIndex *index, Indexing *indexing, Cursor *cursor)
 {
-    Mark mark = {index->last_time, index->events, .cursor = index->saved.count};
+    Mark mark = {index->last_time, index->events, .cursor = index->saved.count,
+                 .logged = indexing->logged};
     if (!cursor_save(cursor, &index->saved)) {
         indexing->next_mark = UINT64_MAX;
         return;
     }
     mark.opens = index->saved.count;
-    state_save(&indexing->opens, sizeof(OpenScopes), open_scopes_visit, &index->saved);
+    save_packed(&indexing->opens, sizeof(OpenScopes), open_scopes_visit, &index->saved);
     mark.pairing = index->saved.count;
     /* Half of the budget is left for pairings. */
     indexing->next_mark = place_after(index, 2 * (index->saved.count - mark.cursor));
     if (pairing_is_due(index, indexing)) {
-        state_save(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
+        save_packed(&indexing->pairing, sizeof(Pairing), pairing_visit, &index->saved);
         indexing->next_pairing = place_after(index, index->saved.count - mark.cursor);
         mark.has_pairing = is_within_budget(index);
     }
@@ -144,6 +187,7 @@ static void take_totals(LocationIndex *index, Indexing *indexing)
 {
     pairing_finish(&indexing->pairing);
     drain(index, indexing);
+    limit_log(index, indexing, 0);
     memcpy(index->totals, indexing->pairing.counts, sizeof index->totals);
     memset(indexing->pairing.counts, 0, sizeof index->totals);
     index->final = indexing->opens;
@@ -215,6 +259,7 @@ static void visit_location(Visitor *visitor, void *state)
     LocationIndex *index = state;
     visit_vec(visitor, &index->marks);
     visit_vec(visitor, &index->saved);
+    visit_vec(visitor, &index->log);
     open_scopes_visit(visitor, &index->final);
     table_visit(visitor, &index->totals[0]);
     table_visit(visitor, &index->totals[1]);
@@ -295,12 +340,12 @@ bool index_resume(const LocationIndex *index, const Mark *mark, Cursor *cursor, 
 {
     if (!mark)
         return true;
-    const uint8_t *saved = index->saved.at;
-    return (!cursor || cursor_restore(cursor, saved + mark->cursor, error)) &&
+    const Bytes *saved = &index->saved;
+    return (!cursor || cursor_restore(cursor, saved->at + mark->cursor, error)) &&
            (!opens ||
-            state_load(opens, sizeof *opens, open_scopes_visit, saved + mark->opens, error)) &&
+            load_packed(opens, sizeof *opens, open_scopes_visit, saved, mark->opens, error)) &&
            (!pairing ||
-            state_load(pairing, sizeof *pairing, pairing_visit, saved + mark->pairing, error));
+            load_packed(pairing, sizeof *pairing, pairing_visit, saved, mark->pairing, error));
 }
 
 bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,

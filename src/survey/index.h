@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "survey/record_log.h"
 #include "trace/cursor.h"
 #include "trace/open_scopes.h"
 #include "trace/pairing.h"
@@ -12,7 +13,8 @@ typedef struct {
     uint64_t time;                 /* of the last event before it */
     uint64_t events;               /* before it */
     size_t cursor, opens, pairing; /* where each saved state begins */
-    bool has_pairing;              /* which may be too large to save at every mark */
+    LogPosition logged;
+    bool has_pairing; /* which may be too large to save at every mark */
 } Mark;
 
 /* A ThreadCreate, ThreadBegin, ThreadEnd or ThreadWait record. */
@@ -24,16 +26,17 @@ typedef struct {
 typedef struct {
     VEC(Mark) marks;
     Bytes saved;
+    Bytes log; /* see record_log.h; empty unless the records are few */
     OpenScopes final;
     Table totals[2]; /* as Pairing.counts; only their sum over a process is exact */
     VEC(ThreadRecord) threads;
     Batch strays; /* in a process of several: records that close what it did not open */
     Words stray_ordinals;
     uint64_t events, last_time;
-    bool has_comm; /* it has records of operations */
+    bool has_comm;   /* it has records of operations */
     bool has_echoes; /* among them, remote completions of transfers */
-    bool cancels;  /* in a process of several: a request that is no receive of its own */
-    bool forgets;  /* it left so many requests to other threads that its marks lack some */
+    bool cancels;    /* in a process of several: a request that is no receive of its own */
+    bool forgets;    /* it left so many requests to other threads that its marks lack some */
 } LocationIndex;
 
 typedef struct {

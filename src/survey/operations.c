@@ -9,6 +9,9 @@ typedef struct {
     Timeline timeline;
     Pairing pairing;
     const LocationIndex *marked; /* the one thread that communicates, if its marks can be used */
+    Ref location;                /* of that thread */
+    LogPosition logged;          /* if that has a log, it takes the place of the timeline */
+    Batch record;                /* the latest from there */
     const Mark *landing;         /* for the next leap; NULL if there is none */
     uint64_t entered;            /* the ordinal of an event at `first` or just after it */
     uint64_t leap_after;         /* events since that one; 0 before it */
@@ -33,8 +36,7 @@ static void reset_timeline(const OperationScan *walk, ScanPosition *position)
 static bool resume(const OperationScan *walk, ScanPosition *position, const Mark *mark,
                    Pairing *pairing, GError **error)
 {
-    Cursor *cursor =
-        cursor_open(walk->view, (Ref)(position->marked - walk->index->locations.at), error);
+    Cursor *cursor = cursor_open(walk->view, position->location, error);
     if (!cursor)
         return false;
     reset_timeline(walk, position);
@@ -53,15 +55,31 @@ static bool start_walk(const OperationScan *walk, ScanPosition *position, GError
             timeline_add(timeline, location);
     if (!walk->index || timeline->lanes.count != 1)
         return true;
-    const LocationIndex *own = &walk->index->locations.at[timeline->lanes.at->location];
+    position->location = timeline->lanes.at->location;
+    const LocationIndex *own = &walk->index->locations.at[position->location];
     if (own->forgets)
         return true;
     position->marked = own;
+    const Mark *mark = index_find_mark(own, walk->first, true);
+    if (own->log.count) {
+        position->logged = mark ? mark->logged : (LogPosition){0};
+        return index_resume(own, mark, NULL, NULL, &position->pairing, error);
+    }
     /* An echo may belong to any transfer before it. */
     if (walk->leaps && !(walk->echo && own->has_echoes))
         position->landing = index_find_mark(own, walk->last, true);
-    return resume(walk, position, index_find_mark(own, walk->first, true), &position->pairing,
-                  error);
+    return resume(walk, position, mark, &position->pairing, error);
+}
+
+static bool next_event(ScanPosition *position, MergedEvent *now, GError **error)
+{
+    if (!position->marked || !position->marked->log.count)
+        return timeline_next(&position->timeline, now, error);
+    *now = (MergedEvent){0};
+    if (record_log_next(&position->marked->log, &position->logged, &position->record))
+        *now = (MergedEvent){position->record.events.at, &position->record, position->location,
+                             position->logged.ordinal};
+    return job_continues(error);
 }
 
 /* The operations in a queue that a walk must not leap over. */
@@ -155,7 +173,7 @@ static bool run_walk(const OperationScan *walk, ScanPosition *position, GError *
     while (pairing_left(pairing) < goal ||
            pairing_left(pairing) < (goal = extend_goal(walk, pairing, goal))) {
         MergedEvent now;
-        if (!timeline_next(&position->timeline, &now, error))
+        if (!next_event(position, &now, error))
             return false;
         if (goal == UINT64_MAX && (!now.event || now.event->time > walk->last))
             goal = pairing_posted(pairing);
@@ -187,6 +205,7 @@ bool scan_operations(const OperationScan *walk, GError **error)
         walk->counts(walk->data, position.pairing.counts, true);
     state_clear(&position.pairing, sizeof position.pairing, pairing_visit);
     timeline_clear(&position.timeline);
+    batch_clear(&position.record);
     return ok;
 }
 

@@ -259,17 +259,13 @@ static GArray *count_records(const Trace *trace, uint64_t from, uint64_t to)
     return counts;
 }
 
-TEST_EACH(exactly_the_operations_inside_stay, 24)
+/* `from` and `to` count from the trace's first event. Gives the window's anchor. */
+static const char *assert_keeps_operations(const char *source, const Trace *whole, uint64_t from,
+                                           uint64_t to)
 {
-    Shape shape = random_shape(i);
     uint64_t first, last;
 
-    shape.actions *= i < 2 ? 400 : 1;
-    const char *source = random_trace(shape);
-    g_autoptr(Trace) whole = trace_read(source);
     trace_span(whole, &first, &last);
-    uint64_t from = (last - first) * (1 + i % 6) / 10,
-             to = from + (last - first) * (1 + i % 4) / 12;
     const char *anchor = export_view(source, format("time=%" PRIu64 "ns..%" PRIu64 "ns", from, to));
     g_autoptr(Trace) view = trace_read(anchor);
     g_autoptr(GArray) all = count_records(whole, 0, NONE);
@@ -283,8 +279,65 @@ TEST_EACH(exactly_the_operations_inside_stay, 24)
         require(g_array_index(kept, int, serial) == wanted, "operation %u has %d records, not %d",
                 serial, g_array_index(kept, int, serial), wanted);
     }
+    return anchor;
+}
+
+TEST_EACH(exactly_the_operations_inside_stay, 24)
+{
+    Shape shape = random_shape(i);
+    uint64_t first, last;
+
+    shape.actions *= i < 2 ? 400 : 1;
+    const char *source = random_trace(shape);
+    g_autoptr(Trace) whole = trace_read(source);
+    trace_span(whole, &first, &last);
+    uint64_t from = (last - first) * (1 + i % 6) / 10,
+             to = from + (last - first) * (1 + i % 4) / 12;
+    const char *anchor = assert_keeps_operations(source, whole, from, to);
+
     assert_well_formed(anchor);
     assert_whole(anchor);
+}
+
+enum { LONG_STEPS = 80000 };
+
+/* Messages with tags of their own, in percent of the run: posted, sent and received. */
+static const unsigned slow_messages[][3] = {{40, 2, 40},  {98, 60, 98}, {3, 30, 45},
+                                            {55, 50, 97}, {1, 4, 99},   {35, 35, 65}};
+
+/* Two ranks with several of the index's marks, and a quick message in every `pace`-th step. */
+static const char *long_trace(const unsigned slow[3], unsigned pace)
+{
+    g_autoptr(GString) sender = g_string_new("0: 0 +main\n");
+    g_autoptr(GString) receiver = g_string_new("1: 0 +main\n");
+
+    for (unsigned step = 1; step < LONG_STEPS; step++) {
+        g_string_append_printf(sender, "%u +f; %u -f\n", step, step);
+        g_string_append_printf(receiver, "%u +f; %u -f\n", step, step);
+        if (step % pace == 0) {
+            g_string_append_printf(sender, "%u send 1 bytes=%u\n", step, step);
+            g_string_append_printf(receiver, "%u recv 0 bytes=%u\n", step, step);
+        }
+        if (step == slow[0] * LONG_STEPS / 100)
+            g_string_append_printf(receiver, "%u irecv_request 7\n", step);
+        if (step == slow[1] * LONG_STEPS / 100)
+            g_string_append_printf(sender, "%u send 1 tag=1 bytes=1\n", step);
+        if (step == slow[2] * LONG_STEPS / 100)
+            g_string_append_printf(receiver, "%u irecv 0 tag=1 bytes=1 request=7\n", step);
+    }
+    return make_trace(
+        format("%s%u -main\n%s%u -main", sender->str, LONG_STEPS, receiver->str, LONG_STEPS));
+}
+
+/* Planning leaps from one edge to the other, or where messages are rare, reads the index's log. */
+TEST_EACH(slow_messages_are_cut_far_from_the_edges, G_N_ELEMENTS(slow_messages) + 2)
+{
+    bool is_rare = (size_t)i >= G_N_ELEMENTS(slow_messages);
+    const char *source =
+        long_trace(slow_messages[i % G_N_ELEMENTS(slow_messages)], is_rare ? 1000 : 20);
+    g_autoptr(Trace) whole = trace_read(source);
+
+    assert_whole(assert_keeps_operations(source, whole, LONG_STEPS / 20, LONG_STEPS / 20 * 19));
 }
 
 /* Locks are taken, some again while they are held, and released in any order. */

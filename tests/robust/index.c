@@ -29,8 +29,16 @@ MOUNT_TEST(a_later_mount_reads_little_more_than_its_window)
     ck_assert_uint_lt((size_t)status.st_size, size / 200);
     const char *top = mount_trace(source);
     assert_same_files(format("%s/view/%s", top, WINDOW), right);
-    /* Each pass begins at a mark, so this varies with where those fall. Without them it is all. */
-    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size / 3);
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size / 5);
+}
+
+MOUNT_TEST(a_wide_window_is_planned_from_its_edges)
+{
+    const char *source = demo_trace(8000000);
+    size_t size = 4 * file_size("demo/traces/0.evt");
+    const char *right = export_folder(source, "time=10%..90%"), *top = mount_trace(source);
+    assert_same_files(format("%s/view/time=10%%..90%%", top), right);
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size);
 }
 
 static const char *const damages[] = {

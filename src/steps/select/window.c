@@ -175,7 +175,8 @@ bool window_fill(Cursor *cursor, Batch *batch, GError **error)
     uint64_t first = cursor->input->tally.events - batch->events.count;
     bool goes_on = inside < batch->events.count;
     if (window->cuts_end)
-        open_scopes_update(&state->opens, cursor->view->defs, batch, state->opens.ordinal - first, inside);
+        open_scopes_update(&state->opens, cursor->view->defs, batch, state->opens.ordinal - first,
+                           inside);
     batch->events.count = inside;
     cut_apply(((Windowing *)cursor->view->data)->cut, cursor->location, &state->position, batch,
               first);

@@ -29,8 +29,8 @@ static void exclude_operation(void *data, const Operation *op)
 {
     const WindowSurvey *survey = data;
     const Window *window = survey->window;
-    if (op->numbered && ((window->cuts_start && is_early(window, op)) ||
-                         (window->cuts_end && is_late(window, op))))
+    if (op->numbered &&
+        ((window->cuts_start && is_early(window, op)) || (window->cuts_end && is_late(window, op))))
         exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
@@ -56,10 +56,15 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     survey.found = own;
     survey.totals = totals;
     const Window *window = survey.window;
-    OperationScan walk = {survey.input, survey.index, process,
+    OperationScan walk = {survey.input,
+                          survey.index,
+                          process,
                           window->cuts_start ? window->first : window->last,
                           window->cuts_end ? window->last : window->first,
-                          .visit = exclude_operation, &survey, exclude_unwalked, .leaps = true};
+                          .visit = exclude_operation,
+                          &survey,
+                          exclude_unwalked,
+                          .leaps = true};
     bool ok = !(totals[0].count + totals[1].count) || !(window->cuts_start || window->cuts_end) ||
               scan_operations(&walk, error);
     table_clear(&totals[0]);
@@ -181,6 +186,8 @@ bool window_plan(Cut *cut, View *view, Ref process, GError **error)
                           survey.window->last,
                           .visit = plan_operation,
                           &survey,
-                          .echo = plan_echo, .leaps = true, .wanted = survey.outside};
+                          .echo = plan_echo,
+                          .leaps = true,
+                          .wanted = survey.outside};
     return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&walk, error);
 }
