@@ -301,9 +301,11 @@ TEST_EACH(exactly_the_operations_inside_stay, 24)
 
 enum { LONG_STEPS = 80000 };
 
-/* Messages with tags of their own, in percent of the run: posted, sent and received. */
-static const unsigned slow_messages[][3] = {{40, 2, 40},  {98, 60, 98}, {3, 30, 45},
-                                            {55, 50, 97}, {1, 4, 99},   {35, 35, 65}};
+/* The steps in which a message with a tag of its own is posted, sent and received. */
+static const unsigned slow_messages[][3] = {
+    {32000, 1600, 32000},  {78000, 48000, 78000}, {3999, 24000, 36000},
+    {44000, 40000, 77000}, {800, 3200, 79000},    {28000, 28000, 52000},
+};
 
 /* Two ranks with several of the index's marks, and a quick message in every `pace`-th step. */
 static const char *long_trace(const unsigned slow[3], unsigned pace)
@@ -318,11 +320,11 @@ static const char *long_trace(const unsigned slow[3], unsigned pace)
             g_string_append_printf(sender, "%u send 1 bytes=%u\n", step, step);
             g_string_append_printf(receiver, "%u recv 0 bytes=%u\n", step, step);
         }
-        if (step == slow[0] * LONG_STEPS / 100)
+        if (step == slow[0])
             g_string_append_printf(receiver, "%u irecv_request 7\n", step);
-        if (step == slow[1] * LONG_STEPS / 100)
+        if (step == slow[1])
             g_string_append_printf(sender, "%u send 1 tag=1 bytes=1\n", step);
-        if (step == slow[2] * LONG_STEPS / 100)
+        if (step == slow[2])
             g_string_append_printf(receiver, "%u irecv 0 tag=1 bytes=1 request=7\n", step);
     }
     return make_trace(
