@@ -8,4 +8,6 @@ libfroomfs_a_SOURCES += \
 	src/survey/matcher.c \
 	src/survey/matcher.h \
 	src/survey/operations.c \
-	src/survey/operations.h
+	src/survey/operations.h \
+	src/survey/record_log.c \
+	src/survey/record_log.h

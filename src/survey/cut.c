@@ -1,5 +1,7 @@
 #include "survey/cut.h"
 
+#include "base/varint.h"
+
 /* While a dropped operation is pending, whatever refers to its request goes too. */
 typedef struct {
     Key request;
@@ -20,12 +22,14 @@ struct Cut {
     PlanFunc *plan;
     const LocationInfo *places;
     VEC(LocationCut) locations;
+    Exclusion exclusion;
+    Once surveyed;
 };
 
 Cut *cut_new(View *view, PlanFunc *plan)
 {
     Cut *cut = g_new(Cut, 1);
-    *cut = (Cut){view, plan, view_layout(view->input)->places.at, {0}};
+    *cut = (Cut){view, plan, view_layout(view->input)->places.at, .locations = {0}};
     vec_pad(&cut->locations, view_location_count(view->input));
     return cut;
 }
@@ -47,7 +51,35 @@ void cut_free(Cut *cut)
         once_clear(&own->planned);
     }
     vec_free(&cut->locations);
+    exclusion_clear(&cut->exclusion);
+    once_clear(&cut->surveyed);
     g_free(cut);
+}
+
+typedef struct {
+    Cut *cut;
+    ProcessFunc *survey;
+    AmendFunc *amend;
+    const void *data;
+} CutSurvey;
+
+static bool survey_processes(void *data, GError **error)
+{
+    const CutSurvey *request = data;
+    Exclusion *set = &request->cut->exclusion;
+    exclusion_clear(set);
+    if (!exclusion_survey(set, request->cut->view, request->survey, request->data, error))
+        return false;
+    if (request->amend)
+        request->amend(request->data, set);
+    return true;
+}
+
+const Exclusion *cut_exclusion(Cut *cut, ProcessFunc *survey, AmendFunc *amend, const void *data,
+                               GError **error)
+{
+    CutSurvey request = {cut, survey, amend, data};
+    return once_run(&cut->surveyed, survey_processes, &request, error) ? &cut->exclusion : NULL;
 }
 
 void cut_drop(Cut *cut, const EventRef *where)
@@ -95,10 +127,7 @@ static void settle_plan(LocationCut *own)
     vec_each (ordinal, &own->ordinals) {
         if (*ordinal < passed)
             continue;
-        uint64_t gap = *ordinal - passed;
-        for (; gap >= 0x80; gap >>= 7)
-            vec_push(&own->gaps, (uint8_t)(gap | 0x80));
-        vec_push(&own->gaps, (uint8_t)gap);
+        varint_push(&own->gaps, *ordinal - passed);
         passed = *ordinal + 1;
     }
     vec_free(&own->ordinals);
@@ -139,12 +168,7 @@ static CutPosition next_drop(const LocationCut *own, CutPosition position)
 {
     if (position.offset == own->gaps.count)
         return (CutPosition){position.offset, UINT64_MAX};
-    uint8_t byte = 0x80;
-    for (unsigned shift = 0; byte & 0x80; shift += 7) {
-        byte = own->gaps.at[position.offset++];
-        position.passed += (uint64_t)(byte & 0x7f) << shift;
-    }
-    position.passed++;
+    position.passed += varint_read(&own->gaps, &position.offset) + 1;
     return position;
 }
 
