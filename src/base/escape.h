@@ -2,9 +2,12 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* One cell, without a separator. It is plain (see text.h), and no spreadsheet runs it. */
 void escape_append_csv(GString *text, const char *raw);
+/* A part of a cell that the caller has put in quotes. */
+void escape_append_csv_part(GString *text, const char *raw, bool is_first);
 
 /* A string with its quotes, which reads back as `raw` and is harmless in a page or terminal. */
 void escape_append_json(GString *text, const char *raw);

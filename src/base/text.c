@@ -13,9 +13,21 @@ static bool is_plain(gunichar c)
            type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
+size_t text_ascii_length(const char *raw)
+{
+    size_t length = 0;
+    while (raw[length] >= ' ' && raw[length] <= '~')
+        length++;
+    return length;
+}
+
 void text_append_plain(GString *text, const char *raw)
 {
-    while (*raw) {
+    for (;;) {
+        size_t length = text_ascii_length(raw);
+        g_string_append_len(text, raw, (gssize)length);
+        if (!*(raw += length))
+            return;
         gunichar c = g_utf8_get_char_validated(raw, -1);
         if (g_unichar_validate(c) && is_plain(c)) {
             g_string_append_unichar(text, c);
@@ -35,16 +47,24 @@ char *text_plain(const char *raw)
 
 static unsigned width_at(const char *text)
 {
+    if ((unsigned char)*text < 0x80)
+        return 1;
     gunichar c = g_utf8_get_char(text);
     return g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+}
+
+unsigned text_width(const char *plain)
+{
+    unsigned width = 0;
+    for (; *plain; plain = g_utf8_next_char(plain))
+        width += width_at(plain);
+    return width;
 }
 
 void text_append_column(GString *text, const char *raw, unsigned width)
 {
     g_autofree char *plain = text_plain(raw);
-    unsigned total = 0, used = 0;
-    for (const char *p = plain; *p; p = g_utf8_next_char(p))
-        total += width_at(p);
+    unsigned total = text_width(plain), used = 0;
     const char *rest = plain;
     if (total > width && width >= 3) {
         for (; used + width_at(rest) <= (width - 3) * 2 / 3; rest = g_utf8_next_char(rest))

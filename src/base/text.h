@@ -8,8 +8,12 @@
 /* Appends `raw` on one line: control characters and invalid bytes become escapes such as \x1b. */
 void text_append_plain(GString *text, const char *raw);
 char *text_plain(const char *raw);
+/* The number of leading bytes that are printable ASCII, and so plain as they are. */
+size_t text_ascii_length(const char *raw);
+/* In a terminal's columns. */
+unsigned text_width(const char *plain);
 
-/* The same in exactly `width` terminal columns: padded, or shortened in the middle. */
+/* Appends plain text in exactly `width` terminal columns: padded, or shortened in the middle. */
 void text_append_column(GString *text, const char *raw, unsigned width);
 
 /* Appends `words` as lines of at most 100 columns that are indented by `indent`. */

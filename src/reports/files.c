@@ -1,9 +1,12 @@
 #include "reports/files.h"
 
+#include "reports/render/data.h"
 #include "reports/render/render.h"
 
+#define ALL_TABLES SIZE_MAX
+
 typedef struct {
-    Memo memo;
+    Memo memo, names;
     const ReportClass *class;
     const ReportFiles *files;
 } RegisteredReport;
@@ -11,7 +14,7 @@ typedef struct {
 typedef struct {
     FileClass file;
     const RegisteredReport *report;
-    size_t table;
+    size_t table; /* that of a CSV file, or ALL_TABLES */
 } ReportFile;
 
 static Lock lock;
@@ -38,50 +41,62 @@ static bool render_as_text(const Target *target, GString *text, GError **error)
     return report != NULL;
 }
 
-static bool render_as_json(const Target *target, GString *text, GError **error)
+static bool make_names(View *view, const Memo *memo, void *names, GError **error)
 {
-    const Report *report = report_of(target, error);
+    const RegisteredReport *own =
+        (const RegisteredReport *)((const char *)memo - offsetof(RegisteredReport, names));
+    const Report *report = view_memo(view, &own->memo, error);
     if (report)
-        render_json(report, text);
+        path_names_make(names, report);
     return report != NULL;
 }
 
-static bool render_as_csv(const Target *target, GString *text, GError **error)
+static bool write_data(const Target *target, void *next, Bytes *out, bool *ended, GError **error)
 {
     const ReportFile *file = (const ReportFile *)target->class;
     const Report *report = report_of(target, error);
-    if (report)
-        render_csv(report, &report->tables.at[file->table], text);
-    return report != NULL;
+    const PathNames *names = report ? view_memo(target->view, &file->report->names, error) : NULL;
+    if (!names)
+        return false;
+    *ended = file->table == ALL_TABLES
+                 ? render_json(report, names, next, out)
+                 : render_csv(report, names, &report->tables.at[file->table], next, out);
+    return true;
 }
 
-static ReportFile *file_new(const RegisteredReport *report, char *name,
-                            bool (*render)(const Target *, GString *, GError **))
+static FileClass *file_new(const RegisteredReport *report, size_t table, FileClass class)
 {
     ReportFile *file = g_new(ReportFile, 1);
-    *file = (ReportFile){{name, .applies = report->class->applies, .render = render}, report, 0};
-    return file;
+    class.applies = report->class->applies;
+    *file = (ReportFile){class, report, table};
+    return &file->file;
+}
+
+static FileClass *data_file_new(const RegisteredReport *report, size_t table, char *name)
+{
+    return file_new(report, table,
+                    (FileClass){name, .write = write_data, .state_size = sizeof(DataPosition)});
 }
 
 void report_files_add(ReportFiles *files, const ReportClass *class)
 {
     RegisteredReport *report = g_new(RegisteredReport, 1);
-    *report = (RegisteredReport){{sizeof(Report), build, report_clear}, class, files};
+    *report = (RegisteredReport){{sizeof(Report), build, report_clear},
+                                 {sizeof(PathNames), make_names, path_names_clear},
+                                 class,
+                                 files};
     HOLD(&lock);
     registered = registered ? registered : g_hash_table_new(NULL, NULL);
     g_hash_table_insert(registered, (void *)class, report);
-    ReportFile *text = file_new(report, g_strconcat(class->name, ".txt", NULL), render_as_text);
-    text->file.summary = class->summary;
-    add_to(&files->files, &text->file);
+    add_to(&files->files, file_new(report, ALL_TABLES,
+                                   (FileClass){g_strconcat(class->name, ".txt", NULL),
+                                               class->summary, .render = render_as_text}));
     add_to(&files->files,
-           &file_new(report, g_strconcat(class->name, ".json", NULL), render_as_json)->file);
-    for (size_t i = 0; class->tables && class->tables[i]; i++) {
-        ReportFile *csv =
-            file_new(report, g_strconcat(class->name, "-", class->tables[i]->name, ".csv", NULL),
-                     render_as_csv);
-        csv->table = i;
-        add_to(&files->csv_files, &csv->file);
-    }
+           data_file_new(report, ALL_TABLES, g_strconcat(class->name, ".json", NULL)));
+    for (size_t i = 0; class->tables && class->tables[i]; i++)
+        add_to(&files->csv_files,
+               data_file_new(report, i,
+                             g_strconcat(class->name, "-", class->tables[i]->name, ".csv", NULL)));
     for (const Analysis *const *each = class->analyses; each && *each; each++)
         add_to(&files->analyses, *each);
 }

@@ -233,3 +233,26 @@ TEST(the_folder_of_tables_can_be_exported_alone)
     assert_same_files(format("%s/csv", export_folder(source, "report")), tables);
     assert_fails(froomfs("cat", source, "report/csv/waits.csv"), 1, "waits-paths.csv");
 }
+
+/* 5,000 paths of three calls, whose names need escapes, take several blocks. */
+MOUNT_TEST(a_table_of_many_blocks_is_whole_in_each_format)
+{
+    enum { INNER = 100, OUTER = 50 };
+    g_autoptr(GString) trace = g_string_new("region top name='=a,\"b'\n0: 1 +top");
+    for (int call = 0; call < OUTER * INNER; call++)
+        g_string_append_printf(trace, "; %d +outer%d; %d +inner%d; %d -; %d -", 10 * call + 1,
+                               call / INNER, 10 * call + 2, call % INNER, 10 * call + 5,
+                               10 * call + 9);
+    const char *source = make_trace(format("%s; 60000 -", trace->str));
+    const char *folder = export_folder(source, "report");
+    const char *csv = read_file(format("%s/csv/calltree-paths.csv", folder));
+    Json *report = parse_json(read_file(format("%s/calltree.json", folder)));
+    ck_assert_uint_gt(strlen(csv), 2 << 18);
+    ck_assert_uint_eq(g_strv_length((char **)report_table(report, "paths")),
+                      1 + OUTER + OUTER * INNER);
+    assert_contains(csv, ",\"'=a,\"\"b;outer49;inner99\",inner99\n");
+    /* The apostrophe is for spreadsheets alone. */
+    g_auto(GStrv) parts = g_strsplit(csv, "'", -1);
+    assert_csv_has_table(test_keep(g_strjoinv("", parts)), report, "paths");
+    assert_same_files(format("%s/view/source/report", mount_trace(source, "--cache=0")), folder);
+}

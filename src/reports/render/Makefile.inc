@@ -1,5 +1,6 @@
 libfroomfs_a_SOURCES += \
 	src/reports/render/data.c \
+	src/reports/render/data.h \
 	src/reports/render/grid.c \
 	src/reports/render/grid.h \
 	src/reports/render/names.c \

@@ -17,21 +17,11 @@ struct Grid {
     bool titled;
 };
 
-static unsigned width_of(const char *plain)
-{
-    unsigned width = 0;
-    for (; *plain; plain = g_utf8_next_char(plain)) {
-        gunichar c = g_utf8_get_char(plain);
-        width += c < 0x80 ? 1 : !g_unichar_iszerowidth(c) + g_unichar_iswide(c);
-    }
-    return width;
-}
-
 void grid_add_cell(Grid *grid, const char *raw)
 {
     GridColumn *column = &grid->columns.at[grid->cells.count % grid->columns.count];
     g_autofree char *plain = text_plain(raw);
-    unsigned width = width_of(plain);
+    unsigned width = text_width(plain);
     column->width = MAX(column->width, width);
     vec_push(&grid->cells, g_string_chunk_insert(grid->strings, plain));
 }
@@ -111,7 +101,7 @@ void grid_append(const Grid *grid, GString *text)
             if (column->is_text)
                 text_append_column(text, cell, width_within(column, limit));
             else
-                g_string_append_printf(text, "%*s%s", (int)(column->width - width_of(cell)), "",
+                g_string_append_printf(text, "%*s%s", (int)(column->width - text_width(cell)), "",
                                        cell);
             g_string_append(text, "  ");
         }

@@ -1,11 +1,10 @@
-/* The forms of a report. Text from a trace stays text in each. */
+/* The forms of a report for people; data.h has those for programs. Text from a trace stays text in
+ * each. */
 #pragma once
 
 #include "reports/report.h"
 
 void render_text(const Report *report, GString *text);
-void render_json(const Report *report, GString *text);
-void render_csv(const Report *report, const ReportTable *table, GString *text);
 
 /* Parts of a page: all that text shows, and its pieces. */
 void render_html(const Report *report, GString *text);
