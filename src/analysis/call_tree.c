@@ -217,6 +217,10 @@ static void add_location(CallTree *tree, const TreeState *state, const Routines 
     tree->has_minor_calls |= state->has_minor_calls;
     for (size_t path = 0; path < state->costs.count; path++) {
         Key *sums = &tree->rank_sums.at[numbers.at[path]];
+        if (path + PATHS_AHEAD < numbers.count) {
+            __builtin_prefetch(&tree->rank_sums.at[numbers.at[path + PATHS_AHEAD]]);
+            path_profile_prefetch(tree, numbers.at[path + PATHS_AHEAD]);
+        }
         if (!sums->a)
             vec_push(used, numbers.at[path]);
         sums->a += inclusive.at[path] + !sums->a;
@@ -259,16 +263,19 @@ static bool has_steps(View *view)
     return routines && routines->any_step;
 }
 
-/* By parent, and then in the reverse of the order in which siblings are shown. */
-static int compare_siblings(const void *a, const void *b, void *data)
+typedef struct {
+    Sum inclusive;
+    uint32_t path, routine;
+} Sibling;
+
+/* The reverse of the order in which they are shown. */
+static int compare_siblings(const void *a, const void *b)
 {
-    const CallTree *tree = data;
-    Ref i = *(const Ref *)a, j = *(const Ref *)b;
-    const CallPath *x = &tree->paths.all.at[i], *y = &tree->paths.all.at[j];
-    int order = key_compare((Key){x->parent, x->routine != MINOR_CALLS},
-                            (Key){y->parent, y->routine != MINOR_CALLS});
-    order = order ? order : ORDER(tree->profiles.at[i].inclusive, tree->profiles.at[j].inclusive);
-    return order ? order : ORDER(y->routine, x->routine);
+    const Sibling *x = a, *y = b;
+    if ((x->routine == MINOR_CALLS) != (y->routine == MINOR_CALLS))
+        return x->routine == MINOR_CALLS ? -1 : 1;
+    return x->inclusive != y->inclusive ? ORDER(x->inclusive, y->inclusive)
+                                        : ORDER(y->routine, x->routine);
 }
 
 static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
@@ -278,22 +285,33 @@ static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error G_GNUC
     vec_pad(&tree->profiles, 1);
     vec_free(&tree->rank_sums);
     const CallPath *paths = tree->paths.all.at;
-    auto_vec Indices siblings = {0}, first_child = {0}, pending = {0};
-    for (uint32_t path = 1; path < tree->profiles.count; path++) {
-        tree->profiles.at[path].depth = tree->profiles.at[paths[path].parent].depth + 1;
-        tree->deepest = MAX(tree->deepest, tree->profiles.at[path].depth);
-        vec_push(&siblings, path);
+    size_t count = tree->profiles.count;
+    auto_vec Indices first_child = {0}, pending = {0}, depths = {0};
+    auto_vec VEC(Sibling) siblings = {0};
+    vec_pad(&first_child, count + 1);
+    vec_push(&depths, 0);
+    for (size_t path = 1; path < count; path++) {
+        vec_push(&depths, depths.at[paths[path].parent] + 1);
+        first_child.at[paths[path].parent]++;
     }
-    g_qsort_with_data(siblings.at, (int)siblings.count, sizeof(Ref), compare_siblings, tree);
-    vec_pad(&first_child, tree->profiles.count);
-    for (size_t i = siblings.count; i--;)
-        first_child.at[paths[siblings.at[i]].parent] = (uint32_t)i;
+    for (size_t path = 1; path <= count; path++)
+        first_child.at[path] += first_child.at[path - 1];
+    vec_extend(&siblings, count - 1);
+    for (uint32_t path = 1; path < count; path++) {
+        tree->profiles.at[path].depth = depths.at[path];
+        tree->deepest = MAX(tree->deepest, depths.at[path]);
+        siblings.at[--first_child.at[paths[path].parent]] =
+            (Sibling){tree->profiles.at[path].inclusive, path, paths[path].routine};
+    }
     for (vec_push(&pending, ROOT_PATH); pending.count;) {
         uint32_t path = pending.at[--pending.count];
+        Sibling *children = siblings.at + first_child.at[path];
+        size_t child_count = first_child.at[path + 1] - first_child.at[path];
         vec_push(&tree->order, path);
-        for (size_t i = first_child.at[path];
-             i < siblings.count && paths[siblings.at[i]].parent == path; i++)
-            vec_push(&pending, siblings.at[i]);
+        if (child_count > 1)
+            qsort(children, child_count, sizeof *children, compare_siblings);
+        for (size_t i = 0; i < child_count; i++)
+            vec_push(&pending, children[i].path);
     }
     return true;
 }

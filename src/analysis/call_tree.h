@@ -32,6 +32,17 @@ typedef struct {
     VEC(Key) rank_sums; /* by path: inclusive time + 1, and exclusive time */
 } CallTree;
 
+/* Profiles lie all over memory, so whoever goes through many asks for them this far ahead. */
+enum { PATHS_AHEAD = 12 };
+
+static inline void path_profile_prefetch(const CallTree *tree, uint32_t path)
+{
+    const PathProfile *profile = &tree->profiles.at[path];
+    __builtin_prefetch(profile);
+    __builtin_prefetch(&profile->inclusive_by_rank.count);
+    __builtin_prefetch(&profile->depth);
+}
+
 extern const Analysis call_tree_analysis;
 /* The same with all profiler steps as one call path. It applies only where there are any. */
 extern const Analysis joined_tree_analysis;

@@ -39,6 +39,7 @@ static bool build(Report *report, View *view, GError **error G_GNUC_UNUSED)
     report->routines = view_routines(view, NULL);
     for (size_t i = 1; i <= count; i++) {
         const PathProfile *path = &tree->profiles.at[tree->order.at[i]];
+        path_profile_prefetch(tree, tree->order.at[MIN(i + PATHS_AHEAD, count)]);
         report_row(report, &paths, cell_ratio(path->inclusive, MAX(all, 1)), TICKS(path->inclusive),
                    TICKS(path->exclusive), NUMBER(path->calls),
                    SPREAD_CELLS(report, &path->inclusive_by_rank), NUMBER(tree->order.at[i]));

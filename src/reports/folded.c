@@ -1,5 +1,6 @@
 /* stacks.folded. */
 #include "analysis/call_tree.h"
+#include "outputs/text/put.h"
 #include "reports/registry.h"
 #include "trace/ticks.h"
 
@@ -48,10 +49,12 @@ static void append_stack(const FoldedState *state, const View *view, Sum ticks, 
     Sum nanoseconds = sum_to_nanoseconds(ticks, view->defs->resolution);
     if (!nanoseconds)
         return;
-    Shown shown = show_sum(nanoseconds);
     vec_append(out, state->stack.at, state->stack.count);
     *vec_last(out) = ' ';
-    vec_append(out, shown.text, strlen(shown.text));
+    if (nanoseconds <= UINT64_MAX)
+        put_unsigned(out, (uint64_t)nanoseconds);
+    else
+        put_text(out, show_sum(nanoseconds).text);
     vec_push(out, '\n');
 }
 
@@ -67,6 +70,11 @@ static bool write_folded(const Target *target, void *data, Bytes *out, bool *end
     while (state->next < tree->order.count && out->count < BLOCK_SIZE) {
         uint32_t path = tree->order.at[state->next++], routine = tree->paths.all.at[path].routine;
         const PathProfile *branch = &tree->profiles.at[path];
+        if (state->next + PATHS_AHEAD < tree->order.count) {
+            uint32_t later = tree->order.at[state->next + PATHS_AHEAD];
+            path_profile_prefetch(tree, later);
+            __builtin_prefetch(&tree->paths.all.at[later]);
+        }
         if (!branch->depth || branch->depth > DEEPEST_STACK)
             continue;
         push_frame(state, branch->depth,

@@ -56,6 +56,8 @@ static bool build(Report *report, View *view, GError **error)
     for (size_t i = 0; i < imbalance->paths.count; i++) {
         const UnevenPath *uneven = &imbalance->paths.at[i];
         const Spread *spread = &imbalance->tree->profiles.at[uneven->path].exclusive_by_rank;
+        if (i + PATHS_AHEAD < imbalance->paths.count)
+            path_profile_prefetch(imbalance->tree, uneven[PATHS_AHEAD].path);
         report_row(report, &paths, TICKS(uneven->excess), SPREAD_CELLS(report, spread),
                    TEXT(i < imbalance->working ? "work" : "synchronization"), NUMBER(uneven->path));
         if (i >= imbalance->working)
