@@ -66,10 +66,11 @@ typedef struct {
 typedef struct {
     CallCounts own; /* at the end of a rank: all of it, on its first location */
     CallStack stack;
+    uint64_t unbalanced;
 } CountState;
 
 typedef struct {
-    CallCounts *own;
+    CountState *state;
     const uint32_t *of_slot;
     CallCount *counts; /* by routine */
 } CountWalk;
@@ -79,12 +80,14 @@ INLINED void count_call(void *data, CallTransition move)
     CountWalk *walk = data;
     CountedCall *top = move.top;
     walk->counts[top->routine].ticks += move.ticks;
-    if (move.cause != CALL_RECORDED)
+    if (move.cause != CALL_RECORDED) {
+        walk->state->unbalanced += transition_is_unbalanced(move);
         return;
+    }
     uint32_t routine = top[1].routine = walk->of_slot[move.slot];
     uint64_t enters = move.direction > 0;
     if (UNLIKELY(enters > walk->counts[routine].calls))
-        vec_push(&walk->own->counts, {.routine = routine});
+        vec_push(&walk->state->own.counts, {.routine = routine});
     walk->counts[routine].calls += enters;
 }
 
@@ -93,8 +96,10 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     CountState *state = data;
     CallCounts *scratch = input->scratch;
     vec_pad(&scratch->counts, input->routines->all.count);
-    CountWalk walk = {&state->own, input->routines->of_slot.at, scratch->counts.at};
+    CountWalk walk = {state, input->routines->of_slot.at, scratch->counts.at};
     walk_calls(&state->stack, CountedCall, input->batch, count_call, &walk);
+    if (input->is_last)
+        walk_calls_to_end(&state->stack, CountedCall, count_call, &walk);
     for (size_t i = 0; input->is_last && i < state->own.counts.count; i++) {
         CallCount *own = &state->own.counts.at[i], *counted = &walk.counts[own->routine];
         *own = (CallCount){own->routine, counted->calls, counted->ticks};
@@ -147,6 +152,8 @@ static void add_rank(void *result, const RankStates *states)
     Clustering *clustering = result;
     CallCounts *call_counts = &((CountState *)states->states)->own;
     Ref rank = states->rank;
+    for (size_t i = 0; i < states->count; i++)
+        clustering->unbalanced += ((CountState *)states->states)[i].unbalanced;
     if (rank == NO_REF)
         return;
     Key digest = {call_counts->total, 0};

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     VEC(Cluster) classes; /* by their first ranks */
+    uint64_t unbalanced;  /* as in the profile */
 
     /* For finding the class of the next rank. */
     Indices recent;

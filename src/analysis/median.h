@@ -17,10 +17,11 @@ typedef struct {
 
 typedef VEC(SampledCall) SampledCalls;
 
-/* For each routine, so that all together stay within a million calls as far as that is useful. */
+/* For each routine, so that all together stay within a quarter of a million calls as far as that is
+ * useful. */
 static inline uint64_t sample_size(size_t routines)
 {
-    return CLAMP((1 << 20) / routines, 1 << 9, 1 << 16);
+    return CLAMP((1 << 18) / routines, 1 << 9, 1 << 16);
 }
 
 static inline uint32_t call_lot(uint64_t time, uint32_t location)

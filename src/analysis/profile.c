@@ -18,6 +18,7 @@ typedef struct {
     Words earlier_calls;    /* likewise: on the locations before this one */
     VEC(CallSpan) ended;    /* in the present batch */
     Ref location;
+    uint64_t sample_size;
 } ProfileScratch;
 
 typedef struct {
@@ -32,8 +33,7 @@ static void add_calls(ProfileState *state, const ProfileScratch *scratch, const 
                       const CallSpan *end)
 {
     RoutineCost *costs = scratch->costs.at;
-    const uint64_t *earlier_calls = scratch->earlier_calls.at,
-                   size = sample_size(scratch->costs.count);
+    const uint64_t *earlier_calls = scratch->earlier_calls.at, size = scratch->sample_size;
     const Ref location = scratch->location;
     SampledCall *sampled = vec_reserve(&state->sample, (size_t)(end - call));
     for (; call < end; call++) {
@@ -47,8 +47,8 @@ static void add_calls(ProfileState *state, const ProfileScratch *scratch, const 
         cost->inclusive += length & -(uint64_t)!call->open;
         cost->shortest = MIN(cost->shortest, length);
         cost->longest = MAX(cost->longest, length);
-        *sampled = (SampledCall){length, routine, lot};
-        sampled += is_sampled(lot, cost->calls + earlier_calls[routine], size);
+        if (UNLIKELY(is_sampled(lot, cost->calls + earlier_calls[routine], size)))
+            *sampled++ = (SampledCall){length, routine, lot};
     }
     state->sample.count = (size_t)(sampled - state->sample.at);
 }
@@ -58,7 +58,7 @@ static void account_implied(ProfileState *state, ProfileScratch *scratch, CallTr
     ProfiledCall *call = (ProfiledCall *)move.top + (move.direction > 0);
     RoutineCost *cost = &scratch->costs.at[call->routine];
     cost->open += (uint32_t)move.direction;
-    state->totals.unbalanced += move.cause == CALL_STRAY || move.cause == CALL_UNCLOSED;
+    state->totals.unbalanced += transition_is_unbalanced(move);
     if (move.cause == CALL_UNCLOSED || move.cause == CALL_ABANDONED) {
         CallSpan span = move.direction
                             ? (CallSpan){call->start, move.time, call->routine, cost->open}
@@ -114,6 +114,8 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
     vec_pad(&scratch->costs, input->routines->all.count);
     vec_pad(&scratch->earlier_calls, input->routines->all.count);
     scratch->location = input->location;
+    /* A location that is analysed alone has no medians. */
+    scratch->sample_size = input->result ? sample_size(input->routines->all.count) : 0;
     if (batch->events.count) {
         state->totals.first =
             state->totals.has_events ? state->totals.first : batch->events.at->time;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Key key;
     uint64_t samples, rises, falls;
-    long double min, max, levels, growth;
+    double min, max, levels, growth;
 } CounterTotal;
 
 typedef KEYED(CounterTotal) CounterTotals;
@@ -41,6 +41,9 @@ typedef struct {
 typedef struct {
     CountersState *state;
     const AnalysisInput *input;
+    /* The metric of the latest sample. */
+    uint64_t metric;
+    size_t first_series, members;
 } CounterWalk;
 
 static bool applies(View *view)
@@ -63,22 +66,27 @@ static bool begin(void *result, View *view, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static CounterSeries *find_series(CountersState *state, const Counters *counters, uint64_t metric,
-                                  const Def *class)
+static void find_series(CounterWalk *walk, uint64_t metric)
 {
+    CountersState *state = walk->state;
+    const Counters *counters = walk->input->result;
+    const Def *class = defs_metric_class(walk->input->view->defs, metric);
+    walk->metric = metric;
+    walk->members = class ? class->count - CLASS_MEMBERS : 0;
+    if (!walk->members)
+        return;
     size_t place = table_get(&state->firsts, (Key){metric, 0});
-    if (place)
-        return &state->series.at[place - 1];
-    place = state->series.count;
-    table_set(&state->firsts, (Key){metric, 0}, place + 1);
-    for (size_t i = CLASS_MEMBERS; i < class->count; i++)
-        vec_push(&state->series,
-                 {0, counters->of_member.at[class->words[i]],
-                  class->words[CLASS_OCCURRENCE] != OTF2_METRIC_ASYNCHRONOUS, false});
-    return state->series.at + place;
+    if (!place) {
+        table_set(&state->firsts, (Key){metric, 0}, place = state->series.count + 1);
+        for (size_t i = CLASS_MEMBERS; i < class->count; i++)
+            vec_push(&state->series,
+                     {0, counters->of_member.at[class->words[i]],
+                      class->words[CLASS_OCCURRENCE] != OTF2_METRIC_ASYNCHRONOUS, false});
+    }
+    walk->first_series = place - 1;
 }
 
-static void add_total(CounterTotal *total, const CounterTotal *part)
+static inline void add_total(CounterTotal *total, const CounterTotal *part)
 {
     total->min = total->samples ? MIN(total->min, part->min) : part->min;
     total->max = total->samples ? MAX(total->max, part->max) : part->max;
@@ -89,32 +97,32 @@ static void add_total(CounterTotal *total, const CounterTotal *part)
     total->growth += part->growth;
 }
 
-static void add_sample(const CounterWalk *walk, const Event *event, uint32_t running)
+static void add_sample(CounterWalk *walk, const Event *event, uint32_t running)
 {
-    const AnalysisInput *input = walk->input;
-    const uint64_t *fields = event_fields(input->batch, event), *values = fields + METRIC_VALUES;
-    const Def *class = defs_metric_class(input->view->defs, fields[METRIC_REF]);
-    if (!class)
-        return;
-    size_t count = MIN(event_field_count(input->batch, event) / 2, class->count - CLASS_MEMBERS);
-    CounterSeries *series = find_series(walk->state, input->result, fields[METRIC_REF], class);
-    for (size_t i = 0; i < count; i++, series++) {
-        long double value = value_as_number(values[2 * i], values[2 * i + 1]);
+    const Batch *batch = walk->input->batch;
+    const uint64_t *fields = event_fields(batch, event), *values = fields + METRIC_VALUES;
+    if (fields[METRIC_REF] != walk->metric)
+        find_series(walk, fields[METRIC_REF]);
+    size_t count = MIN(event_field_count(batch, event) / 2, walk->members);
+    for (size_t i = 0; i < count; i++) {
+        CounterSeries *series = &walk->state->series.at[walk->first_series + i];
+        long double exact = value_as_number(values[2 * i], values[2 * i + 1]);
+        double value = (double)exact;
         if (!isfinite(value))
             continue;
-        long double growth = series->started ? value - series->previous : 0;
+        double growth = series->started ? (double)(exact - series->previous) : 0;
         add_total(keyed_row(&walk->state->totals,
                             {series->counter, series->synchronous ? running : OUTSIDE}),
                   &(CounterTotal){
                       {0, 0}, 1, growth > 0, growth < 0, value, value, value, MAX(growth, 0)});
-        series->previous = value;
+        series->previous = exact;
         series->started = true;
     }
 }
 
 INLINED void follow(void *data, CallTransition move)
 {
-    const CounterWalk *walk = data;
+    CounterWalk *walk = data;
     if (move.cause == CALL_RECORDED && move.event->kind == EV_METRIC)
         add_sample(walk, move.event,
                    routine_of(walk->input->routines, ((PlainCall *)move.top)->slot));
@@ -122,7 +130,7 @@ INLINED void follow(void *data, CallTransition move)
 
 static bool feed(void *state, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
 {
-    CounterWalk walk = {state, input};
+    CounterWalk walk = {state, input, .metric = NO_REF};
     walk_calls(&walk.state->stack, PlainCall, input->batch, follow, &walk);
     return true;
 }

@@ -90,10 +90,12 @@ typedef struct {
     const char *summary;         /* one line for the mount's README */
     bool (*applies)(View *view); /* optional; it must read no events */
     /*
-     * Those that `build` asks for, so that they share a pass. The profile is always among them,
+     * Those that `build` asks for, so that they share a pass. The profile is among them,
      * for the warnings that all reports have; with comm_analysis come those about the model.
      */
     const Analysis *const *analyses;
+    /* Optional: saves the profile, where those analyses count unbalanced calls themselves. */
+    uint64_t (*count_unbalanced)(View *view);
     bool stands_alone; /* it needs no analysis to succeed, and warns by itself */
     const TableClass *const *tables;
     bool (*build)(Report *report, View *view, GError **error);

@@ -139,11 +139,17 @@ static bool applies(View *view)
     return layout_rank_count(view_layout(view)) > 1 && defs_count(view->defs, SPACE_REGION);
 }
 
+static uint64_t count_unbalanced(View *view)
+{
+    return view_clustering(view, NULL)->unbalanced;
+}
+
 const ReportClass similar_report = {
     .name = "similar",
     .summary = "processes in classes of similar calls and times, and the outliers",
     .applies = applies,
     .analyses = ANALYSES(&clustering_analysis),
+    .count_unbalanced = count_unbalanced,
     .tables = TABLES(&classes, &differences),
     .build = build,
 };

@@ -81,11 +81,13 @@ static void warn_of_damage(Report *report)
 bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **error)
 {
     View *view = report->view;
+    const ReportClass *class = report->class;
     bool uses_comm = false;
     auto_vec VEC(const Analysis *) wanted = {0};
-    vec_push(&wanted, &profile_analysis);
+    if (!class->count_unbalanced)
+        vec_push(&wanted, &profile_analysis);
     vec_push(&wanted, &tally_analysis);
-    for (const Analysis *const *each = report->class->analyses; each && *each; each++) {
+    for (const Analysis *const *each = class->analyses; each && *each; each++) {
         vec_push(&wanted, *each);
         uses_comm |= *each == &comm_analysis && comm_analysis.applies(view);
     }
@@ -101,7 +103,8 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
     warn_of_damage(report);
     if (model)
         warn_of_comm(report, model);
-    uint64_t unbalanced = view_profile(view, NULL)->unbalanced;
+    uint64_t unbalanced = class->count_unbalanced ? class->count_unbalanced(view)
+                                                  : view_profile(view, NULL)->unbalanced;
     if (unbalanced)
         report_warn(report,
                     "Calls are unbalanced: %s record%s no partner. A call that is never left ends "

@@ -94,6 +94,12 @@ static inline bool transition_is_event(CallTransition move)
     return move.cause <= CALL_STRAY;
 }
 
+/* Is it for a Leave without a call, or a call without a Leave? */
+static inline bool transition_is_unbalanced(CallTransition move)
+{
+    return move.cause == CALL_STRAY || move.cause == CALL_UNCLOSED;
+}
+
 typedef void CallStepFunc(void *data, CallTransition move);
 /* Is it time to return, before this event? */
 typedef bool CallStopFunc(void *data, const void *top, const Event *event);

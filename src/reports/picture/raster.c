@@ -26,12 +26,33 @@ void pixel_add(Pixel *pixel, PixelPart part, const Routines *routines)
     }
     for (PixelPart *known = pixel->parts; known < pixel->parts + PIXEL_PARTS; known++)
         lightest = weight_of(known) < weight_of(lightest) ? known : lightest;
+    pixel->least_weight = (uint32_t)MIN(weight_of(lightest), UINT32_MAX);
     PixelPart loser = part;
     if (weight_of(lightest) < weight_of(&part)) {
         loser = *lightest;
         *lightest = part;
     }
     pixel->others[routines->all.at[loser.routine].work] += loser.amount;
+}
+
+/*
+ * In a row of many locations, most parts only add their amount. Whether the pixel has the routine
+ * cannot be predicted, so that is found out without a branch.
+ */
+static inline void add_part(Pixel *pixel, PixelPart part, const Routines *routines)
+{
+#define MATCH(place) (unsigned)(pixel->parts[place].routine == part.routine) << (place)
+    G_STATIC_ASSERT(PIXEL_PARTS == 8);
+    unsigned matches =
+        MATCH(0) | MATCH(1) | MATCH(2) | MATCH(3) | MATCH(4) | MATCH(5) | MATCH(6) | MATCH(7);
+#undef MATCH
+    PixelPart *known = &pixel->parts[__builtin_ctz(matches | 1 << (PIXEL_PARTS - 1))];
+    uint32_t *amounts[] = {&pixel->others[routines->all.at[part.routine].work], &known->amount};
+    bool displaces[] = {weight_of(&part) > pixel->least_weight, part.peak > known->peak};
+    if (UNLIKELY(displaces[matches != 0]))
+        pixel_add(pixel, part, routines);
+    else
+        *amounts[matches != 0] += part.amount;
 }
 
 const PixelPart *pixel_outlier(const Pixel *pixel, uint64_t callers, const Routines *routines)
@@ -166,10 +187,9 @@ typedef struct {
     int directions;
 } RasterWalk;
 
-static void add_stroke(const RasterWalk *walk, Stroke stroke)
+INLINED void add_stroke(const RasterWalk *walk, Stroke stroke)
 {
-    if (stroke.amount)
-        vec_push(&walk->state->strokes, stroke);
+    vec_push(&walk->state->strokes, stroke);
 }
 
 /* It is rounded up, so that the briefest call can be seen. */
@@ -178,31 +198,43 @@ static uint16_t amount_of(const RasterWalk *walk, uint64_t length)
     return (uint16_t)((length * FULL_COLUMN + walk->raster->width - 1) / walk->raster->width);
 }
 
+/* Leaves the longest routines of the column, and adds strokes for the others. */
+static void join_minor_routines(RasterWalk *walk)
+{
+    RasterState *state = walk->state;
+    uint64_t longest[PIXEL_PARTS] = {0}, others[WORK_COUNT] = {0};
+    for (size_t i = 0; i < state->painted; i++) {
+        /* A length fits 32 bits. Each sinks to its place without a branch, and one falls out. */
+        uint64_t key = walk->lengths[walk->painted[i]] << 32 | walk->painted[i];
+        for (size_t place = 0; place < PIXEL_PARTS; place++) {
+            uint64_t other = longest[place];
+            longest[place] = MAX(key, other);
+            key = MIN(key, other);
+        }
+        if (!key)
+            continue;
+        others[walk->routines->all.at[(uint32_t)key].work] += key >> 32;
+        walk->lengths[(uint32_t)key] = 0;
+    }
+    for (state->painted = 0; state->painted < PIXEL_PARTS; state->painted++)
+        walk->painted[state->painted] = (uint32_t)longest[state->painted];
+    for (Work work = 0; work < WORK_NONE; work++)
+        if (others[work])
+            add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, others[work]), true, work});
+}
+
 static void end_column(RasterWalk *walk)
 {
     RasterState *state = walk->state;
-    uint32_t *painted = walk->painted;
-    uint64_t others[WORK_COUNT] = {0};
+    if (state->painted > PIXEL_PARTS)
+        join_minor_routines(walk);
     for (size_t i = 0; i < state->painted; i++) {
-        /* The longest are sorted to the front, if not all have room. */
-        for (size_t j = i + 1;
-             state->painted > PIXEL_PARTS && i < PIXEL_PARTS && j < state->painted; j++) {
-            uint32_t longer = painted[j];
-            if (walk->lengths[longer] > walk->lengths[painted[i]]) {
-                painted[j] = painted[i];
-                painted[i] = longer;
-            }
-        }
-        Work work = walk->routines->all.at[painted[i]].work;
-        if (i >= PIXEL_PARTS)
-            others[work] += walk->lengths[painted[i]];
-        else if (work != WORK_NONE)
-            add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, walk->lengths[painted[i]]),
-                                      false, painted[i]});
-        walk->lengths[painted[i]] = 0;
+        uint32_t routine = walk->painted[i];
+        if (walk->routines->all.at[routine].work != WORK_NONE)
+            add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, walk->lengths[routine]),
+                                      false, routine});
+        walk->lengths[routine] = 0;
     }
-    for (Work work = 0; state->painted > PIXEL_PARTS && work < WORK_NONE; work++)
-        add_stroke(walk, (Stroke){state->column, 1, amount_of(walk, others[work]), true, work});
     state->painted = 0;
     state->column++;
 }
@@ -268,6 +300,7 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
         return true;
     vec_pad(&scratch->lengths, input->routines->all.count);
     vec_pad(&scratch->routines, input->routines->all.count + 1);
+    vec_reserve(&state->strokes, input->batch->events.count);
     if (raster->per_row > 1)
         state->calls.least = UINT64_MAX;
     RasterWalk walk = {state,
@@ -306,7 +339,7 @@ static void add_rank(void *result, const RankStates *rank)
             if (stroke->is_minor)
                 pixel->others[stroke->routine] += stroke->amount;
             for (size_t x = 0; !stroke->is_minor && x < stroke->columns; x++)
-                pixel_add(pixel + x, part, rank->routines);
+                add_part(pixel + x, part, rank->routines);
         }
     }
 }

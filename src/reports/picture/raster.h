@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     PixelPart parts[PIXEL_PARTS]; /* those with an amount come first */
     uint32_t others[WORK_NONE];   /* the amounts of further routines */
+    uint32_t least_weight;        /* no part of a full pixel is lighter */
 } Pixel;
 
 typedef struct {
