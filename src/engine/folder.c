@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 enum { READ_AHEAD_PER_THREAD = 4, READ_AHEAD_SEARCH = 1024 };
+/* Whoever reads fewer files of different classes has probably picked them. */
+enum { FEWEST_UNLIKE_FILES = 4 };
 
 static void add_file(Listing *listing, char *name, Target target)
 {
@@ -21,7 +23,8 @@ static char *location_file_name(View *view, const FileClass *class, Ref location
 bool listing_compute(View *view, const Memo *memo, void *result, GError **error G_GNUC_UNUSED)
 {
     Listing *listing = result;
-    for (const FileClass *const *next = ((const Folder *)memo)->classes(); *next; next++) {
+    listing->folder = (const Folder *)memo;
+    for (const FileClass *const *next = listing->folder->classes(); *next; next++) {
         const FileClass *class = *next;
         if (class->applies && !class->applies(view))
             continue;
@@ -76,10 +79,10 @@ static void measure_ahead(void *data)
     view_unref(stream->target.view);
 }
 
-static bool needs_pass(const ListedFile *file)
+static bool is_made_ahead(const Listing *listing, const ListedFile *file)
 {
     const FileClass *class = file->stream.target.class;
-    return class->per_location && class->write && once_is_idle(&file->stream.measured);
+    return listing->folder->reads_ahead || (class->per_location && class->write);
 }
 
 static void start_next(Listing *listing, size_t index)
@@ -87,7 +90,8 @@ static void start_next(Listing *listing, size_t index)
     /* Readers go by id or by name, so only a small window around them is a fair guess. */
     for (size_t step = 1; step <= MIN(listing->files.count, READ_AHEAD_SEARCH); step++) {
         ListedFile *file = &listing->files.at[(index + step) % listing->files.count];
-        if (needs_pass(file) && !atomic_exchange(&file->queued, true)) {
+        if (is_made_ahead(listing, file) && once_is_idle(&file->stream.measured) &&
+            !atomic_exchange(&file->queued, true)) {
             view_ref(file->stream.target.view);
             pool_background(measure_ahead, &file->stream);
             return;
@@ -98,13 +102,14 @@ static void start_next(Listing *listing, size_t index)
 
 void listing_read_ahead(Listing *listing, ListedFile *file)
 {
-    const FileClass *class = file->stream.target.class;
-    if (!class->per_location || !class->write || atomic_exchange(&file->asked_for, true))
+    if (!is_made_ahead(listing, file) || atomic_exchange(&file->asked_for, true))
         return;
     file->queued = true;
     /* The more files a reader has asked for, the likelier it is to want all. */
     size_t asked = ++listing->asked_for;
     size_t lead = MIN(asked - 1, (size_t)READ_AHEAD_PER_THREAD * pool_threads());
+    if (listing->folder->reads_ahead && asked < FEWEST_UNLIKE_FILES)
+        return;
     for (; pool_threads() > 1 && listing->started + 1 < asked + lead; listing->started++)
         start_next(listing, (size_t)(file - listing->files.at));
 }

@@ -10,6 +10,7 @@ typedef struct Folder {
     const FileClass *const *(*classes)(void);
     /* Optional: the folders in it, ending with NULL. */
     const struct Folder *const *subfolders;
+    bool reads_ahead; /* whoever reads several of its files is likely to want all */
     bool is_unlisted; /* it is found by its name only, and so is not copied or exported */
 } Folder;
 
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     VEC(ListedFile) files; /* by class, then by location */
     GHashTable *by_name;
+    const Folder *folder;
     atomic_size_t asked_for, started; /* files; for reading ahead */
 } Listing;
 

@@ -36,6 +36,9 @@ struct FileClass {
     VisitFunc *visit;
     const BlockFilter *filter; /* optional; for files whose `write` makes a whole block each time */
 
+    /* Optional: what an export has in its place, since that can wait and must stand alone. */
+    const FileClass *exported;
+
     const void *data; /* for a class that shares its functions with others */
 };
 

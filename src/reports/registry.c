@@ -125,8 +125,8 @@ static const FileClass *const *csv_classes(void)
     return folder.csv_files.at;
 }
 
-static const Folder csv_folder = {FOLDER_MEMO, "csv", .classes = csv_classes};
+static const Folder csv_folder = {FOLDER_MEMO, "csv", .classes = csv_classes, .reads_ahead = true};
 
-const Folder report_folder = {FOLDER_MEMO, "report", .classes = report_classes,
+const Folder report_folder = {FOLDER_MEMO, "report", .classes = report_classes, .reads_ahead = true,
                               .subfolders =
                                   (const Folder *const[]){&csv_folder, &page_folder, NULL}};

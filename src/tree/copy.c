@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "outputs/archive.h"
+#include "reports/registry.h"
 #include "sources/source.h"
 #include "tree/nodes.h"
 
@@ -77,7 +78,10 @@ static bool copy_to(const OpenFile *file, int descriptor, const char *name, bool
                     GError **error)
 {
     Copy copy = {.descriptor = descriptor, .name = name, .is_new_file = is_new_file};
-    run_begin(&copy.run, open_file_target(file));
+    Target target = *open_file_target(file);
+    if (is_new_file && target.class->exported)
+        target.class = target.class->exported;
+    run_begin(&copy.run, &target);
     bool ok = true;
     while (ok && !copy.run.ended)
         ok = take_turn(&copy, error);
@@ -268,6 +272,15 @@ bool export_end(const Export *export, const char *partial, const char *destinati
     return false;
 }
 
+/* One pass serves all reports, where files that are asked for in turn would take two. */
+static bool analyse_for_reports(Node *folder, GError **error)
+{
+    if (!node_holds_reports(folder))
+        return true;
+    g_autoptr(View) view = node_kept_view(folder, error);
+    return view && reports_analyse_all(view, error);
+}
+
 bool export_folder(Node *folder, const char *destination, GError **error)
 {
     g_auto(Export) export = {0};
@@ -275,7 +288,8 @@ bool export_folder(Node *folder, const char *destination, GError **error)
         export_plan(&export, folder, error) ? export_begin(&export, destination, error) : NULL;
     if (!partial)
         return false;
-    bool complete = export_write(&export, export.per_location, partial, error) &&
+    bool complete = analyse_for_reports(folder, error) &&
+                    export_write(&export, export.per_location, partial, error) &&
                     export_write(&export, export.others, partial, error) && job_continues(error);
     return export_end(&export, partial, destination, complete, error);
 }

@@ -291,3 +291,26 @@ BROWSER_TEST(an_exported_page_zooms_by_itself_and_names_stay_text)
     assert_text(text_of("#error"), "");
     browser_close();
 }
+
+BROWSER_TEST(a_large_trace_has_its_findings_in_a_mount_an_export_and_one_file)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=2", "--events=8500000", "big"));
+    const char *folder = export_folder("big/traces.otf2", "report");
+    Json *findings = parse_json(read_file(format("%s/findings.json", folder)));
+    const char *answer =
+        json_object_get_string(json_object_array_get_idx(json_member(findings, "summary"), 0));
+    browser_open(format("file://%s/index.html", folder));
+    assert_contains(text_of("#findings"), answer);
+    assert_contains(column_of("calltree", 0), "timestep");
+    assert_text(browser_evaluate("document.querySelector('#save').hidden"), "true");
+
+    browser_open(page_in(mount_trace("big/traces.otf2"), "source"));
+    assert_text(browser_evaluate("state.findings"), "null");
+    browser_await("!findingsPanel.innerText.includes('Looking for')");
+    assert_contains(text_of("#findings"), answer);
+    const char *saved = read_file(browser_evaluate("document.querySelector('#save').pathname"));
+    assert_text(saved, read_file(format("%s/index.html", folder)));
+    ck_assert_uint_lt(strlen(saved), 2000000);
+    browser_close();
+}

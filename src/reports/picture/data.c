@@ -113,7 +113,8 @@ static const FileClass *const *page_classes(void)
     static const FileClass tables = {"tables.js", .render = render, .data = &parts[1]};
     static const FileClass overlays = {"overlays.js", .render = render, .data = &parts[2]};
     static const FileClass findings = {"findings.js", .render = render, .data = &parts[3]};
-    static const FileClass *const classes[] = {&timeline, &tables, &overlays, &findings, NULL};
+    static const FileClass *const classes[] = {&timeline, &tables,          &overlays,
+                                               &findings, &standalone_page, NULL};
     return classes;
 }
 

@@ -13,7 +13,7 @@
 enum { MOST_REGIONS = 30, LARGEST_PAGE = 1990000 };
 /*
  * The findings, the overlays and the call tree take several times as long as the rest. For a view
- * with more events than this, the page loads them afterwards.
+ * with more events than this, index.html loads them afterwards from its mount.
  */
 enum { MOST_EVENTS_AT_ONCE = 8000000 };
 
@@ -167,7 +167,9 @@ static bool append_header(View *view, bool is_whole, GString *text, GError **err
     if (is_whole)
         render_html_sentences(&answer->summary, "answer", text);
     else
-        g_string_append(text, "<p>The findings of so large a trace are in findings.txt.</p>\n");
+        g_string_append(
+            text, "<p>So large a trace has its findings in findings.txt, and in the page that "
+                  "<code>froomfs export</code> writes.</p>\n");
     g_string_append(text, "</div>\n");
     render_html_facts(summary, text);
     g_string_append(text, "</header>\n");
@@ -182,7 +184,8 @@ static bool render(const Target *target, GString *text, GError **error)
                                 : NULL;
     if (!profile)
         return false;
-    bool is_whole = view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
+    bool is_whole =
+        target->class == &standalone_page || view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
     g_autofree char *scripts = allow_own_script();
     append_head(view, "Trace report", scripts, text);
     if (!append_header(view, is_whole, text, error))
@@ -202,8 +205,11 @@ static bool render(const Target *target, GString *text, GError **error)
     return true;
 }
 
+const FileClass standalone_page = {.name = "standalone.html", .render = render};
+
 const FileClass index_page = {
     .name = "index.html",
     .summary = "a page to work in: the findings, a timeline that zooms, and its tables",
     .render = render,
+    .exported = &standalone_page,
 };

@@ -36,6 +36,8 @@ void svg_box(GString *text, unsigned x, unsigned y, unsigned width, unsigned hei
              const char *rgb);
 
 extern const FileClass timeline_picture, index_page;
+/* index.html with all its parts, however long they take. */
+extern const FileClass standalone_page;
 
 /* What index.html loads from other views of the mount. */
 extern const Folder page_folder;

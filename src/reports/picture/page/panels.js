@@ -10,6 +10,13 @@ const HELP =
 const findingsPanel = /** @type {HTMLElement} */ (document.getElementById('findings'));
 const backButton = element('button', {id: 'back', onclick: goBack}, 'Back');
 const pathField = element('input', {id: 'path', readOnly: true, ariaLabel: 'Path of this window'});
+const saveLink = element('a', {
+    id: 'save',
+    href: 'page/standalone.html',
+    download: 'report.html',
+    title: 'This page as one file with all its parts, to keep or mail'
+},
+                         'One file');
 const statusLine = element('p', {id: 'status'});
 const errorLine = element('p', {id: 'error', className: 'warning'});
 const legend = element('div', {id: 'legend'});
@@ -65,7 +72,7 @@ function makeToolbar() {
                    element('button', {ariaLabel: 'Zoom out', onclick: () => zoomTime(2)}, '\u2212'),
                    overlaySwitch('messages', 'Messages'), overlaySwitch('waits', 'Waits'),
                    overlaySwitch('critical', 'Critical path'), pathField,
-                   element('button', {id: 'copy', onclick: copyPath}, 'Copy path'));
+                   element('button', {id: 'copy', onclick: copyPath}, 'Copy path'), saveLink);
 }
 
 function describeTimeline() {
@@ -121,6 +128,7 @@ function legendRoutines() {
 function showPanels() {
     backButton.disabled = state.depth < 1;
     pathField.value = windowPath();
+    saveLink.hidden = !state.isMounted;
     errorLine.textContent = state.error;
     statusLine.textContent = describeTimeline();
     const shown = legendRoutines();
