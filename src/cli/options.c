@@ -224,9 +224,12 @@ static void append_copies(GPtrArray *to, const GPtrArray *from, size_t first, si
 
 Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
 {
-    /* Blocks come and go all the time, and memory that is handed back must be faulted in again. */
+    /*
+     * Blocks come and go all the time, and memory that is handed back must be faulted in again. But
+     * each thread's arena keeps up to the threshold at its top, where malloc_trim does not reach.
+     */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, (int)CLAMP(options->cache / 128, 512 << 10, 8 << 20));
     pool_set_threads(options->threads);
     spill_set_limit(options->cache / 2);
     readahead_set_limit(options->cache / 4);

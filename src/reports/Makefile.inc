@@ -15,6 +15,8 @@ libfroomfs_a_SOURCES += \
 	src/reports/iterations.c \
 	src/reports/mpi.c \
 	src/reports/openmp.c \
+	src/reports/pop.c \
+	src/reports/pop.h \
 	src/reports/profile.c \
 	src/reports/profile.h \
 	src/reports/queues.c \

@@ -4,9 +4,10 @@
 #include "analysis/streams.h"
 #include "comm/useful.h"
 #include "comm/whatif.h"
+#include "reports/pop.h"
 #include "reports/report.h"
 
-/* A share of the ranks' time that could not be judged. */
+/* A share of the ranks' time that cannot be replayed. */
 static const double WORTH_A_WARNING = 0.01;
 /* POP takes an efficiency from here on to be good. */
 static const double GOOD = 0.8;
@@ -26,48 +27,6 @@ static const TableClass ranks = {
             {"threads", CELL_COUNT, "threads"},
             {"thread_useful_s", CELL_SECONDS, "useful on all threads"}),
     "By rank, from the busiest", 16};
-
-typedef enum {
-    HYBRID,
-    PARALLEL,
-    LOAD_BALANCE,
-    COMMUNICATION,
-    SERIALISATION,
-    TRANSFER,
-    THREAD_PARALLEL,
-    THREAD_OCCUPANCY,
-    THREAD_SYNCHRONISATION,
-    OFFLOAD,
-    DEVICE_PARALLEL,
-    DEVICE_LOAD_BALANCE,
-    DEVICE_COMMUNICATION,
-    DEVICE_ORCHESTRATION,
-    METRIC_COUNT,
-} PopMetric;
-
-static const struct {
-    const char *key, *title, *meaning;
-    int depth;
-    bool is_product;
-} pop_metrics[METRIC_COUNT] = {
-    {"hybrid", "hybrid efficiency", "any time of a thread that is not useful", 0, true},
-    {"parallel", "parallel efficiency", "time in MPI", 1, true},
-    {"load_balance", "load balance", "some ranks have more work than others", 2, false},
-    {"communication", "communication", "the busiest rank spends time in MPI", 2, true},
-    {"serialisation", "serialisation", "ranks would wait even on an ideal network", 3, false},
-    {"transfer", "transfer", "moving data takes time", 3, false},
-    {"thread_parallel", "thread efficiency", "threads do not work outside MPI", 1, true},
-    {"thread_occupancy", "thread occupancy", "workers idle while one thread runs", 2, false},
-    {"thread_synchronisation", "thread synchronisation", "threads wait at barriers and locks", 2,
-     false},
-    {"offload", "offload", "the host is in an accelerator's API", 1, false},
-    {"device_parallel", "device efficiency", "any time in which a device does not compute", 0,
-     true},
-    {"device_load_balance", "device load balance", "some devices compute more than others", 1,
-     false},
-    {"device_communication", "device communication", "devices only copy or communicate", 1, false},
-    {"device_orchestration", "device orchestration", "devices are given no work", 1, false},
-};
 
 typedef struct {
     double values[METRIC_COUNT]; /* NaN where it is not known */
@@ -135,13 +94,13 @@ static bool find_ideal_runtime(Report *report, const Scope *scope, const UsefulT
                     prediction_doubt_reason(doubt));
     if (unjudged > WORTH_A_WARNING * time)
         report_warn_first(report,
-                          "%s of communication could not be judged, which is %s of the ranks' "
+                          "%s of communication cannot be replayed, which is %s of the ranks' "
                           "time.%s",
                           show_ticks(view, unjudged).text, show_percent(unjudged, time).text,
                           !doubt                    ? " It keeps its length on the ideal network."
                           : doubt == DOUBT_UNJUDGED ? " No run on an ideal network is predicted."
                                                     : "");
-    report_fact(report, "unjudged_s", CELL_SECONDS, NULL, TICKS(unjudged));
+    report_fact(report, "unreplayed_s", CELL_SECONDS, NULL, TICKS(unjudged));
     return true;
 }
 

@@ -93,6 +93,33 @@ TEST_EACH(a_scaling_study_names_what_limits_it, G_N_ELEMENTS(studies))
     assert_matches(cat_view(source, one, "compare=one/summary.txt"), "\\AFrom 1 to 4 ranks, the ");
 }
 
+#define TALKS(rank, routine) #rank ": 10 +main; 20 +" routine "; 30 -; 90 -\n"
+
+/* Against two ranks that spend their time in main and MPI_Bcast. */
+static const struct {
+    const char *trace;
+    bool is_study;
+} relatives[] = {
+    {TALKS(0, "MPI_Bcast") TALKS(1, "MPI_Bcast") TALKS(2, "MPI_Bcast"), true},
+    {TALKS(0, "MPI_Alltoall") TALKS(1, "MPI_Alltoall") TALKS(2, "MPI_Alltoall"), false},
+    {"0: 10 +main; 20 +alone; 40 -; 90 -", true},
+    {"0: 10 +main; 20 +solve; 80 -; 90 -", false},
+    {"0: 10 +other; 20 +MPI_Bcast; 30 -; 90 -", false},
+};
+
+TEST_EACH(only_runs_of_one_program_are_a_scaling_study, G_N_ELEMENTS(relatives))
+{
+    const char *source = make_trace(TALKS(0, "MPI_Bcast") TALKS(1, "MPI_Bcast")),
+               *other = INPUT("other", make_trace(relatives[i].trace));
+    Json *report = parse_json(cat_view(source, other, "compare=other/efficiency.json"));
+    assert_matches(cat_view(source, other, "compare=other/summary.txt"),
+                   relatives[i].is_study ? "(?m)^From \\d to \\d ranks" : "(?s)\\A(?!.*From )");
+    assert_contains(report_sentences(report, "notes"),
+                    relatives[i].is_study ? "The scaling is" : "This is no scaling study");
+    ck_assert_int_eq(json_member(report_row(report, "runs", "run=other"), "speedup") != NULL,
+                     relatives[i].is_study);
+}
+
 TEST(threads_that_stay_idle_limit_the_scaling)
 {
     const char *source =

@@ -168,7 +168,7 @@ static const struct {
     const char *source, *warning;
 } doubts[] = {
     {"0: 10 +MPI_Send; 10 send 1; 50 -MPI_Send; 1: 10 +MPI_Recv; 60 -MPI_Recv",
-     "90 ns of communication could not be judged"},
+     "90 ns of communication cannot be replayed"},
     {"0: 70 +MPI_Send; 70 send 1; 70 -MPI_Send; 1:" RECEIVE(10, 60, 0), "The clocks disagree"},
     {"0:" RECEIVE(10, 50, 1) "; 50 +MPI_Send; 50 send 1; 50 -MPI_Send\n"
                              "1:" RECEIVE(10, 50, 0) "; 50 +MPI_Send; 50 send 0; 50 -MPI_Send",

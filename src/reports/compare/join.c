@@ -65,18 +65,33 @@ static void warn_once(Report *report, const char *run, const char *warning)
     report_warn(report, "%s", sentence);
 }
 
+typedef struct {
+    RunJoin *join;
+    const ReportClass *class;
+} PartRequest;
+
+static bool build_part(void *data, size_t index, GError **error)
+{
+    const PartRequest *request = data;
+    const ComparedRun *run = &request->join->runs->at[index];
+    if (request->class->applies && !request->class->applies(run->view))
+        return true;
+    const Report *part = request->join->parts.at[index] =
+        view_report(run->view, request->class, error);
+    if (!part)
+        g_prefix_error(error, "%s: ", run->name);
+    return part != NULL;
+}
+
 bool join_begin(RunJoin *join, Report *report, const char *name, GError **error)
 {
-    const ReportClass *class = report_named(name);
     *join = (RunJoin){report, report->view->data};
+    vec_pad(&join->parts, join->runs->count);
+    if (!pool_for(NULL, join->runs->count, build_part, &(PartRequest){join, report_named(name)},
+                  error))
+        return false;
     vec_each (run, join->runs) {
-        bool applies = !class->applies || class->applies(run->view);
-        const Report *part = applies ? view_report(run->view, class, error) : NULL;
-        if (applies && !part) {
-            g_prefix_error(error, "%s: ", run->name);
-            return false;
-        }
-        vec_push(&join->parts, part);
+        const Report *part = join->parts.at[run - join->runs->at];
         vec_push(&join->paths, part && part->paths ? import_paths(report, part) : (Indices){0});
         for (size_t i = 0; part && i < part->warnings.count; i++)
             warn_once(report, run->name, part->warnings.at[i]);

@@ -1,5 +1,7 @@
 /* POP's metrics over runs of several sizes. */
+#include "analysis/profile.h"
 #include "reports/compare/compare.h"
+#include "reports/pop.h"
 
 const TableClass scaling_table = {
     "runs", COLUMNS({"run", CELL_TEXT, "run", COLUMN_KEY}, {"ranks", CELL_COUNT, "ranks"},
@@ -52,8 +54,7 @@ static int compare_sizes(const void *a, const void *b)
 }
 
 typedef struct {
-    const char *key, *name, *meaning;
-    double absent; /* its value in a run that has no such fact */
+    const PopMetricInfo *metric;
     double before, after;
 } ScalingFactor;
 
@@ -61,28 +62,22 @@ typedef struct {
 static ScalingFactor find_limit(const RunJoin *join, size_t smallest, size_t largest,
                                 double computation)
 {
-    static const ScalingFactor factors[] = {
-        {"load_balance", "load balance", "some ranks have more work than others", .absent = NAN},
-        {"serialisation", "serialisation", "ranks take turns", .absent = NAN},
-        {"transfer", "transfer", "moving data takes time", .absent = NAN},
-        {"communication", "communication", "the busiest rank spends time in MPI", .absent = NAN},
-        {"thread_occupancy", "thread occupancy", "workers idle while one thread runs", .absent = 1},
-        {"thread_synchronisation", "thread synchronisation", "threads wait at barriers and locks",
-         .absent = 1},
-        {"offload", "offload", "the host is in an accelerator's API", .absent = 1},
-    };
-    ScalingFactor limit = {"computation_scaling", "computation scaling", "the work itself grows",
-                           .before = 1, computation};
+    static const PopMetricInfo computation_scaling = {"computation_scaling", "computation scaling",
+                                                      "the work itself grows"};
+    ScalingFactor limit = {&computation_scaling, 1, computation};
     bool splits_communication =
         !isnan(join_fact(join, smallest, "transfer") + join_fact(join, largest, "transfer"));
-    for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
-        ScalingFactor factor = factors[i];
-        double before = join_fact(join, smallest, factor.key),
-               after = join_fact(join, largest, factor.key);
-        factor.before = isnan(before) ? factor.absent : before;
-        factor.after = isnan(after) ? factor.absent : after;
-        if (factor.after * limit.before < limit.after * factor.before &&
-            !(splits_communication && g_str_equal(factor.key, "communication")))
+    for (PopMetric metric = HYBRID; metric < DEVICE_PARALLEL; metric++) {
+        const PopMetricInfo *info = &pop_metrics[metric];
+        if (metric == COMMUNICATION ? splits_communication : info->is_product)
+            continue;
+        /* A run without threads or accelerators loses nothing to them. */
+        double absent = metric > THREAD_PARALLEL ? 1 : NAN;
+        double before = join_fact(join, smallest, info->key),
+               after = join_fact(join, largest, info->key);
+        ScalingFactor factor = {info, isnan(before) ? absent : before,
+                                isnan(after) ? absent : after};
+        if (factor.after * limit.before < limit.after * factor.before)
             limit = factor;
     }
     return limit;
@@ -110,12 +105,12 @@ static void say_limit(const RunJoin *join, const RunSize *base, const RunSize *l
     bool is_limited = limit.after < KEEPS_UP * limit.before;
     if (is_limited)
         report_say(report, "What limits the scaling most is %s, which falls from %s to %s: %s.",
-                   limit.name, show_percent(limit.before, 1).text,
-                   show_percent(limit.after, 1).text, limit.meaning);
+                   limit.metric->title, show_percent(limit.before, 1).text,
+                   show_percent(limit.after, 1).text, limit.metric->meaning);
     else
         report_say(report, "No efficiency falls by more than %s.",
                    show_percent(1 - KEEPS_UP, 1).text);
-    report_fact(report, "limit", CELL_TEXT, NULL, TEXT(is_limited ? limit.key : "none"));
+    report_fact(report, "limit", CELL_TEXT, NULL, TEXT(is_limited ? limit.metric->key : "none"));
     report_fact(report, "scaling", CELL_TEXT, NULL, TEXT(is_weak ? "weak" : "strong"));
     report_note(report,
                 "Speedup and computation scaling are against the smallest run. The scaling is "
@@ -139,7 +134,7 @@ static void say_efficiency(const RunJoin *join, const RunSize *source, const Run
                    show_percent(source->efficiency, 1).text);
 }
 
-/* `problem` is the run's work as a multiple of the base's. */
+/* `problem` is the run's work as a multiple of the base's; NaN if it is another program. */
 static void add_run(const RunJoin *join, const RunSize *base, const RunSize *size, double problem)
 {
     size_t run = size->run;
@@ -166,28 +161,83 @@ static void add_hybrid(const RunJoin *join, const RunSize *size)
                NUMBER(join_fact(join, size->run, "offload")));
 }
 
+static bool is_own_work(const Routine *routine)
+{
+    return routine->work != WORK_MPI && routine->work != WORK_THREADING &&
+           routine->work != WORK_NONE;
+}
+
+/* Of a run's time in the routines that `counts`, is at least half in those that the other calls? */
+static bool shares_time(View *run, View *other, bool (*counts)(const Routine *))
+{
+    const Routine *own = view_routines(run, NULL)->all.at;
+    const Profile *profile = view_profile(run, NULL);
+    g_autoptr(GHashTable) called = g_hash_table_new(g_str_hash, g_str_equal);
+    vec_each (routine, &view_profile(other, NULL)->order)
+        g_hash_table_add(called, (char *)view_routines(other, NULL)->all.at[*routine].name);
+    Sum all = 0, shared = 0;
+    vec_each (routine, &profile->order) {
+        Sum ticks = counts(&own[*routine]) ? profile->routines.at[*routine].by_location.sum : 0;
+        all += ticks;
+        shared += g_hash_table_contains(called, own[*routine].name) ? ticks : 0;
+    }
+    return 2 * shared >= all;
+}
+
+/*
+ * Where only MPI is recorded, all programs work in "main", so their communication must agree too.
+ * A single rank need not have any.
+ */
+static bool are_one_program(const RunJoin *join, size_t first, size_t second)
+{
+    View *a = join->runs->at[first].view, *b = join->runs->at[second].view;
+    return shares_time(a, b, is_own_work) && shares_time(b, a, is_own_work) &&
+           (run_ranks(join, first) == 1 || run_ranks(join, second) == 1 ||
+            shares_time(a, b, routine_communicates) || shares_time(b, a, routine_communicates));
+}
+
+/* A run that is another program than the source; or 0. */
+static size_t find_stranger(const RunJoin *join)
+{
+    for (size_t run = 1; run < join->runs->count; run++)
+        if (join->parts.at[0] && join->parts.at[run] && !are_one_program(join, 0, run))
+            return run;
+    return 0;
+}
+
 void add_scaling(const RunJoin *join)
 {
     auto_vec VEC(RunSize) sizes = {0};
     for (size_t run = 0; run < join->runs->count; run++)
         vec_push(&sizes, size_of(join, run));
-    vec_sort(&sizes, compare_sizes);
     if (!sizes.count)
         return;
+    const RunSize source = *sizes.at;
+    vec_sort(&sizes, compare_sizes);
     const RunSize *base = sizes.at, *largest = vec_last(&sizes);
     double growth = largest->threads / base->threads;
+    size_t stranger = growth > 1 ? find_stranger(join) : 0;
     /* Halfway between constant work, and work in proportion. */
     bool is_weak = growth > 1 && largest->useful / base->useful > sqrt(growth);
     bool has_hybrid = false;
     vec_each (size, &sizes)
         has_hybrid |= size->is_hybrid;
     vec_each (size, &sizes) {
-        add_run(join, base, size, is_weak ? size->threads / base->threads : 1);
+        add_run(join, base, size, stranger ? NAN : is_weak ? size->threads / base->threads : 1);
         if (has_hybrid)
             add_hybrid(join, size);
     }
-    if (growth > 1)
+    if (growth > 1 && !stranger) {
         say_limit(join, base, largest, is_weak);
-    for (size_t run = 1; growth == 1 && run < sizes.count; run++)
-        say_efficiency(join, base, &sizes.at[run]);
+        return;
+    }
+    vec_each (size, &sizes)
+        if (size->run)
+            say_efficiency(join, &source, size);
+    if (stranger)
+        report_note(join->report,
+                    "This is no scaling study: run \"%s\" and the source spend most of their time "
+                    "in different regions. If they are one program, the step \"rename\" can match "
+                    "those.",
+                    report_name(join->report, join->runs->at[stranger].name));
 }

@@ -98,7 +98,7 @@ static void warn_of_doubts(View *view, const Prediction *prediction, const Routi
     if (unjudged * LEAST_UNJUDGED_SHARE > profile->ticks || totals->lone_sends ||
         totals->lone_receives || totals->partial_collectives)
         view_warn(view,
-                  "%s of communication could not be judged, and is replayed as if it were work.",
+                  "%s of communication cannot be replayed, and keeps its length as if it were work.",
                   show_seconds((double)unjudged / (double)view->defs->resolution).text);
     if (prediction->cycles)
         view_warn(view, "Calls wait for each other in a cycle of dependencies, so one of them "
