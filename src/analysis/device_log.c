@@ -75,13 +75,7 @@ static uint64_t begin_call(const DeviceLogger *logger, const CallTransition *mov
 
 static uint32_t find_path(const DeviceLogger *logger, LoggedCall *call)
 {
-    LoggedCall *known = call;
-    while (!known->path)
-        known--;
-    for (; known < call; known++)
-        known[1].path = 1 + call_paths_child(&logger->log->own.paths, known->path - 1,
-                                             routine_of(logger->input->routines, known[1].slot));
-    return call->path - 1;
+    return call_paths_of_frame(&logger->log->own.paths, logger->input->routines, call, sizeof *call);
 }
 
 static void end_host_call(const DeviceLogger *logger, const CallTransition *move)

@@ -36,13 +36,7 @@ static WaitCause cause_of(CallClass class)
 
 static uint32_t find_path(const PointRecorder *recorder, CommCall *call)
 {
-    CommCall *known = call;
-    while (!known->path)
-        known--;
-    for (; known < call; known++)
-        known[1].path = 1 + call_paths_child(&recorder->state->own.paths, known->path - 1,
-                                             routine_of(recorder->input->routines, known[1].slot));
-    return call->path - 1;
+    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, call, sizeof *call);
 }
 
 static uint32_t point_count(const CommState *state)

@@ -76,7 +76,7 @@ static GString *name_of_naming(const Builder *builder, const Naming *naming, con
 }
 
 /* ViTE takes a place in the communicator for the id of a location, so the two are made equal. */
-static Ref add_location(Builder *builder, const char *name, uint32_t file, Track track,
+static Ref add_location(Builder *builder, const char *name, uint32_t file, ChromeTrack track,
                         bool is_metric)
 {
     ChromeTrace *trace = builder->trace;
@@ -133,7 +133,7 @@ static void begin_process(Builder *builder, const Member *member)
 static void ensure_thread(Builder *builder, const Process *process)
 {
     if (!builder->next_id)
-        add_location(builder, "thread", process->file, (Track){0}, false);
+        add_location(builder, "thread", process->file, (ChromeTrack){0}, false);
 }
 
 /* Each process records instances of its own. */
@@ -185,7 +185,7 @@ static void add_thread(Builder *builder, const Member *member)
         (thread->owner == NO_REF || thread->points.count))
         builder->next_id = 0;
     builder->locations.at[index] =
-        1 + add_location(builder, name->str, thread->file, (Track){thread->slices, thread->points},
+        1 + add_location(builder, name->str, thread->file, (ChromeTrack){thread->slices, thread->points},
                          is_metric);
     builder->places.at[index] = (Ref)builder->processes.count - 1;
     thread->slices = (Slices){0};

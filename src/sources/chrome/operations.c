@@ -89,7 +89,7 @@ typedef struct {
     Collection *job;
     GHashTable *communicators; /* the bytes of a name and members -> the communicator + 1 */
     Indices first_threads;     /* by process: the CPU thread that stands for it, + 1 */
-} Matching;
+} CallMatcher;
 
 /* Alignment. */
 
@@ -200,27 +200,27 @@ static void align(CallSequence model, CallSequence own, Shares *shares)
 /* Communicators. */
 
 /* The threads of a process are one member, and each stream is one. */
-static Ref member_of_call(Matching *matching, const LibraryCall *call)
+static Ref member_of_call(CallMatcher *matcher, const LibraryCall *call)
 {
-    const Thread *thread = &matching->job->threads.at[call->thread];
+    const Thread *thread = &matcher->job->threads.at[call->thread];
     if (thread->is_stream)
         return call->thread;
-    Ref *first = &matching->first_threads.at[thread->process];
+    Ref *first = &matcher->first_threads.at[thread->process];
     *first = *first ? *first : call->thread + 1;
     return *first - 1;
 }
 
 /* `key` has the name, and then the members. */
-static Ref communicator_for(Matching *matching, const Words *key)
+static Ref communicator_for(CallMatcher *matcher, const Words *key)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(key->at, key->count * sizeof *key->at);
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(matching->communicators, bytes));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(matcher->communicators, bytes));
     if (!known) {
         Communicator made = {.name = (Ref)key->at[0]};
         vec_append(&made.threads, key->at + 1, key->count - 1);
-        vec_push(&matching->job->communicators, made);
-        known = (guint)matching->job->communicators.count;
-        g_hash_table_insert(matching->communicators, g_steal_pointer(&bytes),
+        vec_push(&matcher->job->communicators, made);
+        known = (guint)matcher->job->communicators.count;
+        g_hash_table_insert(matcher->communicators, g_steal_pointer(&bytes),
                             GUINT_TO_POINTER(known));
     }
     return known - 1;
@@ -231,7 +231,7 @@ static int compare_shares(const void *a, const void *b, void *unused G_GNUC_UNUS
     return ORDER(((const Share *)a)->instance, ((const Share *)b)->instance);
 }
 
-static void match_group(Matching *matching, LibraryCall *calls, size_t count)
+static void match_group(CallMatcher *matcher, LibraryCall *calls, size_t count)
 {
     auto_vec VEC(CallSequence) ranks = {0};
     size_t longest = 0;
@@ -250,9 +250,9 @@ static void match_group(Matching *matching, LibraryCall *calls, size_t count)
         key.count = 0;
         vec_push(&key, calls->group);
         for (; end < shares.count && shares.at[end].instance == shares.at[first].instance; end++)
-            vec_push(&key, member_of_call(matching, shares.at[end].call));
-        Ref comm = communicator_for(matching, &key);
-        matching->job->remarks[REMARK_PARTIAL] += end - first < ranks.count ? end - first : 0;
+            vec_push(&key, member_of_call(matcher, shares.at[end].call));
+        Ref comm = communicator_for(matcher, &key);
+        matcher->job->remarks[REMARK_PARTIAL] += end - first < ranks.count ? end - first : 0;
         int64_t last = INT64_MIN;
         for (size_t i = first; i < end && !has_root(shares.at[i].call); i++)
             last = MAX(last, shares.at[i].call->posted);
@@ -263,13 +263,13 @@ static void match_group(Matching *matching, LibraryCall *calls, size_t count)
     }
 }
 
-static void match_message(Matching *matching, LibraryCall *send, LibraryCall *receive)
+static void match_message(CallMatcher *matcher, LibraryCall *send, LibraryCall *receive)
 {
     bool upwards = send->rank < receive->rank;
-    uint64_t words[] = {send->group, member_of_call(matching, upwards ? send : receive),
-                        member_of_call(matching, upwards ? receive : send)};
+    uint64_t words[] = {send->group, member_of_call(matcher, upwards ? send : receive),
+                        member_of_call(matcher, upwards ? receive : send)};
     send->comm = receive->comm =
-        communicator_for(matching, &(Words){words, G_N_ELEMENTS(words), 0});
+        communicator_for(matcher, &(Words){words, G_N_ELEMENTS(words), 0});
     send->sent = receive->sent = MAX(send->sent, receive->received);
     send->partner = upwards;
     receive->partner = !upwards;
@@ -277,7 +277,7 @@ static void match_message(Matching *matching, LibraryCall *send, LibraryCall *re
 }
 
 /* The sends of one channel, and then its receives. */
-static void match_channel(Matching *matching, LibraryCall *calls, size_t count)
+static void match_channel(CallMatcher *matcher, LibraryCall *calls, size_t count)
 {
     size_t sends = 0;
     while (sends < count && calls[sends].operation == OPERATION_SEND)
@@ -292,8 +292,8 @@ static void match_channel(Matching *matching, LibraryCall *calls, size_t count)
     if (calls->rank == calls->peer)
         whole = 0;
     for (size_t i = 0; i < whole; i++)
-        match_message(matching, send + i, receive + i);
-    matching->job->remarks[REMARK_LONE_MESSAGE] += count - 2 * whole;
+        match_message(matcher, send + i, receive + i);
+    matcher->job->remarks[REMARK_LONE_MESSAGE] += count - 2 * whole;
 }
 
 /* All collectives of a group are one channel. */
@@ -341,9 +341,9 @@ void operations_match(Collection *job)
 {
     g_autoptr(GHashTable) communicators =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    Matching matching = {job, .communicators = communicators};
+    CallMatcher matcher = {job, .communicators = communicators};
     LibraryCall *calls = job->library_calls.at;
-    vec_pad(&matching.first_threads, job->processes.count);
+    vec_pad(&matcher.first_threads, job->processes.count);
     vec_sort_stably(&job->library_calls, compare_calls);
     vec_each (call, &job->library_calls) {
         call->comm = NO_REF;
@@ -354,15 +354,15 @@ void operations_match(Collection *job)
                key_equal(channel_of_call(&calls[end]), channel_of_call(&calls[first])))
             end++;
         if (calls[first].operation < OPERATION_SEND)
-            match_group(&matching, calls + first, end - first);
+            match_group(&matcher, calls + first, end - first);
         else
-            match_channel(&matching, calls + first, end - first);
+            match_channel(&matcher, calls + first, end - first);
     }
     handoffs_find_waits(job);
     for (size_t i = 0; i < job->library_calls.count; i++)
         if (calls[i].comm != NO_REF)
             add_records(job->threads.at, &calls[i], (uint32_t)i + 1);
     handoffs_add_records(job);
-    vec_free(&matching.first_threads);
+    vec_free(&matcher.first_threads);
     vec_free(&job->library_calls);
 }

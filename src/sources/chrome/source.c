@@ -217,7 +217,7 @@ static void emit_call(const View *view, const TracePart *part, const Slice *slic
 }
 
 /* Must the innermost open slice be left before `next` is entered? */
-static bool leaves_first(const Track *track, const Words *open, const Slice *next)
+static bool leaves_first(const ChromeTrack *track, const Words *open, const Slice *next)
 {
     if (!next || track->slices.at[*vec_last(open)].end < next->start)
         return true;
@@ -227,7 +227,7 @@ static bool leaves_first(const Track *track, const Words *open, const Slice *nex
 
 /* Unless it closes one, a point lies in the slices that start at its time, or else that end then.
  */
-static bool emit_next(const View *view, const TracePart *part, const Track *track,
+static bool emit_next(const View *view, const TracePart *part, const ChromeTrack *track,
                       ChromePosition *at, Batch *batch)
 {
     const Slice *next = at->slice < track->slices.count ? &track->slices.at[at->slice] : NULL;
@@ -254,7 +254,7 @@ static const TracePart *part_of(const View *view, Ref location)
     return &trace_of(view)->parts.at[trace_of(view)->locations.at[location].part];
 }
 
-static const Track *track_of(const View *view, Ref location)
+static const ChromeTrack *track_of(const View *view, Ref location)
 {
     return &part_of(view, location)->tracks.at[trace_of(view)->locations.at[location].track];
 }
@@ -262,7 +262,7 @@ static const Track *track_of(const View *view, Ref location)
 static bool fill(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
     const TracePart *part = part_of(cursor->view, cursor->location);
-    const Track *track = track_of(cursor->view, cursor->location);
+    const ChromeTrack *track = track_of(cursor->view, cursor->location);
     for (size_t left = CLAMP(cursor->wanted, 1, BATCH_EVENTS); left && !cursor->ended; left--)
         cursor->ended = !emit_next(cursor->view, part, track, cursor->state, batch);
     return true;
@@ -270,7 +270,7 @@ static bool fill(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 
 static bool count(View *view, Ref location, uint64_t *count, GError **error G_GNUC_UNUSED)
 {
-    const Track *track = track_of(view, location);
+    const ChromeTrack *track = track_of(view, location);
     *count = 2 * track->slices.count + track->points.count;
     return true;
 }

@@ -12,7 +12,7 @@ typedef struct {
     Bytes notes, warnings;
 } StoredHead;
 
-static void visit_track(Visitor *visitor, Track *track)
+static void visit_track(Visitor *visitor, ChromeTrack *track)
 {
     visit_vec(visitor, &track->slices);
     visit_vec(visitor, &track->points);

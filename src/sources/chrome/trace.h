@@ -13,11 +13,11 @@ typedef struct {
 typedef struct {
     Slices slices;
     Points points;
-} Track;
+} ChromeTrack;
 
 /* What comes from one file. Its attributes keep the numbers that they had there. */
 typedef struct {
-    VEC(Track) tracks;
+    VEC(ChromeTrack) tracks;
     Bytes attributes;
     Indices attribute_refs, string_refs;
 } TracePart;

@@ -167,7 +167,7 @@ static bool has_no_time(const Sheet *sheet, size_t column)
     return cell_is_missing(cell) || !g_ascii_strcasecmp(cell, "unknown");
 }
 
-static bool read_end(IntervalReader *reader, Interval *interval, GError **error)
+static bool read_end(IntervalReader *reader, IntervalRow *interval, GError **error)
 {
     Sheet *sheet = reader->sheet;
     size_t column = MIN(reader->columns.end, reader->columns.duration);
@@ -203,7 +203,7 @@ static bool take_row(void *data, GError **error)
         return true;
     }
     const char *depth = sheet_cell(sheet, reader->columns.depth);
-    Interval interval = {
+    IntervalRow interval = {
         .region = read_region(reader),
         .thread = read_thread(reader),
         .depth = g_ascii_isdigit(*depth) ? (uint32_t)g_ascii_strtoull(depth, NULL, 10) + 1 : 0,

@@ -9,7 +9,7 @@ typedef struct {
     Ref thread;     /* in Intervals.threads; once it is placed, its location */
     uint32_t depth; /* what the table says + 1; or else 0 */
     uint32_t row;
-} Interval;
+} IntervalRow;
 
 /* What some rows have in the columns that say where they ran: strings, or NO_REF for no cell. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 } TableThread;
 
 typedef struct {
-    VEC(Interval) all; /* once placed: by location, in the order in which they are entered */
+    VEC(IntervalRow) all; /* once placed: by location, in the order in which they are entered */
     VEC(TableThread) threads;
     VEC(Attribute) attributes;
     VEC(size_t) first_attributes; /* by row, and one more */
@@ -39,7 +39,7 @@ void intervals_place(Intervals *intervals, View *view);
 void intervals_clear(Intervals *intervals);
 
 /* Does `inner`, which is entered after `outer`, come while that is still open? */
-static inline bool interval_is_open(const Interval *outer, const Interval *inner)
+static inline bool interval_is_open(const IntervalRow *outer, const IntervalRow *inner)
 {
     if (outer->end != inner->start)
         return outer->end > inner->start;

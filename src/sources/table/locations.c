@@ -39,7 +39,7 @@ static int compare_threads(const void *a, const void *b)
 /* The outer first. */
 static int compare_intervals(const void *a, const void *b)
 {
-    const Interval *x = a, *y = b;
+    const IntervalRow *x = a, *y = b;
     if (x->start != y->start)
         return ORDER(x->start, y->start);
     if (x->end != y->end)
@@ -51,15 +51,15 @@ static int compare_intervals(const void *a, const void *b)
  * calls.csv has each call after those inside it. That and the depths settle what times cannot:
  * where calls lie that take no time. This finds the order of entering, if the rows are like that.
  */
-static bool order_by_depths(Interval *calls, size_t count)
+static bool order_by_depths(IntervalRow *calls, size_t count)
 {
     auto_vec Indices roots = {0};  /* the calls that have no caller yet */
     auto_vec Indices firsts = {0}; /* by call: the first row below it, or its own */
     for (uint32_t i = 0; i < count; i++) {
-        const Interval *call = &calls[i];
+        const IntervalRow *call = &calls[i];
         uint32_t first = i;
         for (; roots.count && calls[*vec_last(&roots)].depth > call->depth; roots.count--) {
-            const Interval *inner = &calls[*vec_last(&roots)];
+            const IntervalRow *inner = &calls[*vec_last(&roots)];
             if (inner->depth != call->depth + 1 || inner->start < call->start ||
                 inner->end > call->end)
                 return false;
@@ -74,7 +74,7 @@ static bool order_by_depths(Interval *calls, size_t count)
         if (calls[*root].depth != calls[roots.at[0]].depth)
             return false;
     /* Before a call come its callers, and all that has ended before the first row below it. */
-    auto_vec VEC(Interval) ended = {0};
+    auto_vec VEC(IntervalRow) ended = {0};
     vec_append(&ended, calls, count);
     for (size_t i = 0; i < count; i++)
         calls[firsts.at[i] + ended.at[i].depth - vec_last(&ended)->depth] = ended.at[i];
@@ -122,22 +122,22 @@ static Ref add_lane(Placer *placer, Ref owner)
 
 static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-    const Interval *x = a, *y = b;
+    const IntervalRow *x = a, *y = b;
     return x->end != y->end ? ORDER(x->end, y->end) : ORDER(x->thread, y->thread);
 }
 
 /* Puts a thread's intervals in the order in which they are entered, and gives each its location. */
-static void place_thread(Placer *placer, const NamedThread *thread, Interval *first, Interval *end)
+static void place_thread(Placer *placer, const NamedThread *thread, IntervalRow *first, IntervalRow *end)
 {
     const char *own = *thread->thread ? thread->thread : thread->location;
     g_autofree char *name =
         g_strconcat(*thread->thread || !*own ? "thread" : "location", *own ? " " : "", own, NULL);
     Ref location = add_location(placer, name);
-    auto_vec VEC(const Interval *) open = {0};
+    auto_vec VEC(const IntervalRow *) open = {0};
     g_autoptr(GSequence) lanes = g_sequence_new(NULL); /* the last interval of each */
     if (first < end && !order_by_depths(first, (size_t)(end - first)))
         qsort(first, (size_t)(end - first), sizeof *first, compare_intervals);
-    for (Interval *interval = first; interval < end; interval++) {
+    for (IntervalRow *interval = first; interval < end; interval++) {
         while (open.count && !interval_is_open(*vec_last(&open), interval))
             open.count--;
         if (!open.count || (placer->intervals->nest && interval->end <= (*vec_last(&open))->end)) {
@@ -146,7 +146,7 @@ static void place_thread(Placer *placer, const NamedThread *thread, Interval *fi
             continue;
         }
         GSequenceIter *earliest = g_sequence_get_begin_iter(lanes);
-        const Interval *last = g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
+        const IntervalRow *last = g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
         bool is_free = last && !interval_is_open(last, interval);
         interval->thread = is_free ? last->thread : add_lane(placer, location);
         if (is_free)
@@ -156,10 +156,10 @@ static void place_thread(Placer *placer, const NamedThread *thread, Interval *fi
     }
 }
 
-/* Sorts by Interval.thread, keeping the order within each, and sets `first_intervals`. */
+/* Sorts by IntervalRow.thread, keeping the order within each, and sets `first_intervals`. */
 static void sort_by_thread(Intervals *intervals, Ref threads)
 {
-    auto_vec VEC(Interval) unsorted = {0};
+    auto_vec VEC(IntervalRow) unsorted = {0};
     vec_append(&unsorted, intervals->all.at, intervals->all.count);
     intervals->first_intervals.count = 0;
     vec_pad(&intervals->first_intervals, threads + 1);

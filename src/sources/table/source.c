@@ -67,7 +67,7 @@ static bool retime(View *view, Timing *timing, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static void enter(const Intervals *intervals, const Interval *interval, Batch *batch)
+static void enter(const Intervals *intervals, const IntervalRow *interval, Batch *batch)
 {
     const size_t *first = &intervals->first_attributes.at[interval->row];
     Event *event =
@@ -84,8 +84,8 @@ static bool fill(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     TablePosition *at = cursor->state;
     for (size_t left = CLAMP(cursor->wanted, 1, BATCH_EVENTS); left && !cursor->ended; left--) {
         size_t place = *first + at->entered;
-        const Interval *next = place < first[1] ? &intervals->all.at[place] : NULL;
-        const Interval *top = at->open.count ? &intervals->all.at[*vec_last(&at->open)] : NULL;
+        const IntervalRow *next = place < first[1] ? &intervals->all.at[place] : NULL;
+        const IntervalRow *top = at->open.count ? &intervals->all.at[*vec_last(&at->open)] : NULL;
         if (top && !(next && interval_is_open(top, next))) {
             batch_add_call(batch, EV_LEAVE, ticks(intervals, top->end), top->region);
             at->open.count--;
