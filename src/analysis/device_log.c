@@ -75,7 +75,8 @@ static uint64_t begin_call(const DeviceLogger *logger, const CallTransition *mov
 
 static uint32_t find_path(const DeviceLogger *logger, LoggedCall *call)
 {
-    return call_paths_of_frame(&logger->log->own.paths, logger->input->routines, call, sizeof *call);
+    return call_paths_of_frame(&logger->log->own.paths, logger->input->routines, call,
+                               sizeof *call);
 }
 
 static void end_host_call(const DeviceLogger *logger, const CallTransition *move)

@@ -36,7 +36,8 @@ static WaitCause cause_of(CallClass class)
 
 static uint32_t find_path(const PointRecorder *recorder, CommCall *call)
 {
-    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, call, sizeof *call);
+    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, call,
+                               sizeof *call);
 }
 
 static uint32_t point_count(const CommState *state)

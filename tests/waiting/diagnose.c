@@ -200,5 +200,6 @@ TEST(the_calls_of_waits_hide_no_unjudged_time)
     const char *source =
         make_trace("0: 5 +MPI_Wait; 10 -; 10 +MPI_Recv; 110 recv 1; 110 -;" SENDER);
     assert_near(report_fact(read_report(source, "diagnose/report/waits"), "unjudged_ns"), 5, 0);
-    assert_near(report_fact(read_report(source, "diagnose/report/efficiency"), "unreplayed_ns"), 5, 0);
+    assert_near(report_fact(read_report(source, "diagnose/report/efficiency"), "unreplayed_ns"), 5,
+                0);
 }

@@ -185,8 +185,8 @@ static void add_thread(Builder *builder, const Member *member)
         (thread->owner == NO_REF || thread->points.count))
         builder->next_id = 0;
     builder->locations.at[index] =
-        1 + add_location(builder, name->str, thread->file, (ChromeTrack){thread->slices, thread->points},
-                         is_metric);
+        1 + add_location(builder, name->str, thread->file,
+                         (ChromeTrack){thread->slices, thread->points}, is_metric);
     builder->places.at[index] = (Ref)builder->processes.count - 1;
     thread->slices = (Slices){0};
     thread->points = (Points){0};

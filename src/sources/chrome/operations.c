@@ -268,8 +268,7 @@ static void match_message(CallMatcher *matcher, LibraryCall *send, LibraryCall *
     bool upwards = send->rank < receive->rank;
     uint64_t words[] = {send->group, member_of_call(matcher, upwards ? send : receive),
                         member_of_call(matcher, upwards ? receive : send)};
-    send->comm = receive->comm =
-        communicator_for(matcher, &(Words){words, G_N_ELEMENTS(words), 0});
+    send->comm = receive->comm = communicator_for(matcher, &(Words){words, G_N_ELEMENTS(words), 0});
     send->sent = receive->sent = MAX(send->sent, receive->received);
     send->partner = upwards;
     receive->partner = !upwards;

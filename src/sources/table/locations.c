@@ -127,7 +127,8 @@ static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSE
 }
 
 /* Puts a thread's intervals in the order in which they are entered, and gives each its location. */
-static void place_thread(Placer *placer, const NamedThread *thread, IntervalRow *first, IntervalRow *end)
+static void place_thread(Placer *placer, const NamedThread *thread, IntervalRow *first,
+                         IntervalRow *end)
 {
     const char *own = *thread->thread ? thread->thread : thread->location;
     g_autofree char *name =
@@ -146,7 +147,8 @@ static void place_thread(Placer *placer, const NamedThread *thread, IntervalRow 
             continue;
         }
         GSequenceIter *earliest = g_sequence_get_begin_iter(lanes);
-        const IntervalRow *last = g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
+        const IntervalRow *last =
+            g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
         bool is_free = last && !interval_is_open(last, interval);
         interval->thread = is_free ? last->thread : add_lane(placer, location);
         if (is_free)

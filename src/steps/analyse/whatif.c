@@ -97,9 +97,10 @@ static void warn_of_doubts(View *view, const Prediction *prediction, const Routi
                         "length. Put \"sync\" before this step.");
     if (unjudged * LEAST_UNJUDGED_SHARE > profile->ticks || totals->lone_sends ||
         totals->lone_receives || totals->partial_collectives)
-        view_warn(view,
-                  "%s of communication cannot be replayed, and keeps its length as if it were work.",
-                  show_ticks(view, (double)unjudged).text);
+        view_warn(
+            view,
+            "%s of communication cannot be replayed, and keeps its length as if it were work.",
+            show_ticks(view, (double)unjudged).text);
     if (prediction->cycles)
         view_warn(view, "Calls wait for each other in a cycle of dependencies, so one of them "
                         "keeps its length.");
