@@ -56,22 +56,23 @@ static inline uint32_t call_paths_child(CallPaths *paths, uint32_t parent, uint3
         paths, (CallPath){parent, routine, call_path_hash(paths->all.at[parent].hash, routine)});
 }
 
-/*
- * The path of an open call, for walkers that number paths only when one is needed. Each frame of
- * the stack begins with its slot and its path + 1, which is 0 until then. The root's is set.
- */
-static inline uint32_t call_paths_of_frame(CallPaths *paths, const Routines *routines, void *frame,
-                                           size_t frame_size)
+/* What a frame begins with, in walkers that number a path only when it is needed. */
+typedef struct {
+    uint32_t slot;
+    uint32_t path; /* + 1; 0 until then. That of the stack's root is always set. */
+} PathFrame;
+
+static inline uint32_t call_paths_of_frame(CallPaths *paths, const Routines *routines,
+                                           PathFrame *call, size_t frame_size)
 {
-    enum { SLOT, PATH };
-    const size_t step = frame_size / sizeof(uint32_t);
-    uint32_t *call = frame, *known = call;
-    while (!known[PATH])
+    const size_t step = frame_size / sizeof *call;
+    PathFrame *known = call;
+    while (!known->path)
         known -= step;
     for (; known < call; known += step)
-        known[step + PATH] =
-            1 + call_paths_child(paths, known[PATH] - 1, routine_of(routines, known[step + SLOT]));
-    return call[PATH] - 1;
+        known[step].path =
+            1 + call_paths_child(paths, known->path - 1, routine_of(routines, known[step].slot));
+    return call->path - 1;
 }
 
 /* Adds all paths of `from`, and replaces `numbers` by their numbers in `paths`. */

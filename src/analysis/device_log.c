@@ -5,8 +5,7 @@
 #include <otf2/otf2.h>
 
 typedef struct {
-    uint32_t slot;
-    uint32_t path;     /* + 1; 0 until it is needed */
+    PathFrame frame;
     uint32_t activity; /* + 1; on a stream */
     Ref stream;
     uint64_t enter, ordinal;
@@ -66,7 +65,9 @@ static void read_callsite(const DeviceLogger *logger, const Event *event, Launch
 static uint64_t begin_call(const DeviceLogger *logger, const CallTransition *move)
 {
     LoggedCall *call = (LoggedCall *)move->top + 1;
-    *call = (LoggedCall){move->slot, .stream = NO_REF, .enter = move->time,
+    *call = (LoggedCall){{move->slot, 0},
+                         .stream = NO_REF,
+                         .enter = move->time,
                          .ordinal = ordinal_of(logger->input, move)};
     return read_attributes(logger, move->event, call);
 }
@@ -75,7 +76,7 @@ static uint64_t begin_call(const DeviceLogger *logger, const CallTransition *mov
 
 static uint32_t find_path(const DeviceLogger *logger, LoggedCall *call)
 {
-    return call_paths_of_frame(&logger->log->own.paths, logger->input->routines, call,
+    return call_paths_of_frame(&logger->log->own.paths, logger->input->routines, &call->frame,
                                sizeof *call);
 }
 
@@ -83,7 +84,7 @@ static void end_host_call(const DeviceLogger *logger, const CallTransition *move
 {
     LoggedCall *call = move->top;
     HostCalls *calls = &logger->log->calls;
-    DeviceRegion region = logger->streams->regions.at[call->slot];
+    DeviceRegion region = logger->streams->regions.at[call->frame.slot];
     call[-1].has_launch |= call->has_launch || region.launches;
     if (!region.launches && !region.awaits && call->tag.kind != TAG_CORRELATION)
         return;
@@ -100,7 +101,7 @@ INLINED void follow_thread(void *data, CallTransition move)
     const DeviceLogger *logger = data;
     LoggedCall *top = move.top;
     if (move.cause == CALL_RESUMED) {
-        top[1].path = 0;
+        top[1].frame.path = 0;
     } else if (move.direction > 0) {
         begin_call(logger, &move);
     } else if (move.direction < 0 && move.cause != CALL_SUSPENDED) {
@@ -109,7 +110,7 @@ INLINED void follow_thread(void *data, CallTransition move)
         uint32_t path = location_paths_follow_team(&logger->log->own, logger->input, move.event,
                                                    find_path(logger, top));
         if (path != NO_REF)
-            stack_root(&logger->log->stack, LoggedCall)->path = path + 1;
+            stack_root(&logger->log->stack, LoggedCall)->frame.path = path + 1;
     } else if (move.cause == CALL_RECORDED) {
         read_callsite(logger, move.event, &top->tag);
     }
@@ -207,7 +208,7 @@ bool device_log_feed(DeviceLog *log, const void *state, const AnalysisInput *inp
     log->own.offset = (size_t)((const char *)&log->own - (const char *)state);
     call_paths_begin(&log->own.paths);
     LoggedCall *root = stack_root(&log->stack, LoggedCall);
-    root->path = MAX(root->path, ROOT_PATH + 1);
+    root->frame.path = MAX(root->frame.path, ROOT_PATH + 1);
     if (is_stream(logger.streams, input->location))
         walk_log(&logger, follow_stream);
     else

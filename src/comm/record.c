@@ -9,8 +9,7 @@
 enum { DEEPEST_IN_CALL = 4 };
 
 typedef struct {
-    uint32_t slot;
-    uint32_t path; /* + 1; 0 until a point needs it */
+    PathFrame frame;
     uint64_t enter;
     uint32_t first_point; /* + 1, once it has one */
     uint32_t watched;     /* not 0 if its end, or each moment of it, is of interest */
@@ -24,7 +23,7 @@ typedef struct {
 
 static CallClass class_of(const PointRecorder *recorder, const CommCall *call)
 {
-    return call->slot == NO_SLOT ? CALL_PLAIN : recorder->classes[call->slot];
+    return call->frame.slot == NO_SLOT ? CALL_PLAIN : recorder->classes[call->frame.slot];
 }
 
 static WaitCause cause_of(CallClass class)
@@ -36,7 +35,7 @@ static WaitCause cause_of(CallClass class)
 
 static uint32_t find_path(const PointRecorder *recorder, CommCall *call)
 {
-    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, call,
+    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, &call->frame,
                                sizeof *call);
 }
 
@@ -67,7 +66,8 @@ static SyncPoint *add_in_call(const PointRecorder *recorder, const CallTransitio
     CommState *state = recorder->state;
     CommCall *call = move->top;
     for (int depth = 0;
-         call->slot != NO_SLOT && !class_of(recorder, call) && depth < DEEPEST_IN_CALL; depth++)
+         call->frame.slot != NO_SLOT && !class_of(recorder, call) && depth < DEEPEST_IN_CALL;
+         depth++)
         call--;
     *class = class_of(recorder, call);
     if (*class == CALL_PLAIN || *class >= CALL_BARRIER)
@@ -164,8 +164,8 @@ static void record_operation(const PointRecorder *recorder, const CallTransition
     if (point_ends_collective(point))
         describe_collective(recorder->state, point, &record, class);
     if (point_ends_collective(point) && record.peer == OTF2_UNDEFINED_UINT32)
-        describe_rootless(point,
-                          routine_at(recorder->input->routines, ((CommCall *)move->top)->slot));
+        describe_rootless(
+            point, routine_at(recorder->input->routines, ((CommCall *)move->top)->frame.slot));
 }
 
 static void record_epoch(const PointRecorder *recorder, const CallTransition *move,
@@ -232,7 +232,7 @@ static void record_team(const PointRecorder *recorder, const CallTransition *mov
         uint32_t path = location_paths_follow_team(&state->own, recorder->input, move->event,
                                                    find_path(recorder, move->top));
         if (path != NO_REF)
-            stack_root(&state->stack, CommCall)->path = path + 1;
+            stack_root(&state->stack, CommCall)->frame.path = path + 1;
         if (kind == EV_THREAD_FORK)
             return;
         Ref team = (Ref)event_fields(recorder->input->batch, move->event)[0];
@@ -372,7 +372,8 @@ INLINED void follow(void *data, CallTransition move)
         follow_closely(recorder, &copy);
     }
     if (move.cause == CALL_RECORDED || move.cause == CALL_RESUMED)
-        top[1] = (CommCall){move.slot, .enter = move.time,
+        top[1] = (CommCall){{move.slot, 0},
+                            .enter = move.time,
                             .watched = recorder->classes[move.slot] >= CALL_PROBE};
 }
 
@@ -399,7 +400,7 @@ bool comm_record(void *data, const AnalysisInput *input, GError **error)
         vec_push(classes, routine_call_class(routine_at(input->routines, slot)));
     call_paths_begin(&state->own.paths);
     CommCall *root = stack_root(&state->stack, CommCall);
-    root->path = MAX(root->path, ROOT_PATH + 1);
+    root->frame.path = MAX(root->frame.path, ROOT_PATH + 1);
 
     if (!device_log_feed(&state->devices, state, input, error))
         return false;

@@ -277,7 +277,7 @@ static bool analyse_for_reports(Node *folder, GError **error)
 {
     if (!node_holds_reports(folder))
         return true;
-    g_autoptr(View) view = node_kept_view(folder, error);
+    g_autoptr(View) view = node_pinned_view(folder, error);
     return view && reports_analyse_all(view, error);
 }
 
