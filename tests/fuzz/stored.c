@@ -25,13 +25,18 @@ static bool is_still_stored(const char *key, const uint8_t *input, size_t size)
     return store_load(key, stored, size, NULL) && !memcmp(stored, input, size);
 }
 
-static bool resumes(View *view, const Index *index, Ref location, uint64_t time)
+static bool resumes(View *view, const Index *index, Ref location, const Mark *mark)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Cursor) cursor = cursor_open(view, location, NULL);
     OpenScopes opens = {0};
     Pairing pairing = {0};
-    bool ok = index_seek(index, time, cursor, &opens, &pairing, &error);
+    bool ok = index_resume(&index->locations.at[location], mark, cursor, &opens,
+                           mark->has_pairing ? &pairing : NULL, &error);
+    g_auto(Batch) record = {0};
+    for (LogPosition next = mark->logged;
+         record_log_next(&index->locations.at[location].log, &next, &record);)
+        g_assert(record.events.count == 1);
     g_assert(ok ? !error : error && *error->message);
     state_clear(&opens, sizeof opens, open_scopes_visit);
     state_clear(&pairing, sizeof pairing, pairing_visit);
@@ -51,7 +56,7 @@ bool fuzz_index(const uint8_t *input, size_t size)
     size_t resumed = 0;
     for (Ref location = 0; location < view_location_count(view); location++)
         vec_each (mark, &index->locations.at[location].marks)
-            resumed += resumes(view, index, location, mark->time + 1);
+            resumed += resumes(view, index, location, mark);
     return resumed && is_still_stored(key->str, input, size);
 }
 
