@@ -4,6 +4,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/call_log.h \
 	src/analysis/call_paths.c \
 	src/analysis/call_paths.h \
+	src/analysis/call_statistics.c \
+	src/analysis/call_statistics.h \
 	src/analysis/call_tree.c \
 	src/analysis/call_tree.h \
 	src/analysis/clustering.c \

@@ -20,7 +20,13 @@ typedef struct {
     const Ref *locations;
     size_t count;
     void *states; /* an array */
+    size_t state_size;
 } RankStates;
+
+static inline void *rank_state(const RankStates *rank, size_t place)
+{
+    return (char *)rank->states + place * rank->state_size;
+}
 
 typedef struct AnalysisRank AnalysisRank;
 
@@ -59,6 +65,7 @@ struct Analysis {
 
     bool (*applies)(View *view); /* if not, it is run only for view_analysis */
     const Analysis *needs;       /* its result is complete before `begin` */
+    const Analysis *includes;    /* its result begins with that one's, which then needs no pass */
     bool of_uncut;               /* reports want it of the uncut view; see scope.h */
     bool ignores_wait_calls;     /* it is fed those of diagnose as records that mean nothing */
 

@@ -242,8 +242,13 @@ static bool read_location(void *data, size_t index, GError **error)
 
 static RankStates rank_states(const AnalysisRank *rank, size_t analysis)
 {
-    return (RankStates){rank->pass->view, rank->pass->routines, rank->rank,
-                        rank->locations,  rank->count,          rank->states[analysis]};
+    return (RankStates){rank->pass->view,
+                        rank->pass->routines,
+                        rank->rank,
+                        rank->locations,
+                        rank->count,
+                        rank->states[analysis],
+                        analysis_at(rank->pass, analysis)->state_size};
 }
 
 static void make_states(AnalysisRank *rank)

@@ -17,7 +17,7 @@ typedef struct {
 static void *find_result(const AnalysisResults *results, const Analysis *analysis)
 {
     vec_each (known, results)
-        if (known->analysis == analysis)
+        if (known->analysis == analysis || known->analysis->includes == analysis)
             return known->result;
     return NULL;
 }
@@ -38,6 +38,12 @@ static void choose(const AnalysisResults *done, const Analysis *analysis, Analys
         analysis = analysis->needs;
     if (find_result(done, analysis) || find_result(chosen, analysis))
         return;
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (chosen->at[i].analysis == analysis->includes) {
+            g_free(chosen->at[i].result);
+            vec_remove(chosen, i, 1);
+        }
+    }
     vec_push(chosen, {analysis, g_malloc0(analysis->size)});
     if (analysis->initial)
         memcpy(vec_last(chosen)->result, analysis->initial, analysis->size);

@@ -10,9 +10,9 @@ enum { DEEPEST_IN_CALL = 4 };
 
 typedef struct {
     PathFrame frame;
-    uint64_t enter;
     uint32_t first_point; /* + 1, once it has one */
-    uint32_t watched;     /* not 0 if its end, or each moment of it, is of interest */
+    bool watched;         /* its end, or each moment of it, is of interest */
+    uint64_t enter;
 } CommCall;
 
 typedef struct {
@@ -54,6 +54,7 @@ static SyncPoint *add_point(const PointRecorder *recorder, CommCall *call,
                                                    : input->records->events.count);
     SyncPoint *point =
         (SyncPoint *)vec_extend(&recorder->state->location.points.tail, sizeof(SyncPoint));
+
     *point = (SyncPoint){move->time,   move->time,   move->time,      .ordinal = ordinal,
                          .kind = kind, .path = path, .object = NO_REF};
     return point;
@@ -363,6 +364,14 @@ static void follow_closely(const PointRecorder *recorder, const CallTransition *
         end_call(recorder->state, top, move->time);
 }
 
+/* The walker has set its slot. */
+INLINED void begin_call(CommCall *call, uint64_t time, CallClass class)
+{
+    call->frame.path = call->first_point = 0;
+    call->enter = time;
+    call->watched = class >= CALL_PROBE;
+}
+
 INLINED void follow(void *data, CallTransition move)
 {
     const PointRecorder *recorder = data;
@@ -372,9 +381,7 @@ INLINED void follow(void *data, CallTransition move)
         follow_closely(recorder, &copy);
     }
     if (move.cause == CALL_RECORDED || move.cause == CALL_RESUMED)
-        top[1] = (CommCall){{move.slot, 0},
-                            .enter = move.time,
-                            .watched = recorder->classes[move.slot] >= CALL_PROBE};
+        begin_call(&top[1], move.time, recorder->classes[move.slot]);
 }
 
 /* A point knows its record by the ordinal in the view, which unwinding has shifted. */

@@ -5,7 +5,7 @@
 
 typedef struct {
     WaitStates *states;
-    Bytes communicates; /* by the model's path */
+
     bool has_ties;
     Lock lock;
 } StateSurvey;
@@ -14,11 +14,11 @@ typedef struct {
     const WaitStates *states;
     Ref location;
     Spill *list;
-    const uint8_t *communicates;
+
     CallLogReader reader;
-    uint64_t time; /* at which the last state ends */
-    Ref master;    /* that has last forked it */
-    uint64_t judged;
+    uint64_t time;    /* at which the last state ends */
+    Ref master;       /* that has last forked it */
+    uint64_t *judged; /* by the location's own number of a path */
     bool has_ties;
 } StateLister;
 
@@ -119,8 +119,7 @@ static void add_call(StateLister *lister, const CommCallWaits *call)
     const CommModel *model = lister->states->model;
     const SyncPoint *last = comm_at(model, (PointRef){lister->location, call->end - 1});
     uint32_t path = comm_path(model, call->first);
-    if (call->is_judged && lister->communicates[path])
-        lister->judged += last->leave - last->enter;
+    lister->judged[last->path] += call->is_judged ? last->leave - last->enter : 0;
     for (const Wait *wait = call->waits; wait < call->waits + call->wait_count; wait++) {
         bool has_source = wait->source.location != NO_REF;
         uint32_t group = has_source ? synchronized_group(model, last, wait->cause) : NO_REF;
@@ -141,9 +140,12 @@ static bool list_location(void *data, size_t index, GError **error)
     const WaitStates *states = survey->states;
     Ref location = (Ref)index;
     Spill *list = &states->locations.at[location];
-    StateLister lister = {
-        states,        location,        list, survey->communicates.at, {.logs = states->logs},
-        states->start, .master = NO_REF};
+    StateLister lister = {states,        location,        list, {.logs = states->logs},
+                          states->start, .master = NO_REF};
+    const Indices *paths = &states->model->locations.at[location].paths;
+    auto_vec Words judged = {0};
+    vec_pad(&judged, paths->count);
+    lister.judged = judged.at;
     size_t calls = 0;
     for (PointRef next = {location, 0}; next.index < comm_count(states->model, location);) {
         CommCallWaits call;
@@ -164,7 +166,8 @@ static bool list_location(void *data, size_t index, GError **error)
         return false;
     HOLD(&survey->lock);
     survey->has_ties |= lister.has_ties;
-    survey->states->judged += lister.judged;
+    for (size_t path = 0; path < paths->count; path++)
+        states->judged.at[states->model->paths.all.at[paths->at[path]].routine] += judged.at[path];
     return true;
 }
 
@@ -248,12 +251,8 @@ static bool compute_states(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     states->end = timing->end;
     vec_pad(&states->locations, view_location_count(view));
     StateSurvey survey = {.states = states};
-    vec_each (path, &states->model->paths.all)
-        vec_push(&survey.communicates,
-                 routine_communicates(&states->routines->all.at[path->routine]));
-    bool ok = pool_for("waits", states->locations.count, list_location, &survey, error);
-    vec_free(&survey.communicates);
-    if (!ok)
+    vec_pad(&states->judged, states->routines->all.count);
+    if (!pool_for("waits", states->locations.count, list_location, &survey, error))
         return false;
     find_last_init(states);
     for (Ref location = 0; location < states->locations.count; location++)
@@ -266,6 +265,7 @@ static void clear_states(void *result)
 {
     WaitStates *states = result;
     visit_nested(&(Visitor){.mode = VISIT_FREE}, &states->locations, spill_visit);
+    vec_free(&states->judged);
 }
 
 const WaitStates *scope_wait_states(const Scope *scope, GError **error)

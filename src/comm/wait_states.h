@@ -41,7 +41,7 @@ typedef struct {
     Ref last_to_init;
     VEC(Spill) locations;
     uint64_t count;
-    Sum judged;      /* the time of the MPI calls that communicate, and of which all is known */
+    VEC(Sum) judged; /* by routine: the time of its calls of which all is known */
     uint64_t cycles; /* of dependencies, which only a broken trace has */
 } WaitStates;
 

@@ -188,7 +188,7 @@ static void say_no_finding(Report *report, const Findings *findings)
     if (findings->doubt)
         report_say(report, "No gain is predicted, since %s.",
                    prediction_doubt_reason(findings->doubt));
-    else if (!profile->calls)
+    else if (!profile->callers)
         report_say(report, "Nothing could be judged: this view has no calls.");
     else if (view_profile(findings->scope->uncut, NULL)->callers == 1)
         report_say(report,

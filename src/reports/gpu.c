@@ -1,6 +1,6 @@
 /* The report gpu. */
+#include "analysis/call_statistics.h"
 #include "analysis/device_idle.h"
-#include "analysis/profile.h"
 #include "analysis/streams.h"
 #include "comm/model.h"
 #include "reports/report.h"
@@ -203,7 +203,8 @@ static bool take_survey(GpuSurvey *survey, View *view, GError **error)
         return false;
     View *uncut = survey->scope->uncut;
     const CommModel *model = NULL;
-    if (!view_analyse(uncut, ANALYSES(&device_analysis, &comm_analysis), NULL, error) ||
+    if (!view_analyse(uncut, ANALYSES(&call_statistics_analysis, &device_analysis, &comm_analysis),
+                      NULL, error) ||
         !(survey->streams = view_streams(uncut, error)) ||
         !(survey->routines = view_routines(uncut, error)) ||
         !(survey->work = view_device_work(uncut, error)) || !(model = view_comm(uncut, error)))
@@ -296,11 +297,12 @@ static void add_api(Report *report, const GpuSurvey *survey)
             g_hash_table_add(on_streams, (char *)survey->routines->all.at[activity->routine].name);
     vec_each (routine, &profile->order) {
         const RoutineProfile *cost = &profile->routines.at[*routine];
+        uint64_t calls = view_call_statistics(report->view, NULL)->routines.at[*routine].calls;
         if (routines[*routine].work == WORK_GPU &&
             !g_hash_table_contains(on_streams, routines[*routine].name))
-            report_row(report, &api, TEXT(routines[*routine].name), NUMBER(cost->calls),
+            report_row(report, &api, TEXT(routines[*routine].name), NUMBER(calls),
                        TICKS(cost->by_location.sum),
-                       TICKS((double)cost->by_location.sum / (double)cost->calls));
+                       TICKS((double)cost->by_location.sum / (double)calls));
     }
 }
 
@@ -388,7 +390,8 @@ const ReportClass gpu_report = {
     .name = "gpu",
     .summary = "what each accelerator does, and why it is idle",
     .applies = applies,
-    .analyses = ANALYSES(&device_analysis, &device_idle_analysis, &comm_analysis),
+    .analyses = ANALYSES(&call_statistics_analysis, &device_analysis, &device_idle_analysis,
+                         &comm_analysis),
     .tables = TABLES(&devices, &idle, &kernels, &operators, &transfers, &streams, &api),
     .build = build,
 };

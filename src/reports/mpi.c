@@ -1,5 +1,5 @@
 /* The report mpi, and matrix.csv. */
-#include "analysis/profile.h"
+#include "analysis/call_statistics.h"
 #include "comm/volumes.h"
 #include "reports/registry.h"
 
@@ -86,15 +86,17 @@ static void add_ranks(Report *report, const Profile *profile, const CommVolumes 
                plural(sent.count), show_bytes(sent.bytes).text);
 }
 
-static void add_routines(Report *report, const Profile *profile, const Routines *routines,
+static void add_routines(Report *report, const CallStatistics *statistics, const Routines *routines,
                          const Volumes *sizes)
 {
+    const Profile *profile = &statistics->profile;
     Sum ticks = 0;
     vec_each (routine, &profile->order)
         if (routines->all.at[*routine].work == WORK_MPI)
             ticks += profile->routines.at[*routine].by_location.sum;
     vec_each (routine, &profile->order) {
         const RoutineProfile *cost = &profile->routines.at[*routine];
+        const RoutineCalls *calls = &statistics->routines.at[*routine];
         if (routines->all.at[*routine].work != WORK_MPI)
             continue;
         Volume total = {0};
@@ -102,10 +104,10 @@ static void add_routines(Report *report, const Profile *profile, const Routines 
              i < sizes->rows.count && sizes->rows.at[i].key.a == *routine; i++)
             volume_add(&total, &sizes->rows.at[i]);
         report_row(report, &routine_table, TEXT(routines->all.at[*routine].name),
-                   NUMBER(cost->calls), cell_ratio(total.bytes, total.count),
+                   NUMBER(calls->calls), cell_ratio(total.bytes, total.count),
                    TICKS(cost->by_location.sum), cell_ratio(cost->by_location.sum, ticks),
-                   SPREAD_CELLS(report, &cost->by_rank), TICKS(cost->shortest), TICKS(cost->median),
-                   TICKS(cost->longest));
+                   SPREAD_CELLS(report, &cost->by_rank), TICKS(calls->shortest),
+                   TICKS(calls->median), TICKS(calls->longest));
     }
 }
 
@@ -117,7 +119,7 @@ static bool build(Report *report, View *view, GError **error)
         return false;
     const Routines *routines = view_routines(view, NULL);
     add_ranks(report, view_profile(view, NULL), volumes);
-    add_routines(report, view_profile(view, NULL), routines, &volumes->sizes);
+    add_routines(report, view_call_statistics(view, NULL), routines, &volumes->sizes);
     vec_each (size, &volumes->sizes.rows) {
         int bin = (int)(size->key.b % SIZE_BINS);
         report_row(report, &size_table, TEXT(routines->all.at[size->key.a].name),
@@ -135,7 +137,7 @@ const ReportClass mpi_report = {
     .name = "mpi",
     .summary = "time and bytes by MPI routine, message sizes, and the ranks that communicate most",
     .applies = view_has_mpi,
-    .analyses = ANALYSES(&comm_analysis),
+    .analyses = ANALYSES(&call_statistics_analysis, &comm_analysis),
     .tables = TABLES(&routine_table, &rank_table, &size_table),
     .build = build,
 };

@@ -143,7 +143,8 @@ static bool build(Report *report, View *view, GError **error)
     report_sort(report, &regions, "time_s");
     vec_each (routine, &profile->order)
         if (routines->all.at[*routine].paradigm == OTF2_PARADIGM_OPENMP)
-            profile_add_row(report, &constructs, profile, routines, *routine);
+            profile_add_row(report, &constructs, view_call_statistics(view, NULL), routines,
+                            *routine);
     const ReportTable *top = report_table(report, "regions");
     report_warn_of_removed_calls(report);
     if (top->rows)
@@ -165,7 +166,7 @@ const ReportClass openmp_report = {
     .name = "openmp",
     .summary = "parallel regions, their waiting and their imbalance, and idle threads",
     .applies = applies,
-    .analyses = ANALYSES(&openmp_analysis),
+    .analyses = ANALYSES(&call_statistics_analysis, &openmp_analysis),
     .tables = TABLES(&regions, &constructs),
     .build = build,
 };

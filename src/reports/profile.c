@@ -36,16 +36,18 @@ static const TableClass samples = {"samples",
                                            {"share", CELL_SHARE, "share"}),
                                    "Samples, by the region that they interrupted"};
 
-void profile_add_row(Report *report, const TableClass *table, const Profile *profile,
+void profile_add_row(Report *report, const TableClass *table, const CallStatistics *statistics,
                      const Routines *routines, uint32_t routine)
 {
+    const Profile *profile = &statistics->profile;
     const RoutineProfile *cost = &profile->routines.at[routine];
+    const RoutineCalls *calls = &statistics->routines.at[routine];
     const Routine *what = &routines->all.at[routine];
     report_row(report, table, TEXT(what->name), TEXT(name_of(paradigm_names, what->paradigm)),
-               NUMBER(cost->calls), TICKS(cost->inclusive), TICKS(cost->by_location.sum),
+               NUMBER(calls->calls), TICKS(calls->inclusive), TICKS(cost->by_location.sum),
                cell_ratio(cost->by_location.sum, profile->ticks),
-               SPREAD_CELLS(report, &cost->by_rank), TICKS(cost->shortest), TICKS(cost->median),
-               TICKS(cost->longest));
+               SPREAD_CELLS(report, &cost->by_rank), TICKS(calls->shortest), TICKS(calls->median),
+               TICKS(calls->longest));
 }
 
 void profile_say_idle_threads(Report *report, const Profile *profile)
@@ -80,21 +82,22 @@ static bool add_samples(Report *report, const Routines *routines, GError **error
 
 static bool build(Report *report, View *view, GError **error)
 {
-    const Profile *profile = view_profile(view, NULL);
+    const CallStatistics *statistics = view_call_statistics(view, NULL);
+    const Profile *profile = &statistics->profile;
     const Routines *routines = view_routines(view, NULL);
     report_fact(report, "time_s", CELL_SECONDS, NULL, TICKS(profile->ticks));
-    report_fact(report, "calls", CELL_COUNT, NULL, NUMBER(profile->calls));
+    report_fact(report, "calls", CELL_COUNT, NULL, NUMBER(statistics->calls));
     report_fact(report, "locations", CELL_COUNT, NULL, NUMBER(profile->callers));
     vec_each (routine, &profile->order)
-        profile_add_row(report, &regions, profile, routines, *routine);
-    if (profile->calls) {
+        profile_add_row(report, &regions, statistics, routines, *routine);
+    if (statistics->calls) {
         uint32_t top = profile->order.at[0];
         report_say(report, "%s takes the most time: %s.",
                    report_name(report, routines->all.at[top].name),
                    show_percent(profile->routines.at[top].by_location.sum, profile->ticks).text);
         report_say(report, "In all, %s in %s call%s on %s location%s.",
-                   show_ticks(view, profile->ticks).text, show_count(profile->calls).text,
-                   plural(profile->calls), show_count(profile->callers).text,
+                   show_ticks(view, profile->ticks).text, show_count(statistics->calls).text,
+                   plural(statistics->calls), show_count(profile->callers).text,
                    plural(profile->callers));
         report_note(report,
                     "Times are summed over locations, and a recursion counts once in "
@@ -110,6 +113,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass profile_report = {
     .name = "profile",
     .summary = "calls and time by region, and their spread over ranks",
+    .analyses = ANALYSES(&call_statistics_analysis),
     .tables = TABLES(&regions, &samples),
     .build = build,
 };
@@ -126,20 +130,22 @@ static void append_seconds(GString *text, Sum ticks, Sum per_second)
 static bool render_csv(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    if (!reports_analyse(view, ANALYSES(&profile_analysis), error))
+    if (!reports_analyse(view, ANALYSES(&call_statistics_analysis), error))
         return false;
-    const Profile *profile = view_profile(view, NULL);
+    const CallStatistics *statistics = view_call_statistics(view, NULL);
+    const Profile *profile = &statistics->profile;
     const Defs *defs = view->defs;
     g_string_append(text, "region,paradigm,calls,inclusive_s,exclusive_s,locations,"
                           "exclusive_min_s,exclusive_mean_s,exclusive_max_s,max_location\n");
     vec_each (entry, &profile->order) {
         const RoutineProfile *cost = &profile->routines.at[*entry];
+        const RoutineCalls *calls = &statistics->routines.at[*entry];
         const Routine *routine = &view_routines(view, NULL)->all.at[*entry];
         const Spread *own = &cost->by_location;
         escape_append_csv(text, routine->name);
         g_string_append_printf(text, ",%s,%" PRIu64, name_of(paradigm_names, routine->paradigm),
-                               cost->calls);
-        append_seconds(text, cost->inclusive, defs->resolution);
+                               calls->calls);
+        append_seconds(text, calls->inclusive, defs->resolution);
         append_seconds(text, own->sum, defs->resolution);
         g_string_append_printf(text, ",%u", own->count);
         append_seconds(text, own->min, defs->resolution);

@@ -1,13 +1,13 @@
 /* The table of the flat profile, which other reports show a part of. */
 #pragma once
 
-#include "analysis/profile.h"
+#include "analysis/call_statistics.h"
 #include "reports/report.h"
 
 extern const ReportClass mpi_report, profile_report, summary_report;
 extern const Column profile_columns[];
 
-void profile_add_row(Report *report, const TableClass *table, const Profile *profile,
+void profile_add_row(Report *report, const TableClass *table, const CallStatistics *statistics,
                      const Routines *routines, uint32_t routine);
 
 /* The fact `idle_threads_s`, and a sentence if there are any. */

@@ -46,12 +46,14 @@ static void add_locations(Report *report, const View *view)
                 TEXT(list->len ? list->str : "0"));
 }
 
-static void add_paradigms(Report *report, const Profile *profile, const Routines *routines)
+static void add_paradigms(Report *report, const CallStatistics *statistics,
+                          const Routines *routines)
 {
+    const Profile *profile = &statistics->profile;
     uint64_t calls[UINT8_MAX + 1] = {0};
     Sum ticks[UINT8_MAX + 1] = {0};
     vec_each (routine, &profile->order) {
-        calls[routines->all.at[*routine].paradigm] += profile->routines.at[*routine].calls;
+        calls[routines->all.at[*routine].paradigm] += statistics->routines.at[*routine].calls;
         ticks[routines->all.at[*routine].paradigm] +=
             profile->routines.at[*routine].by_location.sum;
     }
@@ -69,7 +71,8 @@ static bool build(Report *report, View *view, GError **error)
     if (!timing)
         return false;
     const Sizes *sizes = view_sizes(view, NULL);
-    const Profile *profile = view_profile(view, NULL);
+    const CallStatistics *statistics = view_call_statistics(view, NULL);
+    const Profile *profile = &statistics->profile;
     const Defs *defs = view->defs;
     report_fact(report, "producer", CELL_TEXT, "producer",
                 TEXT(*defs->creator ? defs->creator : "not recorded"));
@@ -83,11 +86,11 @@ static bool build(Report *report, View *view, GError **error)
     add_locations(report, view);
     report_fact(report, "events", CELL_COUNT, "events", NUMBER(sizes->events));
     report_fact(report, "size_bytes", CELL_BYTES, "bytes", NUMBER(sizes->bytes));
-    report_fact(report, "calls", CELL_COUNT, "calls", NUMBER(profile->calls));
+    report_fact(report, "calls", CELL_COUNT, "calls", NUMBER(statistics->calls));
     report_fact(report, "regions", CELL_COUNT, "regions called", NUMBER(profile->order.count));
     report_fact(report, "idle_threads_s", CELL_SECONDS, profile->idle ? "idle threads" : NULL,
                 TICKS(profile->idle));
-    add_paradigms(report, profile, view_routines(view, NULL));
+    add_paradigms(report, statistics, view_routines(view, NULL));
     for (size_t kind = 0; kind < EV_LIMIT; kind++)
         if (sizes->kinds[kind].events)
             report_row(report, &kinds, TEXT(event_kinds[kind].schema.name),
@@ -100,7 +103,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass summary_report = {
     .name = "summary",
     .summary = "producer, length, processes, events by kind, time by paradigm",
-    .analyses = ANALYSES(&size_analysis, &comm_analysis),
+    .analyses = ANALYSES(&call_statistics_analysis, &size_analysis, &comm_analysis),
     .tables = TABLES(&paradigms, &kinds),
     .build = build,
 };

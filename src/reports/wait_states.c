@@ -8,15 +8,19 @@
 static bool is_judged(View *view, const WaitStates *states)
 {
     enum { MOST_UNJUDGED_SHARE = 100 };
+    if (view_is_cut(view) || states->routines->has_wait_calls)
+        return false;
     const Profile *profile = view_profile(view, NULL);
-    Sum mpi = 0, time = 0;
-    vec_each (routine, &profile->order)
+    Sum unjudged = 0, time = 0;
+    vec_each (routine, &profile->order) {
+        Sum own = profile->routines.at[*routine].by_location.sum;
         if (routine_communicates(&states->routines->all.at[*routine]))
-            mpi += profile->routines.at[*routine].inclusive;
+            unjudged += own - MIN(own, states->judged.at[*routine]);
+    }
     for (Ref location = 0; location < profile->locations.count; location++)
         if (view_layout(view)->places.at[location].thread != NO_REF)
             time += profile->locations.at[location].in_calls;
-    return !view_is_cut(view) && mpi <= states->judged + time / MOST_UNJUDGED_SHARE;
+    return unjudged <= time / MOST_UNJUDGED_SHARE;
 }
 
 bool report_warn_of_wait_states(Report *report, const WaitStates *states, GError **error)

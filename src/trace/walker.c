@@ -3,12 +3,12 @@
 const CallEffect call_effects[EV_LIMIT] = {
     [EV_ENTER] = {.direction = 1},
     [EV_CALLING_CONTEXT_ENTER] = {.direction = 1},
-    [EV_LEAVE] = {.leaves = ~0U, .direction = -1},
-    [EV_CALLING_CONTEXT_LEAVE] = {.leaves = ~0U, .direction = -1},
-    [EV_OMP_TASK_SWITCH] = {.switches = ~0U},
-    [EV_OMP_TASK_COMPLETE] = {.switches = ~0U},
-    [EV_THREAD_TASK_SWITCH] = {.switches = ~0U},
-    [EV_THREAD_TASK_COMPLETE] = {.switches = ~0U},
+    [EV_LEAVE] = {.checks = CHECKS_SLOT, .direction = -1},
+    [EV_CALLING_CONTEXT_LEAVE] = {.checks = CHECKS_SLOT, .direction = -1},
+    [EV_OMP_TASK_SWITCH] = {.checks = CHECKS_TASK},
+    [EV_OMP_TASK_COMPLETE] = {.checks = CHECKS_TASK},
+    [EV_THREAD_TASK_SWITCH] = {.checks = CHECKS_TASK},
+    [EV_THREAD_TASK_COMPLETE] = {.checks = CHECKS_TASK},
 };
 
 void *walker_root(CallStack *stack, size_t size)

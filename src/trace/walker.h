@@ -141,10 +141,12 @@ void stack_visit(Visitor *visitor, CallStack *stack);
 void stack_clear(CallStack *stack);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallStack, stack_clear)
 
-/* What each kind of event does to the stack. The masks are all ones or zero. */
+/* What each kind of event does to the stack. */
+enum { CHECKS_TASK = 1 << 30, CHECKS_SLOT = CHECKS_TASK - 1 };
+
 typedef struct {
-    uint32_t leaves, switches;
-    int64_t direction;
+    uint32_t checks;
+    int32_t direction;
 } CallEffect;
 
 extern const CallEffect call_effects[EV_LIMIT];
@@ -152,7 +154,7 @@ extern const CallEffect call_effects[EV_LIMIT];
 /* Can another task run after it? Some producers write no switch after a task has completed. */
 static inline bool event_switches_task(const Event *event)
 {
-    return call_effects[event->kind].switches;
+    return call_effects[event->kind].checks == CHECKS_TASK;
 }
 
 static inline bool event_completes_task(const Event *event)
@@ -190,19 +192,27 @@ INLINED size_t walker_run_nested(CallStack *stack, size_t size, const Batch *bat
     }
     uint64_t time = stack->time;
     do {
-        stop = last - event > STRIDE ? event + STRIDE : last;
-        uint8_t *top = vec_reserve(&stack->frames, (size_t)(stop - event) * size) - size;
-        const uint8_t *base = stack->frames.at + stack->base;
+        size_t stride = MIN((size_t)(last - event), STRIDE);
+        /* So few events cannot leave more calls than the running task has. */
+        if (UNLIKELY(stack->base)) {
+            size_t own = (stack->frames.count - stack->base) / size;
+            if (!own && call_effects[event->kind].direction < 0)
+                break;
+            stride = CLAMP(own, 1, stride);
+        }
+        stop = event + stride;
+        uint8_t *top = vec_reserve(&stack->frames, stride * size) - size;
         for (; event < stop; event++) {
             const CallEffect effect = call_effects[event->kind];
             const uint32_t slot = event->slot;
             const uint64_t now = event->time;
-            uint32_t mismatch = (slot ^ *(const uint32_t *)top) | (top < base);
-            if (UNLIKELY((mismatch & effect.leaves) | effect.switches) ||
+
+            if (UNLIKELY(((slot ^ *(const uint32_t *)top) | CHECKS_TASK) & effect.checks) ||
+
                 (stops && UNLIKELY(stops(data, top, event))))
                 break;
             *(uint32_t *)(top + size) = slot;
-            step(data, (CallTransition){top, event, now, now - time, slot, (int)effect.direction,
+            step(data, (CallTransition){top, event, now, now - time, slot, effect.direction,
                                         CALL_RECORDED});
             top += effect.direction * (ptrdiff_t)size;
             time = now;

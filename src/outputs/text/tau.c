@@ -1,5 +1,5 @@
 /* as=tau: a file in TAU's profile format for each location, for ParaProf and pprof. */
-#include "analysis/profile.h"
+#include "analysis/call_statistics.h"
 #include "base/escape.h"
 #include "outputs/formats.h"
 #include "outputs/text/put.h"
@@ -110,20 +110,20 @@ static void put_head(Bytes *out, const Target *target, size_t functions)
     put_text(out, "</metadata>\n");
 }
 
-static void put_function(Bytes *out, const Routine *routine, const RoutineCost *cost,
-                         uint64_t children, const TickConverter *converter)
+static void put_function(Bytes *out, const Routine *routine, uint64_t exclusive,
+                         const LocalCalls *calls, uint64_t children, const TickConverter *converter)
 {
     unsigned paradigm = routine->paradigm;
     g_autofree char *group = g_ascii_strup(name_of(paradigm_names, paradigm), -1);
     put_name(out, routine->name);
     put_char(out, ' ');
-    put_unsigned(out, cost->calls);
+    put_unsigned(out, calls->calls);
     put_char(out, ' ');
     put_unsigned(out, children);
     put_char(out, ' ');
-    put_microseconds(out, ticks_to_nanoseconds(converter, cost->exclusive));
+    put_microseconds(out, ticks_to_nanoseconds(converter, exclusive));
     put_char(out, ' ');
-    put_microseconds(out, ticks_to_nanoseconds(converter, cost->inclusive));
+    put_microseconds(out, ticks_to_nanoseconds(converter, calls->inclusive));
     put_text(out, " 0 GROUP=");
     put_name(out, paradigm <= OTF2_PARADIGM_COMPILER ? "TAU_DEFAULT" : group);
     put_text(out, " \n");
@@ -148,22 +148,29 @@ static void put_user_events(Bytes *out, const Defs *defs, const TauState *figure
     }
 }
 
-static int compare_costs(const void *a, const void *b)
+static int compare_times(const void *a, const void *b, void *times)
 {
-    const RoutineCost *x = a, *y = b;
+    const RoutineTime *x = (RoutineTime *)times + *(const uint32_t *)a,
+                      *y = (RoutineTime *)times + *(const uint32_t *)b;
     return key_compare((Key){y->exclusive, x->routine}, (Key){x->exclusive, y->routine});
 }
 
-static void put_profile(Bytes *out, const Target *target, ProfileState *profile,
+static void put_profile(Bytes *out, const Target *target, const CallStatisticsState *own,
                         const TauState *more)
 {
     const Routine *routines = view_routines(target->view, NULL)->all.at;
     TickConverter converter = tick_converter_new(0, target->view->defs->resolution);
-    vec_sort(&profile->costs, compare_costs);
-    put_head(out, target, profile->costs.count);
-    vec_each (cost, &profile->costs)
-        put_function(out, &routines[cost->routine], cost, more->children.at[cost->routine],
-                     &converter);
+    RoutineTime *times = own->profile.times.at;
+    auto_vec Indices order = {0};
+    for (uint32_t i = 0; i < own->routines.count; i++)
+        vec_push(&order, i);
+    g_qsort_with_data(order.at, (int)order.count, sizeof *order.at, compare_times, times);
+    put_head(out, target, order.count);
+    vec_each (place, &order) {
+        RoutineTime time = times[*place];
+        put_function(out, &routines[time.routine], time.exclusive, &own->routines.at[*place],
+                     more->children.at[time.routine], &converter);
+    }
     put_text(out, "0 aggregates\n");
     if (more->sampled)
         put_user_events(out, target->view->defs, more);
@@ -173,14 +180,15 @@ static void put_profile(Bytes *out, const Target *target, ProfileState *profile,
 static bool write_profile(const Target *target, void *state G_GNUC_UNUSED, Bytes *out, bool *ended,
                           GError **error)
 {
-    ProfileState profile = {0};
+    CallStatisticsState profile = {0};
     TauState more = {0};
-    *ended = location_analyse(target->view, target->location,
-                              (const Analysis *const[]){&profile_analysis, &tau_analysis, NULL},
-                              (void *const[]){&profile, &more}, error);
+    *ended =
+        location_analyse(target->view, target->location,
+                         (const Analysis *const[]){&call_statistics_analysis, &tau_analysis, NULL},
+                         (void *const[]){&profile, &more}, error);
     if (*ended)
         put_profile(out, target, &profile, &more);
-    state_clear(&profile, sizeof profile, profile_analysis.visit_state);
+    state_clear(&profile, sizeof profile, call_statistics_analysis.visit_state);
     state_clear(&more, sizeof more, visit_tau_state);
     return *ended;
 }

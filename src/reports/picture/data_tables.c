@@ -1,6 +1,6 @@
 /* The page's findings, profile, call tree and matrix. */
+#include "analysis/call_statistics.h"
 #include "analysis/call_tree.h"
-#include "analysis/profile.h"
 #include "reports/picture/data.h"
 #include "reports/picture/picture.h"
 #include "reports/registry.h"
@@ -50,8 +50,9 @@ static void put_figures(PageData *data, uint32_t routine, uint64_t calls, Sum in
     data_ref(data, by_rank->count ? by_rank->max_at : NO_REF);
 }
 
-static void put_profile(PageData *data, const Profile *profile, size_t most)
+static void put_profile(PageData *data, const CallStatistics *statistics, size_t most)
 {
+    const Profile *profile = &statistics->profile;
     data_key(data, "seconds");
     data_seconds(data, (double)profile->ticks);
     data_key(data, "regionCount");
@@ -59,9 +60,10 @@ static void put_profile(PageData *data, const Profile *profile, size_t most)
     data_open(data, "regions", '[');
     for (size_t i = 0; i < MIN(profile->order.count, most); i++) {
         const RoutineProfile *cost = &profile->routines.at[profile->order.at[i]];
+        const RoutineCalls *calls = &statistics->routines.at[profile->order.at[i]];
         data_open(data, NULL, '[');
-        put_figures(data, profile->order.at[i], cost->calls, cost->inclusive, cost->by_location.sum,
-                    &cost->by_rank);
+        put_figures(data, profile->order.at[i], calls->calls, calls->inclusive,
+                    cost->by_location.sum, &cost->by_rank);
         data_close(data, ']');
     }
     data_close(data, ']');
@@ -130,7 +132,7 @@ bool data_tables(PageData *data, GError **error)
     View *view = data->view;
     if (!picture_analyse(view, ANALYSES(&call_tree_analysis, &comm_analysis), error))
         return false;
-    put_profile(data, view_profile(view, NULL), MOST_TABLE_ROWS >> data->coarseness);
+    put_profile(data, view_call_statistics(view, NULL), MOST_TABLE_ROWS >> data->coarseness);
     put_tree(data, view_call_tree(view, NULL), MOST_TABLE_ROWS >> data->coarseness);
     const CommVolumes *messages =
         view_has_mpi(view) ? view_volumes(view, error) : &(CommVolumes){0};

@@ -2,6 +2,7 @@
  * timeline.svg. A row is drawn as a few bands, which each column shares out among its colours.
  * There are at most 168 bands and a run of one colour takes about 7 bytes, which bounds the file.
  */
+#include "analysis/call_statistics.h"
 #include "analysis/tallies.h"
 #include "base/escape.h"
 #include "reports/picture/palette.h"
@@ -341,7 +342,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Canvas, clear_canvas)
 bool picture_analyse(View *view, const Analysis *const *others, GError **error)
 {
     const Analysis *const *lists[] = {
-        ANALYSES(&raster_analysis, &track_analysis, &profile_analysis, &tally_analysis),
+        ANALYSES(&raster_analysis, &track_analysis, &call_statistics_analysis, &tally_analysis),
         report_named("counters")->analyses, others};
     auto_vec VEC(const Analysis *) wanted = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
