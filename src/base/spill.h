@@ -6,7 +6,10 @@
 
 #include "base/visit.h"
 
-/* A zeroed Spill is empty. */
+/*
+ * A zeroed Spill is empty, and any can be moved. A thread should fill one of its own, and only then
+ * put it into an array, whose cache lines it would otherwise share with other threads.
+ */
 typedef struct {
     Bytes tail;      /* what follows the file's bytes; add to it at will */
     uint64_t stored; /* in the file */

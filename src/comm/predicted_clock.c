@@ -144,17 +144,17 @@ static void add_anchor(AnchorList *list, Key from, uint64_t time)
     list->offset = offset;
 }
 
-static bool list_anchors(void *data, size_t location, GError **error)
+static bool list_anchors(const ClockMaker *maker, Ref location, PredictedClock *clock,
+                         GError **error)
 {
     enum { POINTS_BETWEEN_FLUSHES = 1 << 16 };
-    const ClockMaker *maker = data;
-    PredictedClock *clock = &maker->clocks->locations.at[location];
-    const SyncPoint *points = comm_points(maker->model, (Ref)location);
-    uint32_t count = comm_count(maker->model, (Ref)location);
+
+    const SyncPoint *points = comm_points(maker->model, location);
+    uint32_t count = comm_count(maker->model, location);
     AnchorList list = {.clock = clock};
     for (uint32_t i = 0; i < count; i++) {
         const SyncPoint *point = &points[i];
-        const PointTime *time = point_time(maker, (PointRef){(Ref)location, i});
+        const PointTime *time = point_time(maker, (PointRef){location, i});
         uint64_t end;
         /* The end that follows such a begin stands for the same event. */
         if (point->kind != POINT_COLLECTIVE_BEGIN)
@@ -167,6 +167,15 @@ static bool list_anchors(void *data, size_t location, GError **error)
     }
     vec_sort(&clock->dropped, compare_words);
     return spill_finish(&clock->anchors, error);
+}
+
+static bool finish_clock(void *data, size_t location, GError **error)
+{
+    const ClockMaker *maker = data;
+    PredictedClock clock = maker->clocks->locations.at[location];
+    bool ok = list_anchors(maker, (Ref)location, &clock, error);
+    maker->clocks->locations.at[location] = clock;
+    return ok;
 }
 
 bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction,
@@ -185,9 +194,7 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
         order_messages(&maker, location);
     for (size_t group = 0; ok && group < maker.model->groups.count; group++)
         order_collectives(&maker, &maker.model->groups.at[group]);
-    ok = ok && pool_for("placing events", clocks->locations.count, list_anchors, &maker, error);
-
-    return ok;
+    return ok && pool_for("placing events", clocks->locations.count, finish_clock, &maker, error);
 }
 
 void predicted_clocks_clear(PredictedClocks *clocks)

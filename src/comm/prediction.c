@@ -223,13 +223,16 @@ static bool predict_one(void *data, size_t index, GError **error)
     g_auto(Spill) times = {0};
     if (!spill_allocate(&times, all->script->times * sizeof(uint64_t), error))
         return false;
-    Predictor predictor = {all->model, &all->scenarios[index], &all->predictions[index],
+    /* A copy, since threads that write to one cache line hold each other up. */
+    Prediction prediction = all->predictions[index];
+    Predictor predictor = {all->model, &all->scenarios[index], &prediction,
                            .times = (uint64_t *)times.tail.at};
     begin_playing(&predictor);
     bool ok = play(&predictor, &all->script->lines.tail, error);
     for (Ref location = 0; location < predictor.locations.count; location++)
         pass_span(&predictor, location, NULL, UINT64_MAX);
-    predictor.prediction->cycles = all->script->cycles;
+    prediction.cycles = all->script->cycles;
+    all->predictions[index] = prediction;
     vec_free(&predictor.locations);
     return ok;
 }

@@ -3,14 +3,18 @@
 #include "analysis/call_log.h"
 
 /* It may be moved up to the last one, if that begins at `movable_from` or later. */
-INLINED void add_stretch(Spill *spill, Stretch stretch, uint64_t movable_from)
+INLINED void add_stretch(Spill *spill, const Stretch *begun, uint64_t to, uint64_t movable_from)
 {
     Stretch *last = spill->tail.count ? (Stretch *)(spill->tail.at + spill->tail.count) - 1 : NULL;
-    if (last && last->round == stretch.round &&
-        (last->to == stretch.from || last->from >= movable_from))
-        last->to += stretch.to - stretch.from;
-    else if (stretch.from < stretch.to)
-        *(Stretch *)vec_extend(&spill->tail, sizeof stretch) = stretch;
+    if (last && last->round == begun->round &&
+        (last->to == begun->from || last->from >= movable_from)) {
+        last->to += to - begun->from;
+    } else if (begun->from < to) {
+        last = (Stretch *)vec_extend(&spill->tail, sizeof *last);
+        last->from = begun->from;
+        last->to = to;
+        last->round = begun->round;
+    }
 }
 
 /* Balancing. */
@@ -92,7 +96,8 @@ void stretches_set(Stretches *stretches, const LocatedStretches *all)
 {
     vec_each (own, all) {
         vec_pad(&stretches->locations, own->location + 1);
-        add_stretch(&stretches->locations.at[own->location], own->stretch, UINT64_MAX);
+        add_stretch(&stretches->locations.at[own->location], &own->stretch, own->stretch.to,
+                    UINT64_MAX);
     }
     add_up_shifts(stretches, NULL);
 }
@@ -152,6 +157,7 @@ typedef struct {
     ChangeMask running;
     ChangeMask chosen[DEEPEST_LOGGED + 2], changed[DEEPEST_LOGGED + 2]; /* by depth */
     Stretch open[MOST_CHANGES];
+    Spill found[MOST_CHANGES];
     Table calls;       /* a change and a routine -> how many rounds it has had */
     uint32_t points;   /* whose calls have begun */
     uint64_t gap, due; /* when the last of those ends, and when the next begins */
@@ -188,10 +194,7 @@ static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeM
     const CallSearch *search = own->search;
     uint64_t gap = find_gap(own, move.time);
     each_change(i, own->running & ~running)
-    {
-        add_stretch(&search->changes[i].found->locations.at[own->location],
-                    (Stretch){own->open[i].from, move.time, .round = own->open[i].round}, gap);
-    }
+        add_stretch(&own->found[i], &own->open[i], move.time, gap);
     each_change(i, running & ~own->running) own->open[i].from = move.time;
     each_change(i, begun & search->balanced)
     {
@@ -234,12 +237,14 @@ static bool search_location(void *data, size_t index, GError **error)
         if (is_last)
             switch_stretches(&own, (LoggedTransition){.time = log->last}, 0, 0);
         for (size_t i = 0; ok && i < search->count; i++) {
-            Spill *spill = &search->changes[i].found->locations.at[location];
+            Spill *spill = &own.found[i];
             ok = is_last ? spill_finish(spill, error)
                          : spill_flush(spill, spill->tail.count ? sizeof(Stretch) : 0, error);
         }
         ok = ok && job_continues(error);
     }
+    for (size_t i = 0; i < search->count; i++)
+        search->changes[i].found->locations.at[location] = own.found[i];
     table_clear(&own.calls);
     return ok;
 }
@@ -296,8 +301,7 @@ static bool follow_masters(const CallSearch *search, size_t change, Ref worker, 
             if (place < master.count)
                 team = (Stretch){point->time, UINT64_MAX, .factor = master.at[place].factor};
         } else if (team.to && is_team_point(point, COLLECTIVE_JOIN)) {
-            team.to = point->time;
-            add_stretch(&found->locations.at[worker], team, UINT64_MAX);
+            add_stretch(&found->locations.at[worker], &team, point->time, UINT64_MAX);
             team.to = 0;
         }
     }

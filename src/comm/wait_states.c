@@ -133,13 +133,12 @@ static void add_call(StateLister *lister, const CommCallWaits *call)
         add_order(lister, call);
 }
 
-static bool list_location(void *data, size_t index, GError **error)
+static bool list_states(StateSurvey *survey, Ref location, Spill *list, GError **error)
 {
     enum { STATES_BETWEEN_FLUSHES = 4096 };
-    StateSurvey *survey = data;
+
     const WaitStates *states = survey->states;
-    Ref location = (Ref)index;
-    Spill *list = &states->locations.at[location];
+
     StateLister lister = {states,        location,        list, {.logs = states->logs},
                           states->start, .master = NO_REF};
     const Indices *paths = &states->model->locations.at[location].paths;
@@ -169,6 +168,15 @@ static bool list_location(void *data, size_t index, GError **error)
     for (size_t path = 0; path < paths->count; path++)
         states->judged.at[states->model->paths.all.at[paths->at[path]].routine] += judged.at[path];
     return true;
+}
+
+static bool list_location(void *data, size_t location, GError **error)
+{
+    StateSurvey *survey = data;
+    Spill list = {0};
+    bool ok = list_states(survey, (Ref)location, &list, error);
+    survey->states->locations.at[location] = list;
+    return ok;
 }
 
 typedef struct {
