@@ -2,7 +2,11 @@
 
 #include "analysis/call_paths.h"
 
+#include <otf2/OTF2_Definitions.h>
+
 enum { LEAST_ITERATIONS = 3 };
+/* More point-to-point calls in a row are a loop of their own, and no exchange with neighbors. */
+enum { MOST_NEIGHBORS = 64 };
 
 /* A region with this share of its run of regions is the loop by itself. */
 static const double DOMINANT_SHARE = 0.9;
@@ -18,6 +22,7 @@ typedef struct {
     const MainLoop *loop;
     LoopRounds *rounds;
     uint32_t matched; /* the depth to which the open calls are the loop's path; or a step's */
+    uint32_t latest;  /* the routine that the loop's caller has called last */
 } RoundWalk;
 
 INLINED void follow_step(void *data, LoggedTransition move)
@@ -41,12 +46,17 @@ static void follow_near_loop(RoundWalk *walk, LoggedTransition move, uint32_t in
             loop->is_member.at[innermost])
             vec_last(walk->rounds)->to = move.time;
         walk->matched = MIN(walk->matched, move.depth - 1);
-    } else if (move.depth == walk->matched && move.depth < depth &&
-               move.routine == loop->path.at[move.depth] && ++walk->matched == depth) {
-        if (loop->kind == LOOP_RUN && walk->rounds->count)
-            vec_last(walk->rounds)->to = move.time;
-        vec_push(walk->rounds, {move.time, move.time, move.routine});
+        return;
     }
+    if (move.depth != walk->matched || move.depth >= depth)
+        return;
+    bool goes_on = loop->joins_repeats && move.routine == walk->latest;
+    walk->latest = move.depth + 1 == depth ? move.routine : walk->latest;
+    if (move.routine != loop->path.at[move.depth] || ++walk->matched < depth || goes_on)
+        return;
+    if (loop->kind == LOOP_RUN && walk->rounds->count)
+        vec_last(walk->rounds)->to = move.time;
+    vec_push(walk->rounds, {move.time, move.time, move.routine});
 }
 
 typedef struct {
@@ -64,7 +74,7 @@ INLINED void follow_path(void *data, LoggedTransition move)
 
 void main_loop_rounds(const MainLoop *loop, CallLogReader *reader, Ref location, LoopRounds *rounds)
 {
-    PathRoundWalk outer = {{loop, rounds, 0}, loop->path.count, reader->open};
+    PathRoundWalk outer = {{loop, rounds, 0, NO_REF}, loop->path.count, reader->open};
     rounds->count = 0;
     call_log_rewind(reader, location);
     if (loop->kind == LOOP_STEPS)
@@ -77,7 +87,10 @@ void main_loop_rounds(const MainLoop *loop, CallLogReader *reader, Ref location,
 
 typedef struct {
     uint64_t calls, inclusive, first, last;
-    bool is_idle; /* a loop is not made of waiting for threads, or of marks of idleness */
+    uint64_t turns;  /* the calls that do not follow one of the same path */
+    uint64_t rounds; /* the iterations that it would begin: its calls, or its turns */
+    uint32_t latest; /* its callee that was called last */
+    bool is_idle;    /* a loop is not made of waiting for threads, or of marks of idleness */
 } PathSpan;
 
 /* The calls of a location. Those of a path that has been called often are not looked into. */
@@ -101,6 +114,9 @@ static void survey_transition(LoopSurvey *survey, LoggedTransition move)
         call_paths_child(&survey->paths, survey->open[move.depth], move.routine);
     if (path == survey->spans.count)
         vec_push(&survey->spans, {.first = move.time});
+    PathSpan *caller = &survey->spans.at[survey->open[move.depth]];
+    survey->spans.at[path].turns += caller->latest != path;
+    caller->latest = path;
     survey->spans.at[path].inclusive -= move.time;
     if (++survey->spans.at[path].calls > MOST_CALLS_LOOKED_INTO)
         survey->horizon = move.depth + 1;
@@ -126,9 +142,28 @@ static uint64_t working_time(const LoopSurvey *survey, const CallLog *log, const
     return from < to ? to - from : log->last - log->first;
 }
 
+static bool is_point_to_point(const Routine *routine)
+{
+    /* Not every producer gives roles. */
+    static const char *const names[] = {"MPI_Send", "MPI_Ssend", "MPI_Isend", "MPI_Issend",
+                                        "MPI_Recv", "MPI_Irecv", "MPI_Wait",  "MPI_Test"};
+    for (size_t i = 0; routine->work == WORK_MPI && i < G_N_ELEMENTS(names); i++)
+        if (routine_is_mpi(routine, names[i]))
+            return true;
+    return routine->role == OTF2_REGION_ROLE_POINT2POINT;
+}
+
+static void classify_span(PathSpan *span, const Routine *routine)
+{
+    bool is_exchange = span->turns > 1 && span->calls <= span->turns * MOST_NEIGHBORS &&
+                       is_point_to_point(routine);
+    span->rounds = is_exchange ? span->turns : span->calls;
+    span->is_idle = routine->work == WORK_THREADING || routine->work == WORK_NONE;
+}
+
 static bool repeats(const PathSpan *span, uint64_t length)
 {
-    return span->calls >= LEAST_ITERATIONS && !span->is_idle &&
+    return span->rounds >= LEAST_ITERATIONS && !span->is_idle &&
            span->last - span->first > length / 2;
 }
 
@@ -155,18 +190,23 @@ static uint32_t find_caller(const LoopSurvey *survey, uint64_t length)
     return NO_REF;
 }
 
-/* The number of calls that most of the regions have, and most of their time. */
-static uint64_t usual_calls(const LoopSurvey *survey, const Indices *members, uint64_t inclusive)
+/* The number of rounds that most of the regions have, and most of their time. */
+static uint64_t usual_rounds(const LoopSurvey *survey, const Indices *members, uint64_t inclusive)
 {
     g_auto(Table) votes = {0};
     Key best = {0, 0};
     vec_each (path, members) {
         const PathSpan *span = &survey->spans.at[*path];
         uint64_t vote = 1 + span->inclusive + inclusive / members->count;
-        Key own = {vote + table_add(&votes, (Key){span->calls, 0}, vote), span->calls};
+        Key own = {vote + table_add(&votes, (Key){span->rounds, 0}, vote), span->rounds};
         best = own.a > best.a ? own : best;
     }
     return best.b;
+}
+
+static int compare_members(const void *a, const void *b)
+{
+    return key_compare(*(const Key *)b, *(const Key *)a);
 }
 
 static void describe_loop(MainLoop *loop, const LoopSurvey *survey, uint32_t caller,
@@ -175,6 +215,7 @@ static void describe_loop(MainLoop *loop, const LoopSurvey *survey, uint32_t cal
     const CallPath *paths = survey->paths.all.at;
     const PathSpan *spans = survey->spans.at;
     auto_vec Indices members = {0};
+    auto_vec VEC(Key) named = {0}; /* time and routine */
     uint64_t inclusive = 0;
     uint32_t leader = ROOT_PATH;
     for (uint32_t path = 1; path < survey->spans.count; path++) {
@@ -182,17 +223,22 @@ static void describe_loop(MainLoop *loop, const LoopSurvey *survey, uint32_t cal
             continue;
         vec_push(&members, path);
         inclusive += spans[path].inclusive;
-        if ((double)spans[path].inclusive >=
-            DOMINANT_SHARE * (double)(spans[path].last - spans[path].first))
+        if (spans[path].rounds == spans[path].calls &&
+            (double)spans[path].inclusive >=
+                DOMINANT_SHARE * (double)(spans[path].last - spans[path].first))
             leader = path;
     }
     loop->kind = leader ? LOOP_REGION : LOOP_RUN;
-    loop->iterations = leader ? spans[leader].calls : usual_calls(survey, &members, inclusive);
+    loop->iterations = leader ? spans[leader].rounds : usual_rounds(survey, &members, inclusive);
     vec_each (path, &members) {
-        leader = !leader && spans[*path].calls == loop->iterations ? *path : leader;
-        if (loop->kind == LOOP_RUN ? spans[*path].calls >= loop->iterations : *path == leader)
-            vec_push(&loop->members, paths[*path].routine);
+        leader = !leader && spans[*path].rounds == loop->iterations ? *path : leader;
+        if (loop->kind == LOOP_RUN ? spans[*path].rounds >= loop->iterations : *path == leader)
+            vec_push(&named, {spans[*path].inclusive, paths[*path].routine});
     }
+    vec_sort(&named, compare_members);
+    vec_each (member, &named)
+        vec_push(&loop->members, (uint32_t)member->b);
+    loop->joins_repeats = spans[leader].rounds < spans[leader].calls;
     for (uint32_t path = leader; path; path = paths[path].parent)
         vec_push(&loop->path, 0);
     for (size_t depth = loop->path.count; depth--; leader = paths[leader].parent)
@@ -208,14 +254,14 @@ static void find_on_location(MainLoop *loop, CallLogReader *reader, Ref location
     vec_push(&survey.spans, {.inclusive = log->has_calls ? log->last - log->first : 0});
     call_log_rewind(reader, location);
     call_log_read(reader, UINT64_MAX, survey_within_horizon, &survey);
-    for (size_t path = 1; path < survey.spans.count; path++) {
-        Work work = routines->all.at[survey.paths.all.at[path].routine].work;
-        survey.spans.at[path].is_idle = work == WORK_THREADING || work == WORK_NONE;
-    }
+    for (size_t path = 1; path < survey.spans.count; path++)
+        classify_span(&survey.spans.at[path], &routines->all.at[survey.paths.all.at[path].routine]);
     uint64_t length = working_time(&survey, log, routines);
     uint32_t caller = find_caller(&survey, length);
-    if (caller != NO_REF)
+    if (caller != NO_REF) {
         describe_loop(loop, &survey, caller, length);
+        loop->begins_with_message = is_point_to_point(&routines->all.at[*vec_last(&loop->path)]);
+    }
     call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &survey.paths);
     vec_free(&survey.spans);
 }
@@ -248,7 +294,7 @@ static void find_steps(MainLoop *loop, CallLogReader *reader, const Layout *layo
     }
 }
 
-bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, GError **error)
+bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, Ref rank, GError **error)
 {
     /* The first rank may be a master without a loop, and a first thread may only start others. */
     enum { MOST_TRIED = 8 };
@@ -258,7 +304,8 @@ bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, GError **e
     if (!routines)
         return false;
     find_steps(loop, &reader, layout, routines);
-    for (size_t rank = 0; !loop->kind && rank < MIN(layout_rank_count(layout), MOST_TRIED); rank++)
+    for (Ref end = MIN(layout_rank_count(layout), rank + MOST_TRIED); !loop->kind && rank < end;
+         rank++)
         find_on_location(loop, &reader, layout->first_threads.at[rank], routines);
     for (size_t location = 0, tried = 0;
          !loop->kind && location < layout->places.count && tried < MOST_TRIED; location++) {

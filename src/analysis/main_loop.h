@@ -16,9 +16,11 @@ typedef enum {
 typedef struct {
     LoopKind kind;
     Indices path;    /* the routines down to the one that begins an iteration; empty for steps */
-    Indices members; /* the routines of a run, in the order of their first calls; or all steps */
+    Indices members; /* the routines of a run, from the one with most time; or all steps */
     Bytes is_member; /* by routine */
     uint64_t iterations;
+    bool begins_with_message; /* with a routine of point-to-point communication */
+    bool joins_repeats;       /* calls of that in a row, one for each neighbor, begin only one */
 } MainLoop;
 
 typedef struct {
@@ -28,8 +30,8 @@ typedef struct {
 
 typedef VEC(LoopRound) LoopRounds;
 
-/* Fills a zeroed one, from the first threads of a few ranks. */
-bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, GError **error);
+/* Fills a zeroed one, from the first threads of a few ranks, beginning with `rank`. */
+bool main_loop_find(MainLoop *loop, View *view, const CallLogs *logs, Ref rank, GError **error);
 void main_loop_clear(MainLoop *loop);
 
 /* Replaces `rounds` by a location's iterations. */

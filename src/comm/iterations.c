@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     Iterations *iterations;
     VEC(SlowestRound) slowest;
+    Ref lacking; /* the lowest rank without the loop, or NO_REF */
     Lock lock;
 } IterationSurvey;
 
@@ -97,8 +98,11 @@ static bool survey_rank(void *data, size_t rank, GError **error)
         if (rounds.count == iterations->all.count)
             break;
     }
-    if (location == NO_REF)
+    if (location == NO_REF) {
+        HOLD(&survey->lock);
+        survey->lacking = MIN(survey->lacking, (Ref)rank);
         return job_continues(error);
+    }
     vec_pad(&waiting, rounds.count);
     vec_each (round, &rounds)
         vec_push(&work, round->to - round->from);
@@ -203,27 +207,29 @@ static bool find_outliers(const IterationSurvey *survey, GError **error)
     return true;
 }
 
-static bool compute_iterations(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
-                               GError **error)
+/* Takes the loop of the first rank from `*rank` on that has one. Gives a rank that lacks it. */
+static bool survey_loop(Iterations *iterations, Ref *rank, GError **error)
 {
-    Iterations *iterations = result;
-    const Scope *scope = iterations->scope = view_scope(view, error);
-    const WaitStates *states = iterations->states = scope ? scope_wait_states(scope, error) : NULL;
+    const WaitStates *states = iterations->states;
+    Ref ranks = layout_rank_count(states->layout);
     call_paths_begin(&iterations->paths);
-    if (!states || !main_loop_find(&iterations->loop, scope->uncut, states->logs, error))
+    if (!main_loop_find(&iterations->loop, iterations->scope->uncut, states->logs, *rank, error))
         return false;
+    *rank = NO_REF;
     if (!iterations->loop.kind)
         return true;
-    IterationSurvey survey = {.iterations = iterations};
+    IterationSurvey survey = {.iterations = iterations, .lacking = NO_REF};
     vec_pad(&iterations->all, iterations->loop.iterations);
     vec_pad(&survey.slowest, iterations->loop.iterations);
     bool ok =
-        pool_for("iterations", layout_rank_count(states->layout), survey_rank, &survey, error) &&
-        find_outliers(&survey, error);
+        pool_for("iterations", ranks, survey_rank, &survey, error) && find_outliers(&survey, error);
     vec_free(&survey.slowest);
-    if (!iterations->ranks) {
+    *rank = survey.lacking;
+    /* Messages that only a few ranks repeat are those of a root that serves the others. */
+    if (!iterations->ranks ||
+        (iterations->loop.begins_with_message && iterations->ranks < ranks - iterations->ranks)) {
         iterations->loop.kind = LOOP_NONE;
-        iterations->all.count = 0;
+        iterations->all.count = iterations->outliers.count = iterations->ranks = 0;
     }
     return ok;
 }
@@ -235,6 +241,29 @@ static void clear_iterations(void *result)
     vec_free(&iterations->all);
     vec_free(&iterations->outliers);
     call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &iterations->paths);
+}
+
+static bool compute_iterations(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
+                               GError **error)
+{
+    Iterations *iterations = result;
+    const Scope *scope = iterations->scope = view_scope(view, error);
+    const WaitStates *states = iterations->states = scope ? scope_wait_states(scope, error) : NULL;
+    Ref rank = 0;
+    if (!states || !survey_loop(iterations, &rank, error))
+        return false;
+    if (!rank || rank == NO_REF || iterations->ranks > layout_rank_count(states->layout) / 2)
+        return true;
+    /* The first rank is often unlike the others. */
+    Iterations other = {.scope = scope, .states = states};
+    bool ok = survey_loop(&other, &rank, error);
+    if (other.ranks > iterations->ranks) {
+        clear_iterations(iterations);
+        *iterations = other;
+    } else {
+        clear_iterations(&other);
+    }
+    return ok;
 }
 
 const Iterations *view_iterations(View *view, GError **error)

@@ -115,3 +115,43 @@ TEST(a_master_without_the_loop_is_left_out)
     assert_text(report_rows(report, "iterations", "duration_ns"), "10\n10\n10\n10\n");
     assert_contains(report_sentences(report, "summary"), "None stands out");
 }
+
+/* Rounds of 100 ns, in each of which a rank posts a receive and a send for each neighbor. */
+static const char *exchanges(int rank, int rounds, int neighbors)
+{
+    const char *text = format("\n%d:", rank);
+    for (int start = 100; start <= 100 * rounds; start += 100) {
+        for (int call = 0; call < 2 * neighbors; call++)
+            text = format("%s %d +%s; %d -;", text, start + 10 * call,
+                          call < neighbors ? "MPI_Irecv" : "MPI_Isend", start + 10 * call + 9);
+        text = format("%s %d +MPI_Waitall; %d -;", text, start + 95, start + 100);
+    }
+    return text;
+}
+
+TEST(calls_for_each_neighbor_are_one_iteration)
+{
+    Json *report =
+        read_report(format("%s%s", exchanges(0, 3, 4), exchanges(1, 3, 2)), "report/iterations");
+    assert_lacks(report_sentences(report, "warnings"), "left out");
+    assert_text(report_rows(report, "iterations", "start_ns duration_ns"),
+                "0 100\n100 100\n200 100\n");
+}
+
+TEST(the_loop_is_that_of_most_ranks)
+{
+    const char *first = "0:" WORK(100, "log", 200) WORK(200, "log", 300) WORK(300, "log", 500);
+    Json *report = read_report(format("%s%s%s", first, exchanges(1, 4, 1), exchanges(2, 4, 1)),
+                               "report/iterations");
+    assert_contains(report_sentences(report, "warnings"), "1 rank is left out");
+    assert_text(report_rows(report, "iterations", "duration_ns"), "100\n100\n100\n100\n");
+}
+
+TEST(a_root_that_collects_messages_is_no_main_loop)
+{
+    Json *report =
+        read_report("0:" RECV(10, 1, 20) RECV(20, 2, 30)
+                        RECV(30, 3, 40) "\n1:" SEND(20, 0) "\n2:" SEND(30, 0) "\n3:" SEND(40, 0),
+                    "report/iterations");
+    assert_contains(report_sentences(report, "summary"), "There is no main loop");
+}
