@@ -100,8 +100,10 @@ static void end_location(ProfileState *state, ProfileScratch *scratch, const Rou
         scratch->earlier_calls.at[routine] += cost->calls;
         scratch->costs.at[routine] = (RoutineCost){0};
         state->totals.in_calls += cost->exclusive;
-        state->totals.in_mpi +=
-            routine_communicates(&routines->all.at[routine]) ? cost->exclusive : 0;
+        if (routine_communicates(&routines->all.at[routine]))
+            state->totals.in_mpi += cost->exclusive;
+        else if (routines->all.at[routine].work == WORK_MPI)
+            state->totals.startup += cost->inclusive;
     }
     state->totals.has_calls = state->costs.count > 0;
 }
@@ -286,20 +288,19 @@ const Analysis profile_analysis = {
 
 double view_running_time(View *view, uint64_t length)
 {
-    const Profile *profile = view_profile(view, NULL);
-    const Routine *routines = view_routines(view, NULL)->all.at;
-    double overhead = 0;
-    vec_each (routine, &profile->order)
-        if (routine_starts_mpi(&routines[*routine]) || routine_ends_mpi(&routines[*routine]))
-            overhead += (double)profile->routines.at[*routine].inclusive /
-                        MAX(profile->routines.at[*routine].by_rank.count, 1);
+    const LocationProfile *locations = view_profile(view, NULL)->locations.at;
+    const Layout *layout = view_layout(view);
+    uint64_t longest = 0;
+    bool has_startup = false;
     /* Ranks start at different times, and the early ones sit in MPI_Init for longer. */
-    Spread spans = {0};
-    vec_each (first, &view_layout(view)->first_threads) {
-        const LocationProfile *own = &profile->locations.at[*first];
-        if (own->has_calls)
-            spread_add(&spans, own->last - own->first, 0);
+    vec_each (first, &layout->first_threads) {
+        const LocationProfile *own = &locations[*first];
+        uint64_t ticks = own->has_calls ? own->last - own->first : 0;
+        for (Ref each = *first; each != NO_REF; each = layout->places.at[each].next) {
+            ticks -= MIN(ticks, locations[each].startup);
+            has_startup |= locations[each].startup > 0;
+        }
+        longest = MAX(longest, ticks);
     }
-    double ticks = overhead > 0 ? spread_mean(&spans, spans.count) - overhead : 0;
-    return ticks > 0 ? ticks : (double)length;
+    return (double)(has_startup ? longest : length);
 }

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t first, last; /* the times of its events, if it has any */
     uint64_t in_calls;
     uint64_t in_mpi;     /* exclusive; without MPI_Init and MPI_Finalize */
+    uint64_t startup;    /* in those two; inclusive */
     uint64_t idle;       /* a worker's time outside parallel regions, while its process runs */
     uint64_t unbalanced; /* Leave records without a call, and calls without one */
     bool has_events, has_calls;
@@ -67,7 +68,7 @@ static inline const Profile *view_profile(View *view, GError **error)
 }
 
 /*
- * The part of a view's `length` that a rank spends between MPI_Init and MPI_Finalize, on average.
- * The profile must be there.
+ * The part of a view's `length` that the slowest rank spends between MPI_Init and MPI_Finalize. It
+ * is 0 for a window that lies within them. The profile must be there.
  */
 double view_running_time(View *view, uint64_t length);

@@ -183,8 +183,10 @@ static bool compute_findings(View *view, const Memo *memo G_GNUC_UNUSED, void *r
     if (!timing || !view_profile(view, error))
         return false;
     findings->length = timing->end - timing->start;
-    double least = findings->least = MAX(LEAST_GAIN * view_running_time(view, findings->length), 1);
-    if ((findings->doubt = prediction_doubt(scope, NULL, findings->length, 0)))
+    findings->running = view_running_time(view, findings->length);
+    double least = findings->least = MAX(LEAST_GAIN * findings->running, 1);
+    if ((findings->doubt = prediction_doubt(scope, NULL, findings->length, 0)) ||
+        !findings->running)
         return true;
     if (!script_write_beside(scope->uncut, find_evidence, view, error) ||
         !suspects_find(&suspects, view, least, error) ||

@@ -43,6 +43,7 @@ typedef VEC(Finding) FindingList;
 typedef struct {
     const Scope *scope;
     uint64_t length;       /* of the view */
+    double running;        /* the part of that between MPI_Init and MPI_Finalize */
     double least;          /* the smallest gain of a finding */
     PredictionDoubt doubt; /* if there is any, the lists are empty */
     FindingList found;     /* from the largest gain */

@@ -190,6 +190,8 @@ static void say_no_finding(Report *report, const Findings *findings)
                    prediction_doubt_reason(findings->doubt));
     else if (!profile->calls)
         report_say(report, "Nothing could be judged: this view has no calls.");
+    else if (!findings->running && findings->length)
+        report_say(report, "Nothing could be judged: this view only starts or ends MPI.");
     else if (view_profile(findings->scope->uncut, NULL)->callers == 1)
         report_say(report,
                    "There is nothing to mend in how the work is shared: one thread does it all.");
@@ -231,8 +233,8 @@ static bool build(Report *report, View *view, GError **error)
     vec_each (finding, &findings->found)
         add_finding(report, findings, finding);
     add_cleared(report, findings);
-    double startup = (double)findings->length - view_running_time(view, findings->length);
-    if (startup > (double)findings->length / 2)
+    double startup = (double)findings->length - findings->running;
+    if (findings->running && startup > (double)findings->length / 2)
         report_say(report, "Starting and ending MPI takes %s of this view, and is not judged.",
                    show_percent(startup, (double)findings->length).text);
     if (findings->found.count)

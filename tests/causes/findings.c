@@ -220,3 +220,19 @@ TEST(a_run_that_is_mostly_the_start_of_mpi_says_so)
     assert_contains(report_text(source, "report/efficiency.txt"),
                     "Between MPI_Init and MPI_Finalize, the run takes 100 ns");
 }
+
+#define STARTUP                                                                                    \
+    "0: 10 +MPI_Init; 110 -; 110 +f; 310 -; 310 +MPI_Finalize; 310 -\n"                            \
+    "1: 10 +MPI_Init; 110 -; 110 +f; 120 -; 120 +MPI_Finalize; 310 -"
+
+TEST(waiting_in_mpi_finalize_is_not_the_end_of_mpi)
+{
+    assert_lacks(report_text(STARTUP, "report/findings.txt"), "Starting and ending");
+    assert_contains(report_text(STARTUP, "report/imbalance.txt"), "is 47.5% of the run");
+}
+
+TEST(a_window_within_mpi_init_gets_no_all_clear)
+{
+    assert_contains(report_text(STARTUP, "time=20ns..80ns/report/findings.txt"),
+                    "this view only starts or ends MPI");
+}
