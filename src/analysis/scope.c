@@ -126,6 +126,15 @@ Ref scope_own_rank(const Scope *scope, View *view, Ref uncut_rank)
     return scope_rank(scope, view, view_layout(scope->uncut)->first_threads.at[uncut_rank]);
 }
 
+Ref scope_uncut_rank(const Scope *scope, View *view, Ref rank)
+{
+    Ref count = rank == NO_REF ? 0 : layout_rank_count(view_layout(scope->uncut));
+    for (Ref uncut = 0; uncut < count; uncut++)
+        if (scope_own_rank(scope, view, uncut) == rank)
+            return uncut;
+    return NO_REF;
+}
+
 Ref view_source_rank(View *view, Ref rank)
 {
     Ref location = view_layout(view)->first_threads.at[rank];

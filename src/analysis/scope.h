@@ -71,5 +71,8 @@ Ref scope_rank(const Scope *scope, View *view, Ref uncut_location);
 /* The same for a rank of the uncut view. A cut that keeps any of a rank keeps its first thread. */
 Ref scope_own_rank(const Scope *scope, View *view, Ref uncut_rank);
 
+/* The reverse. It takes time in the number of ranks. */
+Ref scope_uncut_rank(const Scope *scope, View *view, Ref rank);
+
 /* Where a rank was in the source, if that can be told; or else NO_REF. */
 Ref view_source_rank(View *view, Ref rank);

@@ -68,6 +68,15 @@ static uint64_t time_before_wait(const PredictedCall *call, uint64_t time)
     return MIN(call->new_enter + ticks, time_after_wait(call, time));
 }
 
+/*
+ * A moment in a wait keeps its distance from the release. Counted from the start of the call, a
+ * location that only waits would lag behind the one that works, and hide what that has gained.
+ */
+static uint64_t time_in_wait(const PredictedCall *call, uint64_t time)
+{
+    return call->new_ready - MIN(call->ready - time, call->new_ready - call->new_enter);
+}
+
 /* Gives the ends of the span their times, as far as they lie up to `end`. */
 static void pass_span(Predictor *predictor, Ref location, const PredictedCall *call, uint64_t end)
 {
@@ -80,7 +89,7 @@ static void pass_span(Predictor *predictor, Ref location, const PredictedCall *c
         TimeSpan *span = &predictor->prediction->spans.at[location];
         *(own->passed ? &span->to : &span->from) =
             !call || time <= call->enter ? time_of_work(own, time)
-            : time < call->ready         ? time_before_wait(call, time)
+            : time < call->ready         ? time_in_wait(call, time)
                                          : time_after_wait(call, time);
     }
 }

@@ -239,22 +239,23 @@ static void suspect_network(const SuspectSearch *search, const Waits *waits)
 
 static void suspect_io(const SuspectSearch *search)
 {
-    auto_vec Indices all = {0};
+    const Profile *own = view_profile(search->view, NULL);
     Blame blamed = {0};
-    vec_each (routine, &search->profile->order) {
+    vec_each (routine, &own->order) {
         if (!does_io(&search->routines->all.at[*routine]))
             continue;
-        blamed.routine = all.count ? blamed.routine : *routine;
-        blamed.ticks += (double)search->profile->routines.at[*routine].by_location.sum;
-        vec_push(&all, *routine);
+        blamed.routine = blamed.routine ? blamed.routine : *routine;
+        blamed.ticks += (double)own->routines.at[*routine].by_location.sum;
     }
-    if (!all.count || blamed.ticks <= search->least)
+    if (blamed.ticks <= search->least)
         return;
-    const Spread *ranks = &search->profile->routines.at[blamed.routine].by_rank;
+    const Spread *ranks = &own->routines.at[blamed.routine].by_rank;
+    Ref rank = scope_uncut_rank(search->scope, search->view, ranks->count ? ranks->max_at : NO_REF);
     Suspect *suspect =
-        add_suspect(search, FINDING_IO, &blamed, ranks->count ? ranks->max_at : NO_REF,
-                    (WhatIf){.kind = WHATIF_SCALE});
-    vec_append(&suspect->routines, all.at + 1, all.count - 1);
+        add_suspect(search, FINDING_IO, &blamed, rank, (WhatIf){.kind = WHATIF_SCALE});
+    vec_each (routine, &search->profile->order)
+        if (*routine != blamed.routine && does_io(&search->routines->all.at[*routine]))
+            vec_push(&suspect->routines, *routine);
 }
 
 /* Outliers. */
@@ -338,10 +339,10 @@ static void hasten_hosts(const SuspectSearch *search, const DeviceWork *work,
 
 static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
 {
-    View *uncut = search->scope->uncut;
-    const Streams *streams = view_streams(uncut, error);
-    const DeviceWork *work = streams ? view_device_work(uncut, error) : NULL;
-    const IdleCauses *causes = work ? view_analysis(uncut, &device_idle_analysis, error) : NULL;
+    View *view = search->view;
+    const Streams *streams = view_streams(view, error);
+    const DeviceWork *work = streams ? view_device_work(search->scope->uncut, error) : NULL;
+    const IdleCauses *causes = work ? view_analysis(view, &device_idle_analysis, error) : NULL;
     if (!causes)
         return false;
     auto_vec Blames blames = {0};
@@ -354,7 +355,8 @@ static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
     if (!blames.count || idle <= search->least)
         return true;
     vec_sort(&blames, compare_blames);
-    Suspect *suspect = add_suspect(search, FINDING_IDLE_DEVICE, blames.at, blames.at->where,
+    Suspect *suspect = add_suspect(search, FINDING_IDLE_DEVICE, blames.at,
+                                   scope_uncut_rank(search->scope, view, blames.at->where),
                                    (WhatIf){.kind = WHATIF_STRETCHES});
     suspect->finding.cost = idle;
     hasten_hosts(search, work, &suspect->stretches);

@@ -210,9 +210,19 @@ static void say_efficiency(Report *report, const Efficiency *all, const char *wh
                    show_percent(all->values[limit], 1).text, pop_metrics[limit].meaning);
 }
 
-static void say_answer(Report *report, const Efficiency *all)
+/* A window can lack MPI although the trace records it. */
+static bool records_mpi(View *uncut)
+{
+    vec_each (location, &view_profile(uncut, NULL)->locations)
+        if (location->in_mpi)
+            return true;
+    return false;
+}
+
+static void say_answer(Report *report, const Scope *scope, const Efficiency *all)
 {
     View *view = report->view;
+    bool is_blind = all->ticks[USE_MPI] == 0 && all->useful.count > 1 && !records_mpi(scope->uncut);
     if (!all->useful.count) {
         report_say(report, "No rank runs between MPI_Init and MPI_Finalize in this view.");
         return;
@@ -221,9 +231,9 @@ static void say_answer(Report *report, const Efficiency *all)
         say_efficiency(report, all, "Device", DEVICE_PARALLEL, METRIC_COUNT);
     if (all->applies[HYBRID])
         say_efficiency(report, all, "Hybrid", HYBRID, DEVICE_PARALLEL);
-    else if (all->ticks[USE_MPI] > 0 || all->useful.count == 1)
+    else if (!is_blind)
         say_efficiency(report, all, "Parallel", PARALLEL, DEVICE_PARALLEL);
-    if (all->ticks[USE_MPI] == 0 && all->useful.count > 1)
+    if (is_blind)
         report_warn(report, "No time in MPI is recorded, so whatever the ranks have waited for "
                             "each other counts as useful.");
     const Timing *timing = view_timing(view, NULL);
@@ -262,7 +272,7 @@ static bool build(Report *report, View *view, GError **error)
     report_fact(report, "ranks", CELL_COUNT, NULL, NUMBER(all.useful.count));
     report_fact(report, "threads", CELL_COUNT, NULL, NUMBER(all.threads));
     add_metrics(report, &all);
-    say_answer(report, &all);
+    say_answer(report, scope, &all);
     return true;
 }
 

@@ -132,6 +132,27 @@ TEST(a_cut_gains_its_part)
                     "rank 2 of the uncut trace");
 }
 
+TEST(a_window_in_which_others_only_wait_gains_its_part)
+{
+    const char *source = "0:" WORK(10, "read", 410) BARRIER(410, 410) "\n1:" BARRIER(10, 410);
+    assert_text(findings_of(source, "time=100ns..300ns"), "serialisation read 0 100\n");
+    assert_text(findings_of(source, "time=300ns.."), "serialisation read 0 50\n");
+}
+
+TEST(a_cut_names_its_own_io)
+{
+    const char *source = "region open paradigm=none role=file_io\n"
+                         "region write paradigm=none role=file_io\n"
+                         "0:" WORK(10, "open", 110) BARRIER(110, 110)
+                             WORK(110, "f", 120) "\n1:" BARRIER(10, 110) WORK(110, "write", 150);
+    for (const char *const *cut = WORDS("time=100ns..", "ranks=1"); *cut; cut++) {
+        Json *findings = read_report(source, format("%s/report/findings", *cut));
+        Json *row = report_row(findings, "findings", "kind=io");
+        assert_contains(cell_text(row, "sentence"), "I/O takes 40 ns in all, most of it in write");
+        assert_near(cell_number(row, **cut == 'r' ? "source_rank" : "rank"), 1, 0);
+    }
+}
+
 TEST(gains_under_within_come_with_a_warning)
 {
     const char *source = run_loop((Loop){.compute = {100, 100, 160}});
@@ -177,6 +198,7 @@ TEST(a_starved_device_is_found)
     assert_near(report_sum(read_report(source, "report/findings"), "findings", "gain_ns",
                            "kind=idle_device", "region=load"),
                 40, 0);
+    assert_lacks(report_text(source, "time=..25ns/report/findings.txt"), "Accelerators are idle");
 }
 
 static const struct {

@@ -74,6 +74,15 @@ TEST(without_calls_of_mpi_there_is_no_praise)
     assert_lacks(report_sentences(report, "summary"), "efficiency");
 }
 
+TEST(a_window_between_calls_of_mpi_is_judged)
+{
+    Json *report = read_report("0: 10 +f; 50 -f; 50 +MPI_Send; 50 send 1; 60 -\n"
+                               "1: 10 +f; 50 -f; 50 +MPI_Recv; 60 recv 0; 60 -",
+                               "time=10ns..30ns/report/efficiency");
+    assert_text(report_sentences(report, "warnings"), "");
+    assert_contains(report_sentences(report, "summary"), "Parallel efficiency is 100.0%");
+}
+
 TEST(accelerators_have_their_own_factors)
 {
     /* The first device computes for 50 ns on two streams and copies for 10; the second for 30. */
