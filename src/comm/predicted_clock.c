@@ -18,6 +18,7 @@ typedef struct {
     const CommModel *model;
     PointTime *times;
     PredictedClocks *clocks;
+    const uint8_t *unsynced; /* as in Scenario */
 } ClockMaker;
 
 /* Keeping records in order. A call is released when its partner's call begins, before the record.
@@ -64,14 +65,22 @@ static void drop_operation(ClockMaker *maker, PointRef ref)
             vec_push(&maker->clocks->locations.at[both[i].location].dropped, point->ordinal);
 }
 
+/* If such a call kept its records, a later replay would make it wait again. */
+static bool waits_for_nobody(const ClockMaker *maker, PointRef ref)
+{
+    return maker->unsynced && maker->unsynced[comm_path(maker->model, ref)];
+}
+
 static void order_messages(ClockMaker *maker, Ref location)
 {
     const CommModel *model = maker->model;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
-        if (!point_receives(point) || point->partner.location == NO_REF ||
-            *record_time(maker, point->partner) <= *record_time(maker, ref) ||
-            put_before(maker, point->partner, ref))
+        if (!point_receives(point) || point->partner.location == NO_REF)
+            continue;
+        if (!waits_for_nobody(maker, ref) &&
+            (*record_time(maker, point->partner) <= *record_time(maker, ref) ||
+             put_before(maker, point->partner, ref)))
             continue;
         drop_operation(maker, ref);
         drop_operation(maker, point->partner);
@@ -92,17 +101,22 @@ static bool order_instance(ClockMaker *maker, const CommGroup *group, uint32_t i
                            PointRef *takers)
 {
     const CommModel *model = maker->model;
-    bool is_ordered = true;
+    bool is_ordered = true, has_free = false, has_bound = false;
     for (uint32_t place = 0; place < group->size; place++)
         takers[place] = NO_POINT;
     for (uint32_t place = 0; place < group->size; place++) {
         PointRef end = comm_member_end(model, group, place, instance);
         Dependency on = end.location == NO_REF ? (Dependency){0} : comm_dependency(model, end);
-        if (on.bond == BOND_ORDERS_CLOCKS && on.group)
+        if (on.bond != BOND_ORDERS_CLOCKS)
+            continue;
+        *(waits_for_nobody(maker, end) ? &has_free : &has_bound) = true;
+        if (on.group)
             takers[on.end - 1] = earlier_of(maker, takers[on.end - 1], end);
-        else if (on.bond == BOND_ORDERS_CLOCKS)
+        else
             is_ordered &= put_before(maker, on.source, end);
     }
+    if (has_free && !has_bound)
+        return false;
     PointRef taker = NO_POINT;
     for (uint32_t place = group->size; place--;) {
         taker = earlier_of(maker, place + 1 == group->split ? NO_POINT : taker, takers[place]);
@@ -172,7 +186,7 @@ static bool list_anchors(void *data, size_t location, GError **error)
 bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction,
                     PredictedClocks *clocks, GError **error)
 {
-    ClockMaker maker = {view_comm(view, error), .clocks = clocks};
+    ClockMaker maker = {view_comm(view, error), .clocks = clocks, .unsynced = scenario->unsynced};
     g_auto(Spill) times = {0};
     if (!maker.model || !spill_allocate(&times, maker.model->points * sizeof(PointTime), error))
         return false;

@@ -109,6 +109,7 @@ TEST(a_chain_can_hide_uneven_work)
     Json *findings = read_report(source, "report/findings");
     assert_near(report_sum(findings, "findings", "gain_ns", "region=halo"), 300, 0);
     assert_near(report_sum(findings, "cleared", "later_gain_ns", "region=compute"), 600, 0);
+    assert_text(findings_of(source, "whatif=halo,sync:none"), "imbalance compute 2 600\n");
 }
 
 TEST(look_shows_the_problem_and_mended_is_shorter_by_the_gain)

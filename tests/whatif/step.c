@@ -125,6 +125,13 @@ static const struct {
     /* A message that would arrive before it is sent is left out. */
     {"0: 50 +MPI_Send; 50 send 1; 52 -; 1:" RECEIVE(20, 55, 0), "whatif=MPI_Recv,sync:none",
      "0: 50 +MPI_Send; 52 -MPI_Send; 1: 20 +MPI_Recv; 25 -MPI_Recv"},
+    /* So is a message or collective that happens to be in order, or it would bind again. */
+    {"0: 10 +MPI_Send; 10 send 1; 12 -; 1:" RECEIVE(20, 25, 0), "whatif=MPI_Recv,sync:none",
+     "0: 10 +MPI_Send; 12 -MPI_Send; 1: 20 +MPI_Recv; 25 -MPI_Recv"},
+    {"0: 10 +MPI_Barrier; 10 collective_begin; 12 collective_end barrier; 12 -\n"
+     "1: 10 +MPI_Barrier; 10 collective_begin; 12 collective_end barrier; 12 -",
+     "whatif=MPI_Barrier,sync:none",
+     "0: 10 +MPI_Barrier; 12 -MPI_Barrier; 1: 10 +MPI_Barrier; 12 -MPI_Barrier"},
     /* Balancing goes by the work in a call, and not by its waiting. */
     {"0: 10 +f; 70 +MPI_Send; 70 send 1; 70 -; 70 -f; 1: 10 +f;" RECEIVE(30, 70, 0) "; 70 -f",
      "whatif=f,balance:all",

@@ -109,8 +109,8 @@ static void warn_of_doubts(View *view, const Prediction *prediction, const Routi
                         "may not be of one round.");
     if (own->clocks.dropped_messages || own->clocks.dropped_collectives)
         view_note(view,
-                  "Leaves out the records of %s message%s and %s collective%s that would end "
-                  "before a partner begins.",
+                  "Leaves out the records of %s message%s and %s collective%s that nobody "
+                  "waits for any more.",
                   show_count(own->clocks.dropped_messages).text,
                   plural(own->clocks.dropped_messages),
                   show_count(own->clocks.dropped_collectives).text,
