@@ -59,6 +59,19 @@ static char *describe_outlier(const Finding *finding, const char *rank, const ch
                                  finding->iteration + 1, rank);
 }
 
+/* Do the threads of a rank explain most of the difference between the locations? */
+static bool is_uneven_among_threads(View *uncut, uint32_t routine)
+{
+    const RoutineProfile *work = &view_profile(uncut, NULL)->routines.at[routine];
+    const Spread *locations = &work->by_location, *ranks = &work->by_rank;
+    if (!ranks->count || locations->count <= ranks->count)
+        return false;
+    double mean = spread_mean(locations, locations->count);
+    uint64_t threads = (locations->count + ranks->count - 1) / ranks->count;
+    double slowest_rank = (double)ranks->max / (double)threads;
+    return (double)locations->max - slowest_rank > slowest_rank - mean;
+}
+
 static char *describe(Report *report, const Findings *findings, const Finding *finding)
 {
     const Scope *scope = findings->scope;
@@ -68,6 +81,9 @@ static char *describe(Report *report, const Findings *findings, const Finding *f
     bool has_ranks = layout_rank_count(view_layout(scope->uncut)) > 1;
     switch (finding->kind) {
     case FINDING_IMBALANCE:
+        if (has_ranks && is_uneven_among_threads(scope->uncut, finding->routine))
+            return g_strdup_printf("The work in %s is uneven among the threads, most on %s.",
+                                   region, rank);
         return has_ranks ? g_strdup_printf("The work in %s is uneven: %s holds the others up most.",
                                            region, rank)
                          : g_strdup_printf("The work in %s is uneven among the threads.", region);

@@ -30,10 +30,12 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
     double rank_time = view_running_time(view, length) * MAX(work->by_location.count, 1) /
                        MAX(work->by_rank.count, 1);
     if (worst->excess * LEAST_EXCESS_SHARE <= rank_time) {
-        report_say(report,
-                   "Over the whole view, no call path's work is uneven by more than %s of "
-                   "the run. Many small ones can add up, which findings.txt shows.",
-                   show_percent(1, LEAST_EXCESS_SHARE).text);
+        report_say(
+            report,
+            "Over the whole view, no call path's work is uneven among the ranks by more than %s of "
+            "the run. Many small ones can add up%s, which findings.txt shows.",
+            show_percent(1, LEAST_EXCESS_SHARE).text,
+            view_has_threads(view) ? ", or threads differ" : "");
         return;
     }
     report_say(report, "The most uneven work is %s: %s takes %s, and the mean is %s.",

@@ -178,6 +178,12 @@ TEST(serial_work_is_shared_among_ranks_or_threads)
     assert_text(findings_of(threads, "source"), "idle_threads main - 40\n");
 }
 
+TEST(uneven_threads_are_not_blamed_on_their_rank)
+{
+    assert_contains(report_sentences(read_report(HYBRID, "report/findings"), "summary"),
+                    "The work in loop is uneven among the threads, most on rank 0.");
+}
+
 TEST(transfer_and_io_are_found)
 {
     const char *source = "region write paradigm=none role=file_io\n"
