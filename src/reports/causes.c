@@ -69,24 +69,45 @@ static void add_rows(Report *report, const Delays *delays)
                      (double)delays->waiting / (double)report->view->defs->resolution);
 }
 
+/* Workers are always idle while MPI starts and ends, and nothing can be done about it. */
+static void say_idle_workers(Report *report, const Delays *delays)
+{
+    const RankCost *worst = NULL;
+    double ticks = 0;
+    bool has_startup = false;
+    vec_each (row, &delays->costs.costs.rows) {
+        if (idle_cost(row) <= 0)
+            continue;
+        uint32_t number = report->paths->all.at[row->key.a].routine;
+        const Routine *routine = &report->routines->all.at[number];
+        if (routine_starts_mpi(routine) || routine_ends_mpi(routine)) {
+            has_startup = true;
+            continue;
+        }
+        ticks += idle_cost(row);
+        worst = !worst || idle_cost(row) > idle_cost(worst) ? row : worst;
+    }
+    if (worst && ticks > (double)delays->waiting)
+        report_say(report,
+                   "Worker threads are idle for %s%s, which is more than all waiting. The largest "
+                   "cause is %s on %s, with %s.",
+                   show_ticks(report->view, ticks).text,
+                   has_startup ? " outside MPI_Init and MPI_Finalize" : "",
+                   report_path(report, (uint32_t)worst->key.a),
+                   report_uncut_rank(report, delays->scope, (Ref)worst->key.b),
+                   show_ticks(report->view, idle_cost(worst)).text);
+}
+
 static void say_answer(Report *report, const Delays *delays)
 {
     View *view = report->view;
-    const RankCost *worst = delays->costs.costs.rows.at, *serial = worst;
+    const RankCost *worst = delays->costs.costs.rows.at;
     double indirect = 0;
     vec_each (row, &delays->costs.costs.rows) {
         worst = waiting_cost(row) > waiting_cost(worst) ? row : worst;
-        serial = idle_cost(row) > idle_cost(serial) ? row : serial;
         indirect += row->ticks[DELAY_INDIRECT];
     }
-    if (delays->idle_workers > delays->waiting)
-        report_say(report,
-                   "Worker threads are idle for %s, which is more than all waiting. The largest "
-                   "cause is %s on %s, with %s.",
-                   show_ticks(view, delays->idle_workers).text,
-                   report_path(report, (uint32_t)serial->key.a),
-                   report_uncut_rank(report, delays->scope, (Ref)serial->key.b),
-                   show_ticks(view, idle_cost(serial)).text);
+    say_idle_workers(report, delays);
     if (!delays->waiting) {
         report_say(report, "No call is seen to wait, so there is no cause to name; waits.txt says "
                            "what could be judged.");

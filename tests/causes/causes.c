@@ -33,6 +33,19 @@ TEST(a_worker_makes_another_rank_wait_and_serial_work_leaves_it_idle)
                 "20 0 main/setup\n5 0 main\n");
 }
 
+TEST(the_start_of_mpi_is_not_named_for_idle_workers)
+{
+    const char *source =
+        "group threads type=comm_locations paradigm=openmp members=0,0.1\n"
+        "group both paradigm=openmp members=0,1; comm team both\n"
+        "0: 10 +MPI_Init; 70 -; 70 +setup; 90 -; 90 fork 2; 90 team_begin team; 90 +loop; 110 -;"
+        "   110 team_end team; 110 join\n"
+        "0.1: 90 team_begin team; 90 +loop; 110 -; 110 team_end team";
+    assert_contains(report_sentences(read_report(source, "report/causes"), "summary"),
+                    "idle for 20 ns outside MPI_Init and MPI_Finalize, which is more than all "
+                    "waiting. The largest cause is setup");
+}
+
 TEST(a_wait_for_an_unknown_thread_is_charged_to_its_call)
 {
     Json *causes = read_report("region pthread_cond_wait paradigm=pthread\n"
