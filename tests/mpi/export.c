@@ -56,9 +56,9 @@ TEST(ranks_share_the_parallel_report_of_a_plugin)
                 cat_view("--plugin=./s.so", source, "report/snapshots.txt"));
 }
 
-TEST_EACH(two_ranks_each_read_about_half, 2)
+TEST_EACH(two_ranks_each_read_about_half, 3)
 {
-    const char *chain = i ? "time=50%..51%" : "nompi";
+    const char *chain = WORDS("nompi", "time=50%..51%", "report")[i];
     assert_succeeds(
         run(build_path("contrib/demo/generate"), "--ranks=4", "--events=12000000", "demo"));
     double size = 4.0 * (double)file_size("demo/traces/0.evt");
