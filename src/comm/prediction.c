@@ -235,7 +235,7 @@ static bool predict_one(void *data, size_t index, GError **error)
     Predictor predictor = {all->model, &all->scenarios[index], &all->predictions[index],
                            .times = (uint64_t *)times.tail.at};
     begin_playing(&predictor);
-    bool ok = play(&predictor, &all->script->lines.tail, error);
+    bool ok = !predictor.locations.count || play(&predictor, &all->script->lines.tail, error);
     for (Ref location = 0; location < predictor.locations.count; location++)
         pass_span(&predictor, location, NULL, UINT64_MAX);
     predictor.prediction->cycles = all->script->cycles;
