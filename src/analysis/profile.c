@@ -186,19 +186,19 @@ const Analysis profile_analysis = {
 
 double view_running_time(View *view, uint64_t length)
 {
-    const Profile *profile = view_profile(view, NULL);
-    Spread startup = {0};
-    vec_each (own, &profile->locations)
-        if (own->in_startup)
-            spread_add(&startup, own->in_startup, 0);
+    const LocationProfile *locations = view_profile(view, NULL)->locations.at;
+    const Layout *layout = view_layout(view);
+    uint64_t longest = 0;
+    bool has_startup = false;
     /* Ranks start at different times, and the early ones sit in MPI_Init for longer. */
-    Spread spans = {0};
-    vec_each (first, &view_layout(view)->first_threads) {
-        const LocationProfile *own = &profile->locations.at[*first];
-        if (own->has_calls)
-            spread_add(&spans, own->last - own->first, 0);
+    vec_each (first, &layout->first_threads) {
+        const LocationProfile *own = &locations[*first];
+        uint64_t ticks = own->has_calls ? own->last - own->first : 0;
+        for (Ref each = *first; each != NO_REF; each = layout->places.at[each].next) {
+            ticks -= MIN(ticks, locations[each].in_startup);
+            has_startup |= locations[each].in_startup > 0;
+        }
+        longest = MAX(longest, ticks);
     }
-    double ticks =
-        startup.count ? spread_mean(&spans, spans.count) - spread_mean(&startup, startup.count) : 0;
-    return ticks > 0 ? ticks : (double)length;
+    return (double)(has_startup ? longest : length);
 }

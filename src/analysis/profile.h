@@ -45,8 +45,8 @@ static inline const Profile *view_profile(View *view, GError **error)
 }
 
 /*
- * The part of a view's `length` that a rank spends between MPI_Init and MPI_Finalize, on average.
- * The profile must be there.
+ * The part of a view's `length` that the slowest rank spends between MPI_Init and MPI_Finalize. It
+ * is 0 for a window that lies within them. The profile must be there.
  */
 double view_running_time(View *view, uint64_t length);
 

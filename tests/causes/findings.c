@@ -109,6 +109,7 @@ TEST(a_chain_can_hide_uneven_work)
     Json *findings = read_report(source, "report/findings");
     assert_near(report_sum(findings, "findings", "gain_ns", "region=halo"), 300, 0);
     assert_near(report_sum(findings, "cleared", "later_gain_ns", "region=compute"), 600, 0);
+    assert_text(findings_of(source, "whatif=halo,sync:none"), "imbalance compute 2 600\n");
 }
 
 TEST(look_shows_the_problem_and_mended_is_shorter_by_the_gain)
@@ -130,6 +131,27 @@ TEST(a_cut_gains_its_part)
     assert_text(findings_of(source, "time=320ns..800ns"), "imbalance compute 2 120\n");
     assert_contains(report_text(source, "ranks=0-1/report/findings.txt"),
                     "rank 2 of the uncut trace");
+}
+
+TEST(a_window_in_which_others_only_wait_gains_its_part)
+{
+    const char *source = "0:" WORK(10, "read", 410) BARRIER(410, 410) "\n1:" BARRIER(10, 410);
+    assert_text(findings_of(source, "time=100ns..300ns"), "serialisation read 0 100\n");
+    assert_text(findings_of(source, "time=300ns.."), "serialisation read 0 50\n");
+}
+
+TEST(a_cut_names_its_own_io)
+{
+    const char *source = "region open paradigm=none role=file_io\n"
+                         "region write paradigm=none role=file_io\n"
+                         "0:" WORK(10, "open", 110) BARRIER(110, 110)
+                             WORK(110, "f", 120) "\n1:" BARRIER(10, 110) WORK(110, "write", 150);
+    for (const char *const *cut = WORDS("time=100ns..", "ranks=1"); *cut; cut++) {
+        Json *findings = read_report(source, format("%s/report/findings", *cut));
+        Json *row = report_row(findings, "findings", "kind=io");
+        assert_contains(cell_text(row, "sentence"), "I/O takes 40 ns in all, most of it in write");
+        assert_near(cell_number(row, **cut == 'r' ? "source_rank" : "rank"), 1, 0);
+    }
 }
 
 TEST(gains_under_within_come_with_a_warning)
@@ -156,6 +178,12 @@ TEST(serial_work_is_shared_among_ranks_or_threads)
     assert_text(findings_of(threads, "source"), "idle_threads main - 40\n");
 }
 
+TEST(uneven_threads_are_not_blamed_on_their_rank)
+{
+    assert_contains(report_sentences(read_report(HYBRID, "report/findings"), "summary"),
+                    "The work in loop is uneven among the threads, most on rank 0.");
+}
+
 TEST(transfer_and_io_are_found)
 {
     const char *source = "region write paradigm=none role=file_io\n"
@@ -177,6 +205,7 @@ TEST(a_starved_device_is_found)
     assert_near(report_sum(read_report(source, "report/findings"), "findings", "gain_ns",
                            "kind=idle_device", "region=load"),
                 40, 0);
+    assert_lacks(report_text(source, "time=..25ns/report/findings.txt"), "Accelerators are idle");
 }
 
 static const struct {
@@ -219,4 +248,20 @@ TEST(a_run_that_is_mostly_the_start_of_mpi_says_so)
     assert_contains(summary, "Starting and ending MPI takes 90.0% of this view");
     assert_contains(report_text(source, "report/efficiency.txt"),
                     "Between MPI_Init and MPI_Finalize, the run takes 100 ns");
+}
+
+#define STARTUP                                                                                    \
+    "0: 10 +MPI_Init; 110 -; 110 +f; 310 -; 310 +MPI_Finalize; 310 -\n"                            \
+    "1: 10 +MPI_Init; 110 -; 110 +f; 120 -; 120 +MPI_Finalize; 310 -"
+
+TEST(waiting_in_mpi_finalize_is_not_the_end_of_mpi)
+{
+    assert_lacks(report_text(STARTUP, "report/findings.txt"), "Starting and ending");
+    assert_contains(report_text(STARTUP, "report/imbalance.txt"), "is 47.5% of the run");
+}
+
+TEST(a_window_within_mpi_init_gets_no_all_clear)
+{
+    assert_contains(report_text(STARTUP, "time=20ns..80ns/report/findings.txt"),
+                    "this view only starts or ends MPI");
 }
