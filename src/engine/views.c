@@ -108,7 +108,7 @@ static View *salvage_view_new(const ViewClass *class, View *source)
     return view;
 }
 
-static View *step_view_new(Step *step, View *input)
+View *step_view_new(Step *step, View *input)
 {
     /* The arguments of a step that conceals may name what it hides. */
     const char *label = step->class->conceals ? step->class->name : step->text;

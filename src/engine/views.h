@@ -21,6 +21,9 @@ typedef struct {
 
 ViewFigures views_figures(Views *views);
 
+/* A new view that is not defined yet, and that no chain shares. */
+View *step_view_new(Step *step, View *input);
+
 /* A new view of a trace that is an input of `step`, read as that step's own source is. */
 View *views_open_other(const View *step, Input *input, GError **error);
 

@@ -139,6 +139,8 @@ BROWSER_TEST(zooming_follows_the_pointer_the_keys_and_the_address)
     browser_open(format("%s#time=0.1ms..+200us/ranks=0,2", page_in(mount, "source")));
     assert_figures(source);
     assert_contains(tooltip_at(1, 0.25), "rank 2 thread 0");
+    browser_open(format("%s#time%%3D20%%..40%%25%%2Franks=0%%2c1", page_in(mount, "source")));
+    assert_text(browser_evaluate("spellChain(state.place)"), "time=0.0002s..0.0004s/ranks=0-1");
     browser_close();
 }
 
@@ -147,14 +149,15 @@ BROWSER_TEST(calls_are_described_selected_and_stacked)
     /* The axis of a window's page has the source's time, and its address the view's. */
     browser_open(page_in(mount_trace(make_trace(job)), "time=50us.."));
     assert_contains(tooltip_at(0, 0.3), "\nmain\nsolve\ndot\nstarts at 0.3000 ms, takes 100 us");
-    const char *solve = colour_at(1, 0.7), *dot = colour_at(0, 0.3);
+    const char *solve = colour_at(1, 0.7), *dot = colour_at(0, 0.3), *recv = colour_at(1, 0.3);
     browser_click(point_at(0, 0.1));
     assert_text(text_of("#profile [aria-pressed=true]"), "solve");
     assert_text(text_of("#calltree [aria-pressed=true]"), "solve");
     assert_text(colour_at(1, 0.7), solve);
-    require(!g_str_equal(colour_at(0, 0.3), dot), "other regions do not fade");
-    browser_press("Escape");
     assert_text(colour_at(0, 0.3), dot);
+    require(!g_str_equal(colour_at(1, 0.3), recv), "other regions do not fade");
+    browser_press("Escape");
+    assert_text(colour_at(1, 0.3), recv);
 
     browser_click(point_at(0, -0.02));
     assert_text(colour_at(2, 0.3), solve);
@@ -213,6 +216,27 @@ BROWSER_TEST(a_shared_row_names_the_rank_that_differs_and_opens_into_its_ranks)
 
     browser_open(page_in(mount, "time=5s..6s"));
     assert_contains(text_of("#status"), "There are no calls.");
+    browser_close();
+}
+
+BROWSER_TEST(a_finding_leads_to_its_rank_where_ranks_share_rows)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=256", "--events=100000", "wide"));
+    browser_open(page_in(mount_trace("wide/traces.otf2"), "source"));
+    Json *const *finding =
+        report_table(read_report("wide/traces.otf2", "report/findings"), "findings");
+    int number = 0;
+    while (finding[number] && !g_str_equal(cell_text(finding[number], "kind"), "imbalance"))
+        number++;
+    require(finding[number], "the demo trace has no imbalance");
+    browser_click_on(format("#findings p:nth-child(%d) a", number + 1));
+    browser_await("layout.scene.data.perRow === 1");
+    assert_contains(address(), cell_text(finding[number], "look"));
+    assert_text(
+        browser_evaluate(
+            "layout.rows.filter(row => hasRank(row, state.namedRank)).map(row => row.label)"),
+        cell_text(finding[number], "rank"));
     browser_close();
 }
 
@@ -304,12 +328,22 @@ BROWSER_TEST(a_large_trace_has_its_findings_in_a_mount_an_export_and_one_file)
     assert_contains(text_of("#findings"), answer);
     assert_contains(column_of("calltree", 0), "timestep");
     assert_text(browser_evaluate("document.querySelector('#save').hidden"), "true");
+    /* A column of the whole run is longer than the iteration that a finding leads to. */
+    browser_click_on("#findings a");
+    assert_matches(tooltip_at(0, 0.9), "\nmain\ntimestep\n(.*\n)+starts at ");
 
     browser_open(page_in(mount_trace("big/traces.otf2"), "source"));
     assert_text(browser_evaluate("state.findings"), "null");
     browser_await("!findingsPanel.innerText.includes('Looking for')");
     assert_contains(text_of("#findings"), answer);
-    const char *saved = read_file(browser_evaluate("document.querySelector('#save').pathname"));
+    browser_send("Page.setDownloadBehavior",
+                 format("{\"behavior\": \"allow\", \"downloadPath\": \"%s\"}", folder));
+    browser_click_on("#save");
+    browser_await("!saveButton.disabled");
+    const char *path = format("%s/report.html", folder);
+    for (int tries = 0; tries < 1000 && (!file_exists(path) || !*read_file(path)); tries++)
+        g_usleep(10000);
+    const char *saved = read_file(path);
     assert_text(saved, read_file(format("%s/index.html", folder)));
     ck_assert_uint_lt(strlen(saved), 2000000);
     browser_close();

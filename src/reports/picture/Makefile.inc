@@ -4,6 +4,7 @@ libfroomfs_a_SOURCES += \
 	src/reports/picture/data_overlays.c \
 	src/reports/picture/data_tables.c \
 	src/reports/picture/data_timeline.c \
+	src/reports/picture/findings.c \
 	src/reports/picture/matrix.c \
 	src/reports/picture/page.c \
 	src/reports/picture/page.h \

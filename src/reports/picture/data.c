@@ -73,7 +73,9 @@ void data_routine(PageData *data, uint32_t routine)
     data_count(data, routine);
 }
 
-bool data_append(View *view, PagePartFunc *part, unsigned coarseness, GString *text, GError **error)
+/* An object, with the names of the routines that it refers to. */
+static bool append_part(View *view, PagePartFunc *part, unsigned coarseness, GString *text,
+                        GError **error)
 {
     const Routines *routines = view_routines(view, error);
     if (!routines)
@@ -96,14 +98,47 @@ bool data_append(View *view, PagePartFunc *part, unsigned coarseness, GString *t
     return ok;
 }
 
-/* A page that was opened as a file cannot fetch, but it can load a script. */
+bool data_embed(View *view, const char *prefix, const PagePart *parts, size_t room, GString *text,
+                GError **error)
+{
+    size_t start = text->len;
+    for (unsigned coarseness = 0; coarseness <= COARSEST; coarseness++) {
+        g_string_truncate(text, start);
+        for (const PagePart *part = parts; part->name; part++) {
+            g_string_append_printf(text, "<script type=\"application/json\" id=\"%s%s-data\">",
+                                   prefix, part->name);
+            if (!append_part(view, part->write, part->shrinks ? coarseness : 0, text, error))
+                return false;
+            g_string_append(text, "</script>\n");
+        }
+        if (text->len - start <= room)
+            break;
+    }
+    return true;
+}
+
+/* A page that was opened as a file cannot fetch, but it can load a script that calls this. */
+#define LOADED "froomfsLoaded"
+
 static bool render(const Target *target, GString *text, GError **error)
 {
     PagePartFunc *const *part = target->class->data;
-    g_string_append(text, "froomfsLoaded(");
-    bool ok = data_append(target->view, *part, 0, text, error);
+    g_string_append(text, LOADED "(");
+    bool ok = append_part(target->view, *part, 0, text, error);
     g_string_append(text, ");\n");
     return ok;
+}
+
+static bool render_standalone(const Target *target, GString *text, GError **error)
+{
+    Target whole = *target;
+    whole.class = &standalone_page;
+    g_autoptr(GString) page = g_string_new(NULL);
+    if (!standalone_page.render(&whole, page, error))
+        return false;
+    g_autofree char *base64 = g_base64_encode((const guchar *)page->str, page->len);
+    g_string_append_printf(text, LOADED "(\"%s\");\n", base64);
+    return true;
 }
 
 static const FileClass *const *page_classes(void)
@@ -113,8 +148,9 @@ static const FileClass *const *page_classes(void)
     static const FileClass tables = {"tables.js", .render = render, .data = &parts[1]};
     static const FileClass overlays = {"overlays.js", .render = render, .data = &parts[2]};
     static const FileClass findings = {"findings.js", .render = render, .data = &parts[3]};
-    static const FileClass *const classes[] = {&timeline, &tables,          &overlays,
-                                               &findings, &standalone_page, NULL};
+    static const FileClass saved = {"standalone.js", .render = render_standalone};
+    static const FileClass *const classes[] = {&timeline,        &tables, &overlays, &findings,
+                                               &standalone_page, &saved,  NULL};
     return classes;
 }
 

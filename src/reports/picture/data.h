@@ -21,9 +21,25 @@ typedef bool PagePartFunc(PageData *data, GError **error);
 /* Each appends the members of an object. */
 PagePartFunc data_timeline, data_tables, data_overlays, data_findings;
 
-/* Appends the object, with the names of the routines that it refers to. */
-bool data_append(View *view, PagePartFunc *part, unsigned coarseness, GString *text,
-                 GError **error);
+typedef struct {
+    const char *name;
+    PagePartFunc *write;
+    bool shrinks;
+} PagePart;
+
+/*
+ * Appends a <script> element for each part, with the id PREFIX NAME "-data". They are as fine as
+ * the room allows, and exceed it if the coarsest do. `parts` ends with a zeroed one.
+ */
+bool data_embed(View *view, const char *prefix, const PagePart *parts, size_t room, GString *text,
+                GError **error);
+
+/*
+ * Outside a mount, a page cannot load the window that a finding leads to. So it holds those that
+ * its own timeline is too coarse for. The view's findings and raster must have been made.
+ */
+size_t findings_count_windows(View *view);
+bool findings_embed_windows(View *view, size_t room, GString *text, GError **error);
 
 /* For those functions. A value gets a comma before it unless it is the first. */
 void data_open(PageData *data, const char *key, char bracket); /* `key` may be NULL */

@@ -1,43 +1,10 @@
-/* The page's findings, profile, call tree and matrix. */
+/* The page's profile, call tree and matrix. */
 #include "analysis/call_tree.h"
 #include "analysis/profile.h"
 #include "reports/picture/data.h"
 #include "reports/picture/picture.h"
-#include "reports/registry.h"
 
 enum { MOST_TABLE_ROWS = 2000 };
-
-static void put_sentences(PageData *data, const char *key, const Sentences *sentences)
-{
-    data_open(data, key, '[');
-    vec_each (sentence, sentences)
-        data_text(data, *sentence);
-    data_close(data, ']');
-}
-
-bool data_findings(PageData *data, GError **error)
-{
-    const Report *report = view_report(data->view, report_named("findings"), error);
-    if (!report)
-        return false;
-    const ReportTable *table = report_table(report, "findings");
-    const Routines *routines = view_routines(data->view, NULL);
-    put_sentences(data, "warnings", &report->warnings);
-    put_sentences(data, "summary", &report->summary);
-    data_open(data, "places", '[');
-    for (size_t row = 0; row < table->rows; row++) {
-        uint32_t routine = (uint32_t)routines->all.count - 1;
-        while (routine != OUTSIDE &&
-               !g_str_equal(routines->all.at[routine].name, table_value(table, row, "region").text))
-            routine--;
-        data_open(data, NULL, '[');
-        data_text(data, table_value(table, row, "look").text);
-        data_routine(data, routine);
-        data_close(data, ']');
-    }
-    data_close(data, ']');
-    return true;
-}
 
 static void put_figures(PageData *data, uint32_t routine, uint64_t calls, Sum inclusive,
                         Sum exclusive, const Spread *by_rank)

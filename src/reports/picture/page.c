@@ -125,34 +125,25 @@ static bool data_view(PageData *data, GError **error)
     return true;
 }
 
-/* As fine as the room allows. */
-static bool append_data(View *view, bool is_whole, size_t room, GString *text, GError **error)
+static size_t room_in(const GString *text)
 {
-    static const struct {
-        const char *name;
-        PagePartFunc *write;
-        bool is_slow, shrinks;
-    } parts[] = {{"view", data_view, false, false},
-                 {"findings", data_findings, true, false},
-                 {"timeline", data_timeline, false, true},
-                 {"tables", data_tables, true, true},
-                 {"overlays", data_overlays, true, true}};
-    size_t start = text->len;
-    for (unsigned coarseness = 0; coarseness <= COARSEST; coarseness++) {
-        g_string_truncate(text, start);
-        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-            if (parts[i].is_slow && !is_whole)
-                continue;
-            g_string_append_printf(text, "<script type=\"application/json\" id=\"%s-data\">",
-                                   parts[i].name);
-            if (!data_append(view, parts[i].write, parts[i].shrinks ? coarseness : 0, text, error))
-                return false;
-            g_string_append(text, "</script>\n");
-        }
-        if (text->len - start <= room)
-            break;
-    }
-    return true;
+    return LARGEST_PAGE - MIN(text->len + strlen((const char *)page_script), LARGEST_PAGE);
+}
+
+static bool append_data(View *view, bool is_whole, GString *text, GError **error)
+{
+    static const PagePart first[] = {{"view", data_view}, {"timeline", data_timeline, true}, {0}};
+    static const PagePart all[] = {{"view", data_view},
+                                   {"findings", data_findings},
+                                   {"timeline", data_timeline, true},
+                                   {"tables", data_tables, true},
+                                   {"overlays", data_overlays, true},
+                                   {0}};
+    if (!is_whole)
+        return data_embed(view, "", first, room_in(text), text, error);
+    size_t reserved = findings_count_windows(view) ? room_in(text) / 4 : 0;
+    return data_embed(view, "", all, room_in(text) - reserved, text, error) &&
+           findings_embed_windows(view, room_in(text), text, error);
 }
 
 static bool append_header(View *view, bool is_whole, GString *text, GError **error)
@@ -197,8 +188,7 @@ static bool render(const Target *target, GString *text, GError **error)
     if (!append_matrix(view, text, error))
         return false;
     g_string_append(text, "</main>\n");
-    size_t used = text->len + strlen((const char *)page_script);
-    if (!append_data(view, is_whole, LARGEST_PAGE - MIN(used, LARGEST_PAGE), text, error))
+    if (!append_data(view, is_whole, text, error))
         return false;
     g_string_append_printf(text, "<script>%s</script>\n", (const char *)page_script);
     page_end(text);

@@ -68,6 +68,14 @@ function parseChain(chain) {
     return place;
 }
 
+/**
+ * Mail programs escape signs such as "," and "=". decodeURIComponent would refuse 20%..40%.
+ * @param {string} address
+ */
+function decodeAddress(address) {
+    return address.replace(/%[0-7][0-9a-f]/gi, decodeURIComponent);
+}
+
 /** @param {number} seconds */
 function spellTime(seconds) {
     return `${seconds.toFixed(9).replace(/\.?0+$/, '')}s`;

@@ -28,6 +28,15 @@ function outlierAt({scene, pixels, outliers}, time) {
     return null;
 }
 
+/**
+ * Is the selected routine among so many of the outermost calls?
+ * @param {Row} row @param {number} time @param {number} depth
+ */
+function isInSelected(row, time, depth = Infinity) {
+    return state.selected !== null &&
+           stackAt(row, time).slice(0, depth).some(call => call.routine === state.selected);
+}
+
 /** Paints columns of stacked colours, which is too slow with one rectangle each. */
 class Painter {
     /** @param {number} height */
@@ -35,8 +44,10 @@ class Painter {
         this.image = new ImageData(layout.width, height);
         this.words = new Uint32Array(this.image.data.buffer);
         this.ground = parseRgb(themeColour('ground'));
-        /** @type {Map<number, number>} */
-        this.colours = new Map([[-1, Painter.pack(this.ground)]]);
+        /** For the next strokes. */
+        this.isInSelected = false;
+        /** Outside the selected routine, and inside. */
+        this.colours = [0, 1].map(() => new Map([[-1, Painter.pack(this.ground)]]));
     }
 
     /** @param {Rgb} rgb */
@@ -46,9 +57,12 @@ class Painter {
 
     /** @param {number} x @param {number} top @param {number} end @param {number} routine or -1 */
     stroke(x, top, end, routine) {
-        let word = this.colours.get(routine);
-        if (word === undefined)
-            this.colours.set(routine, word = Painter.pack(shownColour(routine, this.ground)));
+        const known = this.colours[Number(this.isInSelected)];
+        let word = known.get(routine);
+        if (word === undefined) {
+            word = Painter.pack(shownColour(routine, this.ground, this.isInSelected));
+            known.set(routine, word);
+        }
         for (let y = top; y < end; y++) this.words[y * layout.width + x] = word;
     }
 
@@ -80,12 +94,14 @@ function drawRows(context) {
         const all = new Map();
         for (const lane of lanes) {
             const parts = partsAt(lane.row, time), outlier = outlierAt(lane.row, time);
+            painter.isInSelected = isInSelected(lane.row, time);
             painter.stack(x, lane, parts);
             if (outlier)
                 painter.stroke(x, lane.top, lane.top + (lane.height >> 1), outlier.routine);
             for (const [routine, share] of parts)
                 all.set(routine, (all.get(routine) || 0) + share * lane.row.callers / callers);
         }
+        painter.isInSelected = false;
         painter.stack(x, {top: AXIS_HEIGHT, height: OVERVIEW_HEIGHT}, [...all].sort(compareParts));
     }
     const {width, height} = painter.image, copy = element('canvas', {width, height});
@@ -94,25 +110,23 @@ function drawRows(context) {
 }
 
 /**
- * Cuts off what has no room.
+ * Marks where it cuts the text off, or part of a number would pass for the whole.
  * @param {Context} context @param {string} text @param {number[]} box
  */
 function drawText(context, text, [x, y, width]) {
-    context.save();
-    context.beginPath();
-    context.rect(x, y - 8, width, 16);
-    context.clip();
-    context.fillText(text, x, y + 1);
-    context.restore();
+    const letters = [...text], part = width / context.measureText(text).width;
+    const kept = letters.slice(0, Math.max(Math.floor(letters.length * part) - 1, 0));
+    context.fillText(part < 0.9 ? `${kept.join('')}\u2026` : text, x, y + 1, width);
 }
 
-/** @param {Context} context @param {Lane} lane @param {Call[]} calls */
-function drawLevel(context, {top, height}, calls) {
+/** @param {Context} context @param {Lane} lane @param {Row} row @param {number} depth */
+function drawLevel(context, {top, height}, row, depth) {
     const ground = parseRgb(themeColour('ground'));
-    for (const call of calls.filter(isInPlace)) {
+    for (const call of row.calls[depth].filter(isInPlace)) {
         const x = Math.max(xOf(call.from), layout.left);
         const width = Math.min(xOf(call.to), layout.left + layout.width) - x;
-        const rgb = shownColour(call.routine, ground);
+        const rgb =
+            shownColour(call.routine, ground, isInSelected(row, (call.from + call.to) / 2, depth));
         context.fillStyle = `rgb(${rgb})`;
         context.fillRect(x, top, width > 4 ? width - 1 : Math.max(width, 0.5), height);
         context.fillStyle = inkOn(rgb);
@@ -132,7 +146,8 @@ function drawNames(context, {top, height}, row) {
         const [routine] = parts.find(([, share]) => share > 0.9) || [-1];
         if (routine === open) continue;
         if (open >= 0 && x - start > 48) {
-            context.fillStyle = inkOn(shownColour(open, ground));
+            const middle = timeAt(layout.left + (start + x) / 2);
+            context.fillStyle = inkOn(shownColour(open, ground, isInSelected(row, middle)));
             drawText(context, routineOf(open).name,
                      [layout.left + start + 4, top + height / 2, x - start - 8]);
         }
@@ -189,8 +204,9 @@ function drawLabels(context) {
     let free = 0;
     for (const {top, height, row} of rowLanes()) {
         const y = top + height / 2, hasCursor = row.key === state.cursor;
-        context.fillStyle = themeColour(hasCursor ? 'accent' : 'ink');
-        if (hasCursor) context.fillRect(layout.left - 4, top, 3, height);
+        const isNamed = state.namedRank !== null && hasRank(row, state.namedRank);
+        context.fillStyle = themeColour(isNamed ? 'warning' : hasCursor ? 'accent' : 'ink');
+        if (hasCursor || isNamed) context.fillRect(layout.left - 4, top, 3, height);
         if (y < free) continue;
         free = y + 14;
         context.fillText(state.opened.has(row.key) ? '\u25be' : '\u25b8', 2, y + 1);
@@ -206,7 +222,7 @@ function drawTimeline() {
         if (lane.track)
             drawTrack(context, lane, lane.track);
         else if (lane.row && lane.depth !== undefined)
-            drawLevel(context, lane, lane.row.calls[lane.depth]);
+            drawLevel(context, lane, lane.row, lane.depth);
         else if (lane.row && lane.height >= 14)
             drawNames(context, lane, lane.row);
     }

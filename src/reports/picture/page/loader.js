@@ -49,16 +49,20 @@ async function explainFailure(path) {
                 : 'the file "errors" of the mount may say why.';
 }
 
+/** @param {string} path from the page's view @param {string} subject of the error's message */
+async function loadFile(path, subject) {
+    const data = await loadScript(`../${path}`);
+    if (data) return data;
+    loads.delete(path);
+    throw new Error(`${subject} could not be loaded: ${await explainFailure(path)}`);
+}
+
 /** @param {Place} place @param {'timeline' | 'tables' | 'overlays' | 'findings'} part */
 function loadPart(place, part) {
     const chain = spellChain(place);
     const path = `${chain}${chain && '/'}report/page/${part}.js`;
-    const load = loads.get(path) || loadScript(`../${path}`).then(async data => {
-        if (data) return learnNames(data);
-        loads.delete(path);
-        const cause = await explainFailure(path);
-        throw new Error(`The ${part} of ${chain || 'this view'} could not be loaded: ${cause}`);
-    });
+    const load = loads.get(path) ||
+                 loadFile(path, `The ${part} of ${chain || 'this view'}`).then(learnNames);
     loads.delete(path);
     loads.set(path, load);
     if (loads.size > MOST_LOADS_KEPT) loads.delete(loads.keys().next().value);

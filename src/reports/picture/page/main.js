@@ -74,8 +74,9 @@ async function start() {
     });
     followAddress();
     state.isMounted = Boolean(await loadErrors());
-    await refresh();
-    if (state.isMounted && !state.findings) await loadFindings();
+    if (!state.isMounted && state.findings) addEmbeddedScenes(state.findings);
+    if (state.isMounted && !state.findings) loadFindings();
+    refresh();
 }
 
 start();

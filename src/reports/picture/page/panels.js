@@ -1,6 +1,7 @@
 // What stands around the timeline: the findings, the buttons, the status and the legend.
 
 const MOST_LEGEND_ENTRIES = 14;
+const SAVE_LABEL = 'Save page';
 const HELP =
     'Drag to zoom in time and ranks, or scroll; with Shift, drag to pan and scroll to ' +
     'zoom in ranks. Click a call to select its region, and a label to open its row. Keys: + and - ' +
@@ -10,13 +11,8 @@ const HELP =
 const findingsPanel = /** @type {HTMLElement} */ (document.getElementById('findings'));
 const backButton = element('button', {id: 'back', onclick: goBack}, 'Back');
 const pathField = element('input', {id: 'path', readOnly: true, ariaLabel: 'Path of this window'});
-const saveLink = element('a', {
-    id: 'save',
-    href: 'page/standalone.html',
-    download: 'report.html',
-    title: 'This page as one file with all its parts, to keep or mail'
-},
-                         'One file');
+const saveButton = element('button', {id: 'save', onclick: savePage}, SAVE_LABEL);
+saveButton.title = 'This page as one file with all its parts, to keep or mail';
 const statusLine = element('p', {id: 'status'});
 const errorLine = element('p', {id: 'error', className: 'warning'});
 const legend = element('div', {id: 'legend'});
@@ -30,9 +26,10 @@ function showFindings({warnings, summary, places}) {
         ...warnings.map(text => element('p', {className: 'warning'}, text)),
         ...summary.map((text, i) => {
             if (!places[i]) return element('p', {}, text);
-            const [chain, routine] = places[i];
+            const [chain, routine, rank] = places[i];
             const onclick = () => {
                 state.selected = routine || null;
+                state.namedRank = rank;
                 render();
             };
             return element('p', {}, element('a', {href: `#${chain}`, onclick}, text));
@@ -55,6 +52,21 @@ function copyPath() {
     document.execCommand('copy');
 }
 
+/** A browser would follow a link to a file: URL rather than save what is there. */
+async function savePage() {
+    Object.assign(saveButton, {disabled: true, textContent: 'Saving\u2026'});
+    try {
+        const base64 = await loadFile('report/page/standalone.js', 'The page to save');
+        const bytes = Uint8Array.from(atob(base64), letter => letter.charCodeAt(0));
+        const href = URL.createObjectURL(new Blob([bytes], {type: 'text/html'}));
+        element('a', {href, download: 'report.html'}).click();
+    } catch (error) {
+        state.error = /** @type {Error} */ (error).message;
+    }
+    Object.assign(saveButton, {disabled: false, textContent: SAVE_LABEL});
+    render();
+}
+
 /** @param {keyof typeof state.overlays} name @param {string} label */
 function overlaySwitch(name, label) {
     const box = element('input', {type: 'checkbox', id: name, checked: state.overlays[name]});
@@ -72,7 +84,7 @@ function makeToolbar() {
                    element('button', {ariaLabel: 'Zoom out', onclick: () => zoomTime(2)}, '\u2212'),
                    overlaySwitch('messages', 'Messages'), overlaySwitch('waits', 'Waits'),
                    overlaySwitch('critical', 'Critical path'), pathField,
-                   element('button', {id: 'copy', onclick: copyPath}, 'Copy path'), saveLink);
+                   element('button', {id: 'copy', onclick: copyPath}, 'Copy path'), saveButton);
 }
 
 function describeTimeline() {
@@ -80,8 +92,9 @@ function describeTimeline() {
     const least = Math.max(
         ...rows.filter(row => state.opened.has(row.key)).map(row => finestRow(row).least), 0);
     const columns = Math.max(...rows.map(row => row.pixels.length), 1);
-    const detail = rows.some(row => row.least) ? `steps of ${showSeconds(wholePlace.to / columns)}`
-                                               : 'every call';
+    const detail = rows.some(row => row.least)
+                       ? `steps of ${showSeconds((scene.to - scene.from) / columns)}`
+                       : 'every call';
     return [
         `${showSourceTime(from)} to ${showSourceTime(to)} in the source: ${
             showSeconds(to - from)}.`,
@@ -128,7 +141,7 @@ function legendRoutines() {
 function showPanels() {
     backButton.disabled = state.depth < 1;
     pathField.value = windowPath();
-    saveLink.hidden = !state.isMounted;
+    saveButton.hidden = !state.isMounted;
     errorLine.textContent = state.error;
     statusLine.textContent = describeTimeline();
     const shown = legendRoutines();

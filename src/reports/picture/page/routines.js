@@ -56,12 +56,14 @@ function baseColour(routine) {
 }
 
 /**
- * While a routine is selected, the others fade.
- * @param {number} routine @param {Rgb} ground
+ * While a routine is selected, the others fade, except inside its calls: it may have hardly any
+ * time of its own.
+ * @param {number} routine @param {Rgb} ground @param {boolean} isInSelected
  */
-function shownColour(routine, ground) {
+function shownColour(routine, ground, isInSelected) {
     if (state.selected === null) return baseColour(routine);
-    if (state.selected !== routine) return blend(baseColour(routine), ground, 0.75);
+    if (state.selected !== routine)
+        return blend(baseColour(routine), ground, isInSelected ? 0 : 0.75);
     return ownColours.has(routine) ? baseColour(routine) : parseRgb(themeColour('accent'));
 }
 

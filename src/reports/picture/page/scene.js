@@ -117,6 +117,20 @@ async function loadScene(place) {
 }
 
 /**
+ * For a page that cannot load them.
+ * @param {FindingsData} findings
+ */
+function addEmbeddedScenes({places}) {
+    places.forEach(([chain], i) => {
+        const data = embedded(`finding-${i}-timeline`);
+        if (!data) return;
+        const place = parseChain(chain), scene = makeScene(place, data);
+        scene.overlays = embedded(`finding-${i}-overlays`);
+        scenes.set(spellChain(place), scene);
+    });
+}
+
+/**
  * Those that cover a span of time, the finest first.
  * @param {{from: number, to: number}} span
  */
@@ -133,12 +147,15 @@ function sceneFor(place) {
     return scenes.get(spellChain(place)) || scenesOver(place).find(fits) || wholeScene;
 }
 
+/** @param {Row} row @param {number} rank */
+function hasRank({first, last}, rank) {
+    return first !== null && rank >= first && (last === null || rank <= last);
+}
+
 /** @param {Scene} scene @param {Place} place */
 function rowsIn(scene, {ranks}) {
     /** @param {Row} row */
-    const isChosen = ({first, last}) =>
-        !ranks || scene.ranks ||
-        first !== null && ranks.some(rank => rank >= first && (last === null || rank <= last));
+    const isChosen = row => !ranks || scene.ranks || ranks.some(rank => hasRank(row, rank));
     return scene.rows.filter(row => !unusedRows.has(row.key) && isChosen(row));
 }
 

@@ -13,6 +13,11 @@ const state = {
     /** @type {number | null} */
     selected: null,
     /**
+     * That of the finding that was followed.
+     * @type {number | null}
+     */
+    namedRank: null,
+    /**
      * The keys of the rows that show their call stacks.
      * @type {Set<string>}
      */
@@ -77,7 +82,7 @@ function followAddress() {
     history.replaceState({depth: state.depth}, '');
     state.error = '';
     try {
-        state.place = parseChain(location.hash.slice(1).replace(/%25/g, '%'));
+        state.place = parseChain(decodeAddress(location.hash.slice(1)));
     } catch (error) {
         state.error = /** @type {Error} */ (error).message;
     }
@@ -115,6 +120,7 @@ function goBack() {
  */
 function select(routine) {
     state.selected = routine === state.selected ? null : routine;
+    state.namedRank = null;
     render();
 }
 

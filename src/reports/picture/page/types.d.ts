@@ -18,7 +18,7 @@ interface FindingsData extends Data {
     warnings: string[];
     /** The first ones have a place each. */
     summary: string[];
-    places: [chain: string, routine: number][];
+    places: [chain: string, routine: number, rank: number | null][];
 }
 
 interface RowData {
