@@ -68,7 +68,7 @@ _froomfs_chains() {
     readme=$("$2" cat "${@:4}" ../README 2>/dev/null) || return
     case $command:/${path%"${path##*/}"} in
     cat:*/report/) sed -n '/^REPORTS/,/^INPUTS/s/^  \([^ ]*\)$/\1/p' <<<"$readme" ;;
-    *:*/report/ | *:*/as=*/) ;;
+    *:*/report/* | *:*/as=*/ | *:*/traces/) ;;
     cat:*) _froomfs_steps <<<"$readme" && printf '%s\n' README report/ ;;
     *) _froomfs_steps <<<"$readme" && echo report ;;
     esac | _froomfs_continue "$path" ''

@@ -145,6 +145,7 @@ TEST(bash_completes_the_chains_of_cat_and_export)
         {"cat", "nompi/dro", "nompi/drop= nompi/dropevents=\n"},
         {"cat", "source/repo", "source/report/\n"},
         {"cat", "source/report/chec", "source/report/check.txt\n"},
+        {"cat", "source/report/csv/", "\n"},
         {"export --threads=1", "nomp", "nompi/\n"},
         {"export", "nompi/as=cs", "csv\n"},
         {"export", "nompi dro", "\n"},
