@@ -80,13 +80,18 @@ static bool check_chain(Node *folder, const char *chain, GError **error)
     return view != NULL;
 }
 
+static bool write_view(const char *path, const char *chain, GError **error)
+{
+    g_autofree char *text = g_strdup_printf("%s\n%s\n", HEADING, chain);
+    return g_file_set_contents(path, text, -1, error);
+}
+
 bool saved_view_add(Node *folder, const char *name, const char *chain, GError **error)
 {
     g_autofree char *line = normalize(chain), *path = path_of(name);
     g_autofree char *group = g_path_get_dirname(path);
-    g_autofree char *text = g_strdup_printf("%s\n%s\n", HEADING, line);
     return check_new_name(folder->tree, name, error) && check_chain(folder, line, error) &&
-           make_private_folder(group, error) && g_file_set_contents(path, text, -1, error);
+           make_private_folder(group, error) && write_view(path, line, error);
 }
 
 bool saved_view_remove(Node *folder, const char *name, GError **error)
@@ -98,7 +103,15 @@ bool saved_view_remove(Node *folder, const char *name, GError **error)
 bool saved_view_rename(Node *folder, const char *name, const char *new_name, GError **error)
 {
     g_autofree char *from = path_of(name), *to = path_of(new_name);
-    return check_saved(folder->tree, name, error) &&
-           check_new_name(folder->tree, new_name, error) &&
-           (rename(from, to) == 0 || fail_errno(error, to));
+    if (!check_saved(folder->tree, name, error) || !check_new_name(folder->tree, new_name, error))
+        return false;
+    g_autofree char *replaced = saved_view_chain(folder->tree, new_name);
+    if (rename(from, to) != 0)
+        return fail_errno(error, to);
+    /* "ln -sfn mine/depth=2 view/mine" would leave a view that is made of itself. */
+    if (!replaced || check_chain(folder, new_name, error))
+        return true;
+    if (rename(to, from) == 0)
+        write_view(to, replaced, NULL);
+    return false;
 }

@@ -242,6 +242,10 @@ MOUNT_TEST(a_link_saves_a_view)
 
     assert_succeeds(run_shell("ln -sfn \"$(pwd -P)/mnt/filtered/nompi/drop=b\" mnt/view/mine"));
     assert_events("mnt/view/mine/traces.otf2", "0: 1 +a; 2 -a");
+    assert_fails(run("ln", "-sfn", "mine/depth=1", "mnt/view/mine"), 1, "Invalid argument");
+    assert_contains(mount_errors("mnt"), "names itself");
+    assert_text(list_folder("mnt/saved"), "mine");
+    assert_events("mnt/view/mine/traces.otf2", "0: 1 +a; 2 -a");
     assert_succeeds(run("rm", "mnt/view/mine"));
     assert_lacks(list_folder("mnt/view"), "mine");
     assert_fails(froomfs("cat", source, "mine/README"), 1, "mine");
