@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "engine/budget.h"
+#include "reports/picture/picture.h"
 #include "tree/nodes.h"
 
 #include <inttypes.h>
@@ -49,7 +50,7 @@ static void write_errors(Tree *tree, const char *name G_GNUC_UNUSED, GString *te
 GString *page_errors(const Node *view)
 {
     g_autofree char *path = node_path(view), *plain = text_plain(path);
-    GString *text = g_string_new("froomfsLoaded([");
+    GString *text = g_string_new(PAGE_CALLBACK "([");
     HOLD(&view->tree->lock);
     for (GList *link = view->tree->errors.head; link; link = link->next) {
         const char *line = strchr(link->data, ' ') + 1; /* after the time of day */

@@ -117,13 +117,10 @@ bool data_embed(View *view, const char *prefix, const PagePart *parts, size_t ro
     return true;
 }
 
-/* A page that was opened as a file cannot fetch, but it can load a script that calls this. */
-#define LOADED "froomfsLoaded"
-
 static bool render(const Target *target, GString *text, GError **error)
 {
     PagePartFunc *const *part = target->class->data;
-    g_string_append(text, LOADED "(");
+    g_string_append(text, PAGE_CALLBACK "(");
     bool ok = append_part(target->view, *part, 0, text, error);
     g_string_append(text, ");\n");
     return ok;
@@ -137,7 +134,7 @@ static bool render_standalone(const Target *target, GString *text, GError **erro
     if (!standalone_page.render(&whole, page, error))
         return false;
     g_autofree char *base64 = g_base64_encode((const guchar *)page->str, page->len);
-    g_string_append_printf(text, LOADED "(\"%s\");\n", base64);
+    g_string_append_printf(text, PAGE_CALLBACK "(\"%s\");\n", base64);
     return true;
 }
 

@@ -39,5 +39,8 @@ extern const FileClass timeline_picture, index_page;
 /* index.html with all its parts, however long they take. */
 extern const FileClass standalone_page;
 
+/* A page that was opened as a file cannot fetch, but it can load a script that calls this. */
+#define PAGE_CALLBACK "froomfsLoaded"
+
 /* What index.html loads from other views of the mount. */
 extern const Folder page_folder;
