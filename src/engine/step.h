@@ -49,8 +49,7 @@ struct StepClass {
     const ViewClass *salvage;
     /* Optional: with these arguments, does `define` read events, whatever the ViewClass says? */
     bool (*defers)(const void *config);
-    /* A named view may have its name, since such were stored before the step came. Alone, it means
-     * the view. */
+    /* It came after 0.1.0, so a user's named view or plugin may have its name, and keeps it. */
     bool yields_to_views;
     bool conceals;    /* see View.conceals */
     bool is_volatile; /* its result may differ in another process, so no index of it is stored */

@@ -49,10 +49,10 @@ static bool add_step(Plugin *plugin, const FroomfsStep *step, const Vocabulary *
         return false;
     g_autoptr(Catalog) catalog = catalog_scan(vocabulary->view_folders, vocabulary->is_taken);
     const NamedView *view = catalog_find(catalog, step->name);
-    const char *owner = view                                      ? view->path
-                        : step_find(step->name)                   ? "another step"
-                        : vocabulary->is_taken(step->name, false) ? "a file of every view"
-                                                                  : NULL;
+    const char *owner = view                                       ? view->path
+                        : !vocabulary->is_taken(step->name, false) ? NULL
+                        : step_find(step->name)                    ? "another step"
+                                                                   : "a file of every view";
     if (owner)
         return fail(error, ERROR_INVALID, "the name of its step \"%s\" is taken by %s; rename it",
                     step->name, owner);
@@ -60,15 +60,21 @@ static bool add_step(Plugin *plugin, const FroomfsStep *step, const Vocabulary *
     return true;
 }
 
+/* It may have the name of a built-in report, which a later release can have brought. */
 static bool add_report(Plugin *plugin, const FroomfsReport *report, GError **error)
 {
+    static GHashTable *taken;
+    if (!taken) {
+        taken = g_hash_table_new(g_str_hash, g_str_equal);
+        for (const Folder *const *folder = report_folder.subfolders; *folder; folder++)
+            g_hash_table_add(taken, (char *)(*folder)->name);
+    }
     if (!check_entry("report", report->name, report->setup, error))
         return false;
-    for (const FileClass *const *other = report_folder.classes(); *other; other++)
-        if (g_str_equal((*other)->name, report->name))
-            return fail(error, ERROR_INVALID,
-                        "the name of its report \"%s\" is taken by another report; rename it",
-                        report->name);
+    if (!g_hash_table_add(taken, (char *)report->name))
+        return fail(error, ERROR_INVALID,
+                    "the name of its report \"%s\" is taken by a plugin or a folder; rename it",
+                    report->name);
     report_register_file(plugin_report_new(plugin, report));
     return true;
 }

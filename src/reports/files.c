@@ -103,6 +103,12 @@ void report_files_add(ReportFiles *files, const ReportClass *class)
 
 void report_files_add_other(ReportFiles *files, const FileClass *class)
 {
+    vec_each (known, &files->files) {
+        if (g_str_equal((*known)->name, class->name)) {
+            *known = class;
+            return;
+        }
+    }
     add_to(&files->files, class);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
 
 /* These are for the time before the folder is first listed. Classes must live to the end. */
 void report_files_add(ReportFiles *files, const ReportClass *class);
+/* It takes the place of a file of its name. */
 void report_files_add_other(ReportFiles *files, const FileClass *class);
 void report_files_add_analysis(ReportFiles *files, const Analysis *analysis);
 

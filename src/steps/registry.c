@@ -14,11 +14,11 @@ const StepFamily *const *step_families(void)
 
 const StepClass *step_find(const char *name)
 {
+    const StepClass *found = NULL;
     for (const StepFamily *const *family = step_families(); *family; family++)
         for (const StepClass *const *step = (*family)->steps; *step; step++)
-            if (g_str_equal((*step)->name, name))
-                return *step;
-    return NULL;
+            found = g_str_equal((*step)->name, name) ? *step : found;
+    return found;
 }
 
 void step_register(const StepClass *class)

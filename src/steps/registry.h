@@ -13,6 +13,7 @@ extern const StepFamily select_family, shrink_family, change_family, repair_fami
 
 /* Ends with NULL. */
 const StepFamily *const *step_families(void);
+/* Of two with one name, the one that was added at run time. */
 const StepClass *step_find(const char *name);
 
 /* Adds a step at run time, before the first chain is parsed. It must live to the end. */

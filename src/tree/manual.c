@@ -38,6 +38,8 @@ static void append_steps(GString *text)
         if (*(*family)->steps)
             g_string_append_printf(text, "\nSTEPS: %s\n", (*family)->title);
         for (const StepClass *const *step = (*family)->steps; *step; step++) {
+            if (step_find((*step)->name) != *step)
+                continue;
             append_entry(text, (*step)->usage, (*step)->summary);
             g_string_append_printf(text, "      Example: %s\n", (*step)->example);
         }

@@ -24,7 +24,7 @@ static const struct {
     {WITH_STEP(.name = "traces.def"), "taken by a file"},
     {WITH_STEP(.name = "a/b"), "cannot name a step"},
     {WITH_STEP(.name = "a", .usage = "a=\033"), "is no use of the step"},
-    {WITH_REPORT("profile.txt"), "taken by another report"},
+    {WITH_REPORT("csv"), "taken by a plugin or a folder"},
     {WITH_REPORT(".."), "cannot name a report"},
 };
 
@@ -37,6 +37,21 @@ TEST(a_faulty_plugin_is_refused_in_words)
     assert_fails(froomfs("cat", "--plugin=gone.so", source, "README"), 1, "gone.so",
                  "no such file");
     assert_fails(froomfs("cat", "--plugin=top.c", source, "README"), 1, "cannot be loaded");
+}
+
+TEST(a_plugin_keeps_names_that_a_later_release_has_taken)
+{
+    const char *source = make_trace(TRACE);
+    const char *option = build_source(
+        "old", PLUGIN(.steps = (const FroomfsStep[]){{.name = "whatif", .setup = nothing}, {0}},
+                      .reports = (const FroomfsReport[]){{"findings.txt", "", nothing}, {0}}));
+    assert_events(export_view(option, source, "whatif"), TRACE);
+    assert_text(cat_view(option, source, "report/findings.txt"), "");
+    assert_contains(cat_view(option, source, "report/findings.json"), "length_s");
+    assert_lacks(cat_view(option, source, "../README"), "whatif=");
+    assert_fails(
+        froomfs("cat", option, build_source("twin", WITH_REPORT("findings.txt")), source, "README"),
+        1, "twin.so", "taken by a plugin");
 }
 
 TEST(the_environment_names_plugins)
