@@ -301,6 +301,15 @@ static bool search_folder(AnchorSearch *search, const char *relative, int depth,
     return true;
 }
 
+bool otf2_is_in_folder(const char *folder)
+{
+    AnchorSearch search = {.top = folder};
+    g_autoptr(GError) error = NULL;
+    search_folder(&search, "", 0, &error);
+    g_autofree char *found = search.found;
+    return found != NULL;
+}
+
 static char *find_anchor(const char *folder, GError **error)
 {
     AnchorSearch search = {.top = folder};

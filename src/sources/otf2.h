@@ -43,6 +43,9 @@ typedef struct {
     _Atomic int64_t next_check, next_full_check; /* on GLib's monotonic clock */
 } Archive;
 
+/* otf2.c: is there an anchor in it, or a few levels down? */
+bool otf2_is_in_folder(const char *folder);
+
 /* otf2.c: the archive behind a source view, or NULL if that has another format. */
 const Archive *otf2_archive(const View *source);
 /* All zero unless `source` is a salvaged archive. */

@@ -233,6 +233,7 @@ TEST(a_folder_with_one_anchor_further_down_is_a_source)
     assert_succeeds(run_shell("mkdir -p job/a/b job/logs && cp -r '%s' job/a/b/run",
                               folder_of(make_trace(calls))));
     write_file("job/logs/out.txt", "");
+    write_file("job/settings.json", "{\"steps\": [1, 2]}");
     assert_events(export_view("job", "source"), calls);
     assert_succeeds(run("cp", "-r", "job/a/b/run", "job/logs/"));
     assert_fails(froomfs("cat", "job", "README"), 1, "a/b/run/traces.otf2", "logs/run/traces.otf2");

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "sources/chrome/format.h"
 #include "sources/chrome/trace.h"
+#include "sources/otf2.h"
 #include "trace/cursor.h"
 
 #include <otf2/otf2.h>
@@ -307,10 +308,23 @@ static bool claims_file(const char *path, bool is_folder)
                           (file_init(&file, g_strdup(path), NULL) && elements_look_right(&file)));
 }
 
+static bool is_other_json(const char *path)
+{
+    g_auto(InputFile) file = {0};
+    g_auto(Elements) elements = {.file = &file};
+    g_autoptr(GError) error = NULL;
+    return file_init(&file, g_strdup(path), &error) &&
+           !elements_next(&elements, &(Element){0}, &error) && elements.has_no_events;
+}
+
+/* The folder of a run often has its settings as JSON, and its archive further down. */
 static bool claims_folder(const char *path, bool is_folder)
 {
     g_autoptr(GPtrArray) paths = is_folder ? list_folder(path) : NULL;
-    return paths && paths->len;
+    for (size_t i = 0; paths && i < paths->len; i++)
+        if (!is_other_json(paths->pdata[i]))
+            return true;
+    return paths && paths->len && !otf2_is_in_folder(path);
 }
 
 uint64_t chrome_lost_times(const View *view)
