@@ -102,21 +102,21 @@ bool context_may_read(Froomfs *fs)
                           "must be done in every setup or none");
 }
 
-void context_shelve(Froomfs *fs, const void *text, size_t size)
+void context_spool(Froomfs *fs, const void *text, size_t size)
 {
     GError *error = NULL;
     SpoolPiece piece;
     if (spool_put(&fs->recording->spool, text, size, &piece, &error))
-        vec_push(&fs->recording->shelves.at[fs->shelf], piece);
+        vec_push(&fs->recording->sections.at[fs->section], piece);
     else
         context_take_error(fs, error);
 }
 
-void context_shelve_text(Froomfs *fs)
+void context_spool_text(Froomfs *fs)
 {
     if (!fs->text || !fs->text->len)
         return;
-    context_shelve(fs, fs->text->str, fs->text->len);
+    context_spool(fs, fs->text->str, fs->text->len);
     g_string_truncate(fs->text, 0);
 }
 
@@ -145,7 +145,7 @@ void froomfs_print(Froomfs *fs, const char *format, ...)
         fs->text = g_string_new(NULL);
     append_lines(fs->text, raw);
     if (fs->recording && fs->text->len >= BLOCK_SIZE)
-        context_shelve_text(fs);
+        context_spool_text(fs);
 }
 
 const char *context_keep(Froomfs *fs, char *text)

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { MAX_TICKS = 1000000 };
+enum { MOST_INTERVALS = 1000000 };
 
 void track_visit(Visitor *visitor, void *state)
 {
@@ -27,7 +27,7 @@ static void trigger(Froomfs *fs, FroomfsFunc *callback, uint64_t time)
     change_commit(fs, FROOMFS_KEEP);
 }
 
-static void plan_ticks(Froomfs *fs)
+static void plan_intervals(Froomfs *fs)
 {
     const Timing *timing = context_timing(fs);
     GError *error = NULL;
@@ -38,29 +38,29 @@ static void plan_ticks(Froomfs *fs)
     }
     PluginTrack *track = fs->track;
     track->follows_calls = true;
-    track->ticks_left = length ? (uint64_t)((timing->end - timing->start) / length) : 0;
-    track->tick_length = (uint64_t)length;
-    track->next_tick = timing->start + track->tick_length;
-    if (track->ticks_left > MAX_TICKS)
+    track->intervals_left = length ? (uint64_t)((timing->end - timing->start) / length) : 0;
+    track->interval_ticks = (uint64_t)length;
+    track->interval_end = timing->start + track->interval_ticks;
+    if (track->intervals_left > MOST_INTERVALS)
         froomfs_fail(fs, "its interval passes %s times, and the limit is %s; take a longer one",
-                     show_count(track->ticks_left).text, show_count(MAX_TICKS).text);
+                     show_count(track->intervals_left).text, show_count(MOST_INTERVALS).text);
 }
 
 void dispatch_begin(Froomfs *fs)
 {
     fs->track->begun = true;
     if (fs->script->on_interval)
-        plan_ticks(fs);
+        plan_intervals(fs);
     if (fs->script->on_begin && context_timing(fs))
         trigger(fs, fs->script->on_begin, fs->timing->start);
 }
 
-void dispatch_tick(Froomfs *fs)
+void dispatch_interval(Froomfs *fs)
 {
     PluginTrack *track = fs->track;
-    trigger(fs, fs->script->on_interval, track->next_tick);
-    track->next_tick += track->tick_length;
-    track->ticks_left--;
+    trigger(fs, fs->script->on_interval, track->interval_end);
+    track->interval_end += track->interval_ticks;
+    track->intervals_left--;
 }
 
 void dispatch_end(Froomfs *fs)
@@ -201,10 +201,10 @@ void dispatch_event(Froomfs *fs, const Batch *batch, size_t index)
     leave_batch(fs);
 }
 
-static void tick_until(Froomfs *fs, uint64_t time)
+static void end_intervals_until(Froomfs *fs, uint64_t time)
 {
-    while (fs->track->ticks_left && fs->track->next_tick <= time && !fs->error)
-        dispatch_tick(fs);
+    while (fs->track->intervals_left && fs->track->interval_end <= time && !fs->error)
+        dispatch_interval(fs);
 }
 
 void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last)
@@ -214,14 +214,14 @@ void dispatch_batch(Froomfs *fs, const Batch *batch, bool is_last)
         dispatch_begin(fs);
     fs->batch = batch;
     while (fs->index < batch->events.count && !fs->error) {
-        tick_until(fs, batch->events.at[fs->index].time);
-        run_events(fs, track->ticks_left && !fs->error
-                           ? vec_bisect(&batch->events, event, event->time < track->next_tick)
+        end_intervals_until(fs, batch->events.at[fs->index].time);
+        run_events(fs, track->intervals_left && !fs->error
+                           ? vec_bisect(&batch->events, event, event->time < track->interval_end)
                            : batch->events.count);
     }
     leave_batch(fs);
     if (is_last) {
-        tick_until(fs, UINT64_MAX);
+        end_intervals_until(fs, UINT64_MAX);
         dispatch_end(fs);
     }
 }

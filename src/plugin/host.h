@@ -79,7 +79,7 @@ typedef struct {
     bool follows_calls; /* from when the plugin first needs them */
     Calls calls;
     uint64_t followed; /* the events that `calls` has behind it */
-    uint64_t next_tick, ticks_left, tick_length;
+    uint64_t interval_end, intervals_left, interval_ticks;
     PluginStore local;
     uint64_t first;  /* the ordinal of the present batch's first event */
     uint64_t edited; /* where the latest edit leaves the input */
@@ -91,12 +91,12 @@ typedef struct {
 void track_visit(Visitor *visitor, void *track);
 
 /* A list of pieces in a spool: the edits of a location, or a part of a report. */
-typedef VEC(SpoolPiece) Shelf;
+typedef VEC(SpoolPiece) Section;
 
 typedef struct {
     Spool spool;
     /* That of a location has its number + 1. The first and the last are for a report's own text. */
-    VEC(Shelf) shelves;
+    VEC(Section) sections;
     Bytes touches; /* by location */
 } Recording;
 
@@ -136,8 +136,8 @@ struct Froomfs {
 
     /* For a report. */
     Recording *recording;
-    size_t shelf;
-    GString *text; /* not on the shelf yet */
+    size_t section;
+    GString *text; /* not spooled yet */
 
     /* In a callback. */
     PluginTrack *track;
@@ -176,9 +176,9 @@ static inline bool context_allows(Froomfs *fs, bool allowed, const char *functio
 const Timing *context_timing(Froomfs *fs);
 /* Takes a text, and gives one that lives as long as the context. */
 const char *context_keep(Froomfs *fs, char *text);
-/* Moves a report's text to its shelf. */
-void context_shelve_text(Froomfs *fs);
-void context_shelve(Froomfs *fs, const void *text, size_t size);
+/* Moves a report's text to its section. */
+void context_spool_text(Froomfs *fs);
+void context_spool(Froomfs *fs, const void *text, size_t size);
 /* Call before reading events for the plugin. False if that has failed the context. */
 bool context_may_read(Froomfs *fs);
 
@@ -221,8 +221,8 @@ void dispatch_plan(Script *script);
 /* These run callbacks on fs->track, and do nothing once the context has failed. */
 
 void dispatch_begin(Froomfs *fs);
-void dispatch_tick(Froomfs *fs);
-/* For one event, with no regard to ticks. Set the track's `first` for its batch. */
+void dispatch_interval(Froomfs *fs);
+/* For one event, with no regard to intervals. Set the track's `first` for its batch. */
 void dispatch_event(Froomfs *fs, const Batch *batch, size_t index);
 void dispatch_end(Froomfs *fs);
 /* All of these in their order, for the location's next batch. */
@@ -233,7 +233,7 @@ const CallStack *dispatch_stack(Froomfs *fs);
 
 /* pass.c */
 
-/* Gives a zeroed recording its shelves. */
+/* Gives a zeroed recording its sections. */
 void recording_begin(Recording *recording, const View *view);
 void recording_clear(void *recording);
 /* Runs the script's callbacks over all locations, one at a time, into fs->recording. */

@@ -103,11 +103,11 @@ static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error)
     ParallelRun *run = result;
     bool ok = true;
     if (run->runs && !run->failure.count) {
-        context_shelve_text(&run->fs);
+        context_spool_text(&run->fs);
         vec_each (text, &run->texts) {
             for (size_t done = 0; done < text->tail.count && !run->fs.error; done += BLOCK_SIZE) {
-                context_shelve(&run->fs, text->tail.at + done,
-                               MIN(text->tail.count - done, BLOCK_SIZE));
+                context_spool(&run->fs, text->tail.at + done,
+                              MIN(text->tail.count - done, BLOCK_SIZE));
             }
         }
         pass_finish(&run->fs);

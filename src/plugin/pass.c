@@ -2,27 +2,27 @@
 #include "plugin/host.h"
 #include "trace/timeline.h"
 
-/* The edits that wait to be shelved, on all locations together, and on any one. */
+/* The edits that wait to be spooled, on all locations together, and on any one. */
 enum { WAITING_EDITS = 1 << 20, SMALLEST_PIECE = 16, LARGEST_PIECE = 1 << 13 };
 
 void recording_begin(Recording *recording, const View *view)
 {
-    vec_pad(&recording->shelves, (size_t)view_location_count(view) + 2);
+    vec_pad(&recording->sections, (size_t)view_location_count(view) + 2);
     vec_pad(&recording->touches, view_location_count(view));
 }
 
 void recording_clear(void *data)
 {
     Recording *recording = data;
-    vec_each (shelf, &recording->shelves)
-        vec_free(shelf);
-    vec_free(&recording->shelves);
+    vec_each (section, &recording->sections)
+        vec_free(section);
+    vec_free(&recording->sections);
     vec_free(&recording->touches);
     spool_clear(&recording->spool);
 }
 
-/* Shelves the track's edits if they number at least `least`, which is not 0. */
-static void shelve_edits(Froomfs *fs, size_t least)
+/* Spools the track's edits if they number at least `least`, which is not 0. */
+static void spool_edits(Froomfs *fs, size_t least)
 {
     PluginTrack *track = fs->track;
     Edits *edits = &track->edits;
@@ -34,7 +34,7 @@ static void shelve_edits(Froomfs *fs, size_t least)
     GError *error = NULL;
     SpoolPiece piece;
     if (spool_put(&fs->recording->spool, saved.at, saved.count, &piece, &error))
-        vec_push(&fs->recording->shelves.at[track->location + 1], piece);
+        vec_push(&fs->recording->sections.at[track->location + 1], piece);
     else
         context_take_error(fs, error);
     fs->recording->touches.at[track->location] = track->touches;
@@ -51,7 +51,7 @@ static void feed(Froomfs *fs, const Batch *batch, bool is_last)
     dispatch_batch(fs, batch, is_last);
     if (alone)
         pthread_mutex_unlock(lock);
-    shelve_edits(fs, is_last ? 1 : LARGEST_PIECE);
+    spool_edits(fs, is_last ? 1 : LARGEST_PIECE);
 }
 
 static bool run_location(Froomfs *fs, PluginTrack *track, GError **error)
@@ -91,17 +91,17 @@ static void on_every_track(Froomfs *fs, PassTracks *tracks, FroomfsFunc *dispatc
     vec_each (track, tracks) {
         fs->track = track;
         dispatch(fs);
-        shelve_edits(fs, least);
+        spool_edits(fs, least);
     }
 }
 
-/* The tracks tick together, so the first stands for all. */
-static bool tick_until(Froomfs *fs, PassTracks *tracks, uint64_t time, GError **error)
+/* All tracks have the same intervals, so the first stands for all. */
+static bool end_intervals_until(Froomfs *fs, PassTracks *tracks, uint64_t time, GError **error)
 {
-    while (tracks->at->ticks_left && tracks->at->next_tick <= time && !fs->error) {
+    while (tracks->at->intervals_left && tracks->at->interval_end <= time && !fs->error) {
         if (!job_continues(error))
             return false;
-        on_every_track(fs, tracks, dispatch_tick, piece_size(tracks));
+        on_every_track(fs, tracks, dispatch_interval, piece_size(tracks));
     }
     return true;
 }
@@ -137,18 +137,18 @@ static bool run_by_time(Froomfs *fs, PassTracks *tracks, GError **error)
     size_t least = piece_size(tracks);
     on_every_track(fs, tracks, dispatch_begin, least);
     while (now.event && !fs->error) {
-        if (!tick_until(fs, tracks, now.event->time, error))
+        if (!end_intervals_until(fs, tracks, now.event->time, error))
             return false;
         PluginTrack *track = &tracks->at[now.location];
         bool followed = track->follows_calls;
         take_merged(fs, track, &now);
         if (track->follows_calls != followed)
             stop_skipping_calls(&timeline);
-        shelve_edits(fs, least);
+        spool_edits(fs, least);
         if (!timeline_next(&timeline, &now, error))
             return false;
     }
-    if (!tick_until(fs, tracks, UINT64_MAX, error))
+    if (!end_intervals_until(fs, tracks, UINT64_MAX, error))
         return false;
     on_every_track(fs, tracks, dispatch_end, 1);
     return true;
@@ -176,14 +176,14 @@ static bool run_together(void *data, size_t index G_GNUC_UNUSED, GError **error)
 
 void pass_finish(Froomfs *fs)
 {
-    context_shelve_text(fs);
+    context_spool_text(fs);
     fs->phase = IN_FINISH;
-    fs->shelf = fs->recording->shelves.count - 1;
+    fs->section = fs->recording->sections.count - 1;
     if (fs->script->on_finish && !fs->error) {
         HOLD(&fs->script->plugin->lock);
         fs->script->on_finish(fs);
     }
-    context_shelve_text(fs);
+    context_spool_text(fs);
 }
 
 bool pass_run(Froomfs *fs, GError **error)

@@ -94,7 +94,7 @@ static void clear_text(void *text)
 }
 
 typedef struct {
-    size_t shelf, piece;
+    size_t section, piece;
 } ReportPosition;
 
 static bool write_report(const Target *target, void *state, Bytes *out, bool *ended, GError **error)
@@ -104,14 +104,14 @@ static bool write_report(const Target *target, void *state, Bytes *out, bool *en
         return false;
     const Recording *recording = text->recording;
     ReportPosition *at = state;
-    const Shelf *shelf = &recording->shelves.at[at->shelf];
-    if (at->piece < shelf->count &&
-        !spool_get(&recording->spool, &shelf->at[at->piece++], out, error))
+    const Section *section = &recording->sections.at[at->section];
+    if (at->piece < section->count &&
+        !spool_get(&recording->spool, &section->at[at->piece++], out, error))
         return false;
-    while (at->shelf < recording->shelves.count &&
-           at->piece == recording->shelves.at[at->shelf].count)
-        *at = (ReportPosition){at->shelf + 1, 0};
-    *ended = at->shelf == recording->shelves.count;
+    while (at->section < recording->sections.count &&
+           at->piece == recording->sections.at[at->section].count)
+        *at = (ReportPosition){at->section + 1, 0};
+    *ended = at->section == recording->sections.count;
     return true;
 }
 

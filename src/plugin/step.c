@@ -84,12 +84,12 @@ static bool touches(const Cursor *cursor, unsigned what)
                              : ((const State *)cursor->state)->track.touches);
 }
 
-static bool load_piece(Workspace *work, const Shelf *shelf, size_t number, GError **error)
+static bool load_piece(Workspace *work, const Section *section, size_t number, GError **error)
 {
     if (work->loaded == number + 1)
         return true;
     auto_vec Bytes saved = {0};
-    if (!spool_get(&work->recording->spool, &shelf->at[number], &saved, error))
+    if (!spool_get(&work->recording->spool, &section->at[number], &saved, error))
         return false;
     state_clear(&work->edits, sizeof work->edits, edits_visit);
     work->loaded = number + 1;
@@ -100,11 +100,11 @@ static bool replay(const Editing *editing, GError **error)
 {
     Workspace *work = editing->cursor->context;
     State *state = editing->cursor->state;
-    const Shelf *shelf = &work->recording->shelves.at[editing->cursor->location + 1];
+    const Section *section = &work->recording->sections.at[editing->cursor->location + 1];
     if (!editor_begin(editing, touches(editing->cursor, TOUCHES_CALLS), error))
         return false;
-    for (; state->piece < shelf->count; state->piece++, state->place = (EditPlace){0}) {
-        if (!load_piece(work, shelf, state->piece, error))
+    for (; state->piece < section->count; state->piece++, state->place = (EditPlace){0}) {
+        if (!load_piece(work, section, state->piece, error))
             return false;
         if (!editor_apply(editing, &work->edits, &state->place))
             break;

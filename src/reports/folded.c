@@ -2,6 +2,7 @@
 #include "analysis/call_tree.h"
 #include "outputs/text/put.h"
 #include "reports/registry.h"
+#include "reports/render/render.h"
 #include "trace/ticks.h"
 
 /* Every line repeats its callers, so without a limit the file grows as the depth's square. */
@@ -78,7 +79,7 @@ static bool write_folded(const Target *target, void *data, Bytes *out, bool *end
         if (!branch->depth || branch->depth > DEEPEST_STACK)
             continue;
         push_frame(state, branch->depth,
-                   routine == MINOR_CALLS ? "(minor calls)" : frames->at[routine]);
+                   routine == MINOR_CALLS ? MINOR_CALLS_NAME : frames->at[routine]);
         append_stack(state, target->view,
                      branch->depth == DEEPEST_STACK ? branch->inclusive : branch->exclusive, out);
     }

@@ -89,7 +89,7 @@ static bool append_part(View *view, PagePartFunc *part, unsigned coarseness, GSt
             continue;
         data_open(&data, NULL, '[');
         data_count(&data, routine);
-        data_text(&data, routine == OUTSIDE ? "(minor calls)" : routines->all.at[routine].name);
+        data_text(&data, routine == OUTSIDE ? MINOR_CALLS_NAME : routines->all.at[routine].name);
         data_count(&data, routines->all.at[routine].work);
         data_close(&data, ']');
     }

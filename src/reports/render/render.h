@@ -29,9 +29,11 @@ char *short_names_spell(ShortNames *names, const char *raw, unsigned width);
 /* A name that is short enough to stand in a sentence or a picture, and unlike the view's others. */
 char *short_name(View *view, const char *raw);
 
+#define MINOR_CALLS_NAME "(minor calls)"
+
 /* The last region of a path of the report. */
 static inline const char *path_region(const Report *report, uint32_t path)
 {
     uint32_t routine = report->paths->all.at[path].routine;
-    return path && routine == OUTSIDE ? "(minor calls)" : report->routines->all.at[routine].name;
+    return path && routine == OUTSIDE ? MINOR_CALLS_NAME : report->routines->all.at[routine].name;
 }
