@@ -104,7 +104,7 @@ static View *open_place(View *view, const char *chain, GError **error)
 bool findings_embed_windows(View *view, size_t room, GString *text, GError **error)
 {
     const ReportTable *findings = report_table(find(view, NULL), "findings");
-    size_t share = room / MAX(findings_count_windows(view), 1);
+    size_t count = findings_count_windows(view), share = room / MAX(count, 1);
     for (size_t row = 0; row < findings->rows; row++) {
         if (!needs_own_data(view, findings, row))
             continue;

@@ -92,16 +92,18 @@ function drawRows(context) {
         const time = timeAt(layout.left + x + 0.5);
         /** @type {Map<number, number>} */
         const all = new Map();
+        let areAllInSelected = true;
         for (const lane of lanes) {
             const parts = partsAt(lane.row, time), outlier = outlierAt(lane.row, time);
             painter.isInSelected = isInSelected(lane.row, time);
+            if (!painter.isInSelected) areAllInSelected = false;
             painter.stack(x, lane, parts);
             if (outlier)
                 painter.stroke(x, lane.top, lane.top + (lane.height >> 1), outlier.routine);
             for (const [routine, share] of parts)
                 all.set(routine, (all.get(routine) || 0) + share * lane.row.callers / callers);
         }
-        painter.isInSelected = false;
+        painter.isInSelected = areAllInSelected;
         painter.stack(x, {top: AXIS_HEIGHT, height: OVERVIEW_HEIGHT}, [...all].sort(compareParts));
     }
     const {width, height} = painter.image, copy = element('canvas', {width, height});
