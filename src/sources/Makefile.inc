@@ -1,4 +1,6 @@
 libfroomfs_a_SOURCES += \
+	src/sources/lanes.c \
+	src/sources/lanes.h \
 	src/sources/otf2.c \
 	src/sources/otf2.h \
 	src/sources/otf2_defs.c \

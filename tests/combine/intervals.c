@@ -35,6 +35,12 @@ TEST(rows_go_to_their_hosts_ranks_and_threads)
     assert_contains(definitions_of(view, "process"), "node=b");
 }
 
+TEST(an_interval_takes_its_children_to_its_lane)
+{
+    assert_events(view_of("thread,name,start_ns,end_ns\n1,a,1,5\n1,b,3,9\n1,c,4,6\n1,d,7,8\n"),
+                  "0: 1 +a; 5 -a; 0.1: 3 +b; 4 +c; 6 -c; 7 +d; 8 -d; 9 -b");
+}
+
 TEST(without_threads_no_task_lies_inside_another)
 {
     assert_events(view_of("name,start_ns,end_ns\na,1,9\nb,2,3\nc,3,5\nd,4,6\ne,9,10\n"),

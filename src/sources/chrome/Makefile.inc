@@ -12,12 +12,12 @@ libfroomfs_a_SOURCES += \
 	src/sources/chrome/handoffs.c \
 	src/sources/chrome/job.c \
 	src/sources/chrome/kineto.c \
-	src/sources/chrome/lanes.c \
 	src/sources/chrome/links.c \
 	src/sources/chrome/locations.c \
 	src/sources/chrome/marks.c \
 	src/sources/chrome/mend.c \
 	src/sources/chrome/mend.h \
+	src/sources/chrome/nesting.c \
 	src/sources/chrome/operations.c \
 	src/sources/chrome/producers.c \
 	src/sources/chrome/producers.h \

@@ -1,13 +1,14 @@
 /*
  * A Chrome trace in memory. Its events come in any order, so all are collected (collect.c). What
  * its producer means by them is noted (producers.h), and they are paired and spread over lanes on
- * which they nest (lanes.c, links.c). The files of a job go through this in parallel, and are then
- * joined (job.c). Last, threads become locations (locations.c), which source.c serves.
+ * which they nest (nesting.c, links.c). The files of a job go through this in parallel, and are
+ * then joined (job.c). Last, threads become locations (locations.c), which source.c serves.
  */
 #pragma once
 
 #include "base/table.h"
 #include "sources/chrome/records.h"
+#include "sources/lanes.h"
 #include "trace/view.h"
 
 enum { MAX_HELD = 255 };
@@ -286,19 +287,18 @@ void attributes_add(Bytes *store, Slice *slice, EventKind kind, Ref attribute, u
 /* marks.c: turns a thread's "B" and "E" into slices, which come by start. */
 void marks_pair(Collection *collection, Thread *thread);
 
-/* lanes.c */
+/* nesting.c */
 /* Leaves each thread the slices that nest, and gives it lanes for the others. */
 bool threads_arrange(Collection *collection, GError **error);
-/* Lanes of slices that nest. A zeroed one is empty. */
-typedef struct Lane Lane;
+/* A zeroed one is empty. */
 typedef struct {
-    VEC(Lane *) all;
-    GSequence *by_end;
-} Lanes;
-/* Slices must come by start. It goes inside the open slices of `preferred`, if any, if it fits. */
-Lane *lanes_place(Lanes *lanes, Lane *preferred, const Slice *slice);
+    Lanes lanes;
+    VEC(Slices) slices; /* of each */
+} SliceLanes;
+/* As lanes_place. */
+uint32_t slice_lanes_add(SliceLanes *lanes, uint32_t preferred, const Slice *slice);
 /* Makes a thread like `model` of each lane, counting on from its number, and frees the lanes. */
-void lanes_finish(Lanes *lanes, Collection *collection, Thread model);
+void slice_lanes_finish(SliceLanes *lanes, Collection *collection, Thread model);
 
 /* links.c: turns the links into slices of their processes, and into messages and launches. */
 void links_resolve(Collection *collection);

@@ -9,7 +9,7 @@ enum { SEARCH_DEPTH = 256 };
 
 typedef struct {
     Slice slice;
-    Lane *lane;
+    uint32_t lane;
     Ref process;
     uint32_t parent; /* the innermost one of its id that was open at its start, + 1 */
     uint32_t below;  /* the same among those that are open still */
@@ -61,7 +61,7 @@ static void pair_spans(Collection *collection, SliceSpans *spans)
         if (link->phase != 'e') {
             int64_t end = link->phase == 'b' ? UNFINISHED : link->time;
             vec_push(spans, {{link->time, end, link->slot, 0, link->attributes},
-                             NULL,
+                             NO_LANE,
                              collection->threads.at[link->thread].process,
                              top,
                              top});
@@ -78,20 +78,20 @@ static void pair_spans(Collection *collection, SliceSpans *spans)
 
 static void place_spans(Collection *collection, SliceSpans *spans)
 {
-    auto_vec VEC(Lanes) lanes = {0}; /* by process */
+    auto_vec VEC(SliceLanes) lanes = {0}; /* by process */
     vec_pad(&lanes, collection->processes.count);
     vec_each (span, spans) {
         collection->remarks[REMARK_UNENDED] += span->slice.end == UNFINISHED;
         span->slice.end = MIN(span->slice.end, collection->last);
         const SliceSpan *parent = span->parent ? &spans->at[span->parent - 1] : NULL;
-        span->lane = lanes_place(&lanes.at[span->process],
-                                 parent && parent->process == span->process ? parent->lane : NULL,
-                                 &span->slice);
+        span->lane = slice_lanes_add(
+            &lanes.at[span->process],
+            parent && parent->process == span->process ? parent->lane : NO_LANE, &span->slice);
     }
     for (Ref process = 0; process < lanes.count; process++)
-        lanes_finish(&lanes.at[process], collection,
-                     (Thread){NO_NAMING, process, NO_REF, .kind = THREAD_ASYNCHRONOUS,
-                              .is_stream = collection->processes.at[process].is_device});
+        slice_lanes_finish(&lanes.at[process], collection,
+                           (Thread){NO_NAMING, process, NO_REF, .kind = THREAD_ASYNCHRONOUS,
+                                    .is_stream = collection->processes.at[process].is_device});
 }
 
 typedef struct {

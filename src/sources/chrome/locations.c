@@ -1,6 +1,5 @@
 /* The definitions that need all events to be known: who there is, regions, metrics and groups. */
 #include "sources/chrome/trace.h"
-#include "trace/devices.h"
 
 #include <inttypes.h>
 #include <otf2/otf2.h>
@@ -198,9 +197,7 @@ static void add_lane_properties(Builder *builder)
     for (size_t index = 0; index < locations->count; index++) {
         Ref owner = builder->collection->threads.at[index].owner;
         if (owner != NO_REF && locations->at[index] && locations->at[owner])
-            defs_add(builder->defs, DEF_LOCATION_PROPERTY, locations->at[index] - 1,
-                     defs_intern(builder->defs, LANE_PROPERTY), OTF2_TYPE_LOCATION,
-                     locations->at[owner] - 1);
+            lane_define_owner(builder->defs, locations->at[index] - 1, locations->at[owner] - 1);
     }
 }
 

@@ -1,7 +1,7 @@
 /* The ranks and threads of a table, and the lanes for its intervals that do not nest. */
 #include "base/text.h"
+#include "sources/lanes.h"
 #include "sources/table/intervals.h"
-#include "trace/devices.h"
 
 #include <otf2/otf2.h>
 
@@ -110,20 +110,13 @@ static Ref add_location(Placer *placer, const char *name)
                     placer->process, id);
 }
 
-static Ref add_lane(Placer *placer, Ref owner)
+static void add_lanes(Placer *placer, Ref owner, size_t count)
 {
-    Defs *defs = placer->defs;
-    g_autofree char *name = g_strdup_printf("%s, lane %u", defs_name(defs, SPACE_LOCATION, owner),
-                                            defs_count(defs, SPACE_LOCATION) - owner + 1);
-    Ref lane = add_location(placer, name), property = defs_intern(defs, LANE_PROPERTY);
-    defs_add(defs, DEF_LOCATION_PROPERTY, lane, property, OTF2_TYPE_LOCATION, owner);
-    return lane;
-}
-
-static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    const IntervalRow *x = a, *y = b;
-    return x->end != y->end ? ORDER(x->end, y->end) : ORDER(x->thread, y->thread);
+    for (size_t lane = 1; lane <= count; lane++) {
+        g_autofree char *name = g_strdup_printf(
+            "%s, lane %zu", defs_name(placer->defs, SPACE_LOCATION, owner), lane + 1);
+        lane_define_owner(placer->defs, add_location(placer, name), owner);
+    }
 }
 
 /* Puts a thread's intervals in the order in which they are entered, and gives each its location. */
@@ -135,27 +128,25 @@ static void place_thread(Placer *placer, const NamedThread *thread, IntervalRow 
         g_strconcat(*thread->thread || !*own ? "thread" : "location", *own ? " " : "", own, NULL);
     Ref location = add_location(placer, name);
     auto_vec VEC(const IntervalRow *) open = {0};
-    g_autoptr(GSequence) lanes = g_sequence_new(NULL); /* the last interval of each */
+    g_auto(Lanes) lanes = {0};
+    bool nest = placer->intervals->nest;
     if (first < end && !order_by_depths(first, (size_t)(end - first)))
         qsort(first, (size_t)(end - first), sizeof *first, compare_intervals);
     for (IntervalRow *interval = first; interval < end; interval++) {
         while (open.count && !interval_is_open(*vec_last(&open), interval))
             open.count--;
-        if (!open.count || (placer->intervals->nest && interval->end <= (*vec_last(&open))->end)) {
-            interval->thread = location;
+        const IntervalRow *outer = open.count ? *vec_last(&open) : NULL;
+        LaneInterval times = {interval->start, interval->end};
+        interval->thread = location;
+        if ((nest && lanes_have_caller(&lanes, times, outer ? outer->start : INT64_MIN)) ||
+            (outer && (!nest || interval->end > outer->end))) {
+            interval->thread += lanes_place(&lanes, nest ? lanes.latest : NO_LANE, times);
+            placer->moved++;
+        } else {
             vec_push(&open, interval);
-            continue;
         }
-        GSequenceIter *earliest = g_sequence_get_begin_iter(lanes);
-        const IntervalRow *last =
-            g_sequence_iter_is_end(earliest) ? NULL : g_sequence_get(earliest);
-        bool is_free = last && !interval_is_open(last, interval);
-        interval->thread = is_free ? last->thread : add_lane(placer, location);
-        if (is_free)
-            g_sequence_remove(earliest);
-        g_sequence_insert_sorted(lanes, interval, compare_lanes, NULL);
-        placer->moved++;
     }
+    add_lanes(placer, location, lanes.all.count);
 }
 
 /* Sorts by IntervalRow.thread, keeping the order within each, and sets `first_intervals`. */

@@ -7,13 +7,6 @@
 /* The slices around the latest start, by their places in a list; the outermost first. */
 typedef Indices OpenSlices;
 
-struct Lane {
-    Slices slices;
-    OpenSlices open;
-    int64_t busy_until; /* the end of the outermost */
-    size_t number;
-};
-
 /* Forgets the slices that are over at this time, and gives the innermost of the rest, or NULL. */
 static Slice *innermost_at(OpenSlices *open, const Slices *slices, int64_t time)
 {
@@ -22,61 +15,23 @@ static Slice *innermost_at(OpenSlices *open, const Slices *slices, int64_t time)
     return open->count ? &slices->at[*vec_last(open)] : NULL;
 }
 
-/* The open slice of a lane in which this one fits, or NULL. */
-static const Slice *parent_on(Lane *lane, const Slice *slice)
+uint32_t slice_lanes_add(SliceLanes *lanes, uint32_t preferred, const Slice *slice)
 {
-    const Slice *outer = lane ? innermost_at(&lane->open, &lane->slices, slice->start) : NULL;
-    return outer && slice->end <= outer->end ? outer : NULL;
-}
-
-static int compare_lanes(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-    const Lane *x = a, *y = b;
-    return x->busy_until != y->busy_until ? ORDER(x->busy_until, y->busy_until)
-                                          : ORDER(x->number, y->number);
-}
-
-static Lane *take_idle_lane(Lanes *lanes, int64_t time)
-{
-    if (!lanes->by_end)
-        lanes->by_end = g_sequence_new(NULL);
-    GSequenceIter *first = g_sequence_get_begin_iter(lanes->by_end);
-    Lane *lane = g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
-    if (lane && lane->busy_until <= time) {
-        g_sequence_remove(first);
-        return lane;
-    }
-    lane = g_new0(Lane, 1);
-    lane->number = lanes->all.count;
-    vec_push(&lanes->all, lane);
+    uint32_t lane = lanes_place(&lanes->lanes, preferred, (LaneInterval){slice->start, slice->end});
+    vec_pad(&lanes->slices, lane);
+    vec_push(&lanes->slices.at[lane - 1], *slice);
     return lane;
 }
 
-Lane *lanes_place(Lanes *lanes, Lane *preferred, const Slice *slice)
+void slice_lanes_finish(SliceLanes *lanes, Collection *collection, Thread model)
 {
-    Lane *lane = preferred;
-    if (!parent_on(lane, slice)) {
-        lane = take_idle_lane(lanes, slice->start);
-        lane->open.count = 0;
-        lane->busy_until = slice->end;
-        g_sequence_insert_sorted(lanes->by_end, lane, compare_lanes, NULL);
-    }
-    vec_push(&lane->open, (uint32_t)lane->slices.count);
-    vec_push(&lane->slices, *slice);
-    return lane;
-}
-
-void lanes_finish(Lanes *lanes, Collection *collection, Thread model)
-{
-    vec_each (lane, &lanes->all) {
+    vec_each (slices, &lanes->slices) {
         model.lane++;
-        model.slices = (*lane)->slices;
+        model.slices = *slices;
         vec_push(&collection->threads, model);
-        vec_free(&(*lane)->open);
-        g_free(*lane);
     }
-    vec_free(&lanes->all);
-    g_clear_pointer(&lanes->by_end, g_sequence_free);
+    vec_free(&lanes->slices);
+    lanes_clear(&lanes->lanes);
 }
 
 static int compare_outer_first(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -190,17 +145,17 @@ static void spread(Collection *collection, Ref index)
     Thread *thread = &collection->threads.at[index];
     Slices *slices = &thread->slices;
     auto_vec OpenSlices open = {0};
-    Lanes lanes = {0};
-    Lane *latest = NULL;
+    SliceLanes lanes = {0};
     uint32_t kept = 0;
     vec_each (slice, slices) {
         const Slice *outer = innermost_at(&open, slices, slice->start);
-        const Slice *moved = thread->is_stream ? NULL : parent_on(latest, slice);
-        bool follows = moved && (!outer || moved->start > outer->start);
+        bool follows = !thread->is_stream &&
+                       lanes_have_caller(&lanes.lanes, (LaneInterval){slice->start, slice->end},
+                                         outer ? outer->start : INT64_MIN);
         if (!follows && !thread->is_stream)
             outer = uncross(collection, &open, slices, slice);
         if (follows || (outer && slice->end > outer->end)) {
-            latest = lanes_place(&lanes, latest, slice);
+            slice_lanes_add(&lanes, lanes.lanes.latest, slice);
             collection->remarks[REMARK_OVERLAP]++;
         } else {
             vec_push(&open, kept);
@@ -208,10 +163,10 @@ static void spread(Collection *collection, Ref index)
         }
     }
     slices->count = kept;
-    lanes_finish(&lanes, collection,
-                 (Thread){thread->naming, thread->process,
-                          thread->owner == NO_REF ? index : thread->owner, 1, .kind = thread->kind,
-                          .is_stream = thread->is_stream});
+    slice_lanes_finish(&lanes, collection,
+                       (Thread){thread->naming, thread->process,
+                                thread->owner == NO_REF ? index : thread->owner, 1,
+                                .kind = thread->kind, .is_stream = thread->is_stream});
 }
 
 static bool sort_thread(void *data, size_t index, GError **error)
