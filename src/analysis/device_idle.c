@@ -3,6 +3,7 @@
 
 #include "analysis/streams.h"
 #include "base/keyed.h"
+#include "base/memory.h"
 #include "base/spill.h"
 
 /* A routine that has been the innermost call since the one before ended. */
@@ -14,7 +15,9 @@ typedef struct {
     DeviceLog log;
     CallStack stack;
     Spill turns;
-    KEYED(IdleCause) causes; /* of the whole rank, on its first location */
+    /* Of the whole rank, on its first location. */
+    KEYED(IdleCause) causes;
+    TimeSpan span;
 } IdleState;
 
 typedef struct {
@@ -50,18 +53,30 @@ static bool feed(void *data, const AnalysisInput *input, GError **error)
     return spill_finish(&state->turns, error);
 }
 
-static void add_gap(IdleState *first, const IdleState *thread, Ref device, TimeSpan gap)
+/* A thread's turn at the start of a gap, cut to that. `next` is its place; SIZE_MAX at first. */
+static HostTurn turn_at(const IdleState *thread, size_t *next, TimeSpan gap)
 {
     const struct {
         const HostTurn *at;
         size_t count;
     } turns = {(const HostTurn *)thread->turns.tail.at,
                thread->turns.tail.count / sizeof(HostTurn)};
-    for (size_t i = vec_bisect(&turns, turn, turn->end <= gap.from); gap.from < gap.to; i++) {
-        HostTurn turn = i < turns.count ? turns.at[i] : (HostTurn){gap.to, OUTSIDE};
-        turn.end = MIN(turn.end, gap.to);
-        if (turn.end > gap.from)
-            keyed_row(&first->causes, {device, turn.routine})->ticks += turn.end - gap.from;
+    if (*next == SIZE_MAX)
+        *next = vec_bisect(&turns, turn, turn->end <= gap.from);
+    while (*next < turns.count && turns.at[*next].end <= gap.from)
+        ++*next;
+    HostTurn turn = *next < turns.count ? turns.at[*next] : (HostTurn){gap.to, OUTSIDE};
+    return (HostTurn){MIN(turn.end, gap.to), turn.routine};
+}
+
+/* A thread such as autograd's is in no call until the first thread gives it work. */
+static void add_gap(IdleState *first, const IdleState *thread, Ref device, TimeSpan gap)
+{
+    for (size_t own = SIZE_MAX, of_first = SIZE_MAX; gap.from < gap.to;) {
+        HostTurn turn = turn_at(thread, &own, gap);
+        if (turn.routine == OUTSIDE)
+            turn = turn_at(first, &of_first, (TimeSpan){gap.from, turn.end});
+        keyed_row(&first->causes, {device, turn.routine})->ticks += turn.end - gap.from;
         gap.from = turn.end;
     }
 }
@@ -87,6 +102,9 @@ static bool end_rank(const RankStates *rank, GError **error)
             add_gap(states, &states[launch ? table_get(&places, (Key){launch->location, 0}) : 0],
                     device, (TimeSpan){busy.b, activity->begin});
         busy = (Key){device, MAX(busy.a == device ? busy.b : 0, activity->end)};
+        states->span = (TimeSpan){number == order.at ? activity->begin
+                                                     : MIN(states->span.from, activity->begin),
+                                  MAX(states->span.to, activity->end)};
     }
     keyed_sort(&states->causes);
     for (size_t i = 0; i < rank->count; i++)
@@ -97,12 +115,27 @@ static bool end_rank(const RankStates *rank, GError **error)
 static void add_rank(void *result, const RankStates *rank)
 {
     const IdleState *first = rank->states;
-    vec_append((IdleCauses *)result, first->causes.rows.at, first->causes.rows.count);
+    DeviceIdleness *idleness = result;
+    vec_append(&idleness->causes, first->causes.rows.at, first->causes.rows.count);
+    if (rank->rank != NO_REF) {
+        vec_pad(&idleness->spans, rank->rank + 1);
+        idleness->spans.at[rank->rank] = first->span;
+    }
 }
 
-static void visit_causes(Visitor *visitor, void *causes)
+/* The ranks' logs have left holes between the results, which are too small for what follows. */
+static bool finish(void *result G_GNUC_UNUSED, View *view G_GNUC_UNUSED,
+                   GError **error G_GNUC_UNUSED)
 {
-    visit_vec(visitor, (IdleCauses *)causes);
+    memory_release();
+    return true;
+}
+
+static void visit_idleness(Visitor *visitor, void *result)
+{
+    DeviceIdleness *idleness = result;
+    visit_vec(visitor, &idleness->causes);
+    visit_vec(visitor, &idleness->spans);
 }
 
 static void visit_idle_state(Visitor *visitor, void *data)
@@ -115,8 +148,8 @@ static void visit_idle_state(Visitor *visitor, void *data)
 }
 
 const Analysis device_idle_analysis = {
-    .size = sizeof(IdleCauses),
-    .visit = visit_causes,
+    .size = sizeof(DeviceIdleness),
+    .visit = visit_idleness,
     .state_size = sizeof(IdleState),
     .visit_state = visit_idle_state,
     .applies = view_has_streams,
@@ -124,4 +157,5 @@ const Analysis device_idle_analysis = {
     .feed = feed,
     .end_rank = end_rank,
     .add_rank = add_rank,
+    .finish = finish,
 };

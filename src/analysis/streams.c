@@ -70,6 +70,20 @@ static DeviceRegion describe_region(const Defs *defs, Ref region)
                           is_api ? awaited_by(name) : AWAITS_NOTHING};
 }
 
+uint32_t launch_operator(const CallPaths *paths, const Routines *routines, uint32_t launch)
+{
+    const CallPath *all = paths->all.at;
+    for (uint32_t path = all[launch].parent; path; path = all[path].parent) {
+        const Routine *routine = &routines->all.at[all[path].routine];
+        if (routine->work == WORK_GPU
+                ? routine->paradigm == OTF2_PARADIGM_OPENACC &&
+                      !g_str_has_prefix(routine->name, "acc_launch")
+                : !strstr(routine->name, "__device_stub__") && !strstr(routine->name, "cudaLaunch"))
+            return all[path].routine;
+    }
+    return all[launch].routine;
+}
+
 static bool has_stream_type(const Defs *defs, Ref location)
 {
     return defs_word(defs, SPACE_LOCATION, location, LOCATION_TYPE) ==

@@ -198,6 +198,8 @@ static void blame_waits(const Waits *waits, Blames *exchanges, Blames *syncs)
         const CallPath *path = &paths[path_waits_path(row)];
         WaitCause cause = path_waits_cause(row);
         uint32_t caller = path == paths || !path->parent ? OUTSIDE : paths[path->parent].routine;
+        if (waits->routines->all.at[caller].work == WORK_GPU)
+            caller = launch_operator(&waits->model->paths, waits->routines, path->parent);
         if (is_of_message(cause))
             blame(exchanges, has_syncs.at[caller] ? path->routine : caller,
                   (double)row->total.ticks, OUTSIDE);
@@ -315,24 +317,15 @@ static void suspect_outliers(const SuspectSearch *search, const Iterations *iter
 /* Accelerators. */
 
 /* From the first work of a rank's devices to the last, its threads take no time of their own. */
-static void hasten_hosts(const SuspectSearch *search, const DeviceWork *work,
+static void hasten_hosts(const SuspectSearch *search, const DeviceIdleness *idleness,
                          LocatedStretches *stretches)
 {
     const LocationInfo *places = search->layout->places.at;
-    auto_vec LocationSpans spans = {0};
-    vec_pad(&spans, layout_rank_count(search->layout));
-    vec_each (activity, &work->activities) {
-        Ref rank = places[activity->location].rank;
-        if (activity->kind == ACTIVITY_NONE || rank == NO_REF)
-            continue;
-        TimeSpan *span = &spans.at[rank];
-        *span = (TimeSpan){span->to ? MIN(span->from, activity->begin) : activity->begin,
-                           MAX(span->to, activity->end)};
-    }
+    const TimeSpan *spans = idleness->spans.at;
     for (Ref location = 0; location < search->layout->places.count; location++) {
         Ref rank = places[location].rank;
-        if (places[location].thread != NO_REF && rank != NO_REF)
-            vec_push(stretches, {location, {spans.at[rank].from, spans.at[rank].to, .factor = 0}});
+        if (places[location].thread != NO_REF && rank < idleness->spans.count)
+            vec_push(stretches, {location, {spans[rank].from, spans[rank].to, .factor = 0}});
     }
 }
 
@@ -340,13 +333,13 @@ static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
 {
     View *uncut = search->scope->uncut;
     const Streams *streams = view_streams(uncut, error);
-    const DeviceWork *work = streams ? view_device_work(uncut, error) : NULL;
-    const IdleCauses *causes = work ? view_analysis(uncut, &device_idle_analysis, error) : NULL;
-    if (!causes)
+    const DeviceIdleness *idleness =
+        streams ? view_analysis(uncut, &device_idle_analysis, error) : NULL;
+    if (!idleness)
         return false;
     auto_vec Blames blames = {0};
     double idle = 0;
-    vec_each (cause, causes) {
+    vec_each (cause, &idleness->causes) {
         blame(&blames, (uint32_t)cause->key.b, (double)cause->ticks,
               streams->devices.at[cause->key.a].rank);
         idle += (double)cause->ticks;
@@ -357,7 +350,7 @@ static bool suspect_idle_devices(const SuspectSearch *search, GError **error)
     Suspect *suspect = add_suspect(search, FINDING_IDLE_DEVICE, blames.at, blames.at->where,
                                    (WhatIf){.kind = WHATIF_STRETCHES});
     suspect->finding.cost = idle;
-    hasten_hosts(search, work, &suspect->stretches);
+    hasten_hosts(search, idleness, &suspect->stretches);
     return true;
 }
 

@@ -246,8 +246,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass findings_report = {
     .name = "findings",
     .summary = "what to mend first, and how much that would gain",
-    .analyses =
-        ANALYSES(&comm_analysis, &call_log_analysis, &device_analysis, &device_idle_analysis),
+    .analyses = ANALYSES(&comm_analysis, &call_log_analysis, &device_idle_analysis),
     .tables = TABLES(&found, &cleared),
     .build = build,
 };

@@ -5,8 +5,6 @@
 #include "comm/model.h"
 #include "reports/report.h"
 
-#include <otf2/otf2.h>
-
 /* Of a device or a stream. */
 typedef struct {
     uint64_t first;
@@ -129,21 +127,6 @@ static void add_launch(DeviceUse *use, const HostCall *launch, uint64_t begin)
     use->longest_delay = MAX(use->longest_delay, delay);
 }
 
-/* The innermost call around a launch that is no part of the API, or of nvcc's and hipcc's stubs. */
-static uint32_t operator_of(const GpuSurvey *survey, const HostCall *launch)
-{
-    const CallPath *paths = survey->work->paths.all.at;
-    for (uint32_t path = paths[launch->path].parent; path; path = paths[path].parent) {
-        const Routine *routine = &survey->routines->all.at[paths[path].routine];
-        if (routine->work == WORK_GPU
-                ? routine->paradigm == OTF2_PARADIGM_OPENACC &&
-                      !g_str_has_prefix(routine->name, "acc_launch")
-                : !strstr(routine->name, "__device_stub__") && !strstr(routine->name, "cudaLaunch"))
-            return paths[path].routine;
-    }
-    return paths[launch->path].routine;
-}
-
 static void add_total(WorkTotal *total, WorkTotal part)
 {
     total->count += part.count;
@@ -175,7 +158,9 @@ static void survey_activity(GpuSurvey *survey, const StreamActivity *activity)
     add_total(&survey->kernels.at[activity->routine], part);
     add_total(&survey->all_kernels, part);
     if (launch)
-        add_total(&survey->operators.at[operator_of(survey, launch)], part);
+        add_total(&survey->operators
+                       .at[launch_operator(&survey->work->paths, survey->routines, launch->path)],
+                  part);
     else
         survey->unlaunched += part.count;
 }
@@ -307,10 +292,10 @@ static void add_api(Report *report, const GpuSurvey *survey)
 static bool add_idle(Report *report, GError **error)
 {
     View *view = report->view;
-    const IdleCauses *causes = view_analysis(view, &device_idle_analysis, error);
-    if (!causes)
+    const DeviceIdleness *idleness = view_analysis(view, &device_idle_analysis, error);
+    if (!idleness)
         return false;
-    vec_each (cause, causes) {
+    vec_each (cause, &idleness->causes) {
         const Device *device = &view_streams(view, NULL)->devices.at[cause->key.a];
         report_row(report, &idle, cell_ref(device->rank), TEXT(device->name), TICKS(cause->ticks),
                    TEXT(view_routines(view, NULL)->all.at[cause->key.b].name));
