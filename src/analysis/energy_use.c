@@ -130,8 +130,10 @@ static void charge_kernels(const EnergySurvey *survey, const ActivityList *work,
     auto_vec PowerCurve shared = power_share(curve, &busy);
     vec_each (each, work) {
         const StreamActivity *activity = *each;
+        /* A copy that is no call has the path of its launch. */
+        uint32_t routine = survey->work->paths.all.at[activity->path].routine;
         if (is_kept(survey->scope, activity))
-            routines[activity->routine] +=
+            *(activity->path == ROOT_PATH ? &survey->use->elsewhere : &routines[routine]) +=
                 power_energy(&shared, activity->begin, activity->end) * survey->seconds_per_tick;
     }
     routines[OUTSIDE] += energy_outside(curve, &busy) * survey->seconds_per_tick;

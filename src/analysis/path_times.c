@@ -139,6 +139,19 @@ void shared_times_add(SharedTimes *shared, CallLogReader *reader, Ref location, 
     shared->used.count = (size_t)(walk.used - shared->used.at);
 }
 
+void shared_times_add_all(SharedTimes *shared, const PathTimes *times)
+{
+    vec_pad(&shared->hashes, times->ticks.count);
+    SharedWalk walk = {shared->slots.at, shared->used.at + shared->used.count, shared->hashes.at, 0,
+                       shared->shift};
+    for (uint32_t path = 0; path < times->ticks.count; path++) {
+        const CallPath *own = &times->paths.all.at[path];
+        walk.hashes[path] = path ? hash_callee(walk.hashes[own->parent], own->routine) : ROOT_HASH;
+        spend_shared(&walk, path, walk.time + times->ticks.at[path]);
+    }
+    shared->used.count = (size_t)(walk.used - shared->used.at);
+}
+
 void shared_times_take(SharedTimes *shared)
 {
     shared->taken.count = 0;

@@ -48,6 +48,8 @@ void shared_times_begin(SharedTimes *shared, const CallPaths *paths);
 /* Like path_times_add, but leaves out the time of other paths than those. */
 void shared_times_add(SharedTimes *shared, CallLogReader *reader, Ref location, uint64_t from,
                       uint64_t to);
+/* Likewise, for times that do not come from the call log. */
+void shared_times_add_all(SharedTimes *shared, const PathTimes *times);
 /* Replaces `taken` by what has been added, and is then ready for the next location. */
 void shared_times_take(SharedTimes *shared);
 void shared_times_clear(SharedTimes *shared);

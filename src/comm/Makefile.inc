@@ -13,6 +13,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/devices.c \
 	src/comm/findings.c \
 	src/comm/findings.h \
+	src/comm/handoff_waits.c \
+	src/comm/handoff_waits.h \
 	src/comm/iterations.c \
 	src/comm/iterations.h \
 	src/comm/link.c \
@@ -31,6 +33,8 @@ libfroomfs_a_SOURCES += \
 	src/comm/replay.h \
 	src/comm/script.c \
 	src/comm/script.h \
+	src/comm/stream_times.c \
+	src/comm/stream_times.h \
 	src/comm/stretches.c \
 	src/comm/stretches.h \
 	src/comm/suspects.c \

@@ -1,6 +1,7 @@
 #include "comm/critical_path.h"
 
 #include "analysis/streams.h"
+#include "comm/stream_times.h"
 
 /*
  * A location that synchronizes with no other counts only if it ends clearly last: a profiler's own
@@ -132,25 +133,11 @@ static bool profile_interval(PathCosts *costs, CriticalInterval interval, Ref ra
     return true;
 }
 
-/* On a stream, the model knows the paths: kernels and copies lie below their launches. */
 static void profile_stream(PathCosts *costs, const CommModel *model, CriticalInterval interval,
                            Ref rank, PathTimes *times)
 {
-    auto_vec Indices numbers = {0};
     path_times_reset(times);
-    for (PointRef ref = {interval.location, comm_seek(model, interval.location, interval.from)};
-         interval.from < interval.to; ref.index++) {
-        /* A point has the path of what has run until then. */
-        bool is_point = ref.index < comm_count(model, ref.location);
-        uint64_t end = is_point ? MIN(comm_at(model, ref)->time, interval.to) : interval.to;
-        if (end <= interval.from)
-            continue;
-        uint32_t path = call_paths_adopt(&times->paths, &model->paths,
-                                         is_point ? comm_path(model, ref) : ROOT_PATH, &numbers);
-        vec_pad(&times->ticks, times->paths.all.count);
-        times->ticks.at[path] += end - interval.from;
-        interval.from = end;
-    }
+    stream_times_add(times, model, interval.location, interval.from, interval.to);
     path_costs_add(costs, &times->paths, rank, time_as_cost, times);
 }
 

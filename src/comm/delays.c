@@ -8,7 +8,9 @@
  */
 #include "comm/delays.h"
 
+#include "analysis/streams.h"
 #include "comm/delay_order.h"
+#include "comm/stream_times.h"
 
 /* In ticks. What is passed on fades away, and less than this is dropped. */
 static const double LEAST_PASSED_ON = 1e-6;
@@ -42,6 +44,8 @@ typedef struct {
     CallLogReader reader;
     PathTimes work; /* of the source */
     SharedTimes shared;
+    const Streams *streams;
+    PathTimes of_stream; /* on its way to `shared` */
     VEC(PathCharge) charges;
     double factors[COST_KINDS]; /* the cost of a tick of delay, summed over an interval's states */
 } DelayRun;
@@ -56,6 +60,15 @@ static size_t first_state_after(const DelayRun *run, Ref location, uint64_t sinc
     return first;
 }
 
+static void read_stream(DelayRun *run, Ref stream, uint64_t from, uint64_t to, bool is_source)
+{
+    path_times_reset(&run->of_stream);
+    stream_times_add(is_source ? &run->work : &run->of_stream, run->states->model, stream, from,
+                     to);
+    if (!is_source)
+        shared_times_add_all(&run->shared, &run->of_stream);
+}
+
 /* Adds a location's time outside its remaining states to `work`, or else to `shared`. */
 static void read_work(DelayRun *run, Ref location, uint64_t from, uint64_t until, bool is_source)
 {
@@ -64,7 +77,9 @@ static void read_work(DelayRun *run, Ref location, uint64_t from, uint64_t until
     run->reader.hint = run->order.locations.at[location].block;
     for (size_t i = first_state_after(run, location, from); i <= left; i++) {
         uint64_t to = i < left ? states[i].from : until;
-        if (is_source)
+        if (is_stream(run->streams, location))
+            read_stream(run, location, from, to, is_source);
+        else if (is_source)
             path_times_add(&run->work, &run->reader, location, from, to);
         else
             shared_times_add(&run->shared, &run->reader, location, from, to);
@@ -224,6 +239,7 @@ static void clear_run(DelayRun *run)
     delay_order_clear(&run->order);
     vec_free(&run->charges);
     path_times_clear(&run->work);
+    path_times_clear(&run->of_stream);
     shared_times_clear(&run->shared);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DelayRun, clear_run)
@@ -240,6 +256,8 @@ static bool charge_part(void *data, size_t part, PathCosts *costs, GError **erro
                             after,
                             .reach = UINT64_MAX,
                             .reader.logs = delays->states->logs};
+    if (!(run.streams = view_streams(delays->scope->uncut, error)))
+        return false;
     vec_pad(run.chains, run.states->model->paths.all.count);
     delay_order_begin(&run.order, run.states, survey->ends[part]);
     while (run.order.heap.count &&

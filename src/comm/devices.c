@@ -271,6 +271,7 @@ static bool merge_location(DevicePoints *all, LocationPoints *own, CommState *st
         const DevicePoint *new = added < own->points.count ? &own->points.at[added] : NULL;
         if (new && (!next || key_compare((Key){new->time, new->order},
                                          (Key){next->time, order_of(next->ordinal, 0)}) < 0)) {
+            state->location.has_handoffs |= new->kind == POINT_DEVICE_SYNC;
             ok = merge_point(&merger, new, next, error);
             added++;
             continue;

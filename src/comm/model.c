@@ -34,6 +34,7 @@ static void add_rank(void *result, const RankStates *rank)
         own->first_point = model->points;
         model->points += comm_count(model, rank->locations[i]);
         own->has_nested_calls = states[i].location.has_nested_calls;
+        own->has_handoffs = states[i].location.has_handoffs;
         own->first_use = (uint32_t)model->linking->uses.count;
         call_paths_import(&model->paths, &states[i].own.paths, &own->paths);
         process->freed_requests += states[i].location.freed_requests;

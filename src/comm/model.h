@@ -117,6 +117,7 @@ typedef struct {
     uint32_t first_use;
     /* A call with points has made another, as MPI_Recv may read(). Calls are then in no order. */
     bool has_nested_calls;
+    bool has_handoffs; /* it waits for the end of a thread, or for a device */
     /* What its process has done that explains a missing record; on its first thread. */
     uint64_t freed_requests, unrecorded_receives;
 } CommLocation;

@@ -215,6 +215,7 @@ static void record_handoff(const PointRecorder *recorder, const CallTransition *
     point->record.tag = (uint32_t)order;
     if (waits && class_of(recorder, move->top) >= CALL_BARRIER)
         ((CommCall *)move->top)->watched = false;
+    recorder->state->location.has_handoffs |= kind == EV_THREAD_WAIT;
     /* Where no call shows a join, the thread has waited since its last record. */
     if (kind == EV_THREAD_WAIT && !point->flags && !recorder->state->open_calls) {
         point->enter -= move->ticks;

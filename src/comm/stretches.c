@@ -1,6 +1,7 @@
 #include "comm/stretches.h"
 
 #include "analysis/call_log.h"
+#include "comm/handoff_waits.h"
 
 /* It may be moved up to the last one, if that begins at `movable_from` or later. */
 INLINED void add_stretch(Spill *spill, Stretch stretch, uint64_t movable_from)
@@ -38,14 +39,20 @@ static RoundTotal *add_round(RoundsByRoutine *all, uint64_t round)
     return find_round(all, round);
 }
 
-static void balance(Stretches *stretches)
+static double work_in(const Stretch *stretch, const TimeSpans *waits)
+{
+    return (double)(stretch->to - stretch->from -
+                    (waits->count ? time_spans_clip(waits, stretch->from, stretch->to) : 0));
+}
+
+static void balance(Stretches *stretches, const TimeSpans *waits)
 {
     auto_vec RoundsByRoutine all = {0};
     for (Ref location = 0; location < stretches->locations.count; location++) {
         StretchList list = stretches_of(stretches, location);
         vec_each (stretch, &list) {
             RoundTotal *round = add_round(&all, stretch->round);
-            round->ticks += (double)(stretch->to - stretch->from);
+            round->ticks += work_in(stretch, &waits[location]);
             round->locations += round->latest != location + 1;
             round->latest = location + 1;
         }
@@ -55,10 +62,10 @@ static void balance(Stretches *stretches)
         vec_each (stretch, &list)
             find_round(&all, stretch->round)->own = 0;
         vec_each (stretch, &list)
-            find_round(&all, stretch->round)->own += (double)(stretch->to - stretch->from);
+            find_round(&all, stretch->round)->own += work_in(stretch, &waits[location]);
         vec_each (stretch, &list) {
             const RoundTotal *round = find_round(&all, stretch->round);
-            stretch->factor = round->ticks / round->locations / round->own;
+            stretch->factor = round->own ? round->ticks / round->locations / round->own : 1;
         }
     }
     vec_each (rounds, &all) {
@@ -142,6 +149,7 @@ typedef struct {
     const CallLogs *logs;
     VEC(RoutineChanges) routines; /* by routine + 1, so that NO_REF has one */
     VEC(LocationChanges) locations;
+    VEC(TimeSpans) waits; /* by location: see comm_handoff_waits */
     Indices path_changes; /* by path of the model: those to balance that it lies below */
 } CallSearch;
 
@@ -308,7 +316,7 @@ static bool finish_change(void *data, size_t change, GError **error)
 {
     const CallSearch *search = data;
     if (search->balanced >> change & 1)
-        balance(search->changes[change].found);
+        balance(search->changes[change].found, search->waits.at);
     for (Ref location = 0; location < search->locations.count; location++)
         if (search->locations.at[location].follows_team >> change & 1 &&
             !follow_masters(search, change, location, error))
@@ -349,11 +357,16 @@ static bool find_together(View *view, const CallChange *changes, size_t count,
         prepare_change(&search, i, routines);
     if (search.balanced)
         find_teams(&search, view_layout(view));
+    for (Ref location = 0; search.balanced && location < search.locations.count; location++)
+        vec_push(&search.waits, comm_handoff_waits(search.model, location));
     bool ok = pool_for("finding calls", search.locations.count, search_location, &search, error) &&
               pool_for(NULL, count, finish_change, &search, error);
     vec_free(&search.routines);
     vec_free(&search.locations);
     vec_free(&search.path_changes);
+    vec_each (waits, &search.waits)
+        vec_free(waits);
+    vec_free(&search.waits);
     return ok;
 }
 

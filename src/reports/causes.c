@@ -98,10 +98,8 @@ static void say_answer(Report *report, const Delays *delays)
                show_ticks(view, waiting_cost(worst)).text, show_ticks(view, delays->waiting).text,
                show_percent(waiting_cost(worst), delays->waiting).text);
     if (worst->key.a == ROOT_PATH)
-        report_say(report,
-                   "That is time which no call covers: before a rank's first, between two%s.",
-                   view_has_streams(view) ? ", or in a copy that an accelerator makes"
-                                          : ", or in code that is not recorded");
+        report_say(report, "That is time which no call covers: before a rank's first, between two, "
+                           "or in code that is not recorded.");
     if (indirect * LEAST_SHARE > (double)delays->waiting)
         report_say(report,
                    "%s of all waiting is indirect: it is for a partner that had to wait itself.",

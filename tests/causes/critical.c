@@ -54,7 +54,7 @@ TEST(it_runs_through_kernels_and_back_to_the_first_launch)
         "0.1: 23 +k @correlation=1; 60 -; 60 +k @correlation=2; 100 -";
     Json *critical = read_report(source, "report/critical");
     assert_text(report_rows(critical, "paths", "critical_ns region"),
-                "77 k\n15 write\n10 setup\n3 (outside calls)\n");
+                "77 k\n15 write\n10 setup\n3 cudaLaunchKernel\n");
     assert_text(cell_text(report_table(read_report(source, "report/causes"), "paths")[0], "region"),
                 "k");
 }

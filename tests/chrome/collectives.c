@@ -148,6 +148,18 @@ TEST(a_batch_of_sends_and_receives_is_messages_between_ranks_of_the_job)
     assert_sound("source");
 }
 
+TEST(a_kernel_s_waiting_is_told_by_the_operator_that_launched_it)
+{
+    for (int rank = 0; rank < 2; rank++)
+        write_rank(format("%d.json", rank), rank, 2,
+                   format("%s%s%s", span("cpu_op", "sync_grads", 9, 0, 30, ""),
+                          span("cuda_runtime", "cudaLaunchKernel", 9, 10, 20, "'correlation':1"),
+                          kernel("allreduce", 7, 30 + 900 * rank, 1000, ALL ",'correlation':1")));
+
+    assert_contains(report_sentences(read_report("job", "report/findings"), "summary"),
+                    "the most in sync_grads");
+}
+
 /* A step that loads for so long, hands an all-reduce to a thread of gloo's, and waits for it. */
 static const char *gloo_step(int load)
 {
@@ -177,6 +189,17 @@ TEST_EACH(gloo_waits_on_its_threads_and_the_caller_waits_for_those, G_N_ELEMENTS
     assert_contains(report_sentences(efficiency, "summary"), "lowest factor is load balance");
     assert_matches(cat_view("job", "source/report/findings.txt"), "^1. .* load is uneven: rank 1");
     assert_python_reads(export_view("job", "source"));
+}
+
+TEST(balancing_a_step_does_not_take_its_waiting_for_work)
+{
+    write_rank("0.json", 0, 2, gloo_step(1000));
+    write_rank("1.json", 1, 2, gloo_step(9000));
+
+    /* The ranks work for 3,010 and 11,010 us, so rank 1 posts at 5.73 ms. After the transfer of
+     * 0.99 ms, rank 0 has its last 2,000 us stretched to 4.66 ms. */
+    assert_contains(cat_view("job", "whatif=step,balance:all/report/steps.txt"),
+                    "12.0 ms would take 11.4 ms");
 }
 
 TEST(a_caller_that_works_on_does_not_wait)

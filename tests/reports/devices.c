@@ -67,6 +67,17 @@ TEST(a_device_adds_up_the_union_of_its_streams)
     assert_text(report_rows(gpu, "api", "region"), "cuCtxSynchronize\ncuLaunchKernel\n");
 }
 
+TEST(while_the_launching_thread_rests_the_first_explains_idle_time)
+{
+    Json *gpu = read_report(DEVICE "0: 10 +forward; 50 -; 50 +backward; 100 -\n"
+                                   "0.3: 60 +grad; 70 +cuLaunchKernel @correlation=1; 80 -; 90 -\n"
+                                   "0.1: 10 +k; 20 -; 75 +k @correlation=1; 90 -",
+                            "report/gpu");
+
+    assert_text(report_rows(gpu, "idle", "region idle_ns"),
+                "forward 30\nbackward 10\ngrad 10\ncuLaunchKernel 5\n");
+}
+
 TEST(a_window_knows_the_launches_before_it)
 {
     Json *gpu = read_report(busy, "time=250ns..700ns/report/gpu");
@@ -104,6 +115,42 @@ TEST(a_faster_kernel_brings_forward_all_that_follows_it)
     assert_text(location_events(view, "0.2"), "320 +j @correlation=2; 710 -j");
     assert_contains(location_events(view, "0"), "720 -cuCtxSynchronize; 810 -main");
     assert_text(events_of(export_view(source, "whatif=k,scale:1")), events_of(source));
+}
+
+TEST(balancing_does_not_take_waiting_for_a_device_for_work)
+{
+    const char *source =
+        make_trace(DEVICE "0: 100 +step; 100 +cuLaunchKernel @correlation=1; 110 -;"
+                          "   110 +cuCtxSynchronize; 910 -; 1000 -\n"
+                          "0.1: 110 +k @correlation=1; 910 -\n 1: 100 +step; 1000 -");
+
+    /* The mean of 100 and 900. */
+    assert_text(location_events(export_view(source, "whatif=step,balance:all"), "1"),
+                "100 +step; 600 -step");
+}
+
+/* As Score-P has it, the copy is no call. */
+static const char copying[] =
+    DEVICE "region cuMemcpyHtoD paradigm=cuda role=wrapper; member gpu0_power unit=W;"
+           "group all type=comm_locations paradigm=cuda members=0,0.1;"
+           "group both paradigm=cuda members=0,1; comm devices both; window copies comm=devices\n"
+           "0: 100 metric gpu0_power 1000000000; 100 +main; 105 +cuMemcpyHtoD; 400 -;"
+           "   400 +cuLaunchKernel; 410 -; 410 +cuCtxSynchronize; 500 -; 500 -;"
+           "   500 metric gpu0_power 1000000000\n"
+           "0.1: 110 rma_get copies 0 bytes=64; 400 rma_complete_blocking copies; 420 +k; 500 -";
+
+TEST(a_copy_without_a_call_counts_for_its_launch)
+{
+    const char *source = make_trace(copying);
+
+    assert_text(report_rows(read_report(source, "report/causes"), "paths", "path direct_ns"),
+                "main/cuMemcpyHtoD 295\nmain/cuLaunchKernel/k 80\nmain/cuLaunchKernel 10\n");
+    assert_near(report_sum(read_report(source, "report/critical"), "paths", "critical_ns",
+                           "path=main/cuMemcpyHtoD"),
+                295, 0);
+    assert_near(report_sum(read_report(source, "report/energy"), "regions", "energy_j",
+                           "region=cuMemcpyHtoD"),
+                290, 1e-6);
 }
 
 TEST(names_that_differ_in_their_middle_stay_apart)

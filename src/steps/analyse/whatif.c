@@ -2,6 +2,7 @@
 #include "comm/whatif.h"
 
 #include "analysis/call_log.h"
+#include "analysis/streams.h"
 #include "comm/predicted_clock.h"
 #include "steps/params.h"
 #include "steps/patterns.h"
@@ -209,6 +210,9 @@ static bool define(View *view, GError **error)
         !predict_clocks(input, &own->scenario.scenario, &prediction, &own->clocks, error))
         return false;
     warn_of_doubts(view, &prediction, routines);
+    if ((config->balances || config->factor.given) && view_has_streams(input))
+        view_note(view, "Kernels and copies change only if they are named, and not with the calls "
+                        "that launch them.");
     own->retimer.plan = plan;
     return true;
 }

@@ -1,0 +1,13 @@
+/* Time by call path on a stream. The call log does not know the launches that its work lies below.
+ */
+#pragma once
+
+#include "analysis/path_times.h"
+#include "comm/model.h"
+
+/*
+ * Like path_times_add. A copy that is no call, and the time until a kernel or copy begins, are
+ * those of its launch.
+ */
+void stream_times_add(PathTimes *times, const CommModel *model, Ref stream, uint64_t from,
+                      uint64_t to);
