@@ -13,7 +13,7 @@ static const char *const slices[] = {
     SLICE("cuda_runtime", "cudaLaunchKernel", 9, 9, "'ts':1020,'dur':5", "'correlation':5"),
     SLICE("gpu_user_annotation", "step", 0, 7, "'ts':1030,'dur':50", "'id':-1"),
     SLICE("kernel", "gemm", 0, 7, "'ts':1030,'dur':20.5", "'correlation':4,'stream':7,'load':0.25"),
-    SLICE("kernel", "add", 0, 7, "'ts':1045,'dur':30", "'correlation':5,'stream':7"),
+    SLICE("kernel", "add", 0, 7, "'ts':1045,'dur':30", "'correlation':5,'stream':7,'load':2.0"),
     NULL,
 };
 // clang-format on
@@ -21,8 +21,9 @@ static const char *const slices[] = {
 static const char *write_profile(void)
 {
     g_autofree char *list = g_strjoinv(",", (char **)slices);
-    char *text =
-        (char *)format("{'distributedInfo':{'backend':'nccl','rank':0},'traceEvents':[%s]}", list);
+    char *text = (char *)format(
+        "{'host_name':'n7','distributedInfo':{'backend':'nccl','rank':0},'traceEvents':[%s]}",
+        list);
     return write_file(scratch_path("profile.json"), g_strdelimit(text, "'", '"'));
 }
 
@@ -47,6 +48,7 @@ TEST(kineto_has_every_slice_as_the_profiler_wrote_it)
     const char *text = cat_view(write_profile(), "as=kineto/rank-0.json");
 
     assert_contains(text, "\"distributedInfo\":{ \"backend\": \"nccl\", \"rank\": 0 }");
+    assert_contains(text, "\"host_name\":\"n7\"");
     assert_text(events_with(text, "X", WORDS("cat", "name", "pid", "tid", "ts", "dur", "args")),
                 "'cuda_runtime' 'cudaLaunchKernel' 100000 1 1020.000 5.000 {'correlation':5}\n"
                 "'user_annotation' 'step' 100000 1 1000.000 100.000 {'flag':true}\n"
@@ -54,7 +56,7 @@ TEST(kineto_has_every_slice_as_the_profiler_wrote_it)
                 "'cuda_runtime' 'cudaLaunchKernel' 100000 1 1010.000 5.000 {'correlation':4}\n"
                 "'gpu_user_annotation' 'step' 0 2 1030.000 50.000 {'id':-1}\n"
                 "'kernel' 'gemm' 0 2 1030.000 20.500 {'correlation':4,'stream':7,'load':0.25}\n"
-                "'kernel' 'add' 0 2 1045.000 30.000 {'correlation':5,'stream':7}\n");
+                "'kernel' 'add' 0 2 1045.000 30.000 {'correlation':5,'stream':7,'load':2.0}\n");
 }
 
 static const char *const files[] = {"as=kineto/rank-0.json", "as=chrome/trace.json"};
@@ -94,6 +96,17 @@ TEST(score_p_s_work_gets_categories_and_correlations)
                 "'cuda_runtime' 'cuLaunchKernel' {'correlation':1}\n"
                 "'kernel' 'k' {'correlation':1,'stream':2}\n"
                 "'gpu_memcpy' 'Memcpy DtoH' {'bytes':64,'stream':2}\n");
+}
+
+TEST(kineto_names_the_stream_of_any_producer_s_kernels)
+{
+    char *text =
+        (char *)format("[%s,%s]", slices[2],
+                       SLICE("kernel_dispatch", "k", 0, 7, "'ts':1030,'dur':2", "'correlation':4"));
+    const char *source = write_file("profile.json", g_strdelimit(text, "'", '"'));
+
+    assert_lines(events_with(cat_view(source, files[0]), "X", WORDS("cat", "args")),
+                 "'kernel' {'correlation':4,'stream':2}");
 }
 
 TEST(the_devices_of_several_ranks_find_their_hosts_again)

@@ -7,8 +7,7 @@
 #include <math.h>
 #include <otf2/otf2.h>
 
-/* The id of work whose launch is not known. */
-#define NO_LAUNCH (NO_REF + UINT64_C(1))
+#define STREAM_NAME "stream"
 
 /* The words. */
 
@@ -99,10 +98,13 @@ static void append_json_value(GString *text, const char *raw)
 
 static void add_attributes(EventWords *words, const Defs *defs)
 {
-    vec_each (attribute, &defs->spaces[SPACE_ATTRIBUTE])
+    vec_each (attribute, &defs->spaces[SPACE_ATTRIBUTE]) {
+        vec_push(&words->is_stream,
+                 g_str_equal(defs_string(defs, (*attribute)->words[DEF_NAME]), STREAM_NAME));
         vec_push(&words->is_json,
                  g_str_equal(defs_string(defs, (*attribute)->words[ATTRIBUTE_DESCRIPTION]),
                              JSON_DESCRIPTION));
+    }
     if (!words->is_json.count)
         return;
     for (Space space = 0; space < MAPPED_SPACES; space++)
@@ -122,16 +124,15 @@ static void add_correlations(EventWords *words)
     const DeviceWork *work = words->work;
     vec_each (activity, &work->activities) {
         const HostCall *launch = activity_launch(work, activity);
-        if (!activity->kind || activity->tag.kind == TAG_CORRELATION)
+        if (!launch || !activity->kind || activity->tag.kind == TAG_CORRELATION)
             continue;
         table_set(&words->correlations,
                   call_key(activity->location, activity->routine, activity->begin),
                   activity->launch + UINT64_C(1));
-        if (launch)
-            table_set(
-                &words->correlations,
-                call_key(launch->location, work->paths.all.at[launch->path].routine, launch->enter),
-                activity->launch + UINT64_C(1));
+        table_set(
+            &words->correlations,
+            call_key(launch->location, work->paths.all.at[launch->path].routine, launch->enter),
+            activity->launch + UINT64_C(1));
     }
 }
 
@@ -150,7 +151,9 @@ bool event_words_fill(EventWords *words, View *view, GError **error)
                                ",\"pid\":%u,\"tid\":%u,\"ts\":", track->pid, track->tid);
         phrases_end(&words->places);
     }
-    if (words->work && correlation_attribute(view->defs) == NO_REF)
+    bool is_correlated = correlation_attribute(view->defs) != NO_REF;
+    words->adds_streams = words->is_kineto || !is_correlated;
+    if (words->work && !is_correlated)
         add_correlations(words);
     return true;
 }
@@ -167,6 +170,7 @@ void event_words_clear(void *data)
     for (Space space = 0; space < MAPPED_SPACES; space++)
         phrases_clear(&words->names[space]);
     vec_free(&words->is_json);
+    vec_free(&words->is_stream);
     vec_free(&words->is_instant);
     table_clear(&words->correlations);
 }
@@ -239,6 +243,20 @@ void put_first_names(const EventWriter *writer, Ref location)
     }
 }
 
+/* Readers take a number without a point or an exponent for an integer. */
+static void put_number(Bytes *out, uint64_t type, uint64_t bits)
+{
+    if (!isfinite(value_as_double(type, bits))) {
+        put_text(out, "null");
+        return;
+    }
+    size_t start = out->count;
+    put_value(out, type, bits);
+    if (type_is_real(type) && !memchr(out->at + start, '.', out->count - start) &&
+        !memchr(out->at + start, 'e', out->count - start))
+        put_text(out, ".0");
+}
+
 static void put_attribute(const EventWriter *writer, const Attribute *attribute)
 {
     const EventWords *words = writer->words;
@@ -251,10 +269,8 @@ static void put_attribute(const EventWriter *writer, const Attribute *attribute)
                        ? &words->values
                        : &words->names[space],
                    name_slot(writer->view->defs, space, attribute->value));
-    else if (isfinite(value_as_double(attribute->type, attribute->value)))
-        put_value(writer->out, attribute->type, attribute->value);
     else
-        put_text(writer->out, "null");
+        put_number(writer->out, attribute->type, attribute->value);
 }
 
 static void begin_argument(Bytes *out, size_t *count)
@@ -262,23 +278,22 @@ static void begin_argument(Bytes *out, size_t *count)
     put_text(out, (*count)++ ? "," : ",\"args\":{");
 }
 
-/* What Kineto says of each kernel and copy, and what readers of its files go by. */
 static void put_correlation(const EventWriter *writer, Key call, size_t *count)
 {
-    Ref location = (Ref)(call.a >> 32);
     uint64_t id = table_get(&writer->words->correlations, call);
-    if (!id)
-        return;
-    if (id != NO_LAUNCH) {
+    if (id) {
         begin_argument(writer->out, count);
         put_text(writer->out, "\"" CORRELATION_NAME "\":");
         put_unsigned(writer->out, id);
     }
-    if (is_stream(writer->words->streams, location)) {
-        begin_argument(writer->out, count);
-        put_text(writer->out, "\"stream\":");
-        put_unsigned(writer->out, writer->words->tracks.at[location].tid);
-    }
+}
+
+/* Holistic Trace Analysis tells a device's work from the host's by this argument alone. */
+static void put_stream(const EventWriter *writer, Ref location, size_t *count)
+{
+    begin_argument(writer->out, count);
+    put_text(writer->out, "\"" STREAM_NAME "\":");
+    put_unsigned(writer->out, writer->words->tracks.at[location].tid);
 }
 
 size_t put_arguments(const EventWriter *writer, const CallTransition *move, Ref left_out,
@@ -287,18 +302,25 @@ size_t put_arguments(const EventWriter *writer, const CallTransition *move, Ref 
     const Batch *batch = &writer->traversal->batch;
     if (move->cause != CALL_RECORDED)
         return count;
+    const EventWords *words = writer->words;
+    Ref location = writer->traversal->location;
+    bool lacks_stream = move->direction > 0 && words->adds_streams &&
+                        is_stream(words->streams, location) &&
+                        words->streams->regions.at[move->slot].activity;
     for (uint32_t i = 0; i < event_attribute_count(batch, move->event); i++) {
         const Attribute *attribute = &event_attributes(batch, move->event)[i];
         if (attribute->attribute == left_out)
             continue;
         begin_argument(writer->out, &count);
         put_attribute(writer, attribute);
+        lacks_stream &= !words->is_stream.at[attribute->attribute];
     }
-    if (move->direction > 0 && writer->words->correlations.count)
+    if (move->direction > 0 && words->correlations.count)
         put_correlation(writer,
-                        call_key(writer->traversal->location,
-                                 routine_of(writer->words->routines, move->slot), move->time),
+                        call_key(location, routine_of(words->routines, move->slot), move->time),
                         &count);
+    if (lacks_stream)
+        put_stream(writer, location, &count);
     return count;
 }
 
@@ -366,6 +388,7 @@ static void put_copy(const EventWriter *writer, const StreamActivity *copy)
     put_text(out, ",\"args\":{\"bytes\":");
     put_unsigned(out, copy->bytes);
     put_correlation(writer, call_key(copy->location, OUTSIDE, copy->begin), &count);
+    put_stream(writer, copy->location, &count);
     put_text(out, "}}");
 }
 
@@ -408,6 +431,17 @@ void put_markers(const EventWriter *writer, Ref location)
     }
 }
 
+/* The root of the system tree is no host. */
+static void visit_host(const Defs *defs, uint64_t node, MemberFunc *visit, void *data)
+{
+    if (node == NO_REF || defs_word(defs, SPACE_NODE, node, NODE_PARENT) == NO_REF)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(defs_name(defs, SPACE_NODE, node), -1);
+    json_object *name = json_object_new_string(valid);
+    visit(data, "host_name", name);
+    json_object_put(name);
+}
+
 void rank_members_each(View *view, Ref rank, MemberFunc *visit, void *data)
 {
     const Defs *defs = view->defs;
@@ -426,6 +460,7 @@ void rank_members_each(View *view, Ref rank, MemberFunc *visit, void *data)
             visit(data, name + strlen(JSON_PROPERTY_PREFIX), json_object_array_get_idx(array, 0));
         json_object_put(array);
     }
+    visit_host(defs, defs_word(defs, SPACE_PROCESS, process, PROCESS_NODE), visit, data);
 }
 
 void put_member(void *out, const char *key, json_object *value)

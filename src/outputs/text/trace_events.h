@@ -23,10 +23,11 @@ typedef struct {
     Phrases places;  /* by location: its pid and tid, and the key of the time */
     Phrases regions; /* by slot: the name and category; then again, for calls on a stream */
     Phrases names[MAPPED_SPACES], members;
-    Phrases values;     /* by slot of a string, as JSON; only if an attribute holds JSON */
-    Bytes is_json;      /* by attribute */
-    Bytes is_instant;   /* by slot: Kineto writes it without a length */
-    Table correlations; /* a call that has none yet, but is tied to another -> its id */
+    Phrases values;           /* by slot of a string, as JSON; only if an attribute holds JSON */
+    Bytes is_json, is_stream; /* by attribute */
+    bool adds_streams;        /* as an argument of the kernels and copies that have none */
+    Bytes is_instant;         /* by slot: Kineto writes it without a length */
+    Table correlations;       /* a call that has none yet, but is tied to another -> its id */
 
     const Streams *streams;
     const Routines *routines;
@@ -81,7 +82,7 @@ void put_activity(const EventWriter *writer, const StreamActivity *activity, uin
 /* As instants of global scope, which have the pid and tid of this location. */
 void put_markers(const EventWriter *writer, Ref location);
 
-/* The members of a rank's outer object that its source had. */
+/* The members of a rank's outer object that its source had, and its host's name. */
 typedef void MemberFunc(void *data, const char *key, struct json_object *value);
 void rank_members_each(View *view, Ref rank, MemberFunc *visit, void *data);
 /* To Bytes, with a comma after it. */

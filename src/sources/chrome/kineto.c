@@ -65,7 +65,7 @@ static Ref host_in_name(Collection *collection)
 
 static void read_header(Collection *collection)
 {
-    static const char *const kept[] = {"distributedInfo", "deviceProperties"};
+    static const char *const kept[] = {"distributedInfo", "deviceProperties", "device_type"};
     Provenance *own = &collection->provenance;
     json_object *job = member_of(collection->header, "distributedInfo");
     own->rank = read_count(member_of(job, "rank"));
