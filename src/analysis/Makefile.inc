@@ -17,6 +17,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/energy_use.h \
 	src/analysis/filterable.c \
 	src/analysis/filterable.h \
+	src/analysis/gpu_ids.c \
+	src/analysis/gpu_ids.h \
 	src/analysis/imbalance.c \
 	src/analysis/imbalance.h \
 	src/analysis/location_order.c \

@@ -1,7 +1,11 @@
 /* What a meter's name says about the part of a node that it measures, and which meters add up. */
+#include "analysis/gpu_ids.h"
 #include "analysis/meters.h"
 #include "analysis/streams.h"
 #include "base/keyed.h"
+#include "trace/devices.h"
+
+#include <otf2/otf2.h>
 
 typedef enum {
     PART_NODE,
@@ -20,6 +24,7 @@ typedef struct {
     Ref gpu, rank; /* or NO_REF */
     Ref family;    /* meters whose names differ only in keys and numbers are of like things */
     Ref name;
+    Ref ids[GPU_ID_KINDS]; /* the GPU's, or NO_REF */
 } Subject;
 
 typedef struct {
@@ -27,7 +32,9 @@ typedef struct {
     Meters *meters;
     const Streams *streams;
     VEC(Subject) subjects;
-    GHashTable *numbers; /* of families and names */
+    GHashTable *numbers; /* of families, names and ids */
+    NodeGpuIds nodes;
+    Table devices; /* a location and a meter's name -> the string of its METRIC_DEVICE_PREFIX + 1 */
 } Assignment;
 
 static Ref read_number(const char *text)
@@ -72,7 +79,7 @@ static Part part_of(const char *words, const char *stem, bool has_devices)
     if (WORDS_HAVE(words, " hwmon "))
         return PART_SENSOR;
     if (WORDS_HAVE(words, " gpu ", " gpus ", " accel", " nvml ", " rocm ", " power draw ",
-                   " total energy consumption ", " uuid ", " bus id "))
+                   " total energy consumption ", " uuid ", " bus id ", " pci bus ", " bdf "))
         return PART_GPU;
     if (WORDS_HAVE(words, " dram ", " ram ", " mem ", " memory "))
         return PART_MEMORY;
@@ -99,6 +106,34 @@ static Ref number_text(Assignment *assignment, const char *text)
     return GPOINTER_TO_UINT(g_hash_table_lookup(numbers, text));
 }
 
+static void list_devices(Assignment *assignment)
+{
+    const Defs *defs = assignment->view->defs;
+    vec_each (detail, &defs->spaces[SPACE_DETAIL]) {
+        const uint64_t *words = (*detail)->words;
+        if ((*detail)->kind != DEF_LOCATION_PROPERTY || words[PROPERTY_TYPE] != OTF2_TYPE_STRING)
+            continue;
+        const char *name = defs_string(defs, words[PROPERTY_NAME]);
+        if (g_str_has_prefix(name, METRIC_DEVICE_PREFIX))
+            table_set(&assignment->devices,
+                      (Key){words[PROPERTY_OWNER],
+                            number_text(assignment, name + strlen(METRIC_DEVICE_PREFIX))},
+                      words[PROPERTY_VALUE] + 1);
+    }
+}
+
+/* Among keys such as "[0,GPU-5c89...]". */
+static Ref read_id(Assignment *assignment, const char *keys, GpuIdKind kind)
+{
+    g_auto(GStrv) values = g_strsplit_set(keys, "[,]", -1);
+    for (char **value = values; *value; value++) {
+        g_autofree char *id = gpu_id_parse(*value, kind);
+        if (id)
+            return number_text(assignment, id);
+    }
+    return NO_REF;
+}
+
 static Subject read_subject(Assignment *assignment, Meter *meter)
 {
     const Defs *defs = assignment->view->defs;
@@ -119,9 +154,44 @@ static Subject read_subject(Assignment *assignment, Meter *meter)
                        part == PART_GPU ? gpu : NO_REF,
                        NUMBER_AFTER(words, " rank ", " mpirank "),
                        number_text(assignment, family->str),
-                       number_text(assignment, meter->name)};
+                       .name = number_text(assignment, meter->name)};
+    Ref device = (Ref)table_get(&assignment->devices, (Key){meter->location, subject.name}) - 1;
+    g_autofree char *keys = g_strconcat(meter->name + length, defs_string(defs, device), NULL);
+    for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
+        subject.ids[kind] = read_id(assignment, keys, kind);
     g_string_free(family, TRUE);
     return subject;
+}
+
+/* NO_REF if the trace does not say. */
+static Ref node_id(Assignment *assignment, Ref node, GpuIdKind kind)
+{
+    const char *id =
+        node < assignment->nodes.count ? assignment->nodes.at[node].of_kind[kind] : NULL;
+    return id ? number_text(assignment, id) : NO_REF;
+}
+
+/*
+ * Tools differ in what they call a GPU's UUID, so a kind of id counts only if the trace knows one
+ * of the meters' ids. The others are then of GPUs that the run has not used.
+ */
+static void keep_known_ids(Assignment *assignment, GpuIdKind kind)
+{
+    g_auto(Table) stated = {0};
+    bool is_known = false;
+    for (Ref node = 0; node < assignment->nodes.count; node++)
+        table_set(&stated, (Key){node_id(assignment, node, kind), 0}, 1);
+    vec_each (subject, &assignment->subjects)
+        is_known |=
+            subject->ids[kind] != NO_REF && table_get(&stated, (Key){subject->ids[kind], 0});
+    vec_each (subject, &assignment->subjects) {
+        subject->meter->has_gpu_id |= subject->ids[kind] != NO_REF;
+        if (!is_known)
+            subject->ids[kind] = NO_REF;
+        if (subject->ids[kind] != NO_REF &&
+            (subject->part == PART_NODE || subject->part == PART_OTHER))
+            subject->part = PART_GPU;
+    }
 }
 
 /* The meters of one family and part on one node. */
@@ -193,6 +263,17 @@ static void choose_counted(const Assignment *assignment)
 /* A consumer's key is a node or a rank, and then which of its locations. */
 enum { ITS_THREADS, ITS_STREAMS, ITS_FIRST_GPU };
 #define RANK_OWNER(rank) ((uint64_t)1 << 32 | (rank))
+#define GPU_OF_NUMBER(number) ((uint64_t)ITS_FIRST_GPU + (number))
+#define GPU_OF_ID(id) ((uint64_t)1 << 33 | (id))
+
+/* An id comes before a number, which CUDA_VISIBLE_DEVICES may have changed. */
+static uint64_t which_streams(const Subject *subject)
+{
+    for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
+        if (subject->ids[kind] != NO_REF)
+            return GPU_OF_ID(subject->ids[kind]);
+    return subject->gpu == NO_REF ? ITS_STREAMS : GPU_OF_NUMBER(subject->gpu);
+}
 
 /* Score-P numbers its contexts, and names the device in the system tree. */
 static Ref gpu_number(const Assignment *assignment, Ref stream)
@@ -206,13 +287,30 @@ static Ref gpu_number(const Assignment *assignment, Ref stream)
     return NUMBER_AFTER(words, " gpu ", " cuda ", " hip ", " device ", " context ");
 }
 
-static void offer_location(const Assignment *assignment, const Table *consumers, Ref location,
-                           uint64_t owner, Ref gpu)
+/* All the ways in which a consumer's key can mean a location. */
+static Words describe_location(Assignment *assignment, Ref location)
 {
+    Words kinds = {0};
     bool on_device = is_stream(assignment->streams, location);
-    const uint64_t kinds[] = {on_device ? ITS_STREAMS : ITS_THREADS, (uint64_t)ITS_FIRST_GPU + gpu};
-    for (size_t i = 0; i < 1U + (gpu != NO_REF); i++) {
-        size_t place = table_get(consumers, (Key){owner, kinds[i]});
+    vec_push(&kinds, on_device ? ITS_STREAMS : ITS_THREADS);
+    if (!on_device)
+        return kinds;
+    Ref number = gpu_number(assignment, location);
+    if (number != NO_REF)
+        vec_push(&kinds, GPU_OF_NUMBER(number));
+    for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++) {
+        Ref id = node_id(assignment, location_node(assignment->view->defs, location), kind);
+        if (id != NO_REF)
+            vec_push(&kinds, GPU_OF_ID(id));
+    }
+    return kinds;
+}
+
+static void offer_location(const Assignment *assignment, const Table *consumers, Ref location,
+                           uint64_t owner, const Words *kinds)
+{
+    vec_each (kind, kinds) {
+        size_t place = table_get(consumers, (Key){owner, *kind});
         if (place)
             vec_push(&assignment->meters->consumers.at[place - 1].locations, location);
     }
@@ -234,7 +332,7 @@ static Ref owning_node(const Assignment *assignment, Ref node, bool is_only_node
                                                                                      : node;
 }
 
-static void find_consumers(const Assignment *assignment)
+static void find_consumers(Assignment *assignment)
 {
     View *view = assignment->view;
     Meters *meters = assignment->meters;
@@ -247,9 +345,7 @@ static void find_consumers(const Assignment *assignment)
         bool is_device = subject->part == PART_GPU && assignment->streams->devices.count;
         Key key = {subject->rank != NO_REF ? RANK_OWNER(subject->rank)
                                            : owning_node(assignment, meter->node, is_one_node),
-                   !is_device               ? ITS_THREADS
-                   : subject->gpu == NO_REF ? ITS_STREAMS
-                                            : (uint64_t)ITS_FIRST_GPU + subject->gpu};
+                   is_device ? which_streams(subject) : ITS_THREADS};
         if (!table_get(&consumers, key)) {
             vec_push(&meters->consumers, {.is_device = is_device,
                                           .is_one_gpu = key.b >= ITS_FIRST_GPU,
@@ -263,11 +359,11 @@ static void find_consumers(const Assignment *assignment)
         bool on_device = is_stream(assignment->streams, location);
         if (place->rank == NO_REF || (place->thread == NO_REF && !on_device))
             continue;
-        Ref gpu = on_device ? gpu_number(assignment, location) : NO_REF;
-        offer_location(assignment, &consumers, location, RANK_OWNER(place->rank), gpu);
+        auto_vec Words kinds = describe_location(assignment, location);
+        offer_location(assignment, &consumers, location, RANK_OWNER(place->rank), &kinds);
         for (uint64_t node = host_of(view, location); node != NO_REF;
              node = defs_word(view->defs, SPACE_NODE, node, NODE_PARENT))
-            offer_location(assignment, &consumers, location, node, gpu);
+            offer_location(assignment, &consumers, location, node, &kinds);
     }
     vec_each (consumer, &meters->consumers) {
         vec_each (location, &consumer->locations)
@@ -285,10 +381,16 @@ bool meters_assign(Meters *meters, View *view, GError **error)
     Assignment assignment = {view, meters, view_streams(view, error), .numbers = numbers};
     if (!assignment.streams)
         return false;
+    list_devices(&assignment);
     vec_each (meter, &meters->all)
         vec_push(&assignment.subjects, read_subject(&assignment, meter));
+    assignment.nodes = gpu_ids_of_nodes(view->defs);
+    for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
+        keep_known_ids(&assignment, kind);
     choose_counted(&assignment);
     find_consumers(&assignment);
     vec_free(&assignment.subjects);
+    table_clear(&assignment.devices);
+    node_gpu_ids_clear(&assignment.nodes);
     return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
 
     /* From meters_assign. */
     bool is_counted; /* no other meter has what this one measures */
+    bool has_gpu_id; /* its name has a UUID or PCI address */
     Ref consumer;
 } Meter;
 

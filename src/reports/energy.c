@@ -50,6 +50,7 @@ static const char *name_meters(Report *report, MeterTally tally)
 static void warn_of_meters(Report *report, const Meters *meters, const EnergyUse *use)
 {
     MeterTally partial = {0}, reset = {0}, ambiguous = {0}, untied = {0}, unused = {0}, spare = {0};
+    MeterTally unknown = {0};
     vec_each (meter, &meters->all) {
         const MeterUse *own = &use->meters.at[meter - meters->all.at];
         const Consumer *consumer = &meters->consumers.at[meter->consumer];
@@ -59,7 +60,8 @@ static void warn_of_meters(Report *report, const Meters *meters, const EnergyUse
                   own->covered < own->ticks - own->ticks / 20);
         tally(&reset, meter, counts && meter->resets);
         tally(&ambiguous, meter, counts && consumer->is_ambiguous);
-        tally(&untied, meter, counts && consumer->is_device && !consumer->is_one_gpu);
+        tally(meter->has_gpu_id ? &unknown : &untied, meter,
+              counts && consumer->is_device && !consumer->is_one_gpu);
         tally(&unused, meter, counts && !consumer->locations.count && !consumer->is_ambiguous);
         tally(&spare, meter, own->is_in_view && !meter->is_counted && meter->covered.count);
     }
@@ -81,6 +83,11 @@ static void warn_of_meters(Report *report, const Meters *meters, const EnergyUse
             "Several hosts have a GPU with the number of %s. Give the log a column host, or "
             "the step metrics its node:GLOB.",
             name_meters(report, ambiguous));
+    if (unknown.count)
+        report_warn(report,
+                    "Cannot tell which device goes with %s, as the trace has no such UUID or bus "
+                    "id. All GPUs of the node share that energy. Give the log a column index.",
+                    name_meters(report, unknown));
     if (unused.count)
         report_note(
             report,

@@ -22,6 +22,12 @@
 /* A property of a lane, of type LOCATION: the stream or thread that it belongs to. */
 #define LANE_PROPERTY "lane of"
 
+/*
+ * Begins the name of a property of a location that records a metric, whose name follows. Its value
+ * is what else identifies the metric's device, such as a UUID, with commas between.
+ */
+#define METRIC_DEVICE_PREFIX "device of "
+
 /* The description of a string attribute whose values are JSON: arrays, objects, true and so on. */
 #define JSON_DESCRIPTION "JSON"
 
@@ -30,7 +36,7 @@
 
 /*
  * Begins the name of a rank's property that holds, as JSON, a member of its file's outer object:
- * "json:distributedInfo" and "json:deviceProperties".
+ * "json:distributedInfo", for example.
  */
 #define JSON_PROPERTY_PREFIX "json:"
 

@@ -165,3 +165,44 @@ TEST(a_gpus_column_goes_with_its_device_and_the_work_that_a_step_launched)
     assert_near(region_joules(energy_of("job", table, "within=ProfilerStep#7/"), "(other work)"),
                 4 * 60, 1e-6);
 }
+
+/* As Score-P describes devices. The second has 300 W in each log, and a third is not in use. */
+static const char DESCRIBED[] = SECONDS
+    "node 0 parent=node0; node 1 parent=node0; region k paradigm=hip; region j paradigm=hip\n"
+    "node_property 0 UUID value=GPU-00000000000000aa\n"
+    "node_property 1 UUID value=GPU-0123456789abcdef0123456789abcdef\n"
+    "node_property 0 'PCI Bus ID' value='2'; node_property 1 'PCI Bus ID' value='15'\n"
+    "node_property 1 'PCI Domain ID' value='1'\n"
+    "process a type=accelerator creator=rank0 node=0; location 0.1 type=gpu process=a\n"
+    "process b type=accelerator creator=rank0 node=1; location 0.2 type=gpu process=b\n"
+    "0: 10 +main; 20 -; 0.1: 10 +k; 20 -; 0.2: 10 +j; 20 -";
+
+static const struct {
+    const char *heading, *keys[3];
+    bool is_tied;
+} gpu_keys[] = {
+    {"uuid",
+     {"0x00000000000000AA", "GPU-01234567-89ab-cdef-0123-456789abcdef", "0x00000000000000bb"},
+     true},
+    {"pci.bus_id", {"00000000:02:00.0", "00000001:0F:00.0", "00000000:0F:00.0"}, true},
+    {"bdf", {"02:00.0", "0001:0f:00.0", "03:00.0"}, true},
+    {"index,uuid",
+     {"4,GPU-00000000000000aa", "0,GPU-0123456789abcdef0123456789abcdef", "1,GPU-00000000000000bb"},
+     true},
+    {"pci.bus_id", {"00000000:07:00.0", "00000000:08:00.0", "00000000:09:00.0"}, false},
+};
+
+TEST_EACH(a_uuid_or_bus_id_ties_a_series_to_its_device, G_N_ELEMENTS(gpu_keys))
+{
+    static const int watts[] = {100, 300, 50};
+    const char *table = format("time,%s,power [W]\n", gpu_keys[i].heading);
+    for (int row = 0; row < 9; row++)
+        table =
+            format("%s%d,%s,%d\n", table, row / 3 * 5, gpu_keys[i].keys[row % 3], watts[row % 3]);
+    Json *report = energy_of(DESCRIBED, table, "");
+
+    assert_near(region_joules(report, "k"), gpu_keys[i].is_tied ? 1000 : 2250, 1e-6);
+    assert_near(region_joules(report, "j"), gpu_keys[i].is_tied ? 3000 : 2250, 1e-6);
+    assert_matches(report_sentences(report, "warnings"),
+                   gpu_keys[i].is_tied ? "\\A\\z" : "^Cannot tell which device");
+}

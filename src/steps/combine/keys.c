@@ -48,9 +48,10 @@ static KeyRole role_of(const Sheet *sheet, size_t column)
         return ROLE_INDEX;
     if (heading_is(heading, NAMES("rank", "mpirank")))
         return is_small ? ROLE_RANK : is_text ? ROLE_IDENTITY : ROLE_NO_KEY;
-    if (heading_is(heading, NAMES("gpuindex", "gpuidx", "gpuid", "deviceindex", "deviceid", "cpuid",
-                                  "socketid", "sensorid", "uuid", "gpuuuid", "pcibusid", "busid",
-                                  "gpubusid", "serial", "gpuserial")) ||
+    if (heading_is(heading,
+                   NAMES("gpuindex", "gpuidx", "gpuid", "deviceindex", "deviceid", "cpuid",
+                         "socketid", "sensorid", "uuid", "gpuuuid", "pcibusid", "busid", "gpubusid",
+                         "pcibus", "bdf", "uniqueid", "serial", "gpuserial")) ||
         (is_text && heading_is(heading, NAMES("sensor", "metric", "domain", "zone", "channel"))))
         return ROLE_IDENTITY;
     if (heading_is(heading, NAMES("socket", "cpu", "device", "gpu", "card", "package", "core")))
@@ -124,8 +125,11 @@ static void take_named_keys(KeySearch *search)
     vec_each (each, &search->candidates) {
         /* Data frames number their rows in a column called index too. */
         bool counts_rows = rows > MOST_DEVICES && g_hash_table_size(each->numbers) == rows;
-        if ((each->role == ROLE_INDEX && counts_rows) ||
-            (each->role == ROLE_IDENTITY && !turns_changes(&search->sorted, &each->labels)))
+        bool is_implied =
+            each->role == ROLE_IDENTITY && !turns_changes(&search->sorted, &each->labels);
+        if (is_implied)
+            vec_push(&search->keys->identities, each->column);
+        if ((each->role == ROLE_INDEX && counts_rows) || is_implied)
             set_aside(search, each);
         else if (each->role == ROLE_INDEX || each->role == ROLE_IDENTITY ||
                  (each->role == ROLE_RANK && search->values > 1))
@@ -228,6 +232,7 @@ bool keys_find(Keys *keys, Sheet *sheet, GError **error)
 void keys_clear(Keys *keys)
 {
     vec_free(&keys->columns);
+    vec_free(&keys->identities);
     vec_free(&keys->unused);
     vec_free(&keys->rows);
 }

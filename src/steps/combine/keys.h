@@ -16,8 +16,9 @@ typedef VEC(TimedRow) TimedRows;
 
 typedef struct {
     Words columns;
-    Bytes unused;   /* by column: it is no key, but holds no measurements either */
-    TimedRows rows; /* in the order of the file */
+    Words identities; /* columns that name a device, but are not needed as keys */
+    Bytes unused;     /* by column: it is no key, but holds no measurements either */
+    TimedRows rows;   /* in the order of the file */
 } Keys;
 
 /* Fills zeroed keys. It reads each row's time. */

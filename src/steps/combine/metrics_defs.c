@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "steps/combine/metrics.h"
+#include "trace/devices.h"
 
 #include <otf2/otf2.h>
 
@@ -138,6 +139,15 @@ static Ref class_of(Placing *placing, const MetricReading *sample)
     return class;
 }
 
+static void add_device(Defs *defs, Ref location, Ref class, const char *device)
+{
+    uint64_t member = defs_word(defs, SPACE_METRIC, class, CLASS_MEMBERS);
+    g_autofree char *title =
+        g_strconcat(METRIC_DEVICE_PREFIX, defs_name(defs, SPACE_MEMBER, member), NULL);
+    Ref name = defs_intern(defs, title), value = defs_intern(defs, device);
+    defs_add(defs, DEF_LOCATION_PROPERTY, location, name, OTF2_TYPE_STRING, value);
+}
+
 static void add_series(Placing *placing, Ref host, Ref node)
 {
     Metrics *metrics = placing->metrics;
@@ -149,6 +159,9 @@ static void add_series(Placing *placing, Ref host, Ref node)
             continue;
         Ref class = class_of(placing, sample);
         defs_add(placing->defs, DEF_METRIC_RECORDER, class, location);
+        const char *device = readings_device(&metrics->readings, host, sample->index);
+        if (device)
+            add_device(placing->defs, location, class, device);
     }
     if (node == placing->machine)
         view_note(placing->view, "Adds %zu series for the whole machine.", recorded.count);

@@ -8,7 +8,8 @@ typedef struct {
     Readings *readings;
     Sheet *sheet;
     const Keys *keys;
-    Bytes has_value; /* by column */
+    Bytes has_value;  /* by column */
+    Table identified; /* hosts and indices whose device has been noted */
     size_t row;
     GString *joined;
 } SampleReader;
@@ -51,10 +52,9 @@ static void labels_clear(Labels *labels)
     vec_free(&labels->values);
 }
 
-/* The cells of the keys in the present row, or their headings. */
-static const char *join_keys(const SampleReader *reader, bool headings)
+/* The cells of some columns in the present row, or their headings. */
+static const char *join_cells(const SampleReader *reader, const Words *columns, bool headings)
 {
-    const Words *columns = &reader->keys->columns;
     g_string_truncate(reader->joined, 0);
     vec_each (column, columns) {
         g_string_append(reader->joined, column == columns->at ? "" : ",");
@@ -91,6 +91,19 @@ static bool read_value(SampleReader *reader, size_t column, double *value, GErro
            cell_refuse(sheet_cell(reader->sheet, column), "is too large a number", error);
 }
 
+/* By text, since the places of labels change when they are sorted. */
+static char *device_key(const Readings *readings, uint32_t host, uint32_t index)
+{
+    return g_strconcat(readings->hosts.values.at[host], "\n", readings->indices.values.at[index],
+                       NULL);
+}
+
+const char *readings_device(const Readings *readings, uint32_t host, uint32_t index)
+{
+    g_autofree char *key = device_key(readings, host, index);
+    return g_hash_table_lookup(readings->devices, key);
+}
+
 static bool take_row(void *data, GError **error)
 {
     SampleReader *reader = data;
@@ -98,9 +111,14 @@ static bool take_row(void *data, GError **error)
     const Sheet *sheet = reader->sheet;
     uint32_t host = labels_add(&readings->hosts, sheet_cell(sheet, sheet->header->host));
     vec_pad(&readings->samples, readings->hosts.values.count);
-    MetricReading sample = {.time = reader->keys->rows.at[reader->row++].time,
-                            .line = (uint32_t)sheet->rows.line,
-                            .index = labels_add(&readings->indices, join_keys(reader, false))};
+    MetricReading sample = {
+        .time = reader->keys->rows.at[reader->row++].time,
+        .line = (uint32_t)sheet->rows.line,
+        .index = labels_add(&readings->indices, join_cells(reader, &reader->keys->columns, false))};
+    if (reader->keys->identities.count &&
+        !table_set(&reader->identified, (Key){host, sample.index}, 1))
+        g_hash_table_insert(readings->devices, device_key(readings, host, sample.index),
+                            g_strdup(join_cells(reader, &reader->keys->identities, false)));
     for (; sample.column < sheet->columns.count; sample.column++) {
         if (!keys_leave_value(reader->keys, sheet->header, sample.column) ||
             cell_is_missing(sheet_cell(sheet, sample.column)))
@@ -160,13 +178,15 @@ static bool read_samples(Readings *readings, Sheet *sheet, const Keys *keys, GEr
     vec_pad(&reader.has_value, sheet->columns.count);
     readings->hosts.places = g_hash_table_new(g_str_hash, g_str_equal);
     readings->indices.places = g_hash_table_new(g_str_hash, g_str_equal);
-    readings->key_names = g_strdup(join_keys(&reader, true));
+    readings->key_names = g_strdup(join_cells(&reader, &keys->columns, true));
+    readings->devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     readings->dated = sheet->dated;
     readings->first = sheet->first;
     readings->last = sheet->last;
     note_columns(&reader);
     bool ok = sheet_each_row(sheet, take_row, &reader, error);
     vec_free(&reader.has_value);
+    table_clear(&reader.identified);
     return ok &&
            (put_in_order(readings) ||
             fail(error, ERROR_DAMAGED,
@@ -196,6 +216,7 @@ void readings_clear(Readings *readings)
     labels_clear(&readings->hosts);
     labels_clear(&readings->indices);
     g_free(readings->key_names);
+    g_clear_pointer(&readings->devices, g_hash_table_unref);
     vec_each (samples, &readings->samples)
         vec_free(samples);
     vec_free(&readings->samples);

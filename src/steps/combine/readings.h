@@ -27,6 +27,7 @@ typedef struct {
     Header header; /* with the units that only the cells name */
     Labels hosts, indices;
     char *key_names;      /* with commas between them, like the cells in `indices` */
+    GHashTable *devices;  /* see readings_device */
     VEC(Samples) samples; /* by host */
     Bytes modes;          /* by column: an OTF2_MetricMode */
     bool dated;           /* times are Unix time, rather than counted from a start */
@@ -40,6 +41,9 @@ typedef struct {
 bool readings_parse(Readings *readings, View *view, const char *path, const char *text,
                     GError **error);
 void readings_clear(Readings *readings);
+
+/* The cells of Keys.identities in the rows of a host and index, with commas between; or NULL. */
+const char *readings_device(const Readings *readings, uint32_t host, uint32_t index);
 
 /* series.c: sets the modes, and refuses series that blend several devices. */
 bool readings_judge_series(Readings *readings, View *view, const char *path, GError **error);
