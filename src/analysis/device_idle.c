@@ -7,8 +7,9 @@
 #include "base/spill.h"
 
 /* A routine that has been the innermost call since the one before ended. */
-typedef struct {
-    uint64_t end, routine;
+typedef struct __attribute__((packed)) {
+    uint64_t end;
+    uint32_t routine;
 } HostTurn;
 
 typedef struct {

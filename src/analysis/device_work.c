@@ -115,6 +115,18 @@ static int compare_calls(const void *a, const void *b)
     return order ? order : ORDER(x->first, y->first);
 }
 
+/* Most ranks have one large log of each kind, which is then never in memory twice. */
+#define take_all(to, from)                                                                         \
+    ({                                                                                             \
+        if ((to)->at) {                                                                            \
+            vec_append(to, (from)->at, (from)->count);                                             \
+            vec_free(from);                                                                        \
+        } else {                                                                                   \
+            *(to) = *(from);                                                                       \
+            memset(from, 0, sizeof *(from));                                                       \
+        }                                                                                          \
+    })
+
 static void take_log(DeviceWork *work, DeviceLog *log)
 {
     auto_vec Indices numbers = {0};
@@ -124,10 +136,8 @@ static void take_log(DeviceWork *work, DeviceLog *log)
         call->path = numbers.at[call->path];
     vec_each (activity, &log->activities)
         activity->parent += activity->parent == NO_REF ? 0 : first;
-    vec_append(&work->calls, log->calls.at, log->calls.count);
-    vec_append(&work->activities, log->activities.at, log->activities.count);
-    vec_free(&log->calls);
-    vec_free(&log->activities);
+    take_all(&work->calls, &log->calls);
+    take_all(&work->activities, &log->activities);
 }
 
 void device_work_join(DeviceWork *work, const RankStates *rank, size_t state_size, size_t offset)

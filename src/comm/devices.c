@@ -313,6 +313,10 @@ bool comm_add_devices(const RankStates *rank, GError **error)
     vec_pad(&all.merged, launch_id(&all, (uint32_t)all.work.calls.count));
     list_ends(&all);
     list_points(&all);
+    /* Only the paths are needed from here on. */
+    vec_free(&all.work.calls);
+    vec_free(&all.work.activities);
+    vec_free(&all.ends);
     bool ok = true;
     for (size_t i = 0; ok && i < rank->count; i++)
         ok = !all.locations.at[i].points.count ||
@@ -328,7 +332,6 @@ bool comm_add_devices(const RankStates *rank, GError **error)
     table_clear(&all.places);
     table_clear(&all.awaited);
     vec_free(&all.busy);
-    vec_free(&all.ends);
     vec_free(&all.merged);
     return ok;
 }

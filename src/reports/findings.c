@@ -246,7 +246,8 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass findings_report = {
     .name = "findings",
     .summary = "what to mend first, and how much that would gain",
-    .analyses = ANALYSES(&comm_analysis, &call_log_analysis, &device_idle_analysis),
+    /* The first frees what it has of a rank before the model's needs are at their highest. */
+    .analyses = ANALYSES(&device_idle_analysis, &comm_analysis, &call_log_analysis),
     .tables = TABLES(&found, &cleared),
     .build = build,
 };

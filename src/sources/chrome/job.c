@@ -50,7 +50,8 @@ static bool read_file(void *data, size_t index, GError **error)
     collection->path = elements.file->path;
     collection->salvaging = salvaging;
     g_autoptr(GError) failure = NULL;
-    bool whole = records_read(&elements, collection_add, collection, &failure);
+    bool whole =
+        records_read(&elements, reading->results.count, collection_add, collection, &failure);
     bool any = collection->first <= collection->last;
     uint64_t *remarks = collection->remarks;
     bool is_foreign =

@@ -68,6 +68,8 @@ typedef bool RecordsFunc(void *data, const Records *records, GError **error);
 
 /*
  * Parses a file in parallel, and hands its records to `consume` in their order, from one thread at
- * a time. After a failure, all that precede it have been handed over.
+ * a time. After a failure, all that precede it have been handed over. `files` are read
+ * beside each other, and share the memory that the threads get.
  */
-bool records_read(Elements *elements, RecordsFunc *consume, void *data, GError **error);
+bool records_read(Elements *elements, size_t files, RecordsFunc *consume, void *data,
+                  GError **error);

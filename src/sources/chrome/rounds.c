@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Elements *elements;
     Shapes shapes; /* grows between rounds */
-    size_t round_size;
+    size_t round_size, most_pieces;
     bool all_cut;
     Round rounds[STAGES];
     Round *to_cut, *to_parse, *to_consume;
@@ -105,8 +105,8 @@ static bool run_task(void *data, size_t task, GError **error)
     if (task == TASK_CUT) {
         Round *round = pipeline->to_cut;
         /* The first rounds are short, so that the shapes are soon known. */
-        size_t most = MIN((size_t)PIECES_PER_THREAD * pool_threads(), MAX_PIECES);
-        size_t wanted = pipeline->round_size = MIN(2 * pipeline->round_size + 1, most);
+        size_t wanted = pipeline->round_size =
+            MIN(2 * pipeline->round_size + 1, pipeline->most_pieces);
         for (round->count = 0; round->count < wanted && !pipeline->all_cut; round->count++)
             cut_piece(pipeline, &round->pieces[round->count]);
     } else {
@@ -129,10 +129,13 @@ static void pipeline_free(Pipeline *pipeline)
     g_free(pipeline);
 }
 
-bool records_read(Elements *elements, RecordsFunc *consume, void *data, GError **error)
+bool records_read(Elements *elements, size_t files, RecordsFunc *consume, void *data,
+                  GError **error)
 {
     Pipeline *pipeline = g_new0(Pipeline, 1);
     pipeline->elements = elements;
+    pipeline->most_pieces =
+        CLAMP((size_t)PIECES_PER_THREAD * pool_threads() / files, PIECES_PER_THREAD, MAX_PIECES);
     pipeline->consume = consume;
     pipeline->data = data;
     bool ok = true, more = true;
