@@ -25,6 +25,7 @@ typedef struct {
     Ref family;    /* meters whose names differ only in keys and numbers are of like things */
     Ref name;
     Ref ids[GPU_ID_KINDS]; /* the GPU's, or NO_REF */
+    bool is_sum;           /* of its family: its keys are dashes */
 } Subject;
 
 typedef struct {
@@ -154,7 +155,9 @@ static Subject read_subject(Assignment *assignment, Meter *meter)
                        part == PART_GPU ? gpu : NO_REF,
                        NUMBER_AFTER(words, " rank ", " mpirank "),
                        number_text(assignment, family->str),
-                       .name = number_text(assignment, meter->name)};
+                       .name = number_text(assignment, meter->name),
+                       .is_sum = strchr(meter->name + length, '-') &&
+                                 !meter->name[length + strspn(meter->name + length, "[-,]")]};
     Ref device = (Ref)table_get(&assignment->devices, (Key){meter->location, subject.name}) - 1;
     g_autofree char *keys = g_strconcat(meter->name + length, defs_string(defs, device), NULL);
     for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
@@ -230,10 +233,13 @@ static void choose_counted(const Assignment *assignment)
     KEYED(Family) families = {0};
     g_auto(Table) best = {0}; /* a node's part -> its family + 1 */
     g_auto(Table) sampled = {0};
+    g_auto(Table) sums = {0}; /* by family */
+    vec_each (subject, &assignment->subjects)
+        table_add(&sums, family_key(subject), subject->is_sum);
     vec_each (subject, &assignment->subjects) {
         Meter *meter = subject->meter;
         meter->is_counted =
-            meter->covered.count &&
+            meter->covered.count && (subject->is_sum || !table_get(&sums, family_key(subject))) &&
             !(meter->is_synchronous && table_set(&sampled, (Key){meter->node, subject->name}, 1));
         if (!meter->is_counted)
             continue;

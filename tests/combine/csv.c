@@ -90,6 +90,9 @@ static const struct {
     {"t0,x,y\n1,2,3\n2,3,4\ntime,w\n3,5\n", "4000 metric w 5", "2 rows with a time above"},
     {"time,w\n1,5\n1,6\n2,7\n", "2000 metric w 5; 2000 metric w 6; 3000 metric w 7",
      "line 3 on, one series has several values"},
+    {"time,w\n1,5\n3,6\n2,90\n4,91\n",
+     "2000 metric w 5; 3000 metric w 90; 4000 metric w 6; 5000 metric w 91",
+     "line 4, a series goes through its times again"},
 };
 
 TEST_EACH(what_is_left_out_or_in_doubt_gets_a_warning, G_N_ELEMENTS(losses))
@@ -98,6 +101,14 @@ TEST_EACH(what_is_left_out_or_in_doubt_gets_a_warning, G_N_ELEMENTS(losses))
     assert_text(location_events(with_table(losses[i].text), "1"), losses[i].events);
     assert_contains(cat_view(make_trace(TRACE), "table.csv", "metrics=table/report/counters.json"),
                     losses[i].warning);
+}
+
+TEST(a_dash_in_a_key_marks_the_series_of_a_sum)
+{
+    assert_text(location_events(
+                    with_table("time,Package,w\n1,-,3\n1,0,1\n1,1,2\n2,-,3\n2,0,1\n2,1,2\n"), "1"),
+                "2000 metric w[-] 3; 2000 metric w[0] 1; 2000 metric w[1] 2; "
+                "3000 metric w[-] 3; 3000 metric w[0] 1; 3000 metric w[1] 2");
 }
 
 TEST(times_of_day_go_on_past_midnight)

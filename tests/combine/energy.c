@@ -37,6 +37,7 @@ static const struct {
     {"time,gpu_power [W],gpu_energy [J]\n0,100,0\n10,100,990\n", 990, NULL},
     {"time,package [W],core [W],dram [W]\n0,100,80,5\n10,100,80,5\n", 1050, NULL},
     {"time,node [W],cpu [W],gpu [W]\n0,500,100,300\n10,500,100,300\n", 5000, NULL},
+    {"time,package,power [W]\n0,-,30\n0,0,10\n0,1,20\n10,-,30\n10,0,10\n10,1,20\n", 300, NULL},
     {"time,psu1 [W],psu2 [W]\n0,200,100\n10,200,100\n", 3000, NULL},
 };
 

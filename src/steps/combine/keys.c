@@ -39,8 +39,10 @@ static KeyRole role_of(const Sheet *sheet, size_t column)
     const Header *header = sheet->header;
     const Heading *heading = &header->columns.at[column];
     bool is_text = sheet_holds_text(sheet, column);
-    bool is_small = sheet->columns.at[column].plain == sheet->row_count &&
-                    sheet->columns.at[column].most_digits <= MOST_PLACES && !*heading->unit;
+    const SheetColumn *cells = &sheet->columns.at[column];
+    bool is_whole = cells->plain && cells->plain == cells->numbers && !cells->texts &&
+                    cells->most_digits <= MOST_PLACES && !*heading->unit;
+    bool is_small = is_whole && cells->plain == sheet->row_count;
     if (column == header->time || column == header->day || column == header->host)
         return ROLE_NO_KEY;
     /* The second is how nvidia-smi dmon marks its key. */
@@ -54,8 +56,9 @@ static KeyRole role_of(const Sheet *sheet, size_t column)
                          "pcibus", "bdf", "uniqueid", "serial", "gpuserial")) ||
         (is_text && heading_is(heading, NAMES("sensor", "metric", "domain", "zone", "channel"))))
         return ROLE_IDENTITY;
+    /* turbostat has a dash for these in the row of their sum. */
     if (heading_is(heading, NAMES("socket", "cpu", "device", "gpu", "card", "package", "core")))
-        return is_text ? ROLE_IDENTITY : is_small ? ROLE_DEVICE : ROLE_NO_KEY;
+        return is_text ? ROLE_IDENTITY : is_whole ? ROLE_DEVICE : ROLE_NO_KEY;
     if (heading_is(heading, NAMES("pstate", "state", "status", "phase", "mode", "comment", "note")))
         return ROLE_NO_KEY;
     return is_text ? ROLE_TEXT : is_small && *heading->name ? ROLE_NUMBER : ROLE_NO_KEY;

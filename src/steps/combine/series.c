@@ -109,6 +109,37 @@ static size_t find_tie(SeriesView series)
     return 0;
 }
 
+static int compare_lines(const void *a, const void *b)
+{
+    return ORDER(((const MetricReading *)a)->line, ((const MetricReading *)b)->line);
+}
+
+/*
+ * Where the logs of several devices follow each other, time starts anew a few times, and the values
+ * are smoother in the file's order than in that of their times. Gives the first such line, or 0.
+ */
+static size_t find_restart(SeriesView series)
+{
+    enum { LEAST_ROWS_PER_LOG = 2 };
+    size_t count = series.places->count, jumps = 0, restarts = 0, line = 0;
+    for (size_t i = 1; i < count; i++)
+        jumps += sample_at(series, i)->line < sample_at(series, i - 1)->line;
+    if (!jumps)
+        return 0;
+    auto_vec Samples rows = {0};
+    double steps = 0;
+    for (size_t i = 0; i < count; i++)
+        vec_push(&rows, *sample_at(series, i));
+    vec_sort(&rows, compare_lines);
+    for (size_t i = 1; i < count; i++) {
+        steps += fabs(rows.at[i].value - rows.at[i - 1].value);
+        if (rows.at[i].time < rows.at[i - 1].time && !restarts++)
+            line = rows.at[i].line;
+    }
+    bool is_smoother = 2 * steps < mean_step(series, 1) * (double)(count - 1);
+    return is_smoother && (restarts + 1) * LEAST_ROWS_PER_LOG <= count ? line : 0;
+}
+
 /* Sets `doubtful_line` where several devices are likely, but not certain. */
 static bool check_one_device(SeriesView series, const char *path, size_t *doubtful_line,
                              GError **error)
@@ -127,7 +158,7 @@ static bool check_one_device(SeriesView series, const char *path, size_t *doubtf
 bool readings_judge_series(Readings *readings, View *view, const char *path, GError **error)
 {
     auto_vec VEC(Trend) trends = {0};
-    size_t doubtful_line = 0;
+    size_t doubtful_line = 0, restart_line = 0;
     bool ok = true;
     vec_pad(&trends, readings->header.columns.count);
     vec_each (samples, &readings->samples) {
@@ -140,6 +171,7 @@ bool readings_judge_series(Readings *readings, View *view, const char *path, GEr
             SeriesView series = {samples, &each->places};
             add_trend(&trends.at[each->key.a], series);
             ok = ok && check_one_device(series, path, &doubtful_line, error);
+            restart_line = restart_line ? restart_line : find_restart(series);
             vec_free(&each->places);
         }
         keyed_clear(&all);
@@ -149,6 +181,11 @@ bool readings_judge_series(Readings *readings, View *view, const char *path, GEr
                   "From line %zu on, one series has several values at a time. If they are of "
                   "different devices, add a column called index.",
                   doubtful_line);
+    else if (restart_line)
+        view_warn(view,
+                  "At line %zu, a series goes through its times again with other values. If they "
+                  "are of another device, add a column called index.",
+                  restart_line);
     vec_each (heading, &readings->header.columns) {
         OTF2_MetricMode mode = mode_of(heading, trends.at[readings->modes.count]);
         vec_push(&readings->modes, mode);
