@@ -300,6 +300,8 @@ static bool follow_masters(const CallSearch *search, size_t change, Ref worker, 
         if (forked_in(search, point) >> change & 1) {
             StretchList master = stretches_of(found, point->partner.location);
             uint64_t fork = comm_at(model, point->partner)->enter;
+            if (!master.at)
+                continue;
             size_t place = vec_bisect(&master, stretch, stretch->to <= fork);
             if (place < master.count)
                 team = (Stretch){point->time, UINT64_MAX, .factor = master.at[place].factor};
