@@ -271,6 +271,7 @@ static bool merge_location(DevicePoints *all, LocationPoints *own, CommState *st
         const DevicePoint *new = added < own->points.count ? &own->points.at[added] : NULL;
         if (new && (!next || key_compare((Key){new->time, new->order},
                                          (Key){next->time, order_of(next->ordinal, 0)}) < 0)) {
+            state->location.has_handoffs |= new->kind == POINT_DEVICE_SYNC;
             ok = merge_point(&merger, new, next, error);
             added++;
             continue;
@@ -312,6 +313,10 @@ bool comm_add_devices(const RankStates *rank, GError **error)
     vec_pad(&all.merged, launch_id(&all, (uint32_t)all.work.calls.count));
     list_ends(&all);
     list_points(&all);
+    /* Only the paths are needed from here on. */
+    vec_free(&all.work.calls);
+    vec_free(&all.work.activities);
+    vec_free(&all.ends);
     bool ok = true;
     for (size_t i = 0; ok && i < rank->count; i++)
         ok = !all.locations.at[i].points.count ||
@@ -327,7 +332,6 @@ bool comm_add_devices(const RankStates *rank, GError **error)
     table_clear(&all.places);
     table_clear(&all.awaited);
     vec_free(&all.busy);
-    vec_free(&all.ends);
     vec_free(&all.merged);
     return ok;
 }
