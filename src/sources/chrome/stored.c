@@ -96,6 +96,14 @@ static bool read_definitions(const Words *all, Defs *defs)
     return true;
 }
 
+static size_t count_locations(const Words *definitions)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < definitions->count; at += 1 + (uint32_t)definitions->at[at])
+        count += definitions->at[at] >> 32 == DEF_LOCATION;
+    return count;
+}
+
 static bool has_all_tracks(const ChromeTrace *trace)
 {
     vec_each (location, &trace->locations)
@@ -115,7 +123,8 @@ bool trace_load(View *view, size_t file_count, ChromeTrace *trace)
     head.trace = (ChromeTrace){0};
     vec_pad(&trace->parts, file_count);
     bool ok = pool_for(NULL, file_count, load_part, &(PartLoop){view, trace}, &error) &&
-              has_all_tracks(trace) && read_definitions(&head.definitions, NULL);
+              has_all_tracks(trace) && read_definitions(&head.definitions, NULL) &&
+              count_locations(&head.definitions) == trace->locations.count;
     if (ok) {
         read_definitions(&head.definitions, view->defs);
         g_string_append_len(view->notes, (char *)head.notes.at, (gssize)head.notes.count);
