@@ -32,6 +32,14 @@ typedef struct {
     int64_t expires;
 } Demand;
 
+/* Names should outlast one reading of the folder, in whatever order. */
+static double seconds_for(const Siblings *siblings)
+{
+    enum { FILES_PER_SECOND = 4096, MOST_SECONDS = 30 };
+    size_t more = siblings->count / FILES_PER_SECOND;
+    return MIN(NAME_SECONDS + (double)more, MOST_SECONDS);
+}
+
 static Lock lock;
 static Recent *demands;
 static GSList *listers;
@@ -47,7 +55,7 @@ static bool is_due(const Server *server, const Node *file, const Siblings *sibli
     Demand *demand = recent_get(demands, key);
     if (!demand || demand->expires < now) {
         demand = g_new(Demand, 1);
-        *demand = (Demand){0, now + (int64_t)(NAME_SECONDS * G_USEC_PER_SEC)};
+        *demand = (Demand){0, now + (int64_t)(seconds_for(siblings) * G_USEC_PER_SEC)};
         recent_put(demands, key, demand);
     }
     return ++demand->requests == REQUESTS_BEFORE_FILL;
@@ -115,6 +123,7 @@ typedef struct {
     Node *file;
     size_t first;     /* the index of the range among the file's siblings */
     bool is_constant; /* all have its bytes, as the empty local definitions do */
+    double seconds;
     GArray *files;
     atomic_uint_fast64_t bytes;
 } Fill;
@@ -127,7 +136,9 @@ static bool measure_file(void *data, size_t index, GError **error)
     if (!node)
         return false;
     filled->content = node_ref(fill->is_constant ? fill->file : node);
-    if (!node_size(filled->content, &filled->size, error))
+    filled->seconds = fill->seconds;
+    if (!node_known_size(filled->content, &filled->size) &&
+        !node_size(filled->content, &filled->size, error))
         return false;
     if (filled->size > SMALL_FILE || atomic_fetch_add(&fill->bytes, filled->size) > RANGE_BYTES)
         return fail(error, ERROR_INVALID, "too large to fill ahead");
@@ -170,9 +181,13 @@ void fill_ahead(Server *server, Node *file)
         !is_due(server, file, &siblings))
         return;
     g_autoptr(GArray) files = g_array_new(FALSE, TRUE, sizeof(FilledFile));
-    Fill fill = {
-        server, file, siblings.index / RANGE_FILES * RANGE_FILES, siblings.class->is_constant,
-        files,  0};
+    Fill fill = {server,
+                 file,
+                 siblings.index / RANGE_FILES * RANGE_FILES,
+                 siblings.class->is_constant,
+                 seconds_for(&siblings),
+                 files,
+                 0};
     g_array_set_clear_func(files, clear_file);
     g_array_set_size(files, (guint)MIN(RANGE_FILES, siblings.count - fill.first));
     g_autoptr(GError) error = NULL; /* the reader will meet it itself */

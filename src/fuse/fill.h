@@ -15,6 +15,7 @@ typedef struct {
     Node *node;
     Node *content; /* the node itself, or one with the same bytes whose inode it shares */
     uint64_t size;
+    double seconds;           /* for which the kernel may use the name */
     _Atomic fuse_ino_t inode; /* once the listing has handed it over */
 } FilledFile;
 

@@ -103,22 +103,22 @@ static bool needs_admission(const Server *server, const Node *file)
 }
 
 /* Call it once the inode is remembered: a later edit then finds it among the outdated. */
-static double name_seconds(const Node *node)
+static double name_seconds(const Node *node, double seconds)
 {
     if (node_is_folder(node) || node_link_target(node))
-        return NAME_SECONDS;
+        return seconds;
     bool stays = node_follows_anchor(node) && !node_is_replaceable(node) && node_is_pinned(node);
-    return stays ? NAME_SECONDS : 0;
+    return stays ? seconds : 0;
 }
 
-struct fuse_entry_param generated_entry(Server *server, fuse_ino_t parent, Node *file,
-                                        uint64_t size)
+struct fuse_entry_param generated_entry(Server *server, fuse_ino_t parent, const FilledFile *filled)
 {
+    Node *file = filled->content;
     fuse_ino_t inode = inodes_remember(server->inodes, parent, file, true);
     return (struct fuse_entry_param){.ino = inode,
-                                     .attr = attributes(server, file, size),
+                                     .attr = attributes(server, file, filled->size),
                                      .attr_timeout = attribute_seconds(server, file),
-                                     .entry_timeout = name_seconds(file)};
+                                     .entry_timeout = name_seconds(file, filled->seconds)};
 }
 
 void generated_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
@@ -141,7 +141,7 @@ void generated_lookup(fuse_req_t req, fuse_ino_t parent, const char *name)
     if (size != UNKNOWN_SIZE && !node_is_location_file(node))
         entry.attr_timeout = attribute_seconds(server, node);
     if (!server->skips_open || !node_follows_anchor(node))
-        entry.entry_timeout = name_seconds(node);
+        entry.entry_timeout = name_seconds(node, NAME_SECONDS);
     if (fuse_reply_entry(req, &entry) != 0)
         inodes_forget(server->inodes, entry.ino, 1);
     shed_surplus(server);

@@ -1,6 +1,7 @@
 /* FUSE's low-level operations. Each handler replies once. */
 #pragma once
 
+#include "fuse/fill.h"
 #include "fuse/kept.h"
 #include "fuse/request.h"
 
@@ -19,8 +20,8 @@ void generated_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
                     struct fuse_file_info *info);
 bool generated_is_writable(const Server *server, const Node *node);
 /* Counts a lookup of a file of known size, for which the kernel has not asked by name. */
-struct fuse_entry_param generated_entry(Server *server, fuse_ino_t parent, Node *file,
-                                        uint64_t size);
+struct fuse_entry_param generated_entry(Server *server, fuse_ino_t parent,
+                                        const FilledFile *filled);
 
 /* readdir.c */
 void on_opendir(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info);

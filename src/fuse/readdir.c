@@ -126,7 +126,7 @@ static void reply_entries(fuse_req_t req, fuse_ino_t inode, size_t size, size_t 
         if (used + encode(req, NULL, 0, entry->name, &facts, 0, plus) > size)
             break;
         if (plus && entry->filled) {
-            facts = generated_entry(server, inode, entry->filled->content, entry->filled->size);
+            facts = generated_entry(server, inode, entry->filled);
             entry->filled->inode = facts.ino;
             vec_push(&remembered, facts.ino);
         }

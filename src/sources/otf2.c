@@ -62,6 +62,20 @@ static bool verify_all_files(const Archive *archive, GError **error)
            series_verify(&archive->definition_files, error);
 }
 
+/*
+ * After a check of all files that began at `start`. Each rank of a parallel reader opens the
+ * anchor, so a check that is dear is not made each time.
+ */
+static void plan_full_check(Archive *archive, int64_t start)
+{
+    enum { MANY_LOCATIONS = 1024, REST_PER_CHECK = 20 };
+    int64_t rest = (g_get_monotonic_time() - start) * REST_PER_CHECK;
+    if (storage_is_slow(archive->anchor.storage))
+        archive->next_full_check = start + MAX(rest, SLOW_CHECK_INTERVAL);
+    else if (archive->locations.count > MANY_LOCATIONS)
+        archive->next_full_check = start + rest;
+}
+
 /* Placeholders change what local ids lead to, and some may be locations. */
 static bool salvage(View *view, const char *stem, GChecksum *identity, GError **error)
 {
@@ -101,11 +115,12 @@ static bool define(View *view, GError **error)
                   "Warning: written by OTF2 %d.%d. Records of kinds newer than %d.%d are skipped; "
                   "report/check.txt counts them.",
                   raw.major, raw.minor, KNOWN_MAJOR, KNOWN_MINOR);
-    if (!find_locations(view, stem, identity, error) ||
-        (view->salvaging && !salvage(view, stem, identity, error)))
+    int64_t start = g_get_monotonic_time();
+    if (!find_locations(view, stem, identity, error))
         return false;
-    if (storage_is_slow(archive->anchor.storage))
-        archive->next_full_check = g_get_monotonic_time() + SLOW_CHECK_INTERVAL;
+    plan_full_check(archive, start);
+    if (view->salvaging && !salvage(view, stem, identity, error))
+        return false;
     view->identity = g_strconcat(g_checksum_get_string(identity), view->salvaging ? "+" : "", NULL);
     return true;
 }
@@ -192,19 +207,12 @@ static bool count(View *view, Ref location, uint64_t *count, GError **error)
     return extent != NULL;
 }
 
-/* Each rank of a parallel reader opens the anchor, so a check that is dear is not made each time.
- */
 static bool verify_all(Archive *archive, GError **error)
 {
-    enum { MANY_LOCATIONS = 1024, REST_PER_CHECK = 20 };
     int64_t start = g_get_monotonic_time();
     bool ok = verify_all_files(archive, error);
     archive->changed = !ok;
-    int64_t rest = (g_get_monotonic_time() - start) * REST_PER_CHECK;
-    if (storage_is_slow(archive->anchor.storage))
-        archive->next_full_check = start + MAX(rest, SLOW_CHECK_INTERVAL);
-    else if (archive->locations.count > MANY_LOCATIONS)
-        archive->next_full_check = start + rest;
+    plan_full_check(archive, start);
     return ok;
 }
 
