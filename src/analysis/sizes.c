@@ -67,12 +67,6 @@ static uint64_t count_other(SizeWalk walk, const SizedCall *top, const Event *ev
     return 0;
 }
 
-/* As encoded_size, for an Enter or Leave without attributes. */
-static inline uint64_t call_size(uint32_t slot)
-{
-    return 2 + (slot > 1) + (slot > 0x100) + (slot > 0x10000);
-}
-
 INLINED void count_event(void *data, CallTransition move)
 {
     SizeWalk *walk = data;
@@ -86,7 +80,7 @@ INLINED void count_event(void *data, CallTransition move)
     }
     walk->metrics &= stamped - 1;
     bytes += LIKELY(!event->payload && (kind | 1) == EV_LEAVE)
-                 ? call_size(move.slot)
+                 ? encoded_call_size(move.slot)
                  : encoded_size(walk->input->view->defs, walk->input->records, event);
     walk->state->kinds[kind].events++;
     walk->state->kinds[kind].bytes += bytes;

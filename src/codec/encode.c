@@ -203,10 +203,11 @@ __attribute__((flatten)) size_t encoder_add(Encoder *encoder, const Batch *batch
     for (; event < end && LIKELY(to <= last_call); event++) {
         const uint64_t now = event->time;
         if (LIKELY(is_call_record(event->kind)) && LIKELY(!event->payload) && LIKELY(event->slot)) {
-            const size_t kind = event->kind, region = event_region(event);
+            const uint64_t kind = event->kind, region = event_region(event);
+            const uint64_t size = encoded_call_size(event->slot);
             to = write_time(to, now, time);
-            *to = (uint8_t)kind;
-            to = write_small(to + 1, region);
+            store64(to, kind | (size - 2) << 8 | region << 16);
+            to += size;
         } else {
             uint8_t *after = add_any(encoder, to, batch, event, time);
             if (UNLIKELY(!after))

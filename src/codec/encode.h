@@ -27,3 +27,9 @@ size_t encoder_end(Encoder *encoder, bool last);
 
 /* The bytes of an event's record and attribute list, without its timestamp. */
 size_t encoded_size(const Defs *defs, const Batch *batch, const Event *event);
+
+/* The same for an Enter or Leave of a defined region that has no attributes. */
+static inline uint64_t encoded_call_size(uint64_t slot)
+{
+    return 2 + (uint64_t)(slot > 1) + (slot > 0x100) + (slot > 0x10000);
+}

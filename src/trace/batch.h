@@ -113,17 +113,25 @@ Event *batch_add_closer(Batch *batch, const Batch *from, const Event *opener, ui
 
 /*
  * Removes the events for which `condition`, 0 or 1, does not hold of `event`, without a branch.
- * The condition is evaluated before the copy; the other way round is several times slower.
+ * A load waits for the stores before it, so two events are judged and loaded before either is
+ * stored.
  */
 #define batch_keep_if(batch, event, condition)                                                     \
     ({                                                                                             \
         Event *out_ = (batch)->events.at;                                                          \
         const Event *event = out_;                                                                 \
-        for (size_t left_ = (batch)->events.count; left_; left_--, event++) {                      \
-            size_t kept_ = (condition);                                                            \
-            *out_ = *event;                                                                        \
-            out_ += kept_;                                                                         \
+        size_t left_ = (batch)->events.count;                                                      \
+        for (; left_ >= 2; left_ -= 2) {                                                           \
+            const size_t first_kept_ = (condition);                                                \
+            const Event first_ = *event++;                                                         \
+            const size_t second_kept_ = (condition);                                               \
+            const Event second_ = *event++;                                                        \
+            out_[0] = first_;                                                                      \
+            out_[first_kept_] = second_;                                                           \
+            out_ += first_kept_ + second_kept_;                                                    \
         }                                                                                          \
+        if (left_ && (condition))                                                                  \
+            *out_++ = *event;                                                                      \
         (batch)->events.count = (size_t)(out_ - (batch)->events.at);                               \
     })
 
