@@ -173,11 +173,27 @@ void shared_times_clear(SharedTimes *shared)
     vec_free(&shared->hashes);
 }
 
-static void add_cost(PathCosts *costs, Key key, const double ticks[COST_KINDS])
+static void add_costs(PathCosts *costs, const RankCost *rows, size_t count)
 {
-    RankCost *row = keyed_row(&costs->costs, key);
-    for (int kind = 0; kind < COST_KINDS; kind++)
-        row->ticks[kind] += ticks[kind];
+    enum { AHEAD = 16 };
+    const Table *index = &costs->costs.index;
+    for (size_t i = 0; i < count + AHEAD; i++) {
+        if (i < count && table_is_large(index))
+            table_prefetch(index, rows[i].key);
+        if (i < AHEAD)
+            continue;
+        RankCost *sum = keyed_row(&costs->costs, rows[i - AHEAD].key);
+        for (int kind = 0; kind < COST_KINDS; kind++)
+            sum->ticks[kind] += rows[i - AHEAD].ticks[kind];
+    }
+}
+
+/* Adds rows whose paths have other numbers. They get the new ones. */
+static void move_costs(PathCosts *costs, PathCosts *from, const Indices *numbers)
+{
+    vec_each (row, &from->costs.rows)
+        row->key.a = numbers->at[row->key.a];
+    add_costs(costs, from->costs.rows.at, from->costs.rows.count);
 }
 
 static void join_minor_paths(PathCosts *costs)
@@ -206,8 +222,7 @@ static void join_minor_paths(PathCosts *costs)
         vec_push(&numbers, number);
     }
     table_clear(&costs->costs.index);
-    vec_each (row, &costs->costs.rows)
-        add_cost(&kept, (Key){numbers.at[row->key.a], row->key.b}, row->ticks);
+    move_costs(&kept, costs, &numbers);
     kept.kept = kept.paths.all.count + kept.costs.rows.count;
     path_costs_clear(costs);
     *costs = kept;
@@ -238,11 +253,21 @@ void path_costs_add(PathCosts *costs, const CallPaths *from, Ref rank, PathCostF
     costs->numbers.count = 0;
     memset(vec_extend(&costs->numbers, from->all.count), 0xff, from->all.count * sizeof(uint32_t));
     costs->numbers.at[ROOT_PATH] = ROOT_PATH;
+    /* In an irregular program, neither table fits the processor's cache. */
+    costs->added.count = 0;
     for (uint32_t path = 0; path < from->all.count; path++) {
-        double ticks[COST_KINDS] = {0};
-        if (cost(data, path, ticks))
-            add_cost(costs, (Key){adopt(costs, from, path), rank}, ticks);
+        RankCost *row = vec_reserve(&costs->added, 1);
+        *row = (RankCost){.key = {path, rank}};
+        costs->added.count += cost(data, path, row->ticks);
+        __builtin_prefetch(call_paths_home(&costs->paths, from->all.at[path].hash));
     }
+    vec_each (row, &costs->added) {
+        uint32_t likely = call_paths_home(&costs->paths, from->all.at[row->key.a].hash)->path;
+        __builtin_prefetch(&costs->paths.all.at[likely]);
+    }
+    vec_each (row, &costs->added)
+        row->key.a = adopt(costs, from, (uint32_t)row->key.a);
+    add_costs(costs, costs->added.at, costs->added.count);
     keep_small(costs);
 }
 
@@ -271,8 +296,7 @@ bool path_costs_collect(PathCosts *costs, const Routines *routines, const char *
     bool ok = pool_for(label, COST_PARTS, collect_part, &collection, error);
     for (PathCosts *part = collection.parts; part < collection.parts + COST_PARTS; part++) {
         call_paths_import_joined(&costs->paths, &part->paths, routines, &costs->numbers);
-        vec_each (row, &part->costs.rows)
-            add_cost(costs, (Key){costs->numbers.at[row->key.a], row->key.b}, row->ticks);
+        move_costs(costs, part, &costs->numbers);
         costs->has_minor_calls |= part->has_minor_calls;
         path_costs_clear(part);
         keep_small(costs);
@@ -288,4 +312,5 @@ void path_costs_clear(PathCosts *costs)
     call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &costs->paths);
     keyed_clear(&costs->costs);
     vec_free(&costs->numbers);
+    vec_free(&costs->added);
 }

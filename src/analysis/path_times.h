@@ -72,6 +72,7 @@ typedef struct {
 
     /* Private. */
     Indices numbers;
+    VEC(RankCost) added;
     size_t kept;
 } PathCosts;
 
