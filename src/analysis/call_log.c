@@ -260,7 +260,6 @@ bool call_log_next_block(CallLogReader *reader)
 
 static void jump(CallLogReader *reader, const CallLog *log, size_t block)
 {
-
     reader->log = log;
     const uint32_t *start = enter_block(reader, block);
     reader->time = log->blocks.at[block].time;

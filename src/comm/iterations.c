@@ -216,21 +216,23 @@ static bool survey_loop(Iterations *iterations, Ref *rank, GError **error)
     if (!main_loop_find(&iterations->loop, iterations->scope->uncut, states->logs, *rank, error))
         return false;
     *rank = NO_REF;
+    if (iterations->loop.iterations > MOST_ITERATIONS)
+        iterations->loop.kind = LOOP_NONE;
     if (!iterations->loop.kind)
         return true;
     IterationSurvey survey = {.iterations = iterations, .lacking = NO_REF};
     vec_pad(&iterations->all, iterations->loop.iterations);
     vec_pad(&survey.slowest, iterations->loop.iterations);
-    bool ok =
-        pool_for("iterations", ranks, survey_rank, &survey, error) && find_outliers(&survey, error);
-    vec_free(&survey.slowest);
+    bool ok = pool_for("iterations", ranks, survey_rank, &survey, error);
     *rank = survey.lacking;
     /* Messages that only a few ranks repeat are those of a root that serves the others. */
     if (!iterations->ranks ||
         (iterations->loop.begins_with_message && iterations->ranks < ranks - iterations->ranks)) {
         iterations->loop.kind = LOOP_NONE;
-        iterations->all.count = iterations->outliers.count = iterations->ranks = 0;
+        iterations->all.count = iterations->ranks = 0;
     }
+    ok = ok && find_outliers(&survey, error);
+    vec_free(&survey.slowest);
     return ok;
 }
 

@@ -10,6 +10,9 @@
 #include "analysis/main_loop.h"
 #include "comm/wait_states.h"
 
+/* Each takes some 150 bytes. What repeats more often is mostly a loop that polls. */
+enum { MOST_ITERATIONS = 1000000 };
+
 typedef struct {
     uint64_t from, to;
     uint64_t waiting; /* what the view has of the waits in each rank's own share of it */

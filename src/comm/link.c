@@ -273,7 +273,6 @@ static void find_sends(const Linker *linker, PointRef first)
 
 static bool match_receives(void *data, size_t location, GError **error)
 {
-
     Linker *linker = data;
     CommModel *model = linker->model;
     uint32_t count = comm_count(model, (Ref)location);

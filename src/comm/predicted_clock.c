@@ -225,7 +225,6 @@ void predicted_clocks_clear(PredictedClocks *clocks)
 size_t predicted_clock_move(const PredictedClock *clock, uint64_t first, Event *events,
                             size_t count)
 {
-
     if (!count)
         return 0;
     const Anchors anchors = {(const Anchor *)clock->anchors.tail.at,

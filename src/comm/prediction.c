@@ -128,7 +128,6 @@ static void place_enters(const Predictor *predictor, Ref location)
 static void place_records(Predictor *predictor, Ref location, const PredictedCall *call,
                           uint64_t leave)
 {
-
     const SyncPoint *points = comm_points(predictor->model, location);
     const SyncPoint *point, *last = points + comm_count(predictor->model, location) - 1;
     uint64_t time = call->new_enter, end;

@@ -185,9 +185,8 @@ static uint64_t find_gap(LocationSearch *own, uint64_t time)
         return own->gap;
     const SyncPoint *points = comm_points(model, own->location);
     uint32_t count = comm_count(model, own->location);
-    for (; own->points < count && points[own->points].enter < time; own->points++) {
+    for (; own->points < count && points[own->points].enter < time; own->points++)
         own->gap = MAX(own->gap, points[own->points].leave);
-    }
     TimeSpan span = own->search->only_ends->at[own->location];
     own->gap = MAX(own->gap, span.to < time ? span.to : span.from < time ? span.from : 0);
     own->due = span.from >= time ? span.from : span.to >= time ? span.to : UINT64_MAX;

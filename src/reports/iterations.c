@@ -144,6 +144,12 @@ static bool build(Report *report, View *view, GError **error)
     report_fact(report, "iterations", CELL_COUNT, NULL, NUMBER(iterations->all.count));
     report_fact(report, "median_s", CELL_SECONDS, NULL,
                 iterations->loop.kind ? TICKS(iterations->median) : UNKNOWN);
+    if (iterations->loop.iterations > MOST_ITERATIONS) {
+        report_say(report, "No main loop is judged: %s repeats %s times, and the limit is %s.",
+                   report_name(report, routine_name(iterations, *iterations->loop.members.at)),
+                   show_count(iterations->loop.iterations).text, show_count(MOST_ITERATIONS).text);
+        return true;
+    }
     if (!iterations->loop.kind) {
         report_say(report, "There is no main loop: no region repeats through most of the run.");
         return true;

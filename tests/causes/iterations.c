@@ -155,3 +155,13 @@ TEST(a_root_that_collects_messages_is_no_main_loop)
                     "report/iterations");
     assert_contains(report_sentences(report, "summary"), "There is no main loop");
 }
+
+TEST(a_loop_past_the_limit_is_only_named)
+{
+    g_autoptr(GString) table = g_string_new("name,start_ns,end_ns\n");
+    for (unsigned call = 0; call <= 1000000; call++)
+        g_string_append_printf(table, "poll,%u,%u\n", 10 * call, 10 * call + 10);
+    Json *report = read_report(write_file("calls.csv", table->str), "report/iterations");
+    assert_contains(report_sentences(report, "summary"), "poll repeats 1,000,001 times");
+    assert_text(report_rows(report, "iterations", "number"), "");
+}

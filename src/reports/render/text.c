@@ -3,7 +3,7 @@
 #include "reports/render/grid.h"
 #include "reports/render/render.h"
 
-enum { PATH_WIDTH = 48, DEEPEST_INDENT = 16 };
+enum { PATH_WIDTH = 48, LEAST_PARTING_WIDTH = 10, DEEPEST_INDENT = 16 };
 
 /* The end of a path tells most, so outer calls give way first. A short name keeps its caller. */
 char *spell_path(const Report *report, uint32_t path)
@@ -134,7 +134,11 @@ static char *spell_apart(const Report *report, GHashTable *stems, uint32_t path)
     while (report->paths->all.at[path].parent != stem)
         path = report->paths->all.at[path].parent;
     g_autofree char *name = short_name(report->view, path_region(report, path));
-    return g_strconcat(stem ? ".../" : "", name, "/", text, NULL);
+    GString *apart = g_string_new(stem ? ".../" : "");
+    unsigned room = PATH_WIDTH - MIN(text_width(text), PATH_WIDTH) + LEAST_PARTING_WIDTH;
+    text_append_column(apart, name, MIN(text_width(name), room));
+    g_string_append_printf(apart, "/%s", text);
+    return g_string_free(apart, FALSE);
 }
 
 /* `left_out` gets the number of rows past `most_rows`. */

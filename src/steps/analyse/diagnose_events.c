@@ -148,7 +148,6 @@ static void begin(const Annotator *annotator, Ref uncut_location, uint64_t time)
 
 bool diagnose_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-
     const Diagnosis *diagnosis = cursor->view->data;
     DiagnoseState *state = cursor->state;
     Ref uncut = diagnosis->states ? diagnosis->uncut_locations.at[cursor->location] : NO_REF;

@@ -88,9 +88,8 @@ static void bound_collectives(LogicalClock *clock)
     memset(vec_extend(&clock->taken, model->collectives.count), 0xff,
            model->collectives.count * sizeof(uint64_t));
     vec_each (group, &model->groups) {
-        for (uint32_t instance = 0; instance < group->instances; instance++) {
+        for (uint32_t instance = 0; instance < group->instances; instance++)
             bound_instance(clock, group, instance, vec_reserve(&by_all, group->size));
-        }
     }
 }
 
