@@ -70,10 +70,13 @@ static void add_lengths(void *samples, const QueueLengths *lengths)
 static bool sample_process(void *data, size_t location, GError **error)
 {
     QueueSamples *all = data;
+    Spill samples = {0};
     if (((const Queues *)all->view->data)->ranks.at[location] != NO_REF)
         comm_queues(all->model, view_layout(all->view->input), (Ref)location, NULL, add_lengths,
-                    &all->samples.at[location]);
-    return spill_finish(&all->samples.at[location], error);
+                    &samples);
+    bool ok = spill_finish(&samples, error);
+    all->samples.at[location] = samples;
+    return ok;
 }
 
 static bool compute_samples(View *view, const Memo *memo G_GNUC_UNUSED, void *result,
