@@ -119,6 +119,36 @@ static const Iteration *ordinary_iteration(const Iterations *iterations)
     return best;
 }
 
+/* The iteration of the view in which others wait longest for a rank, outliers aside; or NULL. */
+static const Iteration *most_delayed_iteration(const Iterations *iterations, Ref rank)
+{
+    const WaitStates *states = iterations->states;
+    auto_vec Words waited = {0};
+    vec_pad(&waited, iterations->all.count + 1);
+    for (Ref location = 0; location < states->locations.count; location++) {
+        const WaitState *state = wait_states_of(states, location);
+        for (size_t left = wait_state_count(states, location), i = 0; left--; state++) {
+            while (i < iterations->all.count && iterations->all.at[i].to < state->to)
+                i++;
+            if (waits_for_other_rank(states, location, state) &&
+                states->layout->places.at[state->source].rank == rank)
+                waited.at[i] += scope_clip(iterations->scope, state->from, state->to);
+        }
+    }
+    vec_each (outlier, &iterations->outliers)
+        waited.at[outlier->index] = 0;
+    const Iteration *best = NULL;
+    uint64_t most = 0;
+    vec_each (each, &iterations->all) {
+        uint64_t own = waited.at[each - iterations->all.at];
+        if (own > most && scope_clip(iterations->scope, each->from, each->to)) {
+            most = own;
+            best = each;
+        }
+    }
+    return best;
+}
+
 /* The longest call within a span, on the first location of the view and the rank that has one. */
 static void find_call(const Iterations *iterations, TimeSpan within, Finding *finding)
 {
@@ -143,9 +173,12 @@ static void find_call(const Iterations *iterations, TimeSpan within, Finding *fi
 /* What recurs is shown in one iteration, and anything else around its longest call. */
 static void find_place(const Iterations *iterations, TimeSpan view, Finding *finding)
 {
-    const Iteration *shown = finding->kind == FINDING_OUTLIER
-                                 ? &iterations->all.at[finding->iteration]
-                                 : ordinary_iteration(iterations);
+    const Iteration *shown = NULL;
+    if (finding->kind == FINDING_OUTLIER)
+        shown = &iterations->all.at[finding->iteration];
+    else if (finding->kind == FINDING_IMBALANCE && finding->rank != NO_REF)
+        shown = most_delayed_iteration(iterations, finding->rank);
+    shown = shown ? shown : ordinary_iteration(iterations);
     finding->location = NO_REF;
     finding->place = view;
     if (shown)

@@ -11,6 +11,7 @@ typedef struct {
     int compute[3]; /* by rank */
     int pack;       /* in a chain from rank to rank, if it is not 0 */
     int checkpoint; /* on rank 1, in round 4 */
+    int drift;      /* by which rank 2 computes longer in each round */
 } Loop;
 
 enum { RANKS = 3, ROUNDS = 10 };
@@ -20,7 +21,7 @@ static void add_round(GString *const *ranks, const Loop *loop, int round, int *n
     int times[RANKS], last = 0;
     for (int rank = 0; rank < RANKS; rank++) {
         GString *own = ranks[rank];
-        int time = *now + loop->compute[rank];
+        int time = *now + loop->compute[rank] + (rank == 2) * round * loop->drift;
         g_string_append_printf(own, "%d +step; %d +compute; %d -;", *now, *now, time);
         if (loop->checkpoint && rank == 1 && round == 3) {
             g_string_append_printf(own, "%d +checkpoint; %d -;", time, time + loop->checkpoint);
@@ -65,6 +66,13 @@ TEST(a_balanced_run_has_nothing_to_mend)
     const char *source = run_loop((Loop){.compute = {100, 100, 100}});
     assert_text(findings_of(source, "source"), "");
     assert_contains(report_text(source, "report/findings.txt"), "There is nothing to mend");
+}
+
+TEST(uneven_work_is_shown_where_its_rank_holds_the_others_up_most)
+{
+    const char *source = run_loop((Loop){.compute = {100, 100, 160}, .drift = 2});
+    assert_text(report_rows(read_report(source, "report/findings"), "findings", "rank duration_ns"),
+                "2 178\n");
 }
 
 TEST(uneven_work_gains_and_the_barrier_that_waits_for_it_does_not)
