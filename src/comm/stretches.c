@@ -220,8 +220,10 @@ INLINED void follow(void *data, LoggedTransition move)
     own->changed[move.depth + 1] = chosen & ~(routine->communicates | routine->is_callee |
                                               (routine->waits_for_threads & ~own->own.leads_team));
     ChangeMask running = own->changed[move.new_depth];
-    if (G_UNLIKELY(running != own->running))
-        switch_stretches(own, move, running, chosen & ~outer);
+    /* A call that waits begins a round too, although only its callees are work. */
+    ChangeMask begun = chosen & ~outer;
+    if (G_UNLIKELY((running ^ own->running) | (begun & own->search->balanced)))
+        switch_stretches(own, move, running, begun);
 }
 
 static bool search_location(void *data, size_t index, GError **error)

@@ -137,6 +137,14 @@ static const struct {
      "whatif=f,balance:all",
      "0: 10 +f; 50 +MPI_Send; 50 send 1; 50 -MPI_Send; 50 -f\n"
      "1: 10 +f;" RECEIVE(50, 50, 0) "; 50 -f"},
+    /* What MPI calls back is balanced call by call. */
+    {"0: 10 +MPI_Reduce; 10 +f; 20 -; 20 -; 20 +MPI_Reduce; 20 +f; 50 -; 50 -\n"
+     "1: 10 +MPI_Reduce; 10 +f; 40 -; 40 -; 40 +MPI_Reduce; 40 +f; 50 -; 50 -",
+     "whatif=MPI_Reduce,balance:all",
+     "0: 10 +MPI_Reduce; 10 +f; 30 -f; 30 -MPI_Reduce\n"
+     "30 +MPI_Reduce; 30 +f; 50 -f; 50 -MPI_Reduce\n"
+     "1: 10 +MPI_Reduce; 10 +f; 30 -f; 30 -MPI_Reduce\n"
+     "30 +MPI_Reduce; 30 +f; 50 -f; 50 -MPI_Reduce"},
     /* A recursion is scaled once, and the time in a record moves too. */
     {"0: 10 +f; 20 +f; 30 -f; 40 -f; 50 flush 60; 70 +g; 80 -g", "whatif=f,scale:2",
      "0: 10 +f; 30 +f; 50 -f; 70 -f; 80 flush 90; 100 +g; 110 -g"},
