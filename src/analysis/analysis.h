@@ -91,9 +91,10 @@ const void *view_analysis(View *view, const Analysis *analysis, GError **error);
 bool view_analyse(View *view, const Analysis *const *wanted, const Analysis *const *likely,
                   GError **error);
 
-/* The same for those of them that are wanted of a scope's uncut view. */
-bool scope_analyse(const Scope *scope, const Analysis *const *wanted, const Analysis *const *likely,
-                   GError **error);
+/* The same for those of them that are wanted of a scope's uncut view, and `also` unless it is NULL.
+ */
+bool scope_analyse(const Scope *scope, const Analysis *const *wanted, const Analysis *also,
+                   const Analysis *const *likely, GError **error);
 
 /* Fills a zeroed state for each of `analyses` from one location, without any result. */
 bool location_analyse(View *view, Ref location, const Analysis *const *analyses,

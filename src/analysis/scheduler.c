@@ -156,19 +156,22 @@ bool view_analyse(View *view, const Analysis *const *wanted, const Analysis *con
     return serve(&(AnalysisRequest){view, NULL, own_wanted.at, own_likely.at}, error);
 }
 
-static Analyses list_of_uncut(const Analysis *const *all)
+static Analyses list_of_uncut(const Analysis *const *all, const Analysis *also)
 {
     Analyses uncut = {0};
     for (; all && *all; all++)
         if ((*all)->of_uncut)
             vec_push(&uncut, *all);
+    if (also)
+        vec_push(&uncut, also);
     vec_push(&uncut, NULL);
     return uncut;
 }
 
-bool scope_analyse(const Scope *scope, const Analysis *const *wanted, const Analysis *const *likely,
-                   GError **error)
+bool scope_analyse(const Scope *scope, const Analysis *const *wanted, const Analysis *also,
+                   const Analysis *const *likely, GError **error)
 {
-    auto_vec Analyses uncut_wanted = list_of_uncut(wanted), uncut_likely = list_of_uncut(likely);
+    auto_vec Analyses uncut_wanted = list_of_uncut(wanted, also),
+                      uncut_likely = list_of_uncut(likely, NULL);
     return view_analyse(scope->uncut, uncut_wanted.at, uncut_likely.at, error);
 }

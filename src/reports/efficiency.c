@@ -280,6 +280,7 @@ const ReportClass efficiency_report = {
     .name = "efficiency",
     .summary = "POP's metrics: load balance, serialisation and transfer; threads and accelerators",
     .analyses = ANALYSES(&comm_analysis, &call_log_analysis, &device_analysis),
+    .needs_uncut_profile = true,
     .tables = TABLES(&metrics, &ranks),
     .build = build,
 };

@@ -266,6 +266,7 @@ const ReportClass findings_report = {
     .summary = "what to mend first, and how much that would gain",
     /* The first frees what it has of a rank before the model's needs are at their highest. */
     .analyses = ANALYSES(&device_idle_analysis, &comm_analysis, &call_log_analysis),
+    .needs_uncut_profile = true,
     .tables = TABLES(&found, &cleared),
     .build = build,
 };

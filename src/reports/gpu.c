@@ -188,8 +188,7 @@ static bool take_survey(GpuSurvey *survey, View *view, GError **error)
         return false;
     View *uncut = survey->scope->uncut;
     const CommModel *model = NULL;
-    if (!view_analyse(uncut, ANALYSES(&call_statistics_analysis, &device_analysis, &comm_analysis),
-                      NULL, error) ||
+    if (!view_analyse(uncut, ANALYSES(&device_analysis, &comm_analysis), NULL, error) ||
         !(survey->streams = view_streams(uncut, error)) ||
         !(survey->routines = view_routines(uncut, error)) ||
         !(survey->work = view_device_work(uncut, error)) || !(model = view_comm(uncut, error)))

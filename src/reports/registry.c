@@ -1,5 +1,6 @@
 #include "reports/registry.h"
 
+#include "analysis/profile.h"
 #include "analysis/tallies.h"
 #include "reports/files.h"
 #include "reports/picture/picture.h"
@@ -110,7 +111,7 @@ bool reports_analyse_all(View *view, GError **error)
     begin();
     const Scope *scope = view_scope(view, error);
     return scope && reports_analyse(view, folder.analyses.at, error) &&
-           scope_analyse(scope, folder.analyses.at, folder.analyses.at, error);
+           scope_analyse(scope, folder.analyses.at, &profile_analysis, folder.analyses.at, error);
 }
 
 static const FileClass *const *report_classes(void)

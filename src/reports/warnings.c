@@ -95,7 +95,9 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
     if (!view_analyse(view, wanted.at, likely, error))
         return false;
     const Scope *scope = view_scope(view, error);
-    if (!scope || !scope_analyse(scope, wanted.at, likely, error))
+    if (!scope ||
+        !scope_analyse(scope, wanted.at, class->needs_uncut_profile ? &profile_analysis : NULL,
+                       likely, error))
         return false;
     const CommModel *model = uses_comm ? view_comm(scope->uncut, error) : NULL;
     if (uses_comm && !model)

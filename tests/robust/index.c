@@ -41,6 +41,17 @@ MOUNT_TEST(a_wide_window_is_planned_from_its_edges)
     ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size);
 }
 
+MOUNT_TEST(the_findings_of_a_window_take_one_pass_over_the_source)
+{
+    const char *source = demo_trace(600000);
+    size_t size = 4 * file_size("demo/traces/0.evt");
+    export_folder(source, WINDOW);
+    const char *top = mount_trace(source);
+    assert_succeeds(run_shell("cat %s/view/%s/report/findings.txt", top, WINDOW));
+    ck_assert_uint_gt(mount_status(top, "source_bytes_read"), size / 2);
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), 2 * size);
+}
+
 static const char *const damages[] = {
     "truncate -s 0",
     "truncate -s -100",
