@@ -47,7 +47,7 @@ size_t call_log_block(const CallLog *log, uint64_t time);
 /* The same, but faster the nearer it is to `hint`, which may be any number. */
 size_t call_log_block_near(const CallLog *log, uint64_t time, size_t hint);
 
-/* Set `logs` in a zeroed one.   */
+/* Set `logs` in a zeroed one. */
 typedef struct {
     const CallLogs *logs;
     uint64_t time; /* of the last transition that was read, or 0 */

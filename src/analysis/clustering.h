@@ -45,8 +45,7 @@ static inline const Clustering *view_clustering(View *view, GError **error)
     return view_analysis(view, &clustering_analysis, error);
 }
 
-/* Goes through the routines that either of two processes calls. Set `call_counts` in a zeroed one.
- */
+/* Goes through the routines that either process calls. Set `call_counts` in a zeroed one. */
 typedef struct {
     const CallCounts *call_counts[2];
     size_t next[2];

@@ -61,8 +61,7 @@ static bool is_kept(const Scope *scope, const StreamActivity *activity)
            (!spans || time_spans_clip(spans, activity->begin, activity->end));
 }
 
-/* Takes from `times` what the device spends on other work, and adds what it spends on the view's.
- */
+/* Takes the device's time on other work from `times`, and adds its time on the view's work. */
 static void follow_launches(const EnergySurvey *survey, const ActivityList *work, TimeSpans *times)
 {
     auto_vec TimeSpans own = {0};

@@ -17,8 +17,7 @@ typedef struct {
 
 typedef VEC(SampledCall) SampledCalls;
 
-/* For each routine, so that all together stay within a quarter of a million calls as far as that is
- * useful. */
+/* For each routine. All together stay within 2^18 calls, unless that would leave each too few. */
 static inline uint64_t sample_size(size_t routines)
 {
     return CLAMP((1 << 18) / routines, 1 << 9, 1 << 16);

@@ -55,8 +55,7 @@ static Ref number_after(const char *words, const char *const *marks)
 
 #define NUMBER_AFTER(words, ...) number_after(words, (const char *const[]){__VA_ARGS__, NULL})
 
-/* The step metrics describes "power[4,0]" as "power by rank,gpu"; this gives "power rank 4 gpu 0".
- */
+/* The step metrics describes "power[4,0]" as "power by rank,gpu". Gives "power rank 4 gpu 0". */
 static char *spell_keys(const char *name, const char *description, size_t *stem)
 {
     const char *open = g_str_has_suffix(name, "]") ? strrchr(name, '[') : NULL;
@@ -204,8 +203,7 @@ typedef struct {
     double covered;
 } Family;
 
-/* Totals miss nothing between their samples, so they may cover somewhat less and still be better.
- */
+/* Totals miss nothing between samples, so they may cover somewhat less and still be better. */
 static double family_merit(const Family *family)
 {
     return family->covered * (family->quantity == QUANTITY_ENERGY ? 1.25 : 1);

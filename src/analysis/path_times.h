@@ -11,8 +11,7 @@ typedef struct {
     Words ticks; /* by path */
 } PathTimes;
 
-/* Empties it, in a time that goes by what it holds. A zeroed one needs this before its first use.
- */
+/* Empties it, in time linear in its content. A zeroed one needs this before its first use. */
 void path_times_reset(PathTimes *times);
 void path_times_clear(PathTimes *times);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathTimes, path_times_clear)

@@ -1,5 +1,4 @@
-/* Several runs of a program, each after the same chain. This is the data of a view that compares.
- */
+/* Several runs of a program, each after the same chain: the data of a view that compares. */
 #pragma once
 
 #include "trace/view.h"

@@ -34,8 +34,7 @@ bool view_has_streams(View *view);
 /* The numbers of the activities that are work, by device and then by their begin. */
 Indices device_work_in_order(const DeviceWork *work, const Streams *streams);
 
-/* The innermost routine around a launch that is no part of the API, or of nvcc's and hipcc's stubs.
- */
+/* The innermost routine around a launch that is neither of the API nor a stub of nvcc or hipcc. */
 uint32_t launch_operator(const CallPaths *paths, const Routines *routines, uint32_t launch);
 
 /* The name of a process or device without the "rank 3, " by which a job's files are told apart. */

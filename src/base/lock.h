@@ -1,5 +1,4 @@
-/* Scoped locking. POSIX mutexes, because thread sanitizers cannot see GLib's. Zeroed is unlocked.
- */
+/* Scoped locks; a zeroed one is free. POSIX mutexes, since thread sanitizers cannot see GLib's. */
 #pragma once
 
 #include <glib.h>

@@ -238,8 +238,7 @@ bool job_pause(unsigned most)
 
 void job_resume(void)
 {
-    /* Not for ever, since the workers that are busy may be blocked on a lock that this one holds.
-     */
+    /* Not for ever, since the busy workers may be blocked on a lock that this one holds. */
     struct timespec limit;
     clock_gettime(CLOCK_REALTIME, &limit);
     limit.tv_sec++;

@@ -58,8 +58,7 @@ static void close_gap(Table *table, size_t gap)
 
 static inline uint64_t update(Table *table, Key key, uint64_t value, bool relative)
 {
-    /* A collision costs more than a lookup does, and avoiding it is cheap while the table is small.
-     */
+    /* A collision costs more than a lookup, and is cheap to avoid while the table is small. */
     if (UNLIKELY((table->count < 8 ? 4 : 2) * table->count >= table->slots.count))
         grow(table);
     Entry *slot = probe(table, key);

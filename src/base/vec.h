@@ -1,5 +1,4 @@
-/* Growable arrays of plain data. A zeroed one is empty. Macro arguments are evaluated repeatedly.
- */
+/* Growable arrays of plain data; a zeroed one is empty. Macros evaluate arguments repeatedly. */
 #pragma once
 
 #include <glib.h>

@@ -152,8 +152,7 @@ typedef struct {
 
 static inline ValueForm value_form(uint64_t type)
 {
-    /* None; unsigned of 8 to 64 bits; signed likewise; float; double; string, attribute, location
-     */
+    /* None; unsigned and signed of 8 to 64 bits; float; double; string, attribute, location */
     static const ValueForm forms[] = {{8, 1, 0}, {1, 0, 0}, {2, 0, 0}, {4, 1, 0}, {8, 1, 0},
                                       {1, 0, 1}, {2, 0, 1}, {4, 1, 1}, {8, 1, 1}, {4, 0, 0},
                                       {8, 0, 0}, {4, 1, 0}, {4, 1, 0}, {8, 1, 0}};

@@ -172,8 +172,7 @@ static void charge_source(DelayRun *run, Ref source, uint64_t since)
     memset(run->factors, 0, sizeof run->factors);
 }
 
-/* Takes a state from its location, with the cost that it has for the view. False if that is none.
- */
+/* Takes a state from its location, with its cost for the view. False if it costs nothing. */
 static bool take_cost(DelayRun *run, const DelayedState *delayed, bool is_estimated,
                       double cost[COST_KINDS])
 {

@@ -1,5 +1,4 @@
-/* Tying together the points of one rank: the records of each operation, and what threads hand on.
- */
+/* Tying together the points of a rank: the records of each operation, and what threads hand on. */
 #include "comm/build.h"
 #include "comm/merge.h"
 

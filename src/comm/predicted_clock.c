@@ -21,8 +21,7 @@ typedef struct {
     const uint8_t *unsynced; /* as in Scenario */
 } ClockMaker;
 
-/* Keeping records in order. A call is released when its partner's call begins, before the record.
- */
+/* Keeping records in order. A call is released as its partner's call begins, before the record. */
 
 static PointTime *point_time(const ClockMaker *maker, PointRef ref)
 {

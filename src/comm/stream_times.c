@@ -13,8 +13,7 @@ static uint32_t path_before(const CommModel *model, PointRef ref)
     return comm_path(model, is_launched ? point->partner : ref);
 }
 
-/* call_paths_adopt would take a time that goes by all paths of the model, for each short interval.
- */
+/* For each short interval, call_paths_adopt would take time linear in all paths of the model. */
 static uint32_t add_path(PathTimes *times, const CallPaths *from, uint32_t path, Indices *calls)
 {
     for (; path != ROOT_PATH; path = from->all.at[path].parent)

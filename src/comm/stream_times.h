@@ -1,5 +1,4 @@
-/* Time by call path on a stream. The call log does not know the launches that its work lies below.
- */
+/* Time by call path on a stream, whose work the call log does not place below its launches. */
 #pragma once
 
 #include "analysis/path_times.h"

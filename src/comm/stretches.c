@@ -200,11 +200,11 @@ static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeM
 {
     const CallSearch *search = own->search;
     uint64_t gap = find_gap(own, move.time);
-    each_change(i, own->running & ~running)
+    each_change (i, own->running & ~running)
         add_stretch(&own->found[i], &own->open[i], move.time, gap);
-    each_change(i, running & ~own->running) own->open[i].from = move.time;
-    each_change(i, begun & search->balanced)
-    {
+    each_change (i, running & ~own->running)
+        own->open[i].from = move.time;
+    each_change (i, begun & search->balanced) {
         uint64_t round = table_add(&own->calls, (Key){i, move.routine}, 1);
         own->open[i].round = move.routine * (UINT64_C(1) << 32) + (uint32_t)round;
     }

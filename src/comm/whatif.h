@@ -30,8 +30,8 @@ typedef struct {
     const uint8_t *locations; /* by location; NULL for all */
     bool is_exclusive;        /* of WHATIF_SCALE: what the routines call keeps its length */
     const LocatedStretches *stretches;
-    const Indices
-        *also_unsynced; /* optional: a change of work comes with WHATIF_NO_SYNC for these */
+    /* Optional: a change of work comes with WHATIF_NO_SYNC for these. */
+    const Indices *also_unsynced;
 } WhatIf;
 
 typedef struct {
@@ -50,7 +50,8 @@ bool view_whatif(View *view, const WhatIf *cases, size_t count, const LocationSp
 
 typedef enum { DOUBT_NONE, DOUBT_SKEW, DOUBT_CYCLES, DOUBT_UNJUDGED } PredictionDoubt;
 
-/* Why nothing should be predicted for so many ticks and ranks, given the ideal network's outcome.
+/*
+ * Why nothing should be predicted for so many ticks and ranks, given the ideal network's outcome.
  * Without that, it tells only of the clocks.
  */
 PredictionDoubt prediction_doubt(const Scope *scope, const WhatIfOutcome *ideal, uint64_t ticks,

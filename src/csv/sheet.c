@@ -212,8 +212,7 @@ static int64_t guess_unit(const Number *number)
     return unit;
 }
 
-/* `unit` is the one to use where none is named, or 0 to guess it; it becomes the one that is used.
- */
+/* `unit` applies where none is named, or is 0 for a guess. It becomes the one that is used. */
 static bool read_count(const Sheet *sheet, size_t column, int64_t *unit, int64_t *time,
                        GError **error)
 {

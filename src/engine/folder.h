@@ -43,6 +43,5 @@ ListedFile *listing_find(const Listing *listing, const char *name);
 /* The class of this name that every view has, whatever it defines; or NULL. */
 const FileClass *folder_certain_class(const Folder *folder, const char *name);
 
-/* Tells of a file that is about to be measured. From the second one on, the passes of others start.
- */
+/* Tells of a file that is about to be measured. From the second on, the passes of others start. */
 void listing_read_ahead(Listing *listing, ListedFile *file);

@@ -114,8 +114,7 @@ static void make_ahead(void *reading)
     reading_close(reading);
 }
 
-/* A block can take long, and whoever waits for the one that is being made ahead may be interrupted.
- */
+/* A block can take long, so a wait for the one that is being made ahead can be interrupted. */
 static bool lock_maker(Reading *reading, GError **error)
 {
     for (struct timespec limit; job_continues(error);) {
@@ -127,8 +126,7 @@ static bool lock_maker(Reading *reading, GError **error)
     return false;
 }
 
-/* Gets a block that the cache does not have, and has the next one made if the reader is in order.
- */
+/* Gets a block that is not cached, and has the next one made if the reader goes in order. */
 static bool obtain(Reading *reading, size_t block, GError **error)
 {
     if (!lock_maker(reading, error))

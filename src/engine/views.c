@@ -4,8 +4,7 @@
 #include "base/recent.h"
 #include "engine/budget.h"
 
-/* A view may hold more than memory, such as a plugin's temporary file, so their number is bounded.
- */
+/* Their number is bounded: a view may hold more than memory, such as a plugin's temporary file. */
 enum { MOST_VIEWS = 256, FOLLOWED_CHAINS = 8 };
 
 /*

@@ -78,8 +78,7 @@ static void step_back(StrayScan *scan, uint64_t time)
     size_t below = samples_up_to(scan, time);
     uint64_t displaced =
         vec_last(&scan->lawful)->place - (below ? scan->lawful.at[below - 1].place : 0);
-    /* A step back may itself have begun with a stray, and then this timestamp makes a better one.
-     */
+    /* A step back may itself have begun with a stray; this timestamp then makes a better one. */
     if (!back->count || displaced + back->count < back->displaced)
         *back = (StepBack){scan->ordinal, time, time, 0, displaced};
     back->highest = MAX(back->highest, time);
@@ -177,8 +176,7 @@ static bool scan_location(void *data, size_t location, GError **error)
             scan_below(scanning->view, (Ref)location, UINT64_MAX, strays, &stamps, error));
 }
 
-/* A location whose only timestamp is impossible has no lawful one, and takes the last of the trace.
- */
+/* A location whose only timestamp is impossible takes the last one of the trace. */
 static void place_lone_strays(StraysByLocation *locations)
 {
     uint64_t end = 0;

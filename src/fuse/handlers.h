@@ -34,8 +34,7 @@ void on_releasedir(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *info
 /* writes.c */
 /* 0 if the user may write, or else an errno. */
 int write_refusal(fuse_req_t req);
-/* Likewise if a kept file can be there. With `create`, it makes the view's folder for such files.
- */
+/* Likewise if a kept file can be there. `create` makes the view's folder for such files. */
 int place_find(fuse_req_t req, fuse_ino_t parent, const char *name, bool create, Place *place);
 void reply_kept_entry(fuse_req_t req, int code, const struct fuse_entry_param *entry);
 /* Answers an attempt to change a generated file. */

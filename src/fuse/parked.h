@@ -1,5 +1,4 @@
-/* With no OPEN and no RELEASE, a reader's place in a file is kept here from one READ to the next.
- */
+/* Without OPEN and RELEASE, a reader's place in a file is kept here between two READs. */
 #pragma once
 
 #include "tree/tree.h"

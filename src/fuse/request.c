@@ -42,8 +42,7 @@ int errno_for(const GError *error)
     return error_is(error, ERROR_CANCELLED) ? EINTR : EIO;
 }
 
-/* Shells and viewers try many names that are not there, so only what looks like a slip is logged.
- */
+/* Shells and viewers try many missing names, so only what looks like a slip is logged. */
 static bool is_worth_logging(const Request *request, int code)
 {
     if (code != ENOENT)

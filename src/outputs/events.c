@@ -71,8 +71,7 @@ bool archive_counts(View *view, Words *counts, GError **error)
     return ok;
 }
 
-/* Fills the chunk. What is left over must be saved in checkpoints, so the last batches are small.
- */
+/* What is left over must be saved in checkpoints, so a chunk's last batches are small. */
 static bool fill_chunk(EventsState *state, Encoder *encoder, Batch *batch, GError **error)
 {
     enum { BYTES_PER_EVENT = 16, FEWEST = 8 };

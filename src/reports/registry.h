@@ -18,8 +18,7 @@ bool reports_analyse(View *view, const Analysis *const *wanted, GError **error);
 /* Runs all that the view's reports need at once. */
 bool reports_analyse_all(View *view, GError **error);
 
-/* These add to the folder at run time, before the first view is listed. Classes must live to the
- * end. */
+/* These add classes, which must live to the end, at run time before the first view is listed. */
 void report_register(const ReportClass *class);
 void report_register_file(const FileClass *class);
 /* For such a file: it joins the pass that the reports share. */

@@ -1,5 +1,4 @@
-/* The reports size and filter: the bytes of the event files by region, and which regions to filter.
- */
+/* The reports size and filter: the event files' bytes by region, and which regions to filter. */
 #include "analysis/filterable.h"
 #include "analysis/sizes.h"
 #include "reports/report.h"

@@ -27,8 +27,7 @@ void warn_unmatched(View *view, const Patterns *patterns);
 /* As regions_choose, for each location. */
 void locations_choose(const Patterns *patterns, const Defs *defs, Bytes *chosen);
 
-/* Lists in the view's notes the regions whose slots are set, under a line like "Drops 3 regions:".
- */
+/* Lists the regions whose slots are set in the view's notes, under e.g. "Drops 3 regions:". */
 void note_regions(View *view, const char *verb, const Bytes *slots);
 /* The same for any definitions of the view's input, of which `set` has one byte each. */
 void note_definitions(View *view, const char *verb, Space space, const uint8_t *set);

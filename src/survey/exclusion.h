@@ -23,9 +23,7 @@ void exclusion_add(Exclusion *set, Key channel, uint64_t first, uint64_t end);
 
 typedef bool ProcessFunc(const void *data, Ref process, Exclusion *own, GError **error);
 
-/* Fills `set` with the union of what `survey` finds in each process of the input of a step's
- * `view`.
- */
+/* Fills `set` with the union of what `survey` finds in each process of the view's input. */
 bool exclusion_survey(Exclusion *set, View *view, ProcessFunc *survey, const void *data,
                       GError **error);
 

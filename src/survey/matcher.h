@@ -34,8 +34,7 @@ void matcher_begin(MessageMatcher *matcher);
 bool matcher_step(MessageMatcher *matcher, MergedEvent *now, GError **error);
 /* `tag` is for Operation.tag. Records that are no part of an operation are ignored. */
 void matcher_feed(MessageMatcher *matcher, const MergedEvent *now, uint64_t tag);
-/* Takes a transfer that is complete; after the end, any. Call it until it fails, after each step.
- */
+/* Takes one that is complete; after the end, any. After each step, call it until it fails. */
 bool matcher_take(MessageMatcher *matcher, Transfer *transfer);
 
 void matcher_visit(Visitor *visitor, void *matcher);

@@ -19,8 +19,7 @@ typedef struct {
     OperationFunc *echo;
     /* Optional, by location; a transfer's tag is nonzero if this is for any of its targets. */
     const uint8_t *targets;
-    /* The walk may leap over operations that lie wholly in [first, last], unless `wanted` has them.
-     */
+    /* The scan may leap over operations wholly in [first, last], unless `wanted` has them. */
     bool leaps;
     const Exclusion *wanted; /* optional */
 } OperationScan;

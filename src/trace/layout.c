@@ -40,8 +40,7 @@ static void number_threads(Layout *layout, Ref *firsts)
     }
 }
 
-/* Gives a location's process the next rank, unless it has one. A location in no group is its own.
- */
+/* Gives a location's process the next rank if it has none. A location in no group is its own. */
 static void add_rank(Layout *layout, Ref location)
 {
     uint64_t location_group = defs_word(layout->defs, SPACE_LOCATION, location, LOCATION_PROCESS);

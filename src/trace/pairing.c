@@ -176,8 +176,7 @@ static Key key_apart(Key request, Ref location)
     return (Key){request.a | (uint64_t)location << 8 | 0x80, request.b};
 }
 
-/* Producers give all blocking I/O one id, so threads that share a handle use it at the same time.
- */
+/* Producers give all blocking I/O one id, so threads that share a handle use that id at once. */
 static Key pending_key(const Pairing *pairing, Key request, Ref location, EventRole role)
 {
     if (LIKELY((uint32_t)request.a != BY_HANDLE))

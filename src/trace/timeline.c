@@ -47,8 +47,7 @@ static bool seek_wanted(const Timeline *timeline, MergeInput *lane, GError **err
 /* In the tree, lanes count from 1: a zeroed node precedes them all, and this one follows all. */
 static const MergeKey ENDED = {UINT64_MAX, SIZE_MAX};
 
-/* Lets a lane's next event play its way up the tree. Who wins is unpredictable, so nothing
- * branches. */
+/* Plays a lane's next event up the tree. The winner is unpredictable, so nothing branches. */
 static inline void replay(Timeline *timeline, size_t index)
 {
     const MergeInput *lane = &timeline->lanes.at[index];

@@ -1,5 +1,4 @@
-/* The names that tell nothing about a program or its site, as standards and tools have given them.
- */
+/* Names from standards and tools, which tell nothing about a program or its site. */
 #pragma once
 
 #include <glib.h>

@@ -26,12 +26,10 @@ void tree_freeze(Tree *tree);
 /* The files and folders of files, but for shipped views, whose content the tree can show. */
 GPtrArray *tree_private_paths(Tree *tree);
 
-/* Would the tree look for named views or kept files inside this folder, or the folder lie among
- * them? */
+/* Would the tree look for named views or kept files in this folder, or does it lie among them? */
 bool tree_reads_folder(const Tree *tree, const char *folder);
 
-/* Do the inputs have so many locations, and such small ones, that opening files is the main cost?
- */
+/* Are the inputs' locations so many and so small that opening files is the main cost? */
 bool tree_has_many_small_files(const Tree *tree);
 
 /* Adds a line to the file "errors". */

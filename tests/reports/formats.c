@@ -82,8 +82,7 @@ static void assert_formats_agree(const char *source, const char *chain)
         const char *text = read_file(format("%s/%s", folder, *file));
         Json *report = parse_json(read_file(format("%s/%s.json", folder, name)));
         assert_text(cell_text(report, "report"), name);
-        json_object_object_foreach(json_member(report, "tables"), table, rows)
-        {
+        json_object_object_foreach (json_member(report, "tables"), table, rows) {
             require(json_object_is_type(rows, json_type_array), "%s is no list", table);
             assert_csv_has_table(read_file(format("%s/csv/%s-%s.csv", folder, name, table)), report,
                                  table);

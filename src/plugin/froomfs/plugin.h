@@ -47,8 +47,7 @@ typedef void FroomfsFunc(Froomfs *fs);
 
 /* ---- What a plugin offers ------------------------------------------------------------------- */
 
-/* A name is made of ASCII letters, digits, "_", "-" and ".", and begins with one of the first two.
- */
+/* A name has only ASCII letters, digits, "_", "-" and ".", and begins with a letter or digit. */
 typedef struct {
     const char *name;
     const char *summary; /* for the mount's README */

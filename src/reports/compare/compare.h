@@ -49,6 +49,5 @@ void join_changes(const RunJoin *join, const char *table, const char *value, Ran
 
 /* scaling.c */
 extern const TableClass scaling_table, hybrid_table;
-/* Adds those tables, and where they are one program in several sizes, says what limits the scaling.
- */
+/* Adds those tables, and for one program in several sizes, says what limits the scaling. */
 void add_scaling(const RunJoin *efficiency);

@@ -98,8 +98,7 @@ static bool is_shortened_path(const Column *column)
     return column->type == CELL_PATH && !(column->flags & COLUMN_INDENTED);
 }
 
-/* Maps the text of each path that is shown to the longest path that all with this text begin with.
- */
+/* Maps each shown path's text to the longest path that all with this text begin with. */
 static GHashTable *find_stems(const Report *report, const ReportTable *table, size_t most_rows)
 {
     GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

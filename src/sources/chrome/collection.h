@@ -99,8 +99,8 @@ typedef struct {
 
 /* An asynchronous or a flow event. Those of equal keys belong together. */
 typedef struct {
-    Key key; /* a kind and, if the id holds only there, a Process, as kind << 32 | process; the id
-              */
+    /* First kind << 32 | the Process within which the id holds, or NO_REF; then the id. */
+    Key key;
     int64_t time;
     Ref thread;
     char phase;      /* one of "bne", or of "stf" */

@@ -11,6 +11,5 @@
 
 typedef enum { MEND_DONE, MEND_HOPELESS, MEND_NEEDS_MORE } MendResult;
 
-/* Appends the object or array that `text` begins with to `out`, and gives the length that it had.
- */
+/* Appends the object or array at the start of `text` to `out`, and gives its length in `text`. */
 MendResult mend_json(const char *text, size_t available, GString *out, size_t *length);

@@ -144,8 +144,7 @@ static double offset_for(CallSequence model, CallSequence own, ptrdiff_t shift)
     return apart * 4 <= offsets.count ? ABS(offset) : -1;
 }
 
-/* Ranks with equally many calls have most likely recorded the same ones, whatever the clocks say.
- */
+/* Ranks with equally many calls have most likely recorded the same, whatever the clocks say. */
 static bool find_shift(CallSequence model, CallSequence own, ptrdiff_t *shift)
 {
     enum { REACH = 8 };

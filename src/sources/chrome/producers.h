@@ -13,8 +13,7 @@ void rocprof_interpret(Collection *collection);
 void tensorflow_interpret(Collection *collection);
 void viztracer_interpret(Collection *collection);
 
-/* PyTorch's calls of NCCL, RCCL and gloo. The first interprets; the second needs arranged slices.
- */
+/* PyTorch's calls of NCCL, RCCL and gloo. Finding them needs arranged slices. */
 void c10d_interpret(Collection *collection);
 void c10d_find_calls(Collection *collection);
 

@@ -170,8 +170,7 @@ bool record_reads_member(const char *name)
 static Members find_members(json_object *event)
 {
     Members found = {0};
-    json_object_object_foreach(event, key, value)
-    {
+    json_object_object_foreach (event, key, value) {
         for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
             if (key[0] == names[i][0] && strcmp(key, names[i]) == 0) {
                 found.all[i] = value;
@@ -235,8 +234,7 @@ static void read_rest(Records *records, const Members *members, Record *record)
     read_id(records, members, record);
     record->first_argument = (uint32_t)records->arguments.count;
     if (json_object_is_type(members->args, json_type_object)) {
-        json_object_object_foreach(members->args, key, value)
-        {
+        json_object_object_foreach (members->args, key, value) {
             read_argument(records, key, value);
         }
     } else if (members->args) {

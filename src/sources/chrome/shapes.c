@@ -166,8 +166,7 @@ static bool is_number(json_object *value)
 static size_t list_arguments(Shape *shape, json_object *arguments)
 {
     uint32_t index = 0;
-    json_object_object_foreach(arguments, name, value)
-    {
+    json_object_object_foreach (arguments, name, value) {
         (void)name;
         if (is_number(value))
             vec_push(&shape->targets, TO_ARGUMENT + index);
@@ -180,8 +179,7 @@ static size_t list_arguments(Shape *shape, json_object *arguments)
 static bool list_targets(Shape *shape, json_object *event, size_t *members)
 {
     static const char *const names[] = {"ts", "dur", "pid", "tid", "id", "sf"};
-    json_object_object_foreach(event, name, value)
-    {
+    json_object_object_foreach (event, name, value) {
         uint32_t target = 0;
         while (target < TO_NOWHERE && !g_str_equal(names[target], name))
             target++;
@@ -224,8 +222,7 @@ void shapes_propose(const Shapes *shapes, ShapeFinder *finder, json_object *even
     size_t members = 0;
     shape->hash = finder->hash;
     records_reset(&shape->records);
-    /* With a name that comes twice, json-c has fewer members than the text, and in another order.
-     */
+    /* If a name comes twice, json-c has fewer members than the text, and in another order. */
     if (!list_targets(shape, event, &members) || members != finder->members ||
         shape->targets.count != finder->numerals.count ||
         !records_add(&shape->records, event, NULL) || !shape->records.records.count) {

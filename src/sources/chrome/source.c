@@ -226,8 +226,7 @@ static bool leaves_first(const ChromeTrack *track, const Words *open, const Slic
            track->slices.at[open->at[open->count - 1 - next->held]].end == next->start;
 }
 
-/* Unless it closes one, a point lies in the slices that start at its time, or else that end then.
- */
+/* Unless it closes one, a point lies in the slices that start at its time, or else end then. */
 static bool emit_next(const View *view, const TracePart *part, const ChromeTrack *track,
                       ChromePosition *at, Batch *batch)
 {

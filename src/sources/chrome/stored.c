@@ -80,8 +80,7 @@ static bool store_part(void *data, size_t index, GError **error)
     return job_continues(error);
 }
 
-/* Each is a word with its kind and count, and then its own words. With NULL, they are only checked.
- */
+/* Each is a word with its kind and count, then its own words. Without `defs`, it only checks. */
 static bool read_definitions(const Words *all, Defs *defs)
 {
     for (size_t at = 0, count; at < all->count; at += count) {

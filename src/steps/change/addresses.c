@@ -4,8 +4,7 @@
 
 #include <otf2/otf2.h>
 
-/* Heaps, stacks and libraries lie above this, as do dates; nearly all sizes and counts lie below.
- */
+/* Heaps, stacks, libraries and dates lie above this; nearly all sizes and counts lie below. */
 static const uint64_t LARGE = 1000000000000;
 
 typedef enum { HIDE_NONE, HIDE_LARGE, HIDE_ALL } Hiding;

@@ -48,8 +48,7 @@ static bool find_first_calls(View *view, Landmark *firsts, GError **error)
     return ok;
 }
 
-/* All move to the latest, so that no time gets negative. The outcome counts those without a call.
- */
+/* All move to the latest, so no time gets negative. The outcome counts those without a call. */
 static bool plan(View *view, Retiming *retiming, GError **error)
 {
     const Layout *layout = view_layout(view->input);

@@ -1,5 +1,4 @@
-/* The definitions of a subset: what goes with the removed locations, and how the rest is numbered.
- */
+/* A subset's definitions: what goes with the removed locations, and how the rest is numbered. */
 #include "base/text.h"
 #include "steps/patterns.h"
 #include "steps/select/subset.h"

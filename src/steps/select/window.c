@@ -90,8 +90,7 @@ static bool add_edge(Cursor *cursor, Edge edge, Batch *out, GError **error)
     return true;
 }
 
-/* What is open at the end follows from the last mark before it, so the calls up to there do not
- * matter. */
+/* What is open at the end follows from the last mark before it, so earlier calls do not matter. */
 static bool skip_to_last_mark(Cursor *cursor, GError **error)
 {
     OpenScopes *opens = &((WindowState *)cursor->state)->opens;
@@ -119,8 +118,7 @@ static bool skip_early(Cursor *cursor, Batch *batch, Batch *opening, GError **er
         return true;
     state->phase = WINDOW_INSIDE;
     open_scopes_forget(&state->opens, cut_handovers(cut, cursor->location));
-    /* A location that has ended brings nothing into a later window, unless it is a log of levels.
-     */
+    /* A location that has ended brings nothing into a later window, unless it logs levels. */
     bool is_log = defs_word(cursor->view->defs, SPACE_LOCATION, cursor->location, LOCATION_TYPE) ==
                   OTF2_LOCATION_TYPE_METRIC;
     if (!batch->events.count && is_log) {

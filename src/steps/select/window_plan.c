@@ -72,8 +72,7 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     return ok;
 }
 
-/* Where the processes of a channel count differently, numbers pair nothing, and time alone decides.
- */
+/* Where a channel's processes count differently, numbers pair nothing, and time alone decides. */
 static void spare_unbalanced(const void *data, Exclusion *outside)
 {
     const WindowSurvey *survey = data;

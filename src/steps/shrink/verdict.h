@@ -30,6 +30,5 @@ static inline uint8_t goes_by_region(const uint8_t *drops, const Event *event)
 /* Fills the state's verdicts. The stack is that at `first`; earlier events go by their region. */
 void prune_judge(Cursor *cursor, Batch *batch, size_t first);
 
-/* Removes what goes, and holds back the samples at the end. Needs verdicts if calls are followed.
- */
+/* Removes what goes, and holds back the samples at the end. Following calls needs verdicts. */
 void prune_sweep(Cursor *cursor, Batch *batch);

@@ -10,8 +10,7 @@ typedef struct {
     CallRange range;
 } WithinConfig;
 
-/* The events from one time and ordinal up to another. Calls are opened and closed at those times.
- */
+/* The events from one time and ordinal up to another. Calls are opened and closed there. */
 typedef struct {
     Key from, to;
 } EventRange;
@@ -39,8 +38,7 @@ static inline const EventRange *ranges_find(const EventRanges *ranges, Key event
                : NULL;
 }
 
-/* The records of the program, of threads and of handles are all kept, so that each is there once.
- */
+/* All records of the program, of threads and of handles are kept, so that each is there once. */
 static inline bool event_outlasts_calls(const Event *event)
 {
     static const bool outlasts[EV_LIMIT] = {
