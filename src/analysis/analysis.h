@@ -67,7 +67,7 @@ struct Analysis {
     const Analysis *needs;       /* its result is complete before `begin` */
     const Analysis *includes;    /* its result begins with that one's, which then needs no pass */
     bool of_uncut;               /* reports want it of the uncut view; see scope.h */
-    bool ignores_wait_calls;     /* it is fed those of diagnose as records that mean nothing */
+    bool ignores_wait_calls;     /* the calls that diagnose adds for waits are hidden from it */
 
     bool (*begin)(void *result, View *view, GError **error);
     bool (*feed)(void *state, const AnalysisInput *input, GError **error);

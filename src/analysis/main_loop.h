@@ -1,6 +1,6 @@
 /*
- * The main loop: the outermost region, or run of regions, that repeats through most of a run; or
- * else PyTorch's profiler steps, which come first where a trace has them.
+ * The main loop: PyTorch's profiler steps where a trace has them; or else the outermost region, or
+ * run of regions that take turns, that repeats through most of the trace.
  */
 #pragma once
 

@@ -189,7 +189,7 @@ bool call_names_read(Defs *defs, char *text, GError **error)
     bool ok = read_lines(&reading, text, error);
     if (ok && reading.world.count > GROUP_MEMBERS)
         defs_append(defs, defs_make(defs, DEF_GROUP, reading.world.at, reading.world.count));
-    /* Events refer only to regions, whose ids mending never changes. */
+    /* Events refer only to regions, whose ids normalizing never changes. */
     g_auto(Remap) remap = {0};
     if (ok)
         defs_normalize(defs, &remap);

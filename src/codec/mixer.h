@@ -23,7 +23,7 @@ typedef struct {
 /* A zeroed Mixer knows nothing. Its table grows with use, up to 1 MiB. */
 typedef struct {
     VEC(Counter) counters;
-    size_t claimed; /* counters, since the table last grew */
+    size_t claimed; /* how often a context has taken a counter for itself */
     /* Each as its distance from the initial weight. */
     int32_t weights[MIXER_KINDS][MIXER_HINTS + MIXER_CONTEXTS * MIXER_CLASSES];
 } Mixer;

@@ -7,7 +7,7 @@
 #include "comm/whatif.h"
 
 typedef enum {
-    FINDING_IMBALANCE,    /* all that call the routine do, but some take longer */
+    FINDING_IMBALANCE,    /* several locations call the routine, and some take longer */
     FINDING_SERIAL_WORK,  /* only one rank calls it */
     FINDING_CHAIN,        /* messages within it make ranks take turns */
     FINDING_SYNC,         /* it is a collective or a lock */

@@ -114,7 +114,7 @@ typedef struct {
     Spill points;
     Indices paths;      /* a location's own number of a path -> the model's */
     size_t first_point; /* counted over all locations */
-    uint32_t first_use;
+    uint32_t first_use; /* while it is linked: its rank's first in CommLinking.uses */
     /* A call with points has made another, as MPI_Recv may read(). Calls are then in no order. */
     bool has_nested_calls;
     bool has_handoffs; /* it waits for the end of a thread, or for a device */

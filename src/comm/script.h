@@ -2,8 +2,8 @@
  * The script of a run: its calls in an order of cause and effect, with their dependencies resolved.
  * Following the model's links is most of a replay's cost, and is the same for every scenario.
  *
- * A script is a row of lines, each of which gives one time. Times are numbered: 0 is before all,
- * then come the first calls of the locations, and then the lines.
+ * A script is a sequence of lines, each of which gives one time. Times are numbered: 0 is before
+ * all, then come the first calls of the locations, and then the lines.
  */
 #pragma once
 

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef VEC(Suspect) Suspects;
 
-/* Adds a few of each kind, and none that has cost less than `least` ticks. */
+/* Adds the network, and a few of each other kind that have cost more than `least` ticks. */
 bool suspects_find(Suspects *suspects, View *view, double least, GError **error);
 void suspects_clear(Suspects *suspects);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Suspects, suspects_clear)

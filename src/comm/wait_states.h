@@ -58,7 +58,7 @@ static inline size_t wait_state_count(const WaitStates *states, Ref location)
     return states->locations.at[location].tail.count / sizeof(WaitState);
 }
 
-/* Waiting for a thread or device of the own rank is not. */
+/* False for a wait on a thread or device of the location's own rank. */
 static inline bool waits_for_other_rank(const WaitStates *states, Ref location,
                                         const WaitState *state)
 {

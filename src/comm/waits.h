@@ -1,4 +1,4 @@
-/* Wait states: the time that calls lose to partners that are late. */
+/* The time that calls lose to late partners, and its totals. wait_states.h lists it by time. */
 #pragma once
 
 #include "analysis/scope.h"

@@ -64,7 +64,7 @@ static bool verify_all_files(const Archive *archive, GError **error)
 
 /*
  * After a check of all files that began at `start`. Each rank of a parallel reader opens the
- * anchor, so a check that is dear is not made each time.
+ * anchor, so a check that is costly is not made each time.
  */
 static void plan_full_check(Archive *archive, int64_t start)
 {

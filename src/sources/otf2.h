@@ -65,7 +65,7 @@ void placeholders_note(const Placeholders *placeholders, View *view, const char 
 
 /* otf2_defs.c: turns raw definitions into the view's, which are dense and normalized. */
 void otf2_settle(View *view, RawDefs *raw);
-/* Mends the view's definitions, and makes the archive's ids follow. */
+/* Normalizes the view's definitions, and makes the archive's ids follow. */
 void otf2_normalize(View *view);
 
 /* otf2_salvage.c: reads all events, defines what they miss, and notes the damage. */

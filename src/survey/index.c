@@ -57,7 +57,7 @@ static void drain(LocationIndex *index, Indexing *indexing)
             index->cancels |= indexing->has_siblings && op->post.kind != EV_MPI_IRECV_REQUEST;
 }
 
-/* Brings the opens up to and past the event at `place`, which closes a scope. */
+/* Brings the open scopes up to and past the event at `place`, which closes a scope. */
 static void follow_closer(LocationIndex *index, OpenScopes *opens, const Defs *defs,
                           const Batch *batch, size_t place)
 {

@@ -57,6 +57,6 @@ const Mark *index_find_mark(const LocationIndex *index, uint64_t time, bool with
 bool index_resume(const LocationIndex *index, const Mark *mark, Cursor *cursor, OpenScopes *opens,
                   Pairing *pairing, GError **error);
 
-/* Both, for a cursor that needs no pairing. */
+/* Finds the mark for a time and resumes there, for a cursor that needs no pairing. */
 bool index_seek(const Index *index, uint64_t time, Cursor *cursor, OpenScopes *opens,
                 GError **error);
