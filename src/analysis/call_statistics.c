@@ -36,8 +36,8 @@ static void weigh_call(CallStatisticsState *state, const CallScratch *scratch, S
     uint64_t calls = own->calls + scratch->earlier_calls.at[call.routine];
     own->shortest = own->calls > 1 ? MIN(own->shortest, call.length) : call.length;
     own->range = longest - own->shortest;
-    own->highest_lot = (uint32_t)MIN((scratch->sample_size << 32) / calls, UINT32_MAX);
-    if (is_sampled(call.lot, calls, scratch->sample_size))
+    own->highest_hash = (uint32_t)MIN((scratch->sample_size << 32) / calls, UINT32_MAX);
+    if (is_sampled(call.hash, calls, scratch->sample_size))
         vec_push(&state->sample, call);
 }
 
@@ -48,12 +48,12 @@ static void add_calls(CallStatisticsState *state, const CallScratch *scratch, co
     const Ref location = scratch->location;
     for (; call < end; call++) {
         const uint64_t length = call->end - call->start;
-        const uint32_t lot = call_lot(call->end, location);
+        const uint32_t hash = call_hash(call->end, location);
         LocalCalls *own = &routines[call->routine];
         own->inclusive += call->open ? 0 : length;
         if (UNLIKELY(!own->calls++) || UNLIKELY(length - own->shortest > own->range) ||
-            UNLIKELY(lot <= own->highest_lot))
-            weigh_call(state, scratch, (SampledCall){length, call->routine, lot});
+            UNLIKELY(hash <= own->highest_hash))
+            weigh_call(state, scratch, (SampledCall){length, call->routine, hash});
     }
 }
 
@@ -142,7 +142,7 @@ static void thin_sample(CallStatistics *statistics)
     vec_each (call, &statistics->sample) {
         const SampledCall copy = *call;
         *kept = copy;
-        kept += is_sampled(copy.lot, statistics->routines.at[copy.routine].calls, size);
+        kept += is_sampled(copy.hash, statistics->routines.at[copy.routine].calls, size);
     }
     statistics->sample.count = (size_t)(kept - statistics->sample.at);
     statistics->sample_limit = 2 * statistics->sample.count;

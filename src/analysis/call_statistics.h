@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     uint64_t calls, inclusive;
     uint64_t shortest, range; /* the longest call takes `range` more */
-    uint32_t highest_lot;     /* no call with a higher one is in the sample */
+    uint32_t highest_hash;    /* no call with a higher one is in the sample */
     uint32_t open;            /* its calls on the stack */
 } LocalCalls;
 

@@ -1,8 +1,8 @@
 /*
  * The median length of each routine's calls, from a uniform sample of bounded size.
  *
- * A call draws a lot from its time and location. With N calls of a routine, those are in the sample
- * whose lot lies in the lowest `size` / N of the range: all, up to `size` calls. Whoever has seen
+ * Each call has a hash of its time and location. With N calls of a routine, those are in the sample
+ * whose hash lies in the lowest `size` / N of the range: all, up to `size` calls. Whoever has seen
  * only some of the calls keeps more than that, so the result does not depend on how the work was
  * shared.
  */
@@ -12,7 +12,7 @@
 
 typedef struct {
     uint64_t length;
-    uint32_t routine, lot;
+    uint32_t routine, hash;
 } SampledCall;
 
 typedef VEC(SampledCall) SampledCalls;
@@ -23,15 +23,15 @@ static inline uint64_t sample_size(size_t routines)
     return CLAMP((1 << 18) / routines, 1 << 9, 1 << 16);
 }
 
-static inline uint32_t call_lot(uint64_t time, uint32_t location)
+static inline uint32_t call_hash(uint64_t time, uint32_t location)
 {
     uint64_t mixed = (time + ((uint64_t)location << 40)) * 0x9e3779b97f4a7c15;
     return (uint32_t)((mixed ^ mixed >> 29) * 0xd6e8feb86659fd93 >> 32);
 }
 
-static inline bool is_sampled(uint32_t lot, uint64_t calls, uint64_t size)
+static inline bool is_sampled(uint32_t hash, uint64_t calls, uint64_t size)
 {
-    return (unsigned __int128)lot * calls < size << 32;
+    return (unsigned __int128)hash * calls < size << 32;
 }
 
 /* The length that sorting would put at `place`. Afterwards none before it is greater. */

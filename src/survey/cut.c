@@ -13,7 +13,7 @@ typedef struct {
     Bytes gaps;     /* afterwards: the events between drops, as variable-length numbers */
     Batch supplies[2];
     Words handovers;
-    VEC(DroppedRequest) silences; /* these two at the process's own location only */
+    VEC(DroppedRequest) requests; /* these two at the process's own location only */
     Once planned;
 } LocationCut;
 
@@ -41,7 +41,7 @@ static void forget_plan(LocationCut *own)
     batch_clear(&own->supplies[EDGE_START]);
     batch_clear(&own->supplies[EDGE_END]);
     vec_free(&own->handovers);
-    vec_free(&own->silences);
+    vec_free(&own->requests);
 }
 
 void cut_free(Cut *cut)
@@ -104,7 +104,7 @@ void cut_drop_operation(Cut *cut, const Operation *op)
     if (op->done.kind != op->post.kind)
         cut_drop(cut, &op->done);
     if (op->followed || !op->finished)
-        vec_push(&cut->locations.at[cut->places[op->post.location].process].silences,
+        vec_push(&cut->locations.at[cut->places[op->post.location].process].requests,
                  {op->request, turn_of(cut, &op->post),
                   op->done.kind ? turn_of(cut, &op->done) : NEVER});
 }
@@ -133,7 +133,7 @@ static void settle_plan(LocationCut *own)
     vec_free(&own->ordinals);
 }
 
-static int compare_silences(const void *a, const void *b)
+static int compare_requests(const void *a, const void *b)
 {
     const DroppedRequest *x = a, *y = b;
     int order = key_compare(x->request, y->request);
@@ -150,7 +150,7 @@ static bool plan_process(void *data, GError **error)
     const CutPlanning *planning = data;
     Cut *cut = planning->cut;
     bool ok = cut->plan(cut, cut->view, planning->process, error);
-    vec_sort(&cut->locations.at[planning->process].silences, compare_silences);
+    vec_sort(&cut->locations.at[planning->process].requests, compare_requests);
     for (Ref location = planning->process; location != NO_REF;
          location = cut->places[location].next)
         (ok ? settle_plan : forget_plan)(&cut->locations.at[location]);
@@ -172,8 +172,8 @@ static CutPosition next_drop(const LocationCut *own, CutPosition position)
     return position;
 }
 
-static bool is_silenced(const Cut *cut, const Batch *batch, const Event *event, Ref location,
-                        uint64_t ordinal)
+static bool follows_dropped_request(const Cut *cut, const Batch *batch, const Event *event,
+                                    Ref location, uint64_t ordinal)
 {
     if (event_kinds[event->kind].role != ROLE_FOLLOW && !kind_is_transfer(event->kind))
         return false;
@@ -181,8 +181,8 @@ static bool is_silenced(const Cut *cut, const Batch *batch, const Event *event, 
     DroppedRequest probe = {request_of(batch, event, location),
                             turn_of(cut, &(EventRef){event->time, ordinal, location, event->kind}),
                             NEVER};
-    size_t count = vec_bisect(&process->silences, silence, compare_silences(silence, &probe) <= 0);
-    const DroppedRequest *latest = count ? &process->silences.at[count - 1] : NULL;
+    size_t count = vec_bisect(&process->requests, dropped, compare_requests(dropped, &probe) <= 0);
+    const DroppedRequest *latest = count ? &process->requests.at[count - 1] : NULL;
     return latest && key_equal(latest->request, probe.request) &&
            key_compare(probe.first, latest->last) <= 0;
 }
@@ -194,15 +194,15 @@ void cut_apply(const Cut *cut, Ref location, CutPosition *position, Batch *batch
     CutPosition ahead = next_drop(own, *position);
     for (; ahead.passed <= first; ahead = next_drop(own, ahead))
         *position = ahead;
-    if (ahead.passed > first + batch->events.count && !process->silences.count)
+    if (ahead.passed > first + batch->events.count && !process->requests.count)
         return;
     Event *events = batch->events.at, *out = events;
     for (size_t i = 0; i < batch->events.count; i++) {
         if (first + i + 1 == ahead.passed) {
             *position = ahead;
             ahead = next_drop(own, ahead);
-        } else if (!process->silences.count ||
-                   !is_silenced(cut, batch, &events[i], location, first + i)) {
+        } else if (!process->requests.count ||
+                   !follows_dropped_request(cut, batch, &events[i], location, first + i)) {
             *out++ = events[i];
         }
     }

@@ -90,7 +90,7 @@ static void follow_batch(LocationIndex *index, Indexing *indexing, const Cursor 
             pairing_feed(&indexing->pairing, layout, batch, event, cursor->location, ordinal, 0);
             drain(index, indexing);
             index->has_comm = true;
-            index->has_echoes |= event->kind == EV_RMA_OP_COMPLETE_REMOTE;
+            index->has_remote_completions |= event->kind == EV_RMA_OP_COMPLETE_REMOTE;
             if (!indexing->is_dense)
                 record_log_add(&index->log, &indexing->logged, batch, event, ordinal);
         } else if (event->kind >= EV_THREAD_CREATE && event->kind <= EV_THREAD_END) {
@@ -235,25 +235,25 @@ static bool recount_process(void *data, size_t process, GError **error)
     const Building *building = data;
     const LocationInfo *places = view_layout(building->view)->places.at;
     LocationIndex *locations = building->index->locations.at;
-    size_t talkers = 0;
+    size_t with_comm = 0;
     bool cancels = false;
     for (Ref own = (Ref)process; own != NO_REF && places[process].process == process;
          own = places[own].next) {
-        talkers += locations[own].has_comm;
+        with_comm += locations[own].has_comm;
         cancels |= locations[own].cancels;
     }
-    if (talkers < 2 || !cancels)
+    if (with_comm < 2 || !cancels)
         return true;
     for (Ref own = (Ref)process; own != NO_REF; own = places[own].next)
         for (int side = 0; side < 2; side++)
             table_clear(&locations[own].totals[side]);
-    OperationScan walk = {building->view,
+    OperationScan scan = {building->view,
                           building->index,
                           (Ref)process,
                           .last = UINT64_MAX,
                           .data = locations[process].totals,
                           .counts = replace_totals};
-    return scan_operations(&walk, error);
+    return scan_operations(&scan, error);
 }
 
 static void visit_location(Visitor *visitor, void *state)

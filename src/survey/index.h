@@ -33,10 +33,10 @@ typedef struct {
     Batch strays; /* in a process of several: records that close what it did not open */
     Words stray_ordinals;
     uint64_t events, last_time;
-    bool has_comm;   /* it has records of operations */
-    bool has_echoes; /* among them, remote completions of transfers */
-    bool cancels;    /* in a process of several: a request that is no receive of its own */
-    bool forgets;    /* it left so many requests to other threads that its marks lack some */
+    bool has_comm;               /* it has records of operations */
+    bool has_remote_completions; /* of RMA transfers, among those */
+    bool cancels; /* in a process of several: a request that is no receive of its own */
+    bool forgets; /* it left so many requests to other threads that its marks lack some */
 } LocationIndex;
 
 typedef struct {

@@ -22,53 +22,53 @@ static void prefetch(void *pairing, const Cursor *cursor, Batch *batch)
     pairing_prefetch(pairing, batch, cursor->location);
 }
 
-static void reset_timeline(const OperationScan *walk, ScanPosition *position)
+static void reset_timeline(const OperationScan *scan, ScanPosition *position)
 {
     Timeline *timeline = &position->timeline;
     timeline_clear(timeline);
     *timeline =
-        (Timeline){walk->view, .ticks = true, .sift = prefetch, .sift_data = &position->pairing};
+        (Timeline){scan->view, .ticks = true, .sift = prefetch, .sift_data = &position->pairing};
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         timeline->skips[kind] = !event_is_paired(&(Event){.kind = kind});
 }
 
 /* With `pairing` unless that is NULL. */
-static bool resume(const OperationScan *walk, ScanPosition *position, const Mark *mark,
+static bool resume(const OperationScan *scan, ScanPosition *position, const Mark *mark,
                    Pairing *pairing, GError **error)
 {
-    Cursor *cursor = cursor_open(walk->view, position->location, error);
+    Cursor *cursor = cursor_open(scan->view, position->location, error);
     if (!cursor)
         return false;
-    reset_timeline(walk, position);
+    reset_timeline(scan, position);
     timeline_add_cursor(&position->timeline, cursor);
     return index_resume(position->marked, mark, cursor, NULL, pairing, error);
 }
 
 /* A mark knows the requests of its own location only, so it helps where one thread communicates. */
-static bool start_walk(const OperationScan *walk, ScanPosition *position, GError **error)
+static bool start_scan(const OperationScan *scan, ScanPosition *position, GError **error)
 {
-    const LocationInfo *places = view_layout(walk->view)->places.at;
+    const LocationInfo *places = view_layout(scan->view)->places.at;
     Timeline *timeline = &position->timeline;
-    reset_timeline(walk, position);
-    for (Ref location = walk->process; location != NO_REF; location = places[location].next)
-        if (!walk->index || walk->index->locations.at[location].has_comm)
+    reset_timeline(scan, position);
+    for (Ref location = scan->process; location != NO_REF; location = places[location].next)
+        if (!scan->index || scan->index->locations.at[location].has_comm)
             timeline_add(timeline, location);
-    if (!walk->index || timeline->lanes.count != 1)
+    if (!scan->index || timeline->lanes.count != 1)
         return true;
     position->location = timeline->lanes.at->location;
-    const LocationIndex *own = &walk->index->locations.at[position->location];
+    const LocationIndex *own = &scan->index->locations.at[position->location];
     if (own->forgets)
         return true;
     position->marked = own;
-    const Mark *mark = index_find_mark(own, walk->first, true);
+    const Mark *mark = index_find_mark(own, scan->first, true);
     if (own->log.count) {
         position->logged = mark ? mark->logged : (LogPosition){0};
         return index_resume(own, mark, NULL, NULL, &position->pairing, error);
     }
-    /* An echo may belong to any transfer before it. */
-    if (walk->leaps && !(walk->echo && own->has_echoes))
-        position->landing = index_find_mark(own, walk->last, true);
-    return resume(walk, position, mark, &position->pairing, error);
+    /* A remote completion may belong to any transfer before it. */
+    if (scan->leaps && !(scan->remote_completion && own->has_remote_completions))
+        position->landing = index_find_mark(own, scan->last, true);
+    return resume(scan, position, mark, &position->pairing, error);
 }
 
 static bool next_event(ScanPosition *position, MergedEvent *now, GError **error)
@@ -82,31 +82,31 @@ static bool next_event(ScanPosition *position, MergedEvent *now, GError **error)
     return job_continues(error);
 }
 
-/* The operations in a queue that a walk must not leap over. */
-static size_t count_wanted(const OperationScan *walk, const Pairing *pairing)
+/* The operations in a queue that a scan must not leap over. */
+static size_t count_wanted(const OperationScan *scan, const Pairing *pairing)
 {
     size_t count = 0;
     for (size_t i = pairing->head; i < pairing->queue.count; i++) {
         const Operation *op = &pairing->queue.at[i];
-        count += (op->post.kind ? op->post.time : op->done.time) < walk->first ||
-                 (walk->wanted && exclusion_has(walk->wanted, op));
+        count += (op->post.kind ? op->post.time : op->done.time) < scan->first ||
+                 (scan->wanted && exclusion_has(scan->wanted, op));
     }
     return count;
 }
 
 /* No wanted operation may get its number between the two states, nor leave the queue. */
-static bool can_leap(const OperationScan *walk, const Pairing *from, const Pairing *to)
+static bool can_leap(const OperationScan *scan, const Pairing *from, const Pairing *to)
 {
-    for (int side = 0; side < 2 && walk->wanted; side++)
+    for (int side = 0; side < 2 && scan->wanted; side++)
         table_each (entry, &to->counts[side])
-            if (exclusion_meets(walk->wanted, entry->key,
+            if (exclusion_meets(scan->wanted, entry->key,
                                 table_get(&from->counts[side], entry->key), entry->value))
                 return false;
-    return count_wanted(walk, from) == count_wanted(walk, to);
+    return count_wanted(scan, from) == count_wanted(scan, to);
 }
 
 /* What is in the way may be near either end, so a later try also aims at an earlier mark. */
-static bool try_leap(const OperationScan *walk, ScanPosition *position, uint64_t ordinal,
+static bool try_leap(const OperationScan *scan, ScanPosition *position, uint64_t ordinal,
                      GError **error)
 {
     const Mark *landing = g_steal_pointer(&position->landing);
@@ -114,19 +114,19 @@ static bool try_leap(const OperationScan *walk, ScanPosition *position, uint64_t
         return true;
     Pairing there = {0};
     bool ok = index_resume(position->marked, landing, NULL, NULL, &there, error);
-    if (ok && can_leap(walk, &position->pairing, &there)) {
+    if (ok && can_leap(scan, &position->pairing, &there)) {
         state_clear(&position->pairing, sizeof there, pairing_visit);
         position->pairing = there;
-        return resume(walk, position, landing, NULL, error);
+        return resume(scan, position, landing, NULL, error);
     }
     state_clear(&there, sizeof there, pairing_visit);
     position->landing = index_find_mark(position->marked, landing->time, true);
     return ok;
 }
 
-static bool leap_is_due(const OperationScan *walk, ScanPosition *position, const MergedEvent *now)
+static bool leap_is_due(const OperationScan *scan, ScanPosition *position, const MergedEvent *now)
 {
-    if (!position->landing || !now->event || now->event->time < walk->first)
+    if (!position->landing || !now->event || now->event->time < scan->first)
         return false;
     if (!position->leap_after) {
         position->entered = now->ordinal;
@@ -138,71 +138,72 @@ static bool leap_is_due(const OperationScan *walk, ScanPosition *position, const
     return true;
 }
 
-static uint64_t tag_for(const OperationScan *walk, const Layout *layout, const MergedEvent *now)
+static uint64_t tag_for(const OperationScan *scan, const Layout *layout, const MergedEvent *now)
 {
-    if (!walk->targets || !kind_is_transfer(now->event->kind))
+    if (!scan->targets || !kind_is_transfer(now->event->kind))
         return 0;
     Ref target = transfer_target(layout, now->batch, now->event, now->location);
-    return target == NO_REF || walk->targets[target];
+    return target == NO_REF || scan->targets[target];
 }
 
 /* A collective that has lost its place has no number until it completes, and others need that. */
-static uint64_t extend_goal(const OperationScan *walk, const Pairing *pairing, uint64_t goal)
+static uint64_t extend_goal(const OperationScan *scan, const Pairing *pairing, uint64_t goal)
 {
     for (size_t i = pairing->head; i < pairing->queue.count; i++) {
         const EventRef *post = &pairing->queue.at[i].post;
-        if (event_kinds[post->kind].classes & CLASS_COLLECTIVE && post->time <= walk->last)
+        if (event_kinds[post->kind].classes & CLASS_COLLECTIVE && post->time <= scan->last)
             goal = pairing->first_serial + i + 1;
     }
     return goal;
 }
 
-static void report(const OperationScan *walk, const Operation *op)
+static void report(const OperationScan *scan, const Operation *op)
 {
-    OperationFunc *hear = operation_is_remote_completion(op) ? walk->echo : walk->visit;
+    OperationFunc *hear =
+        operation_is_remote_completion(op) ? scan->remote_completion : scan->visit;
     if (hear)
-        hear(walk->data, op);
+        hear(scan->data, op);
 }
 
-static bool run_walk(const OperationScan *walk, ScanPosition *position, GError **error)
+static bool run_scan(const OperationScan *scan, ScanPosition *position, GError **error)
 {
-    const Layout *layout = view_layout(walk->view);
+    const Layout *layout = view_layout(scan->view);
     Pairing *pairing = &position->pairing;
     uint64_t goal = UINT64_MAX;
-    pairing->yields_remote_completions = walk->echo != NULL;
+    pairing->yields_remote_completions = scan->remote_completion != NULL;
     while (pairing_left(pairing) < goal ||
-           pairing_left(pairing) < (goal = extend_goal(walk, pairing, goal))) {
+           pairing_left(pairing) < (goal = extend_goal(scan, pairing, goal))) {
         MergedEvent now;
         if (!next_event(position, &now, error))
             return false;
-        if (goal == UINT64_MAX && (!now.event || now.event->time > walk->last))
+        if (goal == UINT64_MAX && (!now.event || now.event->time > scan->last))
             goal = pairing_posted(pairing);
         if (!now.event)
             pairing_finish(pairing);
         else if (event_is_paired(now.event))
             pairing_feed(pairing, layout, now.batch, now.event, now.location, now.ordinal,
-                         tag_for(walk, layout, &now));
+                         tag_for(scan, layout, &now));
         for (const Operation *op; (op = pairing_next(pairing));)
-            report(walk, op);
-        if (leap_is_due(walk, position, &now) && !try_leap(walk, position, now.ordinal, error))
+            report(scan, op);
+        if (leap_is_due(scan, position, &now) && !try_leap(scan, position, now.ordinal, error))
             return false;
     }
     /* Those that have lost their place are further back in the queue. */
     for (size_t i = pairing->head; i < pairing->queue.count; i++)
-        if (pairing->queue.at[i].post.kind && pairing->queue.at[i].post.time <= walk->last)
-            report(walk, &pairing->queue.at[i]);
+        if (pairing->queue.at[i].post.kind && pairing->queue.at[i].post.time <= scan->last)
+            report(scan, &pairing->queue.at[i]);
     return true;
 }
 
-bool scan_operations(const OperationScan *walk, GError **error)
+bool scan_operations(const OperationScan *scan, GError **error)
 {
     ScanPosition position = {0};
-    bool ok = start_walk(walk, &position, error);
-    if (ok && walk->counts)
-        walk->counts(walk->data, position.pairing.counts, false);
-    ok = ok && run_walk(walk, &position, error);
-    if (ok && walk->counts)
-        walk->counts(walk->data, position.pairing.counts, true);
+    bool ok = start_scan(scan, &position, error);
+    if (ok && scan->counts)
+        scan->counts(scan->data, position.pairing.counts, false);
+    ok = ok && run_scan(scan, &position, error);
+    if (ok && scan->counts)
+        scan->counts(scan->data, position.pairing.counts, true);
     state_clear(&position.pairing, sizeof position.pairing, pairing_visit);
     timeline_clear(&position.timeline);
     batch_clear(&position.record);

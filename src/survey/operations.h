@@ -8,15 +8,15 @@ typedef void OperationFunc(void *data, const Operation *op);
 
 typedef struct {
     View *view;
-    const Index *index; /* optional; lets the walk start near `first`, and skip silent threads */
+    const Index *index; /* optional; lets the scan start near `first`, and skip silent threads */
     Ref process;
     uint64_t first, last;
     OperationFunc *visit; /* optional */
     void *data;
-    /* Optional; hears of the operations that the walk has skipped, and then of all it numbered. */
+    /* Optional; hears of the operations that the scan has skipped, and then of all it numbered. */
     void (*counts)(void *data, const Table counts[2], bool at_end);
-    /* Optional; hears of each echo (see pairing.h), after the transfer that it belongs to. */
-    OperationFunc *echo;
+    /* Optional; hears of each RMA remote completion, after the transfer that it belongs to. */
+    OperationFunc *remote_completion;
     /* Optional, by location; a transfer's tag is nonzero if this is for any of its targets. */
     const uint8_t *targets;
     /* The scan may leap over operations wholly in [first, last], unless `wanted` has them. */
@@ -26,9 +26,9 @@ typedef struct {
 
 /*
  * Visits, in the order of posting, at least every operation that has a record in [first, last].
- * One that is not `finished` was still pending, long after `last`, when the walk stopped.
+ * One that is not `finished` was still pending, long after `last`, when the scan stopped.
  */
-bool scan_operations(const OperationScan *walk, GError **error);
+bool scan_operations(const OperationScan *scan, GError **error);
 
 /* The four records of a created thread, any of which may be missing. */
 typedef struct {

@@ -90,7 +90,7 @@ static void plan_operation(void *data, const Operation *op)
         cut_drop_operation(subset->cut, op);
 }
 
-static void plan_echo(void *data, const Operation *op)
+static void plan_remote_completion(void *data, const Operation *op)
 {
     const SubsetSurvey *survey = data;
     if (table_get(survey->transfers, op->request))
@@ -136,9 +136,15 @@ bool subset_plan(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error
         if (!losses->any)
             return true;
     }
-    OperationScan walk = {view->input, survey.index,      process,
-                          0,           UINT64_MAX,        .visit = plan_operation,
-                          &survey,     .echo = plan_echo, .targets = survey.subset->fates.at};
+    OperationScan walk = {view->input,
+                          survey.index,
+                          process,
+                          0,
+                          UINT64_MAX,
+                          .visit = plan_operation,
+                          &survey,
+                          .remote_completion = plan_remote_completion,
+                          .targets = survey.subset->fates.at};
     return scan_operations(&walk, error);
 }
 

@@ -120,7 +120,7 @@ static void plan_operation(void *data, const Operation *op)
             EV_MPI_ISEND_COMPLETE, window->end, op->request.b);
 }
 
-static void plan_echo(void *data, const Operation *op)
+static void plan_remote_completion(void *data, const Operation *op)
 {
     const WindowSurvey *survey = data;
     if (survey->window->cuts_start && op->done.time >= survey->window->first &&
@@ -185,7 +185,7 @@ bool window_plan(Cut *cut, View *view, Ref process, GError **error)
                           survey.window->last,
                           .visit = plan_operation,
                           &survey,
-                          .echo = plan_echo,
+                          .remote_completion = plan_remote_completion,
                           .leaps = true,
                           .wanted = survey.outside};
     return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&walk, error);

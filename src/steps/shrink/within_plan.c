@@ -55,7 +55,7 @@ static void plan_operation(void *data, const Operation *op)
         cut_drop_operation(survey->cut, op);
 }
 
-static void plan_echo(void *data, const Operation *op)
+static void plan_remote_completion(void *data, const Operation *op)
 {
     const WithinSurvey *survey = data;
     if (!table_get(&survey->transfers, op->request))
@@ -83,7 +83,8 @@ bool within_plan(Cut *cut, View *view, Ref process, GError **error)
         return false;
     scan_handovers(view->input, survey.index, process, plan_handover, &survey);
     bool ok = scan_operations(&(OperationScan){view->input, survey.index, process, 0, UINT64_MAX,
-                                               .visit = plan_operation, &survey, .echo = plan_echo},
+                                               .visit = plan_operation, &survey,
+                                               .remote_completion = plan_remote_completion},
                               error);
     table_clear(&survey.transfers);
     return ok;
