@@ -45,7 +45,7 @@ typedef struct {
 
     /* Private. */
     const AnalysisRank *rank;
-    size_t place;
+    size_t analysis; /* its index in the pass */
 } AnalysisInput;
 
 /*

@@ -26,13 +26,13 @@ typedef struct {
     Ref name;
     Ref ids[GPU_ID_KINDS]; /* the GPU's, or NO_REF */
     bool is_sum;           /* of its family: its keys are dashes */
-} Subject;
+} MeterSubject;
 
 typedef struct {
     View *view;
     Meters *meters;
     const Streams *streams;
-    VEC(Subject) subjects;
+    VEC(MeterSubject) subjects;
     GHashTable *numbers; /* of families, names and ids */
     NodeGpuIds nodes;
     Table devices; /* a location and a meter's name -> the string of its METRIC_DEVICE_PREFIX + 1 */
@@ -134,7 +134,7 @@ static Ref read_id(Assignment *assignment, const char *keys, GpuIdKind kind)
     return NO_REF;
 }
 
-static Subject read_subject(Assignment *assignment, Meter *meter)
+static MeterSubject read_subject(Assignment *assignment, Meter *meter)
 {
     const Defs *defs = assignment->view->defs;
     uint64_t description = defs_word(defs, SPACE_MEMBER, meter->member, MEMBER_DESCRIPTION);
@@ -149,14 +149,14 @@ static Subject read_subject(Assignment *assignment, Meter *meter)
     for (const char *next = stem; *next; next++)
         if (!g_ascii_isdigit(*next))
             g_string_append_c(family, *next);
-    Subject subject = {meter,
-                       part,
-                       part == PART_GPU ? gpu : NO_REF,
-                       NUMBER_AFTER(words, " rank ", " mpirank "),
-                       number_text(assignment, family->str),
-                       .name = number_text(assignment, meter->name),
-                       .is_sum = strchr(meter->name + length, '-') &&
-                                 !meter->name[length + strspn(meter->name + length, "[-,]")]};
+    MeterSubject subject = {meter,
+                            part,
+                            part == PART_GPU ? gpu : NO_REF,
+                            NUMBER_AFTER(words, " rank ", " mpirank "),
+                            number_text(assignment, family->str),
+                            .name = number_text(assignment, meter->name),
+                            .is_sum = strchr(meter->name + length, '-') &&
+                                      !meter->name[length + strspn(meter->name + length, "[-,]")]};
     Ref device = (Ref)table_get(&assignment->devices, (Key){meter->location, subject.name}) - 1;
     g_autofree char *keys = g_strconcat(meter->name + length, defs_string(defs, device), NULL);
     for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
@@ -209,7 +209,7 @@ static double family_merit(const Family *family)
     return family->covered * (family->quantity == QUANTITY_ENERGY ? 1.25 : 1);
 }
 
-static Key family_key(const Subject *subject)
+static Key family_key(const MeterSubject *subject)
 {
     return (Key){(uint64_t)subject->meter->node * PART_COUNT + subject->part, subject->family};
 }
@@ -271,7 +271,7 @@ enum { ITS_THREADS, ITS_STREAMS, ITS_FIRST_GPU };
 #define GPU_OF_ID(id) ((uint64_t)1 << 33 | (id))
 
 /* An id comes before a number, which CUDA_VISIBLE_DEVICES may have changed. */
-static uint64_t which_streams(const Subject *subject)
+static uint64_t which_streams(const MeterSubject *subject)
 {
     for (GpuIdKind kind = 0; kind < GPU_ID_KINDS; kind++)
         if (subject->ids[kind] != NO_REF)

@@ -66,7 +66,7 @@ const void *analysis_earlier_state(const AnalysisInput *input, Ref location)
     size_t place = pass->order.places.at[location];
     bool is_earlier = place < rank->count && rank->locations[place] == location &&
                       pass->order.stages.at[location] < pass->order.stages.at[input->location];
-    return is_earlier ? state_at(rank, input->place, place) : NULL;
+    return is_earlier ? state_at(rank, input->analysis, place) : NULL;
 }
 
 /* Reading a location. */
@@ -177,7 +177,7 @@ static bool feed_present(const LocationRun *run, size_t index, GError **error)
             .result = pass->results->at[index].result,
             .scratch = run->worker->scratches.at[index],
             .rank = run->rank,
-            .place = index};
+            .analysis = index};
         if (!feed(analysis_at(pass, index), state_at(run->rank, index, run->place), input, error))
             return false;
     }

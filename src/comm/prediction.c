@@ -220,7 +220,7 @@ static void begin_playing(Predictor *predictor)
 
 typedef struct {
     const CommModel *model;
-    const Script *script;
+    const ReplayScript *script;
     const Scenario *scenarios;
     Prediction *predictions;
 } ScriptedScenarios;

@@ -9,11 +9,11 @@
 
 #include "comm/model.h"
 
-typedef enum { QUEUE_POSTED, QUEUE_UNEXPECTED, QUEUE_COUNT } Queue;
+typedef enum { QUEUE_POSTED, QUEUE_UNEXPECTED, QUEUE_COUNT } MatchingQueue;
 
 /* The time [from, to) that a message or its receive spends in a queue of the receiver. */
 typedef struct {
-    Queue queue;
+    MatchingQueue queue;
     uint64_t from, to;
 } QueueInterval;
 

@@ -178,7 +178,7 @@ typedef struct {
     Replay replay;
     const ScriptBasis *basis;
     VEC(ScriptedLocation) locations;
-    Script *script;
+    ReplayScript *script;
     size_t calls;
 } ScriptWriter;
 
@@ -274,7 +274,7 @@ static bool complete(void *data, PointRef ref, const SyncPoint *point, const Dep
 
 static bool write_script(View *view, const Memo *memo G_GNUC_UNUSED, void *result, GError **error)
 {
-    Script *script = result;
+    ReplayScript *script = result;
     ScriptBasis basis = {0};
     bool ok = find_basis(&basis, view, error);
     ScriptWriter writer = {{basis.model, view_layout(view), BOND_OBSERVED, .by_call = true,
@@ -292,12 +292,12 @@ static bool write_script(View *view, const Memo *memo G_GNUC_UNUSED, void *resul
 
 static void clear_script(void *script)
 {
-    spill_clear(&((Script *)script)->lines);
+    spill_clear(&((ReplayScript *)script)->lines);
 }
 
-const Script *view_script(View *view, GError **error)
+const ReplayScript *view_script(View *view, GError **error)
 {
-    static const Memo memo = {sizeof(Script), write_script, clear_script};
+    static const Memo memo = {sizeof(ReplayScript), write_script, clear_script};
     return view_memo(view, &memo, error);
 }
 

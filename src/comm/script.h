@@ -51,10 +51,10 @@ typedef struct {
     Spill lines;
     uint64_t times;  /* how many there are */
     uint64_t cycles; /* of dependencies, which had to be broken */
-} Script;
+} ReplayScript;
 
 /* Lives as long as the view. */
-const Script *view_script(View *view, GError **error);
+const ReplayScript *view_script(View *view, GError **error);
 
 /* One thread writes a script. So whoever needs it later has it written while `other` runs. */
 bool script_write_beside(View *view, OnceFunc *other, void *data, GError **error);

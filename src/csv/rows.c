@@ -62,8 +62,8 @@ static bool is_comment(Rows *rows, const char *line, size_t length)
     size_t cells = 1;
     for (size_t i = 0; i < length; i++)
         cells += line[i] == (char)csv_get_delim(&rows->parser);
-    rows->comments += cells != rows->row_width;
-    return cells != rows->row_width;
+    rows->comments += cells != rows->full_width;
+    return cells != rows->full_width;
 }
 
 static bool feed_line(Rows *rows, GError **error)

@@ -17,7 +17,7 @@ typedef struct {
     size_t line;     /* on which the present row begins, from 1 */
     size_t comments; /* the lines that were passed over as such so far */
     /* If set, a line of so many cells is a row even if it begins with #, as a name may. */
-    size_t row_width;
+    size_t full_width;
 
     /* Private. */
     struct csv_parser parser;

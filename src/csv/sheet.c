@@ -179,7 +179,7 @@ bool sheet_each_row(Sheet *sheet, bool (*visit)(void *data, GError **error), voi
     Rows *rows = &sheet->rows;
     bool ok;
     rows_begin(rows, sheet->header->data, sheet->header->separator, true);
-    rows->row_width = sheet->names_lead ? sheet->header->columns.count : 0;
+    rows->full_width = sheet->names_lead ? sheet->header->columns.count : 0;
     while ((ok = rows_next(rows, error)) && row_width(rows))
         if (!(ok = job_continues(error) && (!is_data(sheet) || visit(data, error))))
             break;

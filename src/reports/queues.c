@@ -52,7 +52,7 @@ static void hear_lengths(void *data, const QueueLengths *now)
 {
     RankQueues *rank = data;
     TimeSpan seen = scope_first_part(rank->scope, rank->latest.time, now->time);
-    for (Queue queue = 0; queue < QUEUE_COUNT && seen.from < seen.to; queue++) {
+    for (MatchingQueue queue = 0; queue < QUEUE_COUNT && seen.from < seen.to; queue++) {
         QueueUse *use = &rank->queues[queue];
         if (rank->latest.lengths[queue] > use->peak) {
             use->peak = rank->latest.lengths[queue];
@@ -77,7 +77,8 @@ static bool survey_rank(void *data, size_t uncut_rank, GError **error)
     return job_continues(error);
 }
 
-static void add_queue(Report *report, const QueueSurvey *survey, Queue queue, uint64_t start)
+static void add_queue(Report *report, const QueueSurvey *survey, MatchingQueue queue,
+                      uint64_t start)
 {
     WaitTotal all = {0};
     for (Ref rank = 0; rank < survey->ranks.count; rank++) {
@@ -113,7 +114,7 @@ static bool build(Report *report, View *view, GError **error)
     vec_pad(&survey.ranks, layout_rank_count(view_layout(view)));
     bool ok = pool_for("queues", layout_rank_count(view_layout(survey.scope->uncut)), survey_rank,
                        &survey, error);
-    for (Queue queue = 0; ok && queue < QUEUE_COUNT; queue++)
+    for (MatchingQueue queue = 0; ok && queue < QUEUE_COUNT; queue++)
         add_queue(report, &survey, queue, timing->start);
     report_note(report,
                 "This is a reconstruction from posts, sends and completions, not a measurement "

@@ -26,22 +26,22 @@ void matcher_feed(MessageMatcher *matcher, const MergedEvent *now, uint64_t tag)
                  now->location, now->ordinal, tag);
 }
 
-static void put_end(Transfer *transfer, const Operation *op)
+static void put_end(MatchedOperation *matched, const Operation *op)
 {
-    *(op->type == OP_RECEIVE ? &transfer->receive : &transfer->send) = *op;
+    *(op->type == OP_RECEIVE ? &matched->receive : &matched->send) = *op;
 }
 
 /* False if the operation has to wait for its other end. */
-static bool match(MessageMatcher *matcher, const Operation *op, Transfer *transfer)
+static bool match(MessageMatcher *matcher, const Operation *op, MatchedOperation *matched)
 {
     if (op->type != OP_SEND && op->type != OP_RECEIVE) {
-        *transfer = (Transfer){.send = *op};
+        *matched = (MatchedOperation){.send = *op};
         return true;
     }
     if (matcher->totals &&
         op->index >= table_get(&matcher->totals[op->type == OP_SEND], op->channel)) {
-        *transfer = (Transfer){0};
-        put_end(transfer, op);
+        *matched = (MatchedOperation){0};
+        put_end(matched, op);
         return true;
     }
     Key key = {table_get(&matcher->channels, op->channel), op->index};
@@ -49,8 +49,8 @@ static bool match(MessageMatcher *matcher, const Operation *op, Transfer *transf
         table_set(&matcher->channels, op->channel, key.a = matcher->channels.count + 1);
     size_t place = table_set(&matcher->in_flight, key, 0);
     if (place) {
-        put_end(transfer, op);
-        put_end(transfer, &matcher->waiting.at[place - 1]);
+        put_end(matched, op);
+        put_end(matched, &matcher->waiting.at[place - 1]);
         matcher->waiting.at[place - 1].numbered = false;
         vec_push(&matcher->unused, (uint32_t)place - 1);
         return true;
@@ -63,29 +63,29 @@ static bool match(MessageMatcher *matcher, const Operation *op, Transfer *transf
     return false;
 }
 
-static bool take_from(MessageMatcher *matcher, size_t process, Transfer *transfer)
+static bool take_from(MessageMatcher *matcher, size_t process, MatchedOperation *matched)
 {
     for (const Operation *op; (op = pairing_next(&matcher->pairings.at[process]));)
-        if (match(matcher, op, transfer))
+        if (match(matcher, op, matched))
             return true;
     return false;
 }
 
-bool matcher_take(MessageMatcher *matcher, Transfer *transfer)
+bool matcher_take(MessageMatcher *matcher, MatchedOperation *matched)
 {
     size_t processes = matcher->pairings.count;
     if (!matcher->ended)
-        return processes && take_from(matcher, matcher->active, transfer);
+        return processes && take_from(matcher, matcher->active, matched);
     for (; matcher->swept < processes; matcher->swept++) {
         pairing_finish(&matcher->pairings.at[matcher->swept]);
-        if (take_from(matcher, matcher->swept, transfer))
+        if (take_from(matcher, matcher->swept, matched))
             return true;
     }
     while (matcher->swept < processes + matcher->waiting.count) {
         const Operation *op = &matcher->waiting.at[matcher->swept++ - processes];
         if (op->numbered) {
-            *transfer = (Transfer){0};
-            put_end(transfer, op);
+            *matched = (MatchedOperation){0};
+            put_end(matched, op);
             return true;
         }
     }

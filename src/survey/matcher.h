@@ -10,7 +10,7 @@
 /* A message, or a collective or local operation on its own in `send`. */
 typedef struct {
     Operation send, receive; /* one that was never recorded is all zero */
-} Transfer;
+} MatchedOperation;
 
 /* Set `timeline.view` in a zeroed MessageMatcher, and call matcher_begin. */
 typedef struct {
@@ -35,7 +35,7 @@ bool matcher_step(MessageMatcher *matcher, MergedEvent *now, GError **error);
 /* `tag` is for Operation.tag. Records that are no part of an operation are ignored. */
 void matcher_feed(MessageMatcher *matcher, const MergedEvent *now, uint64_t tag);
 /* Takes one that is complete; after the end, any. After each step, call it until it fails. */
-bool matcher_take(MessageMatcher *matcher, Transfer *transfer);
+bool matcher_take(MessageMatcher *matcher, MatchedOperation *matched);
 
 void matcher_visit(Visitor *visitor, void *matcher);
 void matcher_clear(MessageMatcher *matcher);

@@ -113,7 +113,7 @@ static void put_rank(const CsvWriter *writer, Ref process)
     put_optional(writer->out, rank != NO_REF, rank, ',');
 }
 
-static void write_message(void *data, const Transfer *message)
+static void write_message(void *data, const MatchedOperation *message)
 {
     const CsvWriter *writer = data;
     Bytes *out = writer->out;

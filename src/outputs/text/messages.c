@@ -10,11 +10,11 @@ bool messages_continue(MessageMatcher *matcher, View *view, MessageFunc *write, 
         matcher_begin(matcher);
     }
     while (out->count < BLOCK_SIZE && !*ended) {
-        Transfer transfer;
+        MatchedOperation matched;
         MergedEvent now;
-        if (matcher_take(matcher, &transfer)) {
-            if (transfer.send.type == OP_SEND)
-                write(data, &transfer);
+        if (matcher_take(matcher, &matched)) {
+            if (matched.send.type == OP_SEND)
+                write(data, &matched);
         } else if (matcher->ended) {
             *ended = true;
         } else if (matcher_step(matcher, &now, error)) {

@@ -111,9 +111,10 @@ static void shorten(Collection *collection, Slice *slice, int64_t end)
 static bool may_shorten(const Collection *collection, const Slice *slice, int64_t by)
 {
     /* A start and a length that are each rounded can be off by a unit, which is a microsecond. */
-    enum { NANOSECONDS = 2, MICROSECOND = 1000, PARTS = 50 };
+    enum { ALWAYS_ROUNDING = 2, MICROSECOND = 1000, PARTS = 50 };
     uint32_t category = collection->call_stack_category;
-    return by <= NANOSECONDS || (by <= MICROSECOND && by * PARTS <= slice->end - slice->start) ||
+    return by <= ALWAYS_ROUNDING ||
+           (by <= MICROSECOND && by * PARTS <= slice->end - slice->start) ||
            (category && slice_region(collection, slice)->category + 1 == category);
 }
 
