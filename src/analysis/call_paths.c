@@ -26,6 +26,11 @@ void call_paths_visit(Visitor *visitor, CallPaths *paths)
     visit_vec(visitor, &paths->slots);
 }
 
+void call_paths_clear(CallPaths *paths)
+{
+    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, paths);
+}
+
 static void place_path(CallPaths *paths, uint32_t path)
 {
     uint32_t hash = paths->all.at[path].hash;
@@ -98,17 +103,23 @@ uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path
     return numbers->at[path];
 }
 
+uint32_t call_paths_copy(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *scratch)
+{
+    for (; path != ROOT_PATH; path = from->all.at[path].parent)
+        vec_push(scratch, from->all.at[path].routine);
+    while (scratch->count)
+        path = call_paths_child(paths, path, scratch->at[--scratch->count]);
+    return path;
+}
+
 static uint32_t adopt_path(LocationPaths *own, const LocationPaths *master, Ref location,
                            uint32_t path)
 {
     Key key = {location + UINT64_C(1), path};
     if (table_get(&own->known, key))
         return (uint32_t)table_get(&own->known, key) - 1;
-    auto_vec Indices routines = {0};
-    for (; path; path = master->paths.all.at[path].parent)
-        vec_push(&routines, master->paths.all.at[path].routine);
-    while (routines.count)
-        path = call_paths_child(&own->paths, path, routines.at[--routines.count]);
+    auto_vec Indices scratch = {0};
+    path = call_paths_copy(&own->paths, &master->paths, path, &scratch);
     table_set(&own->known, key, path + UINT64_C(1));
     return path;
 }

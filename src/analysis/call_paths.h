@@ -25,6 +25,7 @@ void call_paths_begin(CallPaths *paths);
 /* Leaves only the root, with room for as many paths again, in a time that goes by their number. */
 void call_paths_reset(CallPaths *paths);
 void call_paths_visit(Visitor *visitor, CallPaths *paths);
+void call_paths_clear(CallPaths *paths);
 
 static inline uint32_t call_path_hash(uint32_t parent_hash, uint32_t routine)
 {
@@ -84,6 +85,8 @@ void call_paths_import_joined(CallPaths *paths, const CallPaths *from, const Rou
 
 /* Adds one path of `from`. `numbers`, empty at first, remembers those that have been added. */
 uint32_t call_paths_adopt(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *numbers);
+/* The same without remembering, in time linear in its depth. `scratch` is and stays empty. */
+uint32_t call_paths_copy(CallPaths *paths, const CallPaths *from, uint32_t path, Indices *scratch);
 
 /* The path below which a team runs from this time on. */
 typedef struct {

@@ -262,7 +262,7 @@ static void find_on_location(MainLoop *loop, CallLogReader *reader, Ref location
         describe_loop(loop, &survey, caller, length);
         loop->begins_with_message = is_point_to_point(&routines->all.at[*vec_last(&loop->path)]);
     }
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &survey.paths);
+    call_paths_clear(&survey.paths);
     vec_free(&survey.spans);
 }
 

@@ -11,7 +11,7 @@ void path_times_reset(PathTimes *times)
 
 void path_times_clear(PathTimes *times)
 {
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &times->paths);
+    call_paths_clear(&times->paths);
     vec_free(&times->ticks);
 }
 
@@ -309,7 +309,7 @@ bool path_costs_collect(PathCosts *costs, const Routines *routines, const char *
 
 void path_costs_clear(PathCosts *costs)
 {
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &costs->paths);
+    call_paths_clear(&costs->paths);
     keyed_clear(&costs->costs);
     vec_free(&costs->numbers);
     vec_free(&costs->added);

@@ -93,7 +93,7 @@ static bool compute_path(View *view, const Memo *memo G_GNUC_UNUSED, void *resul
 
 static void clear_path(void *path)
 {
-    spill_visit(&(Visitor){.mode = VISIT_FREE}, &((CriticalPath *)path)->intervals);
+    spill_clear(&((CriticalPath *)path)->intervals);
 }
 
 const CriticalPath *scope_critical_path(const Scope *scope, GError **error)

@@ -143,7 +143,7 @@ static void rename_routine(CallPaths *paths, uint32_t old, uint32_t routine)
         uint32_t hash = call_path_hash(renamed.all.at[path->parent].hash, own);
         call_paths_add(&renamed, (CallPath){path->parent, own, hash});
     }
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, paths);
+    call_paths_clear(paths);
     *paths = renamed;
 }
 
@@ -242,7 +242,7 @@ static void clear_iterations(void *result)
     main_loop_clear(&iterations->loop);
     vec_free(&iterations->all);
     vec_free(&iterations->outliers);
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &iterations->paths);
+    call_paths_clear(&iterations->paths);
 }
 
 static bool compute_iterations(View *view, const Memo *memo G_GNUC_UNUSED, void *result,

@@ -13,29 +13,21 @@ static uint32_t path_before(const CommModel *model, PointRef ref)
     return comm_path(model, is_launched ? point->partner : ref);
 }
 
-/* For each short interval, call_paths_adopt would take time linear in all paths of the model. */
-static uint32_t add_path(PathTimes *times, const CallPaths *from, uint32_t path, Indices *calls)
-{
-    for (; path != ROOT_PATH; path = from->all.at[path].parent)
-        vec_push(calls, from->all.at[path].routine);
-    while (calls->count)
-        path = call_paths_child(&times->paths, path, calls->at[--calls->count]);
-    vec_pad(&times->ticks, times->paths.all.count);
-    return path;
-}
-
 void stream_times_add(PathTimes *times, const CommModel *model, Ref stream, uint64_t from,
                       uint64_t to)
 {
     if (from >= to)
         return;
-    auto_vec Indices calls = {0};
+    auto_vec Indices scratch = {0};
     for (PointRef ref = {stream, comm_seek(model, stream, from)}; from < to; ref.index++) {
         uint64_t end =
             ref.index < comm_count(model, stream) ? MIN(comm_at(model, ref)->time, to) : to;
         if (end <= from)
             continue;
-        uint32_t path = add_path(times, &model->paths, path_before(model, ref), &calls);
+        /* For each short interval, call_paths_adopt would take time linear in all paths. */
+        uint32_t path =
+            call_paths_copy(&times->paths, &model->paths, path_before(model, ref), &scratch);
+        vec_pad(&times->ticks, times->paths.all.count);
         times->ticks.at[path] += end - from;
         from = end;
     }

@@ -21,7 +21,7 @@ static void end_script(ParallelRun *run)
     script_clear(&run->script);
     run->fs = (Froomfs){0};
     vec_each (text, &run->texts)
-        spill_visit(&(Visitor){.mode = VISIT_FREE}, text);
+        spill_clear(text);
     vec_free(&run->texts);
 }
 

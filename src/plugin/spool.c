@@ -29,5 +29,5 @@ bool spool_get(const Spool *spool, const SpoolPiece *piece, Bytes *out, GError *
 
 void spool_clear(Spool *spool)
 {
-    spill_visit(&(Visitor){.mode = VISIT_FREE}, &spool->bytes);
+    spill_clear(&spool->bytes);
 }

@@ -114,7 +114,7 @@ static MpiTime add_mpi_time(Report *report, const Waits *waits, const Profile *p
 
 static void free_paths(void *joined)
 {
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, joined);
+    call_paths_clear(joined);
     g_free(joined);
 }
 

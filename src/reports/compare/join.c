@@ -11,7 +11,7 @@ typedef struct {
 static void free_paths(void *data)
 {
     JoinedPaths *joined = data;
-    call_paths_visit(&(Visitor){.mode = VISIT_FREE}, &joined->paths);
+    call_paths_clear(&joined->paths);
     vec_free(&joined->routines.all);
     g_hash_table_unref(joined->numbers);
     g_free(joined);
