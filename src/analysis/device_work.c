@@ -140,11 +140,11 @@ static void take_log(DeviceWork *work, DeviceLog *log)
     take_all(&work->activities, &log->activities);
 }
 
-void device_work_join(DeviceWork *work, const RankStates *rank, size_t state_size, size_t offset)
+void device_work_join(DeviceWork *work, const RankStates *rank, size_t offset)
 {
     size_t first_call = work->calls.count, first_activity = work->activities.count;
     for (size_t i = 0; i < rank->count; i++) {
-        DeviceLog *log = (DeviceLog *)((char *)rank->states + i * state_size + offset);
+        DeviceLog *log = (DeviceLog *)((char *)rank_state(rank, i) + offset);
         if (log->calls.count || log->activities.count)
             take_log(work, log);
     }
@@ -174,7 +174,16 @@ Indices device_work_in_order(const DeviceWork *work, const Streams *streams)
     return order;
 }
 
-void device_work_visit(Visitor *visitor, void *data)
+Indices device_work_first_activities(const DeviceWork *work, Ref locations)
+{
+    Indices firsts = {0};
+    vec_pad(&firsts, locations);
+    for (uint32_t i = work ? (uint32_t)work->activities.count : 0; i--;)
+        firsts.at[work->activities.at[i].location] = i;
+    return firsts;
+}
+
+static void visit_work(Visitor *visitor, void *data)
 {
     DeviceWork *work = data;
     call_paths_visit(visitor, &work->paths);
@@ -184,7 +193,7 @@ void device_work_visit(Visitor *visitor, void *data)
 
 void device_work_clear(DeviceWork *work)
 {
-    state_clear(work, sizeof *work, device_work_visit);
+    state_clear(work, sizeof *work, visit_work);
 }
 
 static bool feed(void *log, const AnalysisInput *input, GError **error)
@@ -194,7 +203,7 @@ static bool feed(void *log, const AnalysisInput *input, GError **error)
 
 static void add_rank(void *work, const RankStates *rank)
 {
-    device_work_join(work, rank, sizeof(DeviceLog), 0);
+    device_work_join(work, rank, 0);
 }
 
 static void visit_log(Visitor *visitor, void *log)
@@ -204,7 +213,7 @@ static void visit_log(Visitor *visitor, void *log)
 
 const Analysis device_analysis = {
     .size = sizeof(DeviceWork),
-    .visit = device_work_visit,
+    .visit = visit_work,
     .state_size = sizeof(DeviceLog),
     .visit_state = visit_log,
     .applies = view_has_streams,

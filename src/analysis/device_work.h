@@ -83,11 +83,13 @@ typedef struct {
 
 /* Takes the content of a rank's logs, which are this member of its states. */
 #define device_work_add(work, rank, State, member)                                                 \
-    device_work_join(work, rank, sizeof(State), offsetof(State, member))
-void device_work_join(DeviceWork *work, const RankStates *rank, size_t state_size, size_t offset);
-void device_work_visit(Visitor *visitor, void *work);
+    device_work_join(work, rank, offsetof(State, member))
+void device_work_join(DeviceWork *work, const RankStates *rank, size_t offset);
 void device_work_clear(DeviceWork *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeviceWork, device_work_clear)
+
+/* By location: the number of its first activity, or 0 if it has none. `work` may be NULL. */
+Indices device_work_first_activities(const DeviceWork *work, Ref locations);
 
 /* NULL if it is not known. */
 static inline const HostCall *activity_launch(const DeviceWork *work,

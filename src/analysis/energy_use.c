@@ -12,7 +12,7 @@ typedef struct {
     const TimeSpans *periods;
     const Meters *meters;
     const DeviceWork *work;   /* NULL if no meter is a device's */
-    Indices first_activities; /* by location: that + 1 */
+    Indices first_activities; /* by location */
     CallLogReader *reader;
     TimeSpan clock; /* what the view has of the uncut one */
     double seconds_per_tick;
@@ -45,7 +45,7 @@ static ActivityList list_work(const EnergySurvey *survey, const Consumer *consum
     for (size_t i = 0; consumer->is_device && i < consumer->locations.count; i++) {
         const StreamActivities *all = &survey->work->activities;
         Ref stream = consumer->locations.at[i];
-        for (size_t next = (size_t)survey->first_activities.at[stream] - 1;
+        for (size_t next = survey->first_activities.at[stream];
              next < all->count && all->at[next].location == stream; next++)
             if (all->at[next].kind)
                 vec_push(&list, &all->at[next]);
@@ -274,9 +274,8 @@ static bool prepare(EnergySurvey *survey, GError **error)
     vec_each (consumer, &survey->meters->consumers)
         if (consumer->is_device && !(survey->work = view_device_work(uncut, error)))
             return false;
-    vec_pad(&survey->first_activities, view_location_count(uncut));
-    for (size_t i = survey->work ? survey->work->activities.count : 0; i; i--)
-        survey->first_activities.at[survey->work->activities.at[i - 1].location] = (uint32_t)i;
+    survey->first_activities =
+        device_work_first_activities(survey->work, view_location_count(uncut));
     return true;
 }
 

@@ -83,10 +83,8 @@ static bool compute_words(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
             own->overhang = attribute;
     if (!event_words_fill(&own->words, view, error))
         return false;
-    const DeviceWork *work = own->words.work;
-    vec_pad(&own->first_activities, view_location_count(view));
-    for (uint32_t i = work ? (uint32_t)work->activities.count : 0; i--;)
-        own->first_activities.at[work->activities.at[i].location] = i;
+    own->first_activities =
+        device_work_first_activities(own->words.work, view_location_count(view));
     return true;
 }
 
