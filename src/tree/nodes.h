@@ -55,7 +55,7 @@ typedef enum {
     VERSION_PINNED_OR_CURRENT, /* which pins nothing */
 } Version;
 
-/* A new reference to the chain that a node lies in, or to its view, which may be undefined yet. */
+/* A new reference to the chain that a node lies in, or to its view, perhaps not defined yet. */
 Chain *node_chain(const Node *node, Version version, GError **error);
 View *node_view(const Node *node, Version version, GError **error);
 
