@@ -49,8 +49,8 @@ INLINED size_t sweep_samples(bool judged, const uint8_t *table, const View *view
 
 static bool has_metrics(const Batch *batch)
 {
-    batch_each (event, batch)
-        if (event->kind == EV_METRIC)
+    for (size_t i = 0; i < batch->events.count; i++)
+        if (batch->events.at[i].kind == EV_METRIC)
             return true;
     return false;
 }
