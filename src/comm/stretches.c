@@ -179,7 +179,8 @@ typedef struct {
 static uint64_t find_gap(LocationSearch *own, uint64_t time)
 {
     const CommModel *model = own->search->model;
-    if (!own->search->only_ends)
+    /* The calls of points that are nested do not begin in their order. */
+    if (!own->search->only_ends || model->locations.at[own->location].has_nested_calls)
         return UINT64_MAX;
     if (time <= own->due)
         return own->gap;
