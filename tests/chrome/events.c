@@ -126,12 +126,7 @@ TEST_EACH(events_become_calls_and_messages, G_N_ELEMENTS(cases))
         assert_lacks(readme, "Skipped");
 }
 
-/* Before 0.14, json-c has no unsigned integers. */
-#if JSON_C_VERSION_NUM < 14 << 8
-#define BIG "9223372036854775806"
-#else
 #define BIG "18446744073709551614"
-#endif
 
 TEST(arguments_become_attributes)
 {
