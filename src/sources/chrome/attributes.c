@@ -1,35 +1,16 @@
 /*
- * A list is a count and that many pairs of an attribute and its value, all in base 128. The
+ * A list is a count and that many pairs of an attribute and its value, all as varints. The
  * attribute's definition has the type. The count 0 instead introduces the offsets of two lists,
  * for a slice's Enter and its Leave.
  */
+#include "base/varint.h"
 #include "sources/chrome/collection.h"
-
-static void put_number(Bytes *store, uint64_t number)
-{
-    uint8_t *out = vec_reserve(store, 10);
-    for (; number >= 0x80; number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    store->count = (size_t)(out - store->at);
-}
-
-static uint64_t get_number(const uint8_t **next)
-{
-    uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *(*next)++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-}
 
 static uint32_t begin_list(Bytes *store, size_t count)
 {
     vec_pad(store, 1);
     uint32_t offset = (uint32_t)store->count;
-    put_number(store, count);
+    varint_push(store, count);
     return offset;
 }
 
@@ -37,8 +18,8 @@ uint32_t attributes_append(Bytes *store, const Attribute *attributes, size_t cou
 {
     uint32_t offset = count ? begin_list(store, count) : 0;
     for (size_t i = 0; i < count; i++) {
-        put_number(store, attributes[i].attribute);
-        put_number(store, attributes[i].value);
+        varint_push(store, attributes[i].attribute);
+        varint_push(store, attributes[i].value);
     }
     return offset;
 }
@@ -48,8 +29,8 @@ uint32_t attributes_join(Bytes *store, uint32_t at_start, uint32_t at_end)
     if (!at_end)
         return at_start;
     uint32_t offset = begin_list(store, 0);
-    put_number(store, at_start);
-    put_number(store, at_end);
+    varint_push(store, at_start);
+    varint_push(store, at_end);
     return offset;
 }
 
@@ -57,23 +38,23 @@ static uint32_t find_list(const Bytes *store, uint32_t offset, EventKind kind)
 {
     if (!offset || store->at[offset])
         return kind == EV_ENTER ? offset : 0;
-    const uint8_t *next = store->at + offset + 1;
-    uint64_t at_start = get_number(&next);
-    return (uint32_t)(kind == EV_ENTER ? at_start : get_number(&next));
+    size_t next = offset + 1;
+    uint64_t at_start = varint_read(store, &next);
+    return (uint32_t)(kind == EV_ENTER ? at_start : varint_read(store, &next));
 }
 
 AttributeList attributes_list(const Bytes *store, const Slice *slice, EventKind kind)
 {
     uint32_t offset = find_list(store, slice->attributes, kind);
-    AttributeList list = {offset ? store->at + offset : NULL, 0};
-    list.left = offset ? get_number(&list.next) : 0;
+    AttributeList list = {store, offset, 0};
+    list.left = offset ? varint_read(store, &list.next) : 0;
     return list;
 }
 
 Attribute attributes_next(AttributeList *list)
 {
-    Attribute attribute = {.attribute = (Ref)get_number(&list->next)};
-    attribute.value = get_number(&list->next);
+    Attribute attribute = {.attribute = (Ref)varint_read(list->store, &list->next)};
+    attribute.value = varint_read(list->store, &list->next);
     list->left--;
     return attribute;
 }

@@ -270,8 +270,8 @@ RecordsFunc collection_add;
 /* attributes.c: lists of attributes, packed. Slice.attributes is an offset in the store, or 0. */
 enum { MAX_ARGUMENTS = 1024 };
 typedef struct {
-    const uint8_t *next;
-    size_t left;
+    const Bytes *store;
+    size_t next, left;
 } AttributeList;
 uint32_t attributes_append(Bytes *store, const Attribute *attributes, size_t count);
 /* The attributes of a slice, from those of the events that began and ended it. */
