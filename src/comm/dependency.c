@@ -34,23 +34,23 @@ const WaitCauseInfo wait_causes[CAUSE_COUNT] = {
 typedef enum { FLOW_NONE, FLOW_FROM_ROOT, FLOW_TO_ROOT, FLOW_AMONG_ALL, FLOW_UPWARDS } DataFlow;
 
 typedef struct {
-    uint8_t flow, bond, cause;
+    uint8_t flow, certainty, cause;
     bool needs_data;      /* without any, it may return at once */
     bool has_own_amounts; /* a member can send without receiving, or the reverse */
 } CollectiveRule;
 
 #define EXCHANGES(flow, cause, own_amounts)                                                        \
     {                                                                                              \
-        flow, BOND_ORDERS_CLOCKS, cause, true, own_amounts                                         \
+        flow, DEPENDENCY_ORDERS_CLOCKS, cause, true, own_amounts                                   \
     }
 #define MAY_WAIT(cause)                                                                            \
     {                                                                                              \
-        FLOW_AMONG_ALL, BOND_OBSERVED, cause, false, false                                         \
+        FLOW_AMONG_ALL, DEPENDENCY_OBSERVED, cause, false, false                                   \
     }
 
 /* The records of MPI_Alltoallv and of neighborhoods do not say which pairs have exchanged data. */
 static const CollectiveRule rules[UINT8_MAX + 1] = {
-    [OTF2_COLLECTIVE_OP_BARRIER] = {FLOW_AMONG_ALL, BOND_ORDERS_CLOCKS, CAUSE_BARRIER, false,
+    [OTF2_COLLECTIVE_OP_BARRIER] = {FLOW_AMONG_ALL, DEPENDENCY_ORDERS_CLOCKS, CAUSE_BARRIER, false,
                                     false},
     [OTF2_COLLECTIVE_OP_BCAST] = EXCHANGES(FLOW_FROM_ROOT, CAUSE_LATE_BROADCAST, false),
     [OTF2_COLLECTIVE_OP_SCATTER] = EXCHANGES(FLOW_FROM_ROOT, CAUSE_LATE_BROADCAST, false),
@@ -74,11 +74,11 @@ static const CollectiveRule rules[UINT8_MAX + 1] = {
     [COLLECTIVE_NEIGHBORS] = MAY_WAIT(CAUSE_NEIGHBORS),
     [COLLECTIVE_FROM_ANY] = MAY_WAIT(CAUSE_LATE_BROADCAST),
     [COLLECTIVE_TO_ANY] = MAY_WAIT(CAUSE_LATE_ROOT),
-    [COLLECTIVE_FENCE] = {FLOW_AMONG_ALL, BOND_ORDERS_CLOCKS, CAUSE_FENCE, false, false},
-    [COLLECTIVE_FORK] = {FLOW_FROM_ROOT, BOND_CERTAIN, CAUSE_NONE, false, false},
-    [COLLECTIVE_THREAD_BARRIER] = {FLOW_AMONG_ALL, BOND_CERTAIN, CAUSE_THREAD_BARRIER, false,
+    [COLLECTIVE_FENCE] = {FLOW_AMONG_ALL, DEPENDENCY_ORDERS_CLOCKS, CAUSE_FENCE, false, false},
+    [COLLECTIVE_FORK] = {FLOW_FROM_ROOT, DEPENDENCY_CERTAIN, CAUSE_NONE, false, false},
+    [COLLECTIVE_THREAD_BARRIER] = {FLOW_AMONG_ALL, DEPENDENCY_CERTAIN, CAUSE_THREAD_BARRIER, false,
                                    false},
-    [COLLECTIVE_JOIN] = {FLOW_TO_ROOT, BOND_CERTAIN, CAUSE_NONE, false, false},
+    [COLLECTIVE_JOIN] = {FLOW_TO_ROOT, DEPENDENCY_CERTAIN, CAUSE_NONE, false, false},
 };
 
 /* `direction` is POINT_SENDS or POINT_RECEIVES. */
@@ -113,15 +113,15 @@ static Dependency collective_dependency(const CommModel *model, const SyncPoint 
     const SyncPoint *begin = comm_at(model, end->mate);
     const CommGroup *group = &model->groups.at[begin->object];
     uint32_t place = begin->member.place;
-    Dependency all = {rule->bond, rule->cause, NO_POINT, group, begin->member.instance,
-                      0,          group->size};
+    Dependency all = {rule->certainty,        rule->cause, NO_POINT,   group,
+                      begin->member.instance, 0,           group->size};
     if (all.instance >= group->instances)
         return none;
     /* On an inter-communicator, data comes from the other group. */
     if (group->split)
         *(place < group->split ? &all.first : &all.end) = group->split;
     if (!moves_data(model, end, POINT_RECEIVES))
-        all.bond = BOND_OBSERVED;
+        all.certainty = DEPENDENCY_OBSERVED;
     bool is_root = end->flags & POINT_IS_ROOT;
     if (rule->flow == FLOW_FROM_ROOT) {
         if (is_root || end->object < all.first || end->object >= all.end)
@@ -131,7 +131,7 @@ static Dependency collective_dependency(const CommModel *model, const SyncPoint 
         all.end = MIN(all.end, place);
     } else if (rule->flow == FLOW_TO_ROOT && !is_root) {
         /* An implementation may hold a member until the root, or any other, has come. */
-        all = (Dependency){BOND_OBSERVED, CAUSE_LATE_ROOT, NO_POINT, group, all.instance, 0,
+        all = (Dependency){DEPENDENCY_OBSERVED, CAUSE_LATE_ROOT, NO_POINT, group, all.instance, 0,
                            group->size};
         return rule->cause == CAUSE_NONE ? none : all;
     }
@@ -218,12 +218,12 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
         if (end && end->mode == COLLECTIVE_FORK)
             end->object = master;
         Dependency on = end ? collective_dependency(model, end) : (Dependency){0};
-        if (on.bond == BOND_OBSERVED)
+        if (on.certainty == DEPENDENCY_OBSERVED)
             end->partner = last_before_end(model, &on, end, work);
-        if (on.bond == BOND_OBSERVED && !group->split && !rules[end->mode].needs_data &&
+        if (on.certainty == DEPENDENCY_OBSERVED && !group->split && !rules[end->mode].needs_data &&
             on.cause != CAUSE_NEIGHBORS && vec_last(&work->latest)->enter <= first_end)
             end->flags |= POINT_HOLDS_ALL;
-        if (on.bond <= BOND_OBSERVED)
+        if (on.certainty <= DEPENDENCY_OBSERVED)
             continue;
         Arrival latest =
             on.end - on.first == 1
@@ -234,7 +234,7 @@ static void link_instance(const CommModel *model, const CommGroup *group, uint32
         if (group->split && rules[end->mode].flow == FLOW_AMONG_ALL && latest.enter <= end->time)
             end->partner = last_before_end(
                 model, &(Dependency){.group = group, instance, 0, group->size}, end, work);
-        if (on.bond == BOND_ORDERS_CLOCKS && latest.time > end->time)
+        if (on.certainty == DEPENDENCY_ORDERS_CLOCKS && latest.time > end->time)
             skew_add(&skew, model, ref, latest.time - end->time);
     }
     skew.count = MIN(skew.count, 1);
@@ -332,9 +332,10 @@ static PointRef probed_send(const CommModel *model, PointRef probe)
     return NO_POINT;
 }
 
-static Dependency depend(Bond bond, WaitCause cause, PointRef source)
+static Dependency depend(Certainty certainty, WaitCause cause, PointRef source)
 {
-    return (Dependency){source.location == NO_REF ? BOND_NONE : bond, cause, .source = source};
+    return (Dependency){source.location == NO_REF ? DEPENDENCY_NONE : certainty, cause,
+                        .source = source};
 }
 
 Dependency comm_dependency(const CommModel *model, PointRef ref)
@@ -343,16 +344,16 @@ Dependency comm_dependency(const CommModel *model, PointRef ref)
     switch (point->kind) {
     case EV_MPI_RECV:
     case EV_MPI_IRECV:
-        return depend(BOND_ORDERS_CLOCKS, CAUSE_LATE_SENDER, point->partner);
+        return depend(DEPENDENCY_ORDERS_CLOCKS, CAUSE_LATE_SENDER, point->partner);
     case POINT_MATCHED_RECEIVE:
-        return depend(BOND_OBSERVED, CAUSE_LATE_SENDER, point->partner);
+        return depend(DEPENDENCY_OBSERVED, CAUSE_LATE_SENDER, point->partner);
     case POINT_PROBE:
-        return depend(BOND_OBSERVED, CAUSE_LATE_SENDER, probed_send(model, ref));
+        return depend(DEPENDENCY_OBSERVED, CAUSE_LATE_SENDER, probed_send(model, ref));
     case EV_MPI_SEND:
     case EV_MPI_ISEND_COMPLETE: {
         const SyncPoint *send = comm_find(model, point->mate);
         bool received = send && send->partner.location != NO_REF;
-        return depend(BOND_OBSERVED, CAUSE_LATE_RECEIVER,
+        return depend(DEPENDENCY_OBSERVED, CAUSE_LATE_RECEIVER,
                       received ? late_receiver(model, point, send->partner) : NO_POINT);
     }
     case POINT_EPOCH_WAIT:
@@ -360,27 +361,27 @@ Dependency comm_dependency(const CommModel *model, PointRef ref)
     case EV_RMA_ACQUIRE_LOCK: {
         /* These may return at once, and leave the waiting to a later call. */
         const SyncPoint *source = comm_find(model, point->partner);
-        return depend(BOND_OBSERVED, point->mode,
+        return depend(DEPENDENCY_OBSERVED, point->mode,
                       source && source->enter <= point->leave ? point->partner : NO_POINT);
     }
     case EV_OMP_ACQUIRE_LOCK:
     case EV_THREAD_ACQUIRE_LOCK:
-        return depend(BOND_OBSERVED, point->mode, point->partner);
+        return depend(DEPENDENCY_OBSERVED, point->mode, point->partner);
     case POINT_STREAM_WAIT:
     case POINT_DEVICE_SYNC:
-        return depend(BOND_OBSERVED, point->mode, point->partner);
+        return depend(DEPENDENCY_OBSERVED, point->mode, point->partner);
     case POINT_DEVICE_BEGIN:
     case EV_THREAD_BEGIN:
     case EV_THREAD_WAIT:
-        return depend(BOND_CERTAIN, point->mode, point->partner);
+        return depend(DEPENDENCY_CERTAIN, point->mode, point->partner);
     default:
         break;
     }
     if (!point_ends_collective(point) || point->partner.location == NO_REF)
-        return depend(BOND_NONE, CAUSE_NONE, NO_POINT);
+        return depend(DEPENDENCY_NONE, CAUSE_NONE, NO_POINT);
     Dependency on = collective_dependency(model, point);
     on.source = point->partner;
-    if ((on.bond == BOND_OBSERVED && !(point->flags & POINT_HOLDS_ALL)) ||
+    if ((on.certainty == DEPENDENCY_OBSERVED && !(point->flags & POINT_HOLDS_ALL)) ||
         rules[point->mode].flow == FLOW_FROM_ROOT)
         on.group = NULL;
     return on;

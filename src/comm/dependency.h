@@ -38,16 +38,16 @@ extern const WaitCauseInfo wait_causes[CAUSE_COUNT];
 
 /* How sure a dependency is. */
 typedef enum {
-    BOND_NONE,
+    DEPENDENCY_NONE,
     /* The call could have ended without its partner, and is seen to have lasted until it came. */
-    BOND_OBSERVED,
-    BOND_CERTAIN,
+    DEPENDENCY_OBSERVED,
+    DEPENDENCY_CERTAIN,
     /* Certain, and between two processes' records: if their times disagree, so do the clocks. */
-    BOND_ORDERS_CLOCKS,
-} Bond;
+    DEPENDENCY_ORDERS_CLOCKS,
+} Certainty;
 
 typedef struct {
-    Bond bond;
+    Certainty certainty;
     WaitCause cause;
     PointRef source; /* what came last in the recorded run; its `enter` ends the waiting */
     /* Where several must have come: the begins of these places of an instance. Or else NULL. */

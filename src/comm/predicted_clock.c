@@ -106,7 +106,7 @@ static bool order_instance(ClockMaker *maker, const CommGroup *group, uint32_t i
     for (uint32_t place = 0; place < group->size; place++) {
         PointRef end = comm_member_end(model, group, place, instance);
         Dependency on = end.location == NO_REF ? (Dependency){0} : comm_dependency(model, end);
-        if (on.bond != BOND_ORDERS_CLOCKS)
+        if (on.certainty != DEPENDENCY_ORDERS_CLOCKS)
             continue;
         *(waits_for_nobody(maker, end) ? &has_free : &has_bound) = true;
         if (on.group)

@@ -102,7 +102,7 @@ static uint64_t time_of_taker(const Predictor *predictor, PointRef ref, const Pr
         (call->ready == call->enter && call->new_ready == call->new_enter))
         return 0;
     Dependency on = comm_dependency(predictor->model, ref);
-    if (!on.bond || comm_at(predictor->model, on.source)->enter > point->time)
+    if (!on.certainty || comm_at(predictor->model, on.source)->enter > point->time)
         return 0;
     if (point->time >= call->ready)
         return time_after_wait(call, point->time);

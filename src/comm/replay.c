@@ -130,9 +130,9 @@ static bool step(ReplayRun *run, Runner *runner, GError **error)
     Replay *replay = run->replay;
     Dependency on = comm_dependency(replay->model, runner->ref);
     uint64_t released = 0;
-    if (on.bond < replay->least_bond)
+    if (on.certainty < replay->least_certainty)
         on = (Dependency){.source = NO_POINT};
-    PointRef due = on.bond ? find_due(run, &on, &released) : NO_POINT;
+    PointRef due = on.certainty ? find_due(run, &on, &released) : NO_POINT;
     if (due.location != NO_REF && !runner->gives_up) {
         Ref giver = runner_of(run, due.location);
         runner->at_collective = point_ends_collective(runner->point);

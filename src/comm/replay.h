@@ -12,7 +12,7 @@
 typedef struct {
     const CommModel *model;
     const Layout *layout;
-    Bond least_bond; /* weaker dependencies are ignored */
+    Certainty least_certainty; /* weaker dependencies are ignored */
     /* Do a process's threads move as one, in the order of their records? Or else each alone. */
     bool by_process;
     /* Are all points of a call reached before the first is completed? Or else one by one. */

@@ -130,7 +130,7 @@ static bool survey_sends(void *data, size_t location, GError **error)
             continue;
         fetch_until = ref.index + POINTS_FETCHED_TOGETHER;
         Dependency on = comm_dependency(model, ref);
-        if (!on.bond)
+        if (!on.certainty)
             unbuffered = send->bytes + 1;
         else if (wait_for_receiver(model, ref, on.source, &call))
             table_set(&waited, (Key){send->bytes, 0}, 1);
@@ -202,7 +202,7 @@ static bool is_binding(ScriptWriter *writer, PointRef ref, const SyncPoint *poin
                        const Dependency *on, uint64_t came)
 {
     const ScriptBasis *basis = writer->basis;
-    if (on->bond != BOND_OBSERVED || on->group)
+    if (on->certainty != DEPENDENCY_OBSERVED || on->group)
         return true;
     if (on->cause == CAUSE_LATE_RECEIVER)
         return completed_send(basis->model, point)->bytes >= basis->rendezvous ||
@@ -225,7 +225,8 @@ static void take_dependency(ScriptWriter *writer, PointRef ref, const SyncPoint 
 {
     ScriptedLocation *own = &writer->locations.at[ref.location];
     const SyncPoint *source = comm_at(writer->replay.model, on->source);
-    if (source->enter > end || (on->bond == BOND_ORDERS_CLOCKS && source->time > point->time)) {
+    if (source->enter > end ||
+        (on->certainty == DEPENDENCY_ORDERS_CLOCKS && source->time > point->time)) {
         own->flags |= LINE_UNJUDGED;
         return;
     }
@@ -252,12 +253,12 @@ static bool complete(void *data, PointRef ref, const SyncPoint *point, const Dep
     if (writer->script->cycles != writer->replay.broken_cycles) {
         writer->script->cycles = writer->replay.broken_cycles;
         own->flags |= LINE_UNJUDGED;
-    } else if (on->bond) {
+    } else if (on->certainty) {
         take_dependency(writer, ref, point, on, released, ends_call ? end : point->leave);
     } else if (point->kind == POINT_BLOCKED) {
         own->flags |= LINE_BLOCKED;
     }
-    if ((!on->bond || point_ends_collective(point)) && point->flags & POINT_IN_CALL &&
+    if ((!on->certainty || point_ends_collective(point)) && point->flags & POINT_IN_CALL &&
         !comm_is_judged(model, ref))
         own->flags |= LINE_UNJUDGED;
     if (!ends_call)
@@ -277,7 +278,7 @@ static bool write_script(View *view, const Memo *memo G_GNUC_UNUSED, void *resul
     ReplayScript *script = result;
     ScriptBasis basis = {0};
     bool ok = find_basis(&basis, view, error);
-    ScriptWriter writer = {{basis.model, view_layout(view), BOND_OBSERVED, .by_call = true,
+    ScriptWriter writer = {{basis.model, view_layout(view), DEPENDENCY_OBSERVED, .by_call = true,
                             .data = &writer, .reach = reach, .complete = complete, .join = join},
                            &basis,
                            .script = script};

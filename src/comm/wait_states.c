@@ -98,7 +98,7 @@ static void add_order(StateLister *lister, const CommCallWaits *call)
         if (in_call && point->kind < EV_LIMIT && !point_ends_collective(point))
             continue;
         Dependency on = comm_dependency(model, ref);
-        if (on.bond < (in_call ? BOND_OBSERVED : BOND_CERTAIN))
+        if (on.certainty < (in_call ? DEPENDENCY_OBSERVED : DEPENDENCY_CERTAIN))
             continue;
         uint64_t released = comm_at(model, on.source)->enter;
         uint32_t group = synchronized_group(model, point, on.cause);
@@ -238,7 +238,7 @@ static bool complete_point(void *data G_GNUC_UNUSED, PointRef ref G_GNUC_UNUSED,
 
 static bool count_cycles(WaitStates *states, GError **error)
 {
-    g_auto(Replay) replay = {states->model,   states->layout,       BOND_CERTAIN,
+    g_auto(Replay) replay = {states->model,   states->layout,       DEPENDENCY_CERTAIN,
                              .by_call = true, .reach = reach_point, .complete = complete_point};
     bool ok = replay_run(&replay, error);
     states->cycles = replay.broken_cycles;

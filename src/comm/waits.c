@@ -24,7 +24,7 @@ static inline void note_dependency(const CommModel *model, const SyncPoint *poin
                                    const Dependency *on, Wait *longest)
 {
     /* Where the clocks disagree, the wait has at least ended with its record. */
-    uint64_t end = on->bond == BOND_ORDERS_CLOCKS ? point->time : point->leave;
+    uint64_t end = on->certainty == DEPENDENCY_ORDERS_CLOCKS ? point->time : point->leave;
     uint64_t to = MIN(comm_at(model, on->source)->enter, end);
     if (to > longest->to && on->cause != CAUSE_NONE)
         *longest = (Wait){longest->from, to, on->cause, on->source};
@@ -74,11 +74,11 @@ void comm_call_waits(const CommModel *model, PointRef first, CommCallWaits *resu
             continue;
         Dependency on = comm_dependency(model, ref);
         result->is_judged &=
-            (on.bond && !point_ends_collective(point)) || comm_is_judged(model, ref);
+            (on.certainty && !point_ends_collective(point)) || comm_is_judged(model, ref);
         uint64_t before = partner.to;
-        if (on.bond && on.cause == CAUSE_LATE_RECEIVER)
+        if (on.certainty && on.cause == CAUSE_LATE_RECEIVER)
             note_dependency(model, point, &on, &receiver);
-        else if (on.bond)
+        else if (on.certainty)
             note_dependency(model, point, &on, &partner);
         else if (point->kind == POINT_BLOCKED)
             partner = (Wait){call->enter, call->leave, point->mode, NO_POINT};

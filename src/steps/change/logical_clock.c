@@ -66,7 +66,7 @@ static void bound_instance(const LogicalClock *clock, const CommGroup *group, ui
     for (uint32_t place = 0; place < group->size; place++) {
         PointRef end = comm_member_end(model, group, place, instance);
         Dependency on = end.location == NO_REF ? (Dependency){0} : comm_dependency(model, end);
-        if (on.bond != BOND_ORDERS_CLOCKS)
+        if (on.certainty != DEPENDENCY_ORDERS_CLOCKS)
             continue;
         uint64_t *taken =
             on.group ? &by_all[on.end - 1] : taken_at(clock, group, on.first, instance);
@@ -147,8 +147,8 @@ static bool smooth_process(void *data, size_t index, GError **error)
 bool clock_correct(const CommModel *model, const Layout *layout, const ClockCorrections *earlier,
                    ClockCorrections *result, GError **error)
 {
-    LogicalClock clock = {{model, layout, BOND_ORDERS_CLOCKS, .by_process = true, .data = &clock,
-                           .reach = reach, .complete = complete},
+    LogicalClock clock = {{model, layout, DEPENDENCY_ORDERS_CLOCKS, .by_process = true,
+                           .data = &clock, .reach = reach, .complete = complete},
                           earlier,
                           .result = result};
     vec_pad(&result->corrections, model->locations.count);
