@@ -328,9 +328,6 @@ BROWSER_TEST(a_large_trace_has_its_findings_in_a_mount_an_export_and_one_file)
     assert_contains(text_of("#findings"), answer);
     assert_contains(column_of("calltree", 0), "timestep");
     assert_text(browser_evaluate("document.querySelector('#save').hidden"), "true");
-    /* A column of the whole run is longer than the iteration that a finding leads to. */
-    browser_click_on("#findings a");
-    assert_matches(tooltip_at(0, 0.9), "\nmain\ntimestep\n(.*\n)+starts at ");
 
     browser_open(page_in(mount_trace("big/traces.otf2"), "source"));
     assert_text(browser_evaluate("state.findings"), "null");
@@ -344,7 +341,12 @@ BROWSER_TEST(a_large_trace_has_its_findings_in_a_mount_an_export_and_one_file)
     for (int tries = 0; tries < 1000 && (!file_exists(path) || !*read_file(path)); tries++)
         g_usleep(10000);
     const char *saved = read_file(path);
-    assert_text(saved, read_file(format("%s/index.html", folder)));
     ck_assert_uint_lt(strlen(saved), 2000000);
+
+    browser_open(format("file://%s", path));
+    assert_contains(text_of("#findings"), answer);
+    /* A column of the whole run is longer than the iteration that a finding leads to. */
+    browser_click_on("#findings a");
+    assert_matches(tooltip_at(0, 0.9), "\nmain\ntimestep\n(.*\n)+starts at ");
     browser_close();
 }

@@ -130,7 +130,7 @@ static size_t room_in(const GString *text)
     return LARGEST_PAGE - MIN(text->len + strlen((const char *)page_script), LARGEST_PAGE);
 }
 
-static bool append_data(View *view, bool is_whole, GString *text, GError **error)
+static bool append_data(const Target *target, bool is_whole, GString *text, GError **error)
 {
     static const PagePart first[] = {{"view", data_view}, {"timeline", data_timeline, true}, {0}};
     static const PagePart all[] = {{"view", data_view},
@@ -139,8 +139,10 @@ static bool append_data(View *view, bool is_whole, GString *text, GError **error
                                    {"tables", data_tables, true},
                                    {"overlays", data_overlays, true},
                                    {0}};
-    if (!is_whole)
-        return data_embed(view, "", first, room_in(text), text, error);
+    View *view = target->view;
+    /* Windows take the index, and so one more pass, which the folder of reports is spared. */
+    if (target->class != &standalone_page)
+        return data_embed(view, "", is_whole ? all : first, room_in(text), text, error);
     size_t reserved = findings_count_windows(view) ? room_in(text) / 4 : 0;
     return data_embed(view, "", all, room_in(text) - reserved, text, error) &&
            findings_embed_windows(view, room_in(text), text, error);
@@ -176,7 +178,7 @@ static bool render(const Target *target, GString *text, GError **error)
     if (!profile)
         return false;
     bool is_whole =
-        target->class == &standalone_page || view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
+        target->class != &index_page || view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
     g_autofree char *scripts = allow_own_script();
     append_head(view, "Trace report", scripts, text);
     if (!append_header(view, is_whole, text, error))
@@ -188,7 +190,7 @@ static bool render(const Target *target, GString *text, GError **error)
     if (!append_matrix(view, text, error))
         return false;
     g_string_append(text, "</main>\n");
-    if (!append_data(view, is_whole, text, error))
+    if (!append_data(target, is_whole, text, error))
         return false;
     g_string_append_printf(text, "<script>%s</script>\n", (const char *)page_script);
     page_end(text);
@@ -197,9 +199,11 @@ static bool render(const Target *target, GString *text, GError **error)
 
 const FileClass standalone_page = {.name = "standalone.html", .render = render};
 
+static const FileClass exported_page = {.name = "index.html", .render = render};
+
 const FileClass index_page = {
     .name = "index.html",
     .summary = "a page to work in: the findings, a timeline that zooms, and its tables",
     .render = render,
-    .exported = &standalone_page,
+    .exported = &exported_page,
 };
