@@ -8,15 +8,8 @@
 #pragma once
 
 #include "analysis/call_paths.h"
+#include "trace/devices.h"
 #include "trace/walker.h"
-
-typedef enum {
-    ACTIVITY_NONE, /* an annotation, a synchronization, or a call inside a kernel */
-    ACTIVITY_COMPUTE,
-    ACTIVITY_COMMUNICATION,
-    ACTIVITY_COPY,
-    ACTIVITY_MEMSET,
-} ActivityKind;
 
 typedef enum { COPY_UNKNOWN, COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } CopyDirection;
 

@@ -14,18 +14,13 @@ static bool has_any(const char *name, const char *const *parts)
     return *parts != NULL;
 }
 
-static ActivityKind activity_of(const char *name, uint64_t role)
+static ActivityKind activity_of(const char *name, const char *lowercase, uint64_t role)
 {
-    DeviceActivity activity = device_activity((unsigned)role);
-    if (activity == DEVICE_ANNOTATES)
-        return ACTIVITY_NONE;
-    if (activity == DEVICE_TRANSFERS)
-        return HAS_ANY(name, "memset", "fill") ? ACTIVITY_MEMSET : ACTIVITY_COPY;
+    ActivityKind kind = device_activity((unsigned)role);
+    if (kind == ACTIVITY_COPY && HAS_ANY(lowercase, "memset", "fill"))
+        return ACTIVITY_MEMSET;
     /* Score-P gives NCCL's kernels no role of their own. */
-    return activity == DEVICE_COMMUNICATES ||
-                   HAS_ANY(name, "ncclkernel", "nccldevkernel", "rcclkernel")
-               ? ACTIVITY_COMMUNICATION
-               : ACTIVITY_COMPUTE;
+    return kind == ACTIVITY_COMPUTE && kernel_communicates(name) ? ACTIVITY_COMMUNICATION : kind;
 }
 
 static CopyDirection direction_of(const char *name)
@@ -62,10 +57,11 @@ static AwaitedWork awaited_by(const char *name)
 
 static DeviceRegion describe_region(const Defs *defs, Ref region)
 {
-    g_autofree char *name = g_ascii_strdown(defs_name(defs, SPACE_REGION, region), -1);
+    const char *spelled = defs_name(defs, SPACE_REGION, region);
+    g_autofree char *name = g_ascii_strdown(spelled, -1);
     bool is_api = paradigm_is_gpu(region_paradigm(defs, region));
     uint64_t role = defs_word(defs, SPACE_REGION, region, REGION_ROLE);
-    return (DeviceRegion){activity_of(name, role), direction_of(name),
+    return (DeviceRegion){activity_of(spelled, name, role), direction_of(name),
                           is_api ? launched_by(name) : ACTIVITY_NONE,
                           is_api ? awaited_by(name) : AWAITS_NOTHING};
 }

@@ -44,7 +44,7 @@ NetworkUse routine_network_use(const Routine *routine)
                        !g_str_equal(routine->name, wait_causes[CAUSE_FINALIZE].name)
                    ? NETWORK_WAITS
                    : NETWORK_NONE;
-    if (routine->work == WORK_GPU && device_activity(routine->role) == DEVICE_COMMUNICATES)
+    if (routine->work == WORK_GPU && device_activity(routine->role) == ACTIVITY_COMMUNICATION)
         return NETWORK_WAITS;
     if (!routine_communicates(routine) || routine_is_mpi(routine, "MPI_File_"))
         return NETWORK_NONE;

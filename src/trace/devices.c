@@ -2,7 +2,7 @@
 
 #include <otf2/otf2.h>
 
-DeviceActivity device_activity(unsigned role)
+ActivityKind device_activity(unsigned role)
 {
     switch (role) {
     case OTF2_REGION_ROLE_COLL_ONE2ALL:
@@ -10,14 +10,24 @@ DeviceActivity device_activity(unsigned role)
     case OTF2_REGION_ROLE_COLL_ALL2ALL:
     case OTF2_REGION_ROLE_COLL_OTHER:
     case OTF2_REGION_ROLE_POINT2POINT:
-        return DEVICE_COMMUNICATES;
+        return ACTIVITY_COMMUNICATION;
     case OTF2_REGION_ROLE_DATA_TRANSFER:
-        return DEVICE_TRANSFERS;
+        return ACTIVITY_COPY;
     case OTF2_REGION_ROLE_ARTIFICIAL:
-        return DEVICE_ANNOTATES;
+        return ACTIVITY_NONE;
     default:
-        return DEVICE_COMPUTES;
+        return ACTIVITY_COMPUTE;
     }
+}
+
+bool kernel_communicates(const char *name)
+{
+    if (g_str_has_prefix(name, "void "))
+        name += strlen("void ");
+    else if (g_str_has_prefix(name, "_Z"))
+        name += strspn(name, "_Z0123456789");
+    return g_str_has_prefix(name, "nccl") || g_str_has_prefix(name, "rccl") ||
+           g_str_has_prefix(name, "msccl");
 }
 
 Ref correlation_attribute(const Defs *defs)

@@ -48,14 +48,18 @@
 #define LANE_ARGUMENT "lane_of_tid"
 
 typedef enum {
-    DEVICE_COMPUTES,     /* role KERNEL or FUNCTION, and any other that is not named here */
-    DEVICE_COMMUNICATES, /* COLL_* or POINT2POINT */
-    DEVICE_TRANSFERS,    /* DATA_TRANSFER: a copy or memset */
-    DEVICE_ANNOTATES,    /* ARTIFICIAL: an annotation or a synchronization, which is no work */
-} DeviceActivity;
+    ACTIVITY_NONE,    /* role ARTIFICIAL: an annotation or a synchronization, which is no work */
+    ACTIVITY_COMPUTE, /* KERNEL or FUNCTION, and any other that is not named here */
+    ACTIVITY_COMMUNICATION, /* COLL_* or POINT2POINT */
+    ACTIVITY_COPY,          /* DATA_TRANSFER */
+    ACTIVITY_MEMSET,        /* the same role, so only its name tells it from a copy */
+} ActivityKind;
 
 /* What a call on a stream means, by the OTF2_RegionRole of its region. */
-DeviceActivity device_activity(unsigned role);
+ActivityKind device_activity(unsigned role);
+
+/* Is it the name of a kernel of NCCL, RCCL or MSCCL? It may be mangled. */
+bool kernel_communicates(const char *name);
 
 /* The attribute CORRELATION_NAME, or NO_REF. */
 Ref correlation_attribute(const Defs *defs);

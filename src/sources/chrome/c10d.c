@@ -31,9 +31,8 @@ typedef struct {
 static Layer layer_of(const Collection *collection, const SliceRegion *region)
 {
     const char *name = defs_string(collection->defs, region->name);
-    if (region->activity >= ACTIVITY_KERNEL)
-        return region->activity == ACTIVITY_KERNEL && kernel_communicates(name) ? NCCL_KERNEL
-                                                                                : PLAIN;
+    if (region->kind >= SLICE_KERNEL)
+        return region->kind == SLICE_KERNEL && kernel_communicates(name) ? NCCL_KERNEL : PLAIN;
     return g_str_has_prefix(name, "c10d::")          ? OPERATOR
            : g_str_equal(name, "record_param_comms") ? PARAMETERS
            : g_str_has_prefix(name, "nccl:")         ? NCCL_CALL
@@ -45,7 +44,7 @@ void c10d_interpret(Collection *collection)
 {
     vec_each (region, &collection->regions)
         if (layer_of(collection, region) == GLOO_CALL)
-            region->activity = ACTIVITY_HOST_COMMUNICATION;
+            region->kind = SLICE_HOST_COMMUNICATION;
 }
 
 /* Arguments. Each of these takes NULL for a slice. */
@@ -258,7 +257,7 @@ static void follow_launches(CallFinder *finder, const Thread *thread)
             if (is_message(nccl_operation(finder, latest.parameters, latest.call)))
                 vec_push(&batch, latest);
         }
-        if (slice_region(finder->collection, slice)->activity != ACTIVITY_API_CALL ||
+        if (slice_region(finder->collection, slice)->kind != SLICE_API_CALL ||
             !attributes_get(&finder->collection->attributes, slice, finder->correlation, &key.a))
             continue;
         uint64_t number = table_set(&finder->kernel_of, key, 0);

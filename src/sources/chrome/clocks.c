@@ -28,8 +28,8 @@ static void check_starts(Collection *collection)
 
 static bool is_work(const Collection *collection, const Slice *slice)
 {
-    Activity activity = slice_region(collection, slice)->activity;
-    return activity == ACTIVITY_KERNEL || activity == ACTIVITY_TRANSFER;
+    SliceKind kind = slice_region(collection, slice)->kind;
+    return kind == SLICE_KERNEL || kind == SLICE_TRANSFER;
 }
 
 /*

@@ -90,7 +90,7 @@ const char *naming_text(const Collection *collection, const Naming *naming)
 uint32_t region_find(Collection *collection, SliceRegion region)
 {
     Key key = {(uint64_t)region.name << 32 | region.category,
-               (uint64_t)region.activity << 16 | (uint64_t)region.role << 8 | region.paradigm};
+               (uint64_t)region.kind << 16 | (uint64_t)region.role << 8 | region.paradigm};
     uint64_t slot = table_get(&collection->region_of, key);
     if (!slot) {
         vec_push(&collection->regions, region);

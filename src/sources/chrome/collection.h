@@ -42,19 +42,19 @@ typedef struct {
 
 typedef VEC(Point) Points;
 
-/* What a region's calls do. Those from ACTIVITY_KERNEL on happen on a device. */
+/* What a region's calls do. Those from SLICE_KERNEL on happen on a device. */
 typedef enum {
-    ACTIVITY_HOST,
-    ACTIVITY_HOST_COMMUNICATION,
-    ACTIVITY_API_CALL,
-    ACTIVITY_KERNEL,
-    ACTIVITY_TRANSFER,
-    ACTIVITY_ANNOTATION,
-} Activity;
+    SLICE_HOST,
+    SLICE_HOST_COMMUNICATION,
+    SLICE_API_CALL,
+    SLICE_KERNEL,
+    SLICE_TRANSFER,
+    SLICE_ANNOTATION,
+} SliceKind;
 
 typedef struct {
     Ref name, category; /* strings; the category may be NO_REF */
-    uint8_t activity;
+    uint8_t kind;
     uint8_t role, paradigm; /* from regions_describe */
 } SliceRegion;
 
@@ -307,14 +307,14 @@ void links_resolve(Collection *collection);
 void samples_resolve(Collection *collection);
 
 /* devices.c */
-/* Tells streams from threads by their activities, and puts them in processes of their own. */
+/* Tells streams from threads by their slices, and puts them in processes of their own. */
 void devices_find(Collection *collection);
 /* Gives each device that no flow has led to the process that launches its work. */
 void devices_find_hosts(Collection *collection);
-/* Gives the slices of a thread the activities that go with their names. */
-void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name));
+/* Gives the slices of a thread the kinds that go with their names. */
+void thread_classify(Collection *collection, Ref thread, SliceKind (*classify)(const char *name));
 /* A kernel, unless the name is that of a copy or memset. */
-Activity activity_on_stream(const char *name);
+SliceKind slice_kind_on_stream(const char *name);
 /* Gives each region its role and paradigm. */
 void regions_describe(Collection *collection);
 
@@ -329,7 +329,6 @@ void handoffs_add_records(Collection *job);
 /* operations.c */
 /* An OTF2_CollectiveOp or one of OPERATION_*, from any spelling: all_reduce, AllReduce_Sum_f32. */
 unsigned operation_named(const char *name);
-bool kernel_communicates(const char *name);
 /* The OTF2_RegionRole of a kernel or call that communicates. */
 unsigned communication_role(const char *name);
 /* Matches the library calls of all ranks, and gives them their records and communicators. */

@@ -1,4 +1,4 @@
-/* What the activities of regions tell: paradigms, which threads are streams, and whose. */
+/* What the kinds of slices tell: paradigms, which threads are streams, and whose. */
 #include "trace/devices.h"
 #include "sources/chrome/collection.h"
 #include "trace/names.h"
@@ -6,7 +6,7 @@
 #include <otf2/otf2.h>
 
 static void classify_slices(Collection *collection, Slices *slices, Indices *known,
-                            Activity (*classify)(const char *name))
+                            SliceKind (*classify)(const char *name))
 {
     vec_each (slice, slices) {
         if (!slice->slot || collection->regions.count >= MAX_REGIONS)
@@ -14,25 +14,25 @@ static void classify_slices(Collection *collection, Slices *slices, Indices *kno
         vec_pad(known, slice->slot + 1U);
         if (!known->at[slice->slot]) {
             SliceRegion region = *slice_region(collection, slice);
-            region.activity = classify(slice_name(collection, slice));
+            region.kind = classify(slice_name(collection, slice));
             known->at[slice->slot] = region_find(collection, region);
         }
         slice->slot = known->at[slice->slot];
     }
 }
 
-void thread_classify(Collection *collection, Ref thread, Activity (*classify)(const char *name))
+void thread_classify(Collection *collection, Ref thread, SliceKind (*classify)(const char *name))
 {
     auto_vec Indices known = {0};
     classify_slices(collection, &collection->threads.at[thread].slices, &known, classify);
     classify_slices(collection, &collection->threads.at[thread].marks, &known, classify);
 }
 
-Activity activity_on_stream(const char *name)
+SliceKind slice_kind_on_stream(const char *name)
 {
     bool transfers = !g_ascii_strncasecmp(name, "memcpy", strlen("memcpy")) ||
                      !g_ascii_strncasecmp(name, "memset", strlen("memset"));
-    return transfers ? ACTIVITY_TRANSFER : ACTIVITY_KERNEL;
+    return transfers ? SLICE_TRANSFER : SLICE_KERNEL;
 }
 
 /* On ROCm, Kineto keeps CUDA's categories, so only the calls' names tell. */
@@ -40,7 +40,7 @@ static unsigned device_paradigm(const Collection *collection)
 {
     vec_each (region, &collection->regions) {
         const char *name = defs_string(collection->defs, region->name);
-        if (region->activity == ACTIVITY_API_CALL &&
+        if (region->kind == SLICE_API_CALL &&
             (g_str_has_prefix(name, "hip") || g_str_has_prefix(name, "hsa_")))
             return OTF2_PARADIGM_HIP;
     }
@@ -50,39 +50,39 @@ static unsigned device_paradigm(const Collection *collection)
 void regions_describe(Collection *collection)
 {
     static const uint8_t roles[] = {
-        [ACTIVITY_HOST] = OTF2_REGION_ROLE_FUNCTION,
-        [ACTIVITY_API_CALL] = OTF2_REGION_ROLE_WRAPPER,
-        [ACTIVITY_KERNEL] = OTF2_REGION_ROLE_FUNCTION,
-        [ACTIVITY_TRANSFER] = OTF2_REGION_ROLE_DATA_TRANSFER,
-        [ACTIVITY_ANNOTATION] = OTF2_REGION_ROLE_ARTIFICIAL,
+        [SLICE_HOST] = OTF2_REGION_ROLE_FUNCTION,
+        [SLICE_API_CALL] = OTF2_REGION_ROLE_WRAPPER,
+        [SLICE_KERNEL] = OTF2_REGION_ROLE_FUNCTION,
+        [SLICE_TRANSFER] = OTF2_REGION_ROLE_DATA_TRANSFER,
+        [SLICE_ANNOTATION] = OTF2_REGION_ROLE_ARTIFICIAL,
     };
     unsigned of_devices = device_paradigm(collection);
     vec_each (region, &collection->regions) {
         const char *name = defs_string(collection->defs, region->name);
         int named = name_find(paradigm_names, defs_string(collection->defs, region->category));
-        region->role = roles[region->activity];
-        region->paradigm = region->activity >= ACTIVITY_API_CALL ? of_devices
-                           : named < 0                           ? OTF2_PARADIGM_USER
-                                                                 : (unsigned)named;
+        region->role = roles[region->kind];
+        region->paradigm = region->kind >= SLICE_API_CALL ? of_devices
+                           : named < 0                    ? OTF2_PARADIGM_USER
+                                                          : (unsigned)named;
         /* OTF2 has no other paradigm for passing messages, and tools know no other. */
-        if (region->activity == ACTIVITY_HOST_COMMUNICATION)
+        if (region->kind == SLICE_HOST_COMMUNICATION)
             region->paradigm = OTF2_PARADIGM_MPI;
-        if (region->activity == ACTIVITY_HOST_COMMUNICATION ||
-            (region->activity == ACTIVITY_KERNEL && kernel_communicates(name)))
+        if (region->kind == SLICE_HOST_COMMUNICATION ||
+            (region->kind == SLICE_KERNEL && kernel_communicates(name)))
             region->role = communication_role(name);
     }
 }
 
-enum { ON_DEVICE = ~0U << ACTIVITY_KERNEL, CALLS_API = 1U << ACTIVITY_API_CALL };
+enum { ON_DEVICE = ~0U << SLICE_KERNEL, CALLS_API = 1U << SLICE_API_CALL };
 
-/* A bit for each activity among a thread's slices. */
+/* A bit for each kind among a thread's slices. */
 static unsigned activities_of(const Collection *collection, const Thread *thread)
 {
     unsigned found = 0;
     vec_each (slice, &thread->slices)
-        found |= 1U << slice_region(collection, slice)->activity;
+        found |= 1U << slice_region(collection, slice)->kind;
     vec_each (mark, &thread->marks)
-        found |= mark->slot ? 1U << slice_region(collection, mark)->activity : 0;
+        found |= mark->slot ? 1U << slice_region(collection, mark)->kind : 0;
     return found;
 }
 
@@ -99,9 +99,9 @@ void devices_find(Collection *collection)
         unsigned found = activities_of(collection, thread);
         thread->is_stream = found & ON_DEVICE && !(found & CALLS_API);
         /* as=chrome names a device's host, and keeps categories that may say nothing. */
-        if (found == 1U << ACTIVITY_HOST &&
-            collection->processes.at[thread->process].host != NO_REF) {
-            thread_classify(collection, (Ref)(thread - collection->threads.at), activity_on_stream);
+        if (found == 1U << SLICE_HOST && collection->processes.at[thread->process].host != NO_REF) {
+            thread_classify(collection, (Ref)(thread - collection->threads.at),
+                            slice_kind_on_stream);
             thread->is_stream = true;
         }
         surveys.at[thread->process].has_streams |= thread->is_stream;

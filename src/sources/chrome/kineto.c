@@ -11,20 +11,20 @@ enum { LOWEST_PID = 64 };
 static const struct {
     const char *categories[3];
     const char *vague[3]; /* older names, by which other producers mean other things */
-} activities[] = {
-    [ACTIVITY_API_CALL] = {{"cuda_runtime", "cuda_driver"}, {"runtime", "driver"}},
-    [ACTIVITY_KERNEL] = {{NULL}, {"kernel"}},
-    [ACTIVITY_TRANSFER] = {{"gpu_memcpy", "gpu_memset"}, {"memcpy", "memset"}},
-    [ACTIVITY_ANNOTATION] = {{"cuda_sync", "gpu_user_annotation"}, {NULL}},
+} slice_kinds[] = {
+    [SLICE_API_CALL] = {{"cuda_runtime", "cuda_driver"}, {"runtime", "driver"}},
+    [SLICE_KERNEL] = {{NULL}, {"kernel"}},
+    [SLICE_TRANSFER] = {{"gpu_memcpy", "gpu_memset"}, {"memcpy", "memset"}},
+    [SLICE_ANNOTATION] = {{"cuda_sync", "gpu_user_annotation"}, {NULL}},
 };
 
-static Activity activity_of(const char *category, bool vaguely)
+static SliceKind slice_kind_of(const char *category, bool vaguely)
 {
-    for (Activity activity = ACTIVITY_API_CALL; activity < G_N_ELEMENTS(activities); activity++)
-        if (name_find(activities[activity].categories, category) >= 0 ||
-            (vaguely && name_find(activities[activity].vague, category) >= 0))
-            return activity;
-    return ACTIVITY_HOST;
+    for (SliceKind kind = SLICE_API_CALL; kind < G_N_ELEMENTS(slice_kinds); kind++)
+        if (name_find(slice_kinds[kind].categories, category) >= 0 ||
+            (vaguely && name_find(slice_kinds[kind].vague, category) >= 0))
+            return kind;
+    return SLICE_HOST;
 }
 
 static bool is_kineto(Collection *collection)
@@ -35,7 +35,7 @@ static bool is_kineto(Collection *collection)
         return true;
     vec_each (region, &collection->regions) {
         const char *category = defs_string(collection->defs, region->category);
-        if (activity_of(category, false) || g_str_equal(category, "cpu_op"))
+        if (slice_kind_of(category, false) || g_str_equal(category, "cpu_op"))
             return true;
     }
     return false;
@@ -128,7 +128,7 @@ static Ref find_host(const Collection *collection, bool *has_others)
             is_no_process(collection, &collection->processes.at[thread->process]))
             continue;
         vec_each (slice, &thread->slices) {
-            if (slice_region(collection, slice)->activity == ACTIVITY_API_CALL ||
+            if (slice_region(collection, slice)->kind == SLICE_API_CALL ||
                 has_category(collection, slice, "cpu_op")) {
                 *has_others |= host != NO_REF;
                 host = MIN(host, thread->process);
@@ -151,7 +151,7 @@ static void rescue_host_slices(Collection *collection, Ref host)
         Slices moved = {0};
         size_t kept = 0;
         vec_each (slice, &thread->slices) {
-            if (is_stray ? slice_region(collection, slice)->activity < ACTIVITY_KERNEL
+            if (is_stray ? slice_region(collection, slice)->kind < SLICE_KERNEL
                          : has_category(collection, slice, "python_function"))
                 vec_push(&moved, *slice);
             else
@@ -177,7 +177,7 @@ void kineto_interpret(Collection *collection)
     read_header(collection);
     discard_own_events(collection);
     vec_each (region, &collection->regions)
-        region->activity = activity_of(defs_string(collection->defs, region->category), true);
+        region->kind = slice_kind_of(defs_string(collection->defs, region->category), true);
     /* Python's frames are timed apart from operators, and record_function begins inside one. */
     collection->call_stack_category = defs_intern(collection->defs, "python_function") + 1;
     collection->remarks[REMARK_AUTOGRAD] +=

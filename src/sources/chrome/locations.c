@@ -374,11 +374,11 @@ static void add_regions(Collection *collection)
     Defs *defs = collection->defs;
     g_auto(Table) on_host = {0};
     vec_each (region, &collection->regions)
-        if (region->activity < ACTIVITY_KERNEL)
+        if (region->kind < SLICE_KERNEL)
             table_set(&on_host, (Key){region->name, 0}, 1);
     vec_each (region, &collection->regions) {
         Ref name = region->name;
-        if (region->activity >= ACTIVITY_KERNEL && table_get(&on_host, (Key){name, 0})) {
+        if (region->kind >= SLICE_KERNEL && table_get(&on_host, (Key){name, 0})) {
             g_autofree char *text = g_strconcat(defs_string(defs, name), " (GPU)", NULL);
             name = defs_intern(defs, text);
         }

@@ -40,14 +40,6 @@ unsigned operation_named(const char *name)
     return OPERATION_UNKNOWN;
 }
 
-bool kernel_communicates(const char *name)
-{
-    if (g_str_has_prefix(name, "void "))
-        name += strlen("void ");
-    return g_str_has_prefix(name, "nccl") || g_str_has_prefix(name, "rccl") ||
-           g_str_has_prefix(name, "msccl");
-}
-
 unsigned communication_role(const char *name)
 {
     const char *rest = name + strcspn(name, ":_");

@@ -7,23 +7,23 @@
 
 #include <otf2/otf2.h>
 
-static Activity is_api_call(const char *name G_GNUC_UNUSED)
+static SliceKind is_api_call(const char *name G_GNUC_UNUSED)
 {
-    return ACTIVITY_API_CALL;
+    return SLICE_API_CALL;
 }
 
-static Activity is_transfer(const char *name G_GNUC_UNUSED)
+static SliceKind is_transfer(const char *name G_GNUC_UNUSED)
 {
-    return ACTIVITY_TRANSFER;
+    return SLICE_TRANSFER;
 }
 
-static Activity activity_on_gpu(const char *name)
+static SliceKind slice_kind_on_gpu(const char *name)
 {
     static const char *const markers[] = {"<barrier packet>", "Marker", NULL};
     if (g_str_has_prefix(name, "CopyHostTo") || g_str_has_prefix(name, "CopyDeviceTo") ||
         g_str_equal(name, "FillBuffer"))
-        return ACTIVITY_TRANSFER;
-    return name_find(markers, name) >= 0 ? ACTIVITY_ANNOTATION : ACTIVITY_KERNEL;
+        return SLICE_TRANSFER;
+    return name_find(markers, name) >= 0 ? SLICE_ANNOTATION : SLICE_KERNEL;
 }
 
 static bool is_api(const char *process)
@@ -75,7 +75,7 @@ static void interpret_pids(Collection *collection)
         const char *name =
             naming_text(collection, &collection->processes.at[thread->process].naming);
         if (is_api(name) || is_gpu(name)) {
-            thread_classify(collection, index, is_api(name) ? is_api_call : activity_on_gpu);
+            thread_classify(collection, index, is_api(name) ? is_api_call : slice_kind_on_gpu);
         } else if (g_str_equal(name, "COPY")) {
             thread_classify(collection, index, is_transfer);
             move_copies(collection, thread, &gpus);
@@ -89,12 +89,12 @@ static void interpret_categories(Collection *collection)
     bool found = false;
     vec_each (region, &collection->regions) {
         const char *category = defs_string(collection->defs, region->category);
-        Activity activity = name_find(calls, category) >= 0                    ? ACTIVITY_API_CALL
-                            : !g_ascii_strcasecmp(category, "kernel_dispatch") ? ACTIVITY_KERNEL
-                            : !g_ascii_strcasecmp(category, "memory_copy")     ? ACTIVITY_TRANSFER
-                                                                               : ACTIVITY_HOST;
-        region->activity = activity ? activity : region->activity;
-        found |= activity != ACTIVITY_HOST;
+        SliceKind kind = name_find(calls, category) >= 0                    ? SLICE_API_CALL
+                         : !g_ascii_strcasecmp(category, "kernel_dispatch") ? SLICE_KERNEL
+                         : !g_ascii_strcasecmp(category, "memory_copy")     ? SLICE_TRANSFER
+                                                                            : SLICE_HOST;
+        region->kind = kind ? kind : region->kind;
+        found |= kind != SLICE_HOST;
     }
     if (found) {
         collection_read_correlations(collection, "corr_id");

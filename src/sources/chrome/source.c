@@ -320,10 +320,14 @@ static bool is_other_json(const char *path)
 static bool claims_folder(const char *path, bool is_folder)
 {
     g_autoptr(GPtrArray) paths = is_folder ? list_folder(path) : NULL;
-    for (size_t i = 0; paths && i < paths->len; i++)
+    if (!paths || !paths->len)
+        return false;
+    if (!otf2_is_in_folder(path))
+        return true;
+    for (size_t i = 0; i < paths->len; i++)
         if (!is_other_json(paths->pdata[i]))
             return true;
-    return paths && paths->len && !otf2_is_in_folder(path);
+    return false;
 }
 
 uint64_t chrome_lost_times(const View *view)

@@ -8,9 +8,9 @@
  */
 #include "sources/chrome/producers.h"
 
-static Activity is_annotation(const char *name G_GNUC_UNUSED)
+static SliceKind is_annotation(const char *name G_GNUC_UNUSED)
 {
-    return ACTIVITY_ANNOTATION;
+    return SLICE_ANNOTATION;
 }
 
 typedef struct {
@@ -89,7 +89,7 @@ static void interpret_timeline(Collection *collection)
             continue;
         thread->process = process_for(collection, &processes, task, name.device);
         collection->processes.at[thread->process].host = host;
-        thread_classify(collection, index, activity_on_stream);
+        thread_classify(collection, index, slice_kind_on_stream);
     }
     /* Its arrows are the edges of the graph, which are messages only between tasks. */
     size_t tasks = 0;
@@ -114,7 +114,7 @@ static void interpret_profile(Collection *collection)
             continue;
         bool is_stream = g_str_has_prefix(naming_text(collection, &thread->naming), "Stream #");
         process->host = host;
-        thread_classify(collection, index, is_stream ? activity_on_stream : is_annotation);
+        thread_classify(collection, index, is_stream ? slice_kind_on_stream : is_annotation);
     }
     collection_read_correlations(collection, "correlation_id");
 }
