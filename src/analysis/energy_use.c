@@ -42,7 +42,7 @@ static int compare_begins(const void *a, const void *b)
 static ActivityList list_work(const EnergySurvey *survey, const Consumer *consumer)
 {
     ActivityList list = {0};
-    for (size_t i = 0; consumer->is_device && i < consumer->locations.count; i++) {
+    for (size_t i = 0; survey->work && consumer->is_device && i < consumer->locations.count; i++) {
         const StreamActivities *all = &survey->work->activities;
         Ref stream = consumer->locations.at[i];
         for (size_t next = survey->first_activities.at[stream];

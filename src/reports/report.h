@@ -94,10 +94,10 @@ typedef struct {
      * for the warnings that all reports have; with comm_analysis come those about the model.
      */
     const Analysis *const *analyses;
-    bool needs_uncut_profile; /* of a cut view; it then shares the pass over the uncut one */
     /* Optional: saves the profile, where those analyses count unbalanced calls themselves. */
     uint64_t (*count_unbalanced)(View *view);
-    bool stands_alone; /* it needs no analysis to succeed, and warns by itself */
+    bool needs_uncut_profile; /* of a cut view; it then shares the pass over the uncut one */
+    bool stands_alone;        /* it needs no analysis to succeed, and warns by itself */
     const TableClass *const *tables;
     bool (*build)(Report *report, View *view, GError **error);
     /* Optional: instead of the usual text. */

@@ -148,12 +148,14 @@ static void print(Folding *folding, const Routines *routines, size_t count, Byte
 void folding_feed(Folding *folding, const Routines *routines, const Batch *batch, bool is_last,
                   Bytes *out)
 {
+    g_auto(Batch) call = {0};
     batch_each (event, batch) {
+        if (!event_enters(event) && !event_leaves(event))
+            continue;
         /* As in a call stream, calls go by name and know no tasks. */
-        Event call = {.kind = event->kind, .slot = routines->of_slot.at[event->slot]};
-        if (event_enters(event) || event_leaves(event))
-            walk_calls(&folding->stack, FoldedCall, (&(Batch){.events = {&call, 1, 1}}), add_token,
-                       folding);
+        batch_reset(&call);
+        vec_push(&call.events, {.kind = event->kind, .slot = routines->of_slot.at[event->slot]});
+        walk_calls(&folding->stack, FoldedCall, &call, add_token, folding);
         if (folding->tokens.count >= WINDOW + WINDOW / 4)
             print(folding, routines, folding->tokens.count - WINDOW, out);
     }
