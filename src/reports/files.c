@@ -105,6 +105,7 @@ void report_files_add_other(ReportFiles *files, const FileClass *class)
 {
     vec_each (known, &files->files) {
         if (g_str_equal((*known)->name, class->name)) {
+            add_to(&files->hidden_files, *known);
             *known = class;
             return;
         }

@@ -6,6 +6,7 @@
 /* Each list ends with NULL. */
 typedef struct {
     VEC(const FileClass *) files, csv_files;
+    VEC(const FileClass *) hidden_files; /* whose places others have taken */
     VEC(const Analysis *) analyses; /* that its reports name */
 } ReportFiles;
 

@@ -18,11 +18,24 @@ static View *open_source(const char *name)
     return view;
 }
 
+typedef struct {
+    const uint8_t *input;
+    size_t size;
+    bool is_same;
+} EntryComparison;
+
+static void compare_entry(Visitor *visitor, void *data)
+{
+    EntryComparison *own = data;
+    own->is_same = visitor->mode == VISIT_LOAD && visitor->left == own->size &&
+                   !memcmp(visitor->next, own->input, own->size);
+}
+
 /* What cannot be loaded is made and stored anew. */
 static bool is_still_stored(const char *key, const uint8_t *input, size_t size)
 {
-    g_autofree uint8_t *stored = g_malloc0(size + 1);
-    return store_load(key, stored, size, NULL) && !memcmp(stored, input, size);
+    EntryComparison comparison = {input, size, false};
+    return store_load(key, &comparison, 0, compare_entry) && comparison.is_same;
 }
 
 static bool resumes(View *view, const Index *index, Ref location, const Mark *mark)
