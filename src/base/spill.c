@@ -7,11 +7,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-
 #include <unistd.h>
 
 /* A process has some 65,000 mappings, and a file is not worth it for a few pages. */
 enum { LEAST_WRITE = 1 << 20, LEAST_FILE = 1 << 14, MOST_MAPPINGS = 1 << 15 };
+
+/* The kernel caches what one call writes in one piece, and maps all of that at the first touch. */
+enum { LARGEST_FOLIO = 1 << 16 };
 
 static size_t limit = 64 << 20;
 static atomic_size_t resident;
@@ -45,8 +47,9 @@ static bool store(Spill *spill, size_t size, GError **error)
 {
     if (!spill->file && !open_file(spill, error))
         return false;
-    if (!write_fully(spill->file - 1, spill->tail.at, size))
-        return fail_file(error);
+    for (size_t done = 0; done < size; done += LARGEST_FOLIO)
+        if (!write_fully(spill->file - 1, spill->tail.at + done, MIN(size - done, LARGEST_FOLIO)))
+            return fail_file(error);
     /* The room is used again, since fresh pages cost more than writing them out does. */
     Bytes *tail = &spill->tail;
     vec_remove(tail, 0, size);

@@ -231,7 +231,8 @@ Tree *options_open_tree(const Options *options, size_t trailing, GError **error)
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, (int)CLAMP(options->cache / 128, 512 << 10, 8 << 20));
     pool_set_threads(options->threads);
-    spill_set_limit(options->cache);
+    /* The rest is for the pages of those that have gone to files. */
+    spill_set_limit(options->cache - MIN(options->cache / 2, 32 << 20));
     readahead_set_limit(options->cache / 4);
     store_set_folder(options->index);
 
