@@ -151,19 +151,26 @@ static bool profile_part(void *data, size_t part, PathCosts *costs, GError **err
 {
     const CriticalSurvey *survey = data;
     const Scope *scope = survey->profile->scope;
-    size_t count = critical_count(survey->profile->path);
-    CallLogReader reader = {.logs = survey->profile->path->states->logs};
+    const CriticalPath *path = survey->profile->path;
+    /* Parts go by time, since the path may stay on one location for most of the run. */
+    uint64_t start = MAX(path->states->start, scope->from);
+    Sum length = MAX(MIN(path->states->end, scope->to), start) - start;
+    uint64_t from = start + (uint64_t)(length * part / COST_PARTS),
+             to = start + (uint64_t)(length * (part + 1) / COST_PARTS);
+    CallLogReader reader = {.logs = path->states->logs};
     g_auto(PathTimes) times = {0};
-    for (size_t i = count * part / COST_PARTS; i < count * (part + 1) / COST_PARTS; i++) {
-        CriticalInterval whole = critical_interval(survey->profile->path, i);
+    for (size_t i = 0; i < critical_count(path); i++) {
+        CriticalInterval whole = critical_interval(path, i);
+        if (whole.to <= from || whole.from >= to)
+            continue;
         const Scope own = scope_at(scope, whole.location);
         Ref rank = scope_rank(scope, survey->view, whole.location);
         if (scope->locations.at[whole.location] == NO_REF)
             continue;
-        scope_each_part (span, &own, whole.from, whole.to) {
+        scope_each_part (span, &own, MAX(whole.from, from), MIN(whole.to, to)) {
             CriticalInterval interval = {span.from, span.to, whole.location};
             if (is_stream(survey->streams, whole.location))
-                profile_stream(costs, survey->profile->path->states->model, interval, rank, &times);
+                profile_stream(costs, path->states->model, interval, rank, &times);
             else if (!profile_interval(costs, interval, rank, &reader, &times, error))
                 return false;
         }
