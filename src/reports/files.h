@@ -7,7 +7,7 @@
 typedef struct {
     VEC(const FileClass *) files, csv_files;
     VEC(const FileClass *) hidden_files; /* whose places others have taken */
-    VEC(const Analysis *) analyses; /* that its reports name */
+    VEC(const Analysis *) analyses;      /* that its reports name */
 } ReportFiles;
 
 /* These are for the time before the folder is first listed. Classes must live to the end. */
