@@ -274,11 +274,12 @@ static bool merge_location(DevicePoints *all, LocationPoints *own, CommState *st
             state->location.has_handoffs |= new->kind == POINT_DEVICE_SYNC;
             ok = merge_point(&merger, new, next, error);
             added++;
-            continue;
+        } else if (next) {
+            SyncPoint point = *next;
+            point.path = merger.running.count ? *vec_last(&merger.running) : point.path;
+            ok = append_point(&merger, point, error);
+            taken++;
         }
-        SyncPoint point = old[taken++];
-        point.path = merger.running.count ? *vec_last(&merger.running) : point.path;
-        ok = append_point(&merger, point, error);
     }
     spill_clear(spill);
     *spill = merger.merged;
