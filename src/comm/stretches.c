@@ -166,24 +166,20 @@ typedef struct {
     ChangeMask chosen[DEEPEST_LOGGED + 2], changed[DEEPEST_LOGGED + 2]; /* by depth */
     Stretch open[MOST_CHANGES];
     Spill found[MOST_CHANGES];
-    Table calls;       /* a change and a routine -> how many rounds it has had */
-    uint32_t points;   /* whose calls have begun */
-    uint64_t gap, due; /* when the last of those ends, and when the next begins */
+    Table calls;     /* a change and a routine -> how many rounds it has had */
+    uint32_t points; /* whose calls have begun */
+    /* When the last of those ends, and the next begins. No new time between the two is needed. */
+    uint64_t gap, due;
 } LocationSearch;
 
 #define each_change(change, mask)                                                                  \
     for (ChangeMask left_ = (mask), change; left_ && (change = __builtin_ctz(left_), true);        \
          left_ &= left_ - 1)
 
-/* Since when has nothing happened whose new time is needed? */
-static uint64_t find_gap(LocationSearch *own, uint64_t time)
+/* Goes on to a time after `due`. */
+static void pass_points(LocationSearch *own, uint64_t time)
 {
     const CommModel *model = own->search->model;
-    /* The calls of points that are nested do not begin in their order. */
-    if (!own->search->only_ends || model->locations.at[own->location].has_nested_calls)
-        return UINT64_MAX;
-    if (time <= own->due)
-        return own->gap;
     const SyncPoint *points = comm_points(model, own->location);
     uint32_t count = comm_count(model, own->location);
     for (; own->points < count && points[own->points].enter < time; own->points++)
@@ -192,23 +188,28 @@ static uint64_t find_gap(LocationSearch *own, uint64_t time)
     own->gap = MAX(own->gap, span.to < time ? span.to : span.from < time ? span.from : 0);
     own->due = span.from >= time ? span.from : span.to >= time ? span.to : UINT64_MAX;
     own->due = own->points < count ? MIN(own->due, points[own->points].enter) : own->due;
-    return own->gap;
+}
+
+static void begin_rounds(LocationSearch *own, uint32_t routine, ChangeMask changes)
+{
+    each_change (i, changes) {
+        uint64_t round = table_add(&own->calls, (Key){i, routine}, 1);
+        own->open[i].round = routine * (UINT64_C(1) << 32) + (uint32_t)round;
+    }
 }
 
 /* `begun` has the changes for which the transition begins an outermost call. */
-static void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeMask running,
-                             ChangeMask begun)
+INLINED void switch_stretches(LocationSearch *own, LoggedTransition move, ChangeMask running,
+                              ChangeMask begun)
 {
-    const CallSearch *search = own->search;
-    uint64_t gap = find_gap(own, move.time);
+    if (move.time > own->due)
+        pass_points(own, move.time);
     each_change (i, own->running & ~running)
-        add_stretch(&own->found[i], &own->open[i], move.time, gap);
+        add_stretch(&own->found[i], &own->open[i], move.time, own->gap);
     each_change (i, running & ~own->running)
         own->open[i].from = move.time;
-    each_change (i, begun & search->balanced) {
-        uint64_t round = table_add(&own->calls, (Key){i, move.routine}, 1);
-        own->open[i].round = move.routine * (UINT64_C(1) << 32) + (uint32_t)round;
-    }
+    if (begun & own->search->balanced)
+        begin_rounds(own, move.routine, begun & own->search->balanced);
     own->running = running;
 }
 
@@ -236,6 +237,9 @@ static bool search_location(void *data, size_t index, GError **error)
     LocationSearch own = {search, location, .own = search->locations.at[location]};
     CallLogReader reader = {.logs = search->logs};
     own.own.skipped |= own.own.follows_team;
+    /* Then no stretch is moved. The calls of nested points do not begin in their order. */
+    if (!search->only_ends || search->model->locations.at[location].has_nested_calls)
+        own.gap = own.due = UINT64_MAX;
     for (size_t i = 0; i < search->count; i++)
         own.open[i].factor = search->changes[i].factor;
     call_log_rewind(&reader, location);
