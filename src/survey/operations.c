@@ -151,7 +151,9 @@ static uint64_t extend_goal(const OperationScan *scan, const Pairing *pairing, u
 {
     for (size_t i = pairing->head; i < pairing->queue.count; i++) {
         const EventRef *post = &pairing->queue.at[i].post;
-        if (event_kinds[post->kind].classes & CLASS_COLLECTIVE && post->time <= scan->last)
+        bool is_awaited =
+            scan->finishes ? post->kind : event_kinds[post->kind].classes & CLASS_COLLECTIVE;
+        if (is_awaited && post->time <= scan->last)
             goal = pairing->first_serial + i + 1;
     }
     return goal;
@@ -312,4 +314,14 @@ void process_totals(View *view, const Index *index, Ref process, Table totals[2]
         for (int side = 0; side < 2; side++)
             table_each (entry, &index->locations.at[location].totals[side])
                 table_add(&totals[side], entry->key, entry->value);
+}
+
+void exclude_unscanned(Exclusion *set, const Table totals[2], const Table counts[2], bool at_end)
+{
+    for (int side = 0; side < 2; side++) {
+        table_each (total, &totals[side]) {
+            uint64_t count = table_get(&counts[side], total->key);
+            exclusion_add(set, total->key, at_end ? count : 0, at_end ? total->value : count);
+        }
+    }
 }

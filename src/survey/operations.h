@@ -22,6 +22,7 @@ typedef struct {
     /* The scan may leap over operations wholly in [first, last], unless `wanted` has them. */
     bool leaps;
     const Exclusion *wanted; /* optional */
+    bool finishes;           /* it goes on until all that is posted by `last` has ended, if ever */
 } OperationScan;
 
 /*
@@ -57,3 +58,6 @@ void scan_handovers(View *view, const Index *index, Ref process, HandoverFunc *v
 
 /* Adds up the totals of a process's locations. */
 void process_totals(View *view, const Index *index, Ref process, Table totals[2]);
+
+/* For a scan's `counts`: adds the process's operations that lie before the scan, or after it. */
+void exclude_unscanned(Exclusion *set, const Table totals[2], const Table counts[2], bool at_end);

@@ -34,18 +34,12 @@ static void exclude_operation(void *data, const Operation *op)
         exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
-/* What comes before the walk is early, and what comes after it is late. */
-static void exclude_unwalked(void *data, const Table counts[2], bool at_end)
+/* What comes before the scan is early, and what comes after it is late. */
+static void exclude_beyond_edge(void *data, const Table counts[2], bool at_end)
 {
     const WindowSurvey *survey = data;
-    bool is_cut = at_end ? survey->window->cuts_end : survey->window->cuts_start;
-    for (int side = 0; side < 2 && is_cut; side++) {
-        table_each (entry, &survey->totals[side]) {
-            uint64_t count = table_get(&counts[side], entry->key);
-            exclusion_add(survey->found, entry->key, at_end ? count : 0,
-                          at_end ? UINT64_MAX : count);
-        }
-    }
+    if (at_end ? survey->window->cuts_end : survey->window->cuts_start)
+        exclude_unscanned(survey->found, survey->totals, counts, at_end);
 }
 
 static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
@@ -56,17 +50,17 @@ static bool survey_process(const void *data, Ref process, Exclusion *own, GError
     survey.found = own;
     survey.totals = totals;
     const Window *window = survey.window;
-    OperationScan walk = {survey.input,
+    OperationScan scan = {survey.input,
                           survey.index,
                           process,
                           window->cuts_start ? window->first : window->last,
                           window->cuts_end ? window->last : window->first,
                           .visit = exclude_operation,
                           &survey,
-                          exclude_unwalked,
+                          exclude_beyond_edge,
                           .leaps = true};
     bool ok = !(totals[0].count + totals[1].count) || !(window->cuts_start || window->cuts_end) ||
-              scan_operations(&walk, error);
+              scan_operations(&scan, error);
     table_clear(&totals[0]);
     table_clear(&totals[1]);
     return ok;
@@ -178,7 +172,7 @@ bool window_plan(Cut *cut, View *view, Ref process, GError **error)
         return false;
     scan_handovers(view->input, survey.index, process, plan_handover, &survey);
     scan_threads(view->input, survey.index, process, plan_thread, &survey);
-    OperationScan walk = {view->input,
+    OperationScan scan = {view->input,
                           survey.index,
                           process,
                           survey.window->first,
@@ -188,5 +182,5 @@ bool window_plan(Cut *cut, View *view, Ref process, GError **error)
                           .remote_completion = plan_remote_completion,
                           .leaps = true,
                           .wanted = survey.outside};
-    return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&walk, error);
+    return !(survey.window->cuts_start || survey.window->cuts_end) || scan_operations(&scan, error);
 }

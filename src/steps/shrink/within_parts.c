@@ -29,9 +29,8 @@ typedef struct {
 } ThreadSearch;
 
 /* A task's call is kept while it runs. */
-INLINED void seek_call(void *data, CallTransition move)
+INLINED void follow_chosen(ThreadSearch *own, CallTransition move)
 {
-    ThreadSearch *own = data;
     SoughtCall *call = (SoughtCall *)move.top + (move.direction > 0);
     if (move.direction > 0 && move.cause == CALL_RECORDED)
         call->is_kept = own->search->chosen.at[move.slot] &&
@@ -45,6 +44,16 @@ INLINED void seek_call(void *data, CallTransition move)
         vec_push(own->ranges, {.from = {move.time, ordinal}});
     else if (move.direction < 0 && !--own->open)
         vec_last(own->ranges)->to = (Key){move.time, ordinal + 1};
+}
+
+INLINED void seek_call(void *data, CallTransition move)
+{
+    ThreadSearch *own = data;
+    SoughtCall *top = move.top;
+    if (move.cause != CALL_RECORDED || UNLIKELY(own->search->chosen.at[move.slot]))
+        follow_chosen(own, move);
+    else
+        top[1].is_kept = false;
 }
 
 static bool search_batch(void *data, Batch *batch, GError **error G_GNUC_UNUSED)

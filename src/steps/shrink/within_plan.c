@@ -8,6 +8,7 @@ typedef struct {
     Exclusion *found;         /* while a process is surveyed */
     const Exclusion *outside; /* while it is planned */
     Cut *cut;
+    Table totals[2]; /* of the process that is surveyed */
     Table transfers; /* the ids whose latest transfer stays */
 } WithinSurvey;
 
@@ -35,13 +36,31 @@ static void exclude_operation(void *data, const Operation *op)
         exclusion_add(survey->found, op->channel, op->index, op->index + 1);
 }
 
+static void exclude_beyond_parts(void *data, const Table counts[2], bool at_end)
+{
+    const WithinSurvey *survey = data;
+    exclude_unscanned(survey->found, survey->totals, counts, at_end);
+}
+
+/* From the first kept time to the last. */
+static OperationScan scan_of_parts(WithinSurvey *survey, Ref process, OperationFunc *visit)
+{
+    const TimeSpans *times = &survey->parts->times;
+    return (OperationScan){survey->input,       survey->index, process, times->at->from,
+                           vec_last(times)->to, visit,         survey,  .finishes = true};
+}
+
 static bool survey_process(const void *data, Ref process, Exclusion *own, GError **error)
 {
     WithinSurvey survey = *(const WithinSurvey *)data;
     survey.found = own;
-    return scan_operations(&(OperationScan){survey.input, survey.index, process, 0, UINT64_MAX,
-                                            .visit = exclude_operation, &survey},
-                           error);
+    process_totals(survey.input, survey.index, process, survey.totals);
+    OperationScan scan = scan_of_parts(&survey, process, exclude_operation);
+    scan.counts = exclude_beyond_parts;
+    bool ok = scan_operations(&scan, error);
+    table_clear(&survey.totals[0]);
+    table_clear(&survey.totals[1]);
+    return ok;
 }
 
 static void plan_operation(void *data, const Operation *op)
@@ -82,10 +101,9 @@ bool within_plan(Cut *cut, View *view, Ref process, GError **error)
         !(survey.outside = cut_exclusion(cut, survey_process, NULL, &survey, error)))
         return false;
     scan_handovers(view->input, survey.index, process, plan_handover, &survey);
-    bool ok = scan_operations(&(OperationScan){view->input, survey.index, process, 0, UINT64_MAX,
-                                               .visit = plan_operation, &survey,
-                                               .remote_completion = plan_remote_completion},
-                              error);
+    OperationScan scan = scan_of_parts(&survey, process, plan_operation);
+    scan.remote_completion = plan_remote_completion;
+    bool ok = scan_operations(&scan, error);
     table_clear(&survey.transfers);
     return ok;
 }
