@@ -150,7 +150,11 @@ INLINED void scan_event(void *data, CallTransition move)
     MatchedCall *top = move.top;
     if (!transition_is_event(move))
         return;
-    if (move.direction > 0)
+    if (move.cause == CALL_RECORDED &&
+        LIKELY((move.event->kind <= EV_LEAVE) &
+               (scan->survey->matching->sides.at[move.slot] == SIDE_NEITHER)))
+        top[1].end = 0;
+    else if (move.direction > 0)
         enter(scan, top + 1, scan->batch, move.event);
     else if (move.direction < 0)
         leave(scan, top, scan->batch, move.event);
@@ -205,57 +209,82 @@ static int compare_calls(const void *a, const void *b)
 }
 
 typedef struct {
+    Key order; /* the receive's location, and then the send's position */
     MessageEnd *send, *receive;
 } Pair;
 
-typedef VEC(Pair) Pairs;
+typedef VEC(Pair) Pairs; /* of one sending location */
 
-static void pair_calls(CallEndList sides[2], Pairs *pairs)
+static bool sort_side(void *sides, size_t side, GError **error)
+{
+    vec_sort((CallEndList *)sides + side, compare_calls);
+    return job_continues(error);
+}
+
+static void pair_calls(const CallEndList sides[2], Pairs *by_sender)
 {
     const CallEndList *sends = &sides[SIDE_SEND], *receives = &sides[SIDE_RECEIVE];
-    vec_sort(sends, compare_calls);
-    vec_sort(receives, compare_calls);
     for (size_t s = 0, r = 0; s < sends->count && r < receives->count;) {
-        int order = key_compare(sends->at[s]->key, receives->at[r]->key);
+        MessageEnd *send = sends->at[s], *receive = receives->at[r];
+        int order = key_compare(send->key, receive->key);
         if (!order)
-            vec_push(pairs, {sends->at[s], receives->at[r]});
+            vec_push(&by_sender[send->location],
+                     {{receive->location, send->position}, send, receive});
         s += order <= 0;
         r += order >= 0;
     }
 }
 
-static Key route_of(const Pair *pair)
-{
-    return (Key){pair->send->location, pair->receive->location};
-}
-
 static int compare_pairs(const void *a, const void *b)
 {
-    const Pair *x = a, *y = b;
-    int order = key_compare(route_of(x), route_of(y));
-    return order ? order : ORDER(x->send->position, y->send->position);
+    return key_compare(((const Pair *)a)->order, ((const Pair *)b)->order);
+}
+
+static bool sort_pairs(void *by_sender, size_t location, GError **error)
+{
+    vec_sort((Pairs *)by_sender + location, compare_pairs);
+    return job_continues(error);
 }
 
 /*
  * Readers pair the k-th send of a channel with its k-th receive. So messages share a tag only while
  * they go from one thread to one other and none overtakes; then no change of times can mix them up.
  */
-static void address_pairs(const MatchSurvey *survey, Pairs *pairs)
+static void address_pairs(const MatchSurvey *survey, const Pairs *pairs, Table *tags)
 {
-    g_auto(Table) tags = {0};
-    vec_sort(pairs, compare_pairs);
     vec_each (pair, pairs) {
         MessageEnd *send = pair->send, *receive = pair->receive;
         send->peer = survey->matching->ranks.at[receive->location];
         receive->peer = survey->matching->ranks.at[send->location];
-        bool follows = pair > pairs->at && key_equal(route_of(pair - 1), route_of(pair)) &&
+        bool follows = pair > pairs->at && pair[-1].order.a == pair->order.a &&
                        pair[-1].receive->position < receive->position;
         send->tag = receive->tag =
             follows ? pair[-1].send->tag
-                    : (uint32_t)table_add(&tags, (Key){receive->peer, send->peer}, 1);
+                    : (uint32_t)table_add(tags, (Key){receive->peer, send->peer}, 1);
         survey->matches->early += receive->time < send->time;
     }
-    survey->matches->messages = pairs->count;
+    survey->matches->messages += pairs->count;
+}
+
+static bool match_calls(const MatchSurvey *survey, GError **error)
+{
+    CallEndList sides[2] = {0};
+    auto_vec VEC(Pairs) by_sender = {0};
+    g_auto(Table) tags = {0};
+    vec_pad(&by_sender, survey->matches->locations.count);
+    gather(survey, sides);
+    bool ok = pool_for(NULL, 2, sort_side, sides, error);
+    if (ok)
+        pair_calls(sides, by_sender.at);
+    vec_free(&sides[SIDE_SEND]);
+    vec_free(&sides[SIDE_RECEIVE]);
+    ok = ok && pool_for(NULL, by_sender.count, sort_pairs, by_sender.at, error);
+    vec_each (pairs, &by_sender) {
+        if (ok)
+            address_pairs(survey, pairs, &tags);
+        vec_free(pairs);
+    }
+    return ok;
 }
 
 static int compare_positions(const void *a, const void *b)
@@ -263,14 +292,16 @@ static int compare_positions(const void *a, const void *b)
     return ORDER(((const MessageEnd *)a)->position, ((const MessageEnd *)b)->position);
 }
 
-static void keep_paired(MessageEnds *ends)
+static bool keep_paired(void *matches, size_t location, GError **error)
 {
+    MessageEnds *ends = &((Matches *)matches)->locations.at[location].ends;
     size_t kept = 0;
     vec_each (end, ends)
         if (end->peer != NO_REF)
             ends->at[kept++] = *end;
     ends->count = kept;
     vec_sort(ends, compare_positions);
+    return job_continues(error);
 }
 
 static void visit_location(Visitor *visitor, void *location)
@@ -288,18 +319,8 @@ static bool compute_matches(View *view, const Memo *memo G_GNUC_UNUSED, void *re
                            sizeof(LocationMatches), visit_location};
     bool ok = view_survey(view, "calls to match", &results, scan_location, &survey, error);
     vec_free(&survey.strings);
-    if (!ok)
-        return false;
-    CallEndList sides[2] = {0};
-    auto_vec Pairs pairs = {0};
-    gather(&survey, sides);
-    pair_calls(sides, &pairs);
-    vec_free(&sides[SIDE_SEND]);
-    vec_free(&sides[SIDE_RECEIVE]);
-    address_pairs(&survey, &pairs);
-    vec_each (location, &survey.matches->locations)
-        keep_paired(&location->ends);
-    return true;
+    return ok && match_calls(&survey, error) &&
+           pool_for(NULL, results.count, keep_paired, result, error);
 }
 
 static void clear_matches(void *result)
