@@ -226,11 +226,26 @@ size_t open_scopes_pass_plain(OpenScopes *opens, const Batch *batch, size_t firs
     return first;
 }
 
+/* For a later event, and for the scope that will then take the place of the one that it closes. */
+static void prefetch_scopes(const OpenScopes *opens, const Batch *batch, size_t next, size_t end)
+{
+    enum { AHEAD = 12 };
+    const Event *event = &batch->events.at[MIN(next + AHEAD, end - 1)];
+    unsigned role = event_kinds[event->kind].role;
+    if (role == ROLE_OPEN || role == ROLE_CLOSE)
+        table_prefetch(&opens->innermost, scope_key(batch, event));
+    if (role == ROLE_CLOSE && opens->scopes.count > AHEAD)
+        table_prefetch(&opens->innermost, key_of(name_at(opens, opens->scopes.count - AHEAD)));
+}
+
 void open_scopes_update(OpenScopes *opens, const Defs *defs, const Batch *batch, size_t first,
                         size_t end)
 {
-    while ((first = open_scopes_pass_plain(opens, batch, first, end)) < end)
+    while ((first = open_scopes_pass_plain(opens, batch, first, end)) < end) {
+        if (table_is_large(&opens->innermost))
+            prefetch_scopes(opens, batch, first, end);
         update_one(opens, defs, batch, first++);
+    }
 }
 
 typedef struct {
