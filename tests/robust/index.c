@@ -118,3 +118,14 @@ TEST(the_oldest_indexes_go_once_the_store_is_counted_as_full)
     require(!file_exists(old) && file_exists(first), "left: %s", list_folder(store()));
     ck_assert_uint_lt(file_size(usage), 100);
 }
+
+MOUNT_TEST(within_is_planned_from_its_own_part)
+{
+    const char *source = demo_trace(600000);
+    size_t size = 4 * file_size("demo/traces/0.evt");
+    export_folder(source, WINDOW);
+    const char *top = mount_trace(source);
+    assert_well_formed(format("%s/view/within=timestep,5..6/traces.otf2", top));
+    /* One pass finds the calls, and one writes them. */
+    ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size * 7 / 2);
+}

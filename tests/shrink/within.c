@@ -76,3 +76,18 @@ TEST_EACH(within_stays_whole, 24)
     assert_whole(view);
     assert_text(events_of(export_view(source, "within=main")), events_of(source));
 }
+
+/* More operations lie between its two records than a pending request keeps its place for. */
+TEST_EACH(within_tells_a_request_that_ends_much_later_from_one_that_never_does, 2)
+{
+    g_autoptr(GString) text = g_string_new("0: 1 +a; 2 isend 1 request=7; 3 -a\n"
+                                           "1: 1 +a; 2 recv 0; 3 -a");
+    for (int time = 10; time < 40000; time++)
+        g_string_append_printf(text, "\n0: %d send 1\n1: %d recv 0", time, time);
+    if (i)
+        g_string_append(text, "\n0: 50000 isend_complete 7");
+    const char *view = export_view(make_trace(text->str), "within=a");
+
+    assert_text(location_events(view, "1"), i ? "1 +a; 3 -a" : "1 +a; 2 recv 0; 3 -a");
+    ck_assert_int_eq(strstr(location_events(view, "0"), "isend") == NULL, i);
+}
