@@ -2,7 +2,14 @@
 
 #include <errno.h>
 
-G_DEFINE_QUARK(froomfs, error_domain)
+/* G_DEFINE_QUARK has a plain variable, on which threads that fail together would race. */
+GQuark error_domain_quark(void)
+{
+    static _Atomic GQuark quark;
+    if (!quark)
+        quark = g_quark_from_static_string("froomfs");
+    return quark;
+}
 
 void error_from_errno(GError **error, const char *path)
 {
