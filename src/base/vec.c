@@ -5,6 +5,7 @@
 
 static Lock rooms_lock;
 static GHashTable *rooms; /* only with assertions */
+static bool forgets_all;
 
 static void note_room(const void *at, size_t room)
 {
@@ -18,13 +19,20 @@ static void note_room(const void *at, size_t room)
 size_t vec_known_room(const void *at)
 {
     HOLD(&rooms_lock);
-    return rooms ? GPOINTER_TO_SIZE(g_hash_table_lookup(rooms, GSIZE_TO_POINTER(~(uintptr_t)at)))
-                 : 0;
+    return rooms && !forgets_all
+               ? GPOINTER_TO_SIZE(g_hash_table_lookup(rooms, GSIZE_TO_POINTER(~(uintptr_t)at)))
+               : 0;
 }
 
 void vec_forget_room(const void *at)
 {
     note_room(at, 0);
+}
+
+void vec_forget_all_rooms(void)
+{
+    HOLD(&rooms_lock);
+    forgets_all = true;
 }
 
 void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size)

@@ -28,6 +28,8 @@ void *vec_grow(void *at, size_t *room, size_t needed, size_t element_size) G_GNU
 size_t vec_known_room(const void *at);
 /* The address now has an array that did not come from vec_grow. */
 void vec_forget_room(const void *at);
+/* For good. It is for a process that loads made-up states, which can hold any address. */
+void vec_forget_all_rooms(void);
 
 /* Makes room for `extra` more elements, and gives the first of them. Pointers into `vec` lapse. */
 #define vec_reserve(vec, extra)                                                                    \

@@ -59,6 +59,7 @@ static bool resumes(View *view, const Index *index, Ref location, const Mark *ma
 bool fuzz_index(const uint8_t *input, size_t size)
 {
     store_set_folder("store");
+    vec_forget_all_rooms();
     g_autoptr(View) view = open_source("long");
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -76,6 +77,7 @@ bool fuzz_index(const uint8_t *input, size_t size)
 bool fuzz_chrome_entry(int entry, const uint8_t *input, size_t size)
 {
     store_set_folder("store");
+    vec_forget_all_rooms();
     g_autoptr(GError) error = NULL;
     static char *identity;
     if (!identity) {
