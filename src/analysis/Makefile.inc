@@ -34,6 +34,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/meters.h \
 	src/analysis/pass.c \
 	src/analysis/pass.h \
+	src/analysis/path_profiles.c \
+	src/analysis/path_profiles.h \
 	src/analysis/path_times.c \
 	src/analysis/path_times.h \
 	src/analysis/power_curve.c \

@@ -2,7 +2,8 @@
 
 #include "base/keyed.h"
 
-enum { FIRST_SLOTS = 32, SLOTS_PER_PATH = 2 };
+/* A small table grows in longer steps, since its slack costs little. */
+enum { FIRST_SLOTS = 32, SLOTS_PER_PATH = 2, SMALL_TABLE = 1 << 17 };
 
 void call_paths_begin(CallPaths *paths)
 {
@@ -45,7 +46,7 @@ uint32_t call_paths_add(CallPaths *paths, CallPath path)
     uint32_t number = (uint32_t)paths->all.count;
     vec_push(&paths->all, path);
     if (paths->all.count * SLOTS_PER_PATH > paths->slots.count) {
-        size_t slots = 4 * paths->slots.count;
+        size_t slots = (paths->slots.count < SMALL_TABLE ? 4 : 2) * paths->slots.count;
         vec_free(&paths->slots);
         vec_pad(&paths->slots, slots);
         /* The older paths get the nearer slots, since the frequent ones are met early. */

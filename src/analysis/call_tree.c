@@ -150,6 +150,12 @@ static Words inclusive_times(const TreeState *state)
     return inclusive;
 }
 
+static void replace_state(TreeState *state, TreeState other)
+{
+    state_clear(state, sizeof *state, call_tree_analysis.visit_state);
+    *state = other;
+}
+
 static void join_minor_paths(TreeState *state)
 {
     auto_vec Words inclusive = inclusive_times(state);
@@ -172,8 +178,7 @@ static void join_minor_paths(TreeState *state)
         kept.costs.at[number].calls += state->costs.at[path].calls;
         numbers.at[path] = stays ? number : NO_REF;
     }
-    state_clear(state, sizeof *state, call_tree_analysis.visit_state);
-    *state = kept;
+    replace_state(state, kept);
 }
 
 /* The tree adds up a rank's locations, so its last one can take the calls of all its streams. */
@@ -193,68 +198,70 @@ static void add_streams(const RankStates *rank)
     }
 }
 
-static bool end_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
+/* `joined` is NULL where profiler steps stay apart. */
+static void add_location(TreeState *sum, const TreeState *state, const Routines *joined)
 {
+    auto_vec Indices numbers = {0};
+    if (joined)
+        call_paths_import_joined(&sum->own.paths, &state->own.paths, joined, &numbers);
+    else
+        call_paths_import(&sum->own.paths, &state->own.paths, &numbers);
+    vec_pad(&sum->costs, sum->own.paths.all.count);
+    sum->has_minor_calls |= state->has_minor_calls;
+    for (size_t path = 0; path < state->costs.count; path++) {
+        sum->costs.at[numbers.at[path]].exclusive += state->costs.at[path].exclusive;
+        sum->costs.at[numbers.at[path]].calls += state->costs.at[path].calls;
+    }
+}
+
+/* Leaves all that the rank has in its first state. */
+static void sum_locations(const RankStates *rank, const Routines *joined)
+{
+    TreeState *first = rank->states, sum = {0};
+    bool is_sum = rank->count == 1 && !joined;
     add_streams(rank);
-    for (TreeState *state = rank->states; state < (TreeState *)rank->states + rank->count; state++)
+    for (TreeState *state = first; state < first + rank->count; state++) {
         if (state->costs.count > MOST_PATHS + 1)
             join_minor_paths(state);
+        if (!is_sum) {
+            add_location(&sum, state, joined);
+            replace_state(state, (TreeState){0});
+        }
+    }
+    if (!is_sum)
+        *first = sum;
+    vec_pad(&first->costs, first->own.paths.all.count);
+}
+
+static bool end_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
+{
+    sum_locations(rank, NULL);
     return true;
 }
 
-/* `joined` is NULL where profiler steps stay apart. */
-static void add_location(CallTree *tree, const TreeState *state, const Routines *joined,
-                         Indices *used)
+static bool end_joined_rank(const RankStates *rank, GError **error G_GNUC_UNUSED)
 {
+    sum_locations(rank, rank->routines);
+    return true;
+}
+
+static void add_rank(void *result, const RankStates *rank)
+{
+    CallTree *tree = result;
+    const TreeState *state = rank->states;
     auto_vec Indices numbers = {0};
     auto_vec Words inclusive = inclusive_times(state);
-    if (joined)
-        call_paths_import_joined(&tree->paths, &state->own.paths, joined, &numbers);
-    else
-        call_paths_import(&tree->paths, &state->own.paths, &numbers);
-    vec_pad(&tree->profiles, tree->paths.all.count);
-    vec_pad(&tree->rank_sums, tree->paths.all.count);
+    call_paths_import(&tree->paths, &state->own.paths, &numbers);
     tree->has_minor_calls |= state->has_minor_calls;
-    for (size_t path = 0; path < state->costs.count; path++) {
-        Key *sums = &tree->rank_sums.at[numbers.at[path]];
-        if (path + PATHS_AHEAD < numbers.count) {
-            __builtin_prefetch(&tree->rank_sums.at[numbers.at[path + PATHS_AHEAD]]);
-            path_profile_prefetch(tree, numbers.at[path + PATHS_AHEAD]);
-        }
-        if (!sums->a)
-            vec_push(used, numbers.at[path]);
-        sums->a += inclusive.at[path] + !sums->a;
-        sums->b += state->costs.at[path].exclusive;
-        tree->profiles.at[numbers.at[path]].calls += state->costs.at[path].calls;
+    for (size_t path = 0; path < numbers.count; path++) {
+        const PathCost *cost = &state->costs.at[path];
+        uint32_t later = numbers.at[MIN(path + PATHS_AHEAD, numbers.count - 1)];
+        if (later < tree->profiles.firsts.count)
+            path_profile_prefetch(&tree->profiles, later);
+        path_profiles_add(
+            &tree->profiles, numbers.at[path],
+            (PathShare){inclusive.at[path], cost->exclusive, cost->calls, .rank = rank->rank});
     }
-}
-
-static void add_locations(CallTree *tree, const RankStates *rank, const Routines *joined)
-{
-    auto_vec Indices used = {0};
-    for (size_t i = 0; i < rank->count; i++)
-        add_location(tree, (const TreeState *)rank->states + i, joined, &used);
-    vec_each (path, &used) {
-        PathProfile *profile = &tree->profiles.at[*path];
-        Key *sums = &tree->rank_sums.at[*path];
-        profile->inclusive += sums->a - 1;
-        profile->exclusive += sums->b;
-        if (rank->rank != NO_REF) {
-            spread_add(&profile->inclusive_by_rank, sums->a - 1, rank->rank);
-            spread_add(&profile->exclusive_by_rank, sums->b, rank->rank);
-        }
-        *sums = (Key){0};
-    }
-}
-
-static void add_rank(void *tree, const RankStates *rank)
-{
-    add_locations(tree, rank, NULL);
-}
-
-static void add_joined_rank(void *tree, const RankStates *rank)
-{
-    add_locations(tree, rank, rank->routines);
 }
 
 static bool has_steps(View *view)
@@ -282,26 +289,25 @@ static bool finish(void *result, View *view G_GNUC_UNUSED, GError **error G_GNUC
 {
     CallTree *tree = result;
     call_paths_begin(&tree->paths);
-    vec_pad(&tree->profiles, 1);
-    vec_free(&tree->rank_sums);
+    vec_pad(&tree->profiles.firsts, 1);
     const CallPath *paths = tree->paths.all.at;
-    size_t count = tree->profiles.count;
-    auto_vec Indices first_child = {0}, pending = {0}, depths = {0};
+    size_t count = tree->paths.all.count;
+    auto_vec Indices first_child = {0}, pending = {0};
     auto_vec VEC(Sibling) siblings = {0};
+    tree->path_count = count - 1;
     vec_pad(&first_child, count + 1);
-    vec_push(&depths, 0);
+    vec_push(&tree->depths, 0);
     for (size_t path = 1; path < count; path++) {
-        vec_push(&depths, depths.at[paths[path].parent] + 1);
+        vec_push(&tree->depths, tree->depths.at[paths[path].parent] + 1);
         first_child.at[paths[path].parent]++;
     }
     for (size_t path = 1; path <= count; path++)
         first_child.at[path] += first_child.at[path - 1];
     vec_extend(&siblings, count - 1);
     for (uint32_t path = 1; path < count; path++) {
-        tree->profiles.at[path].depth = depths.at[path];
-        tree->deepest = MAX(tree->deepest, depths.at[path]);
+        tree->deepest = MAX(tree->deepest, tree->depths.at[path]);
         siblings.at[--first_child.at[paths[path].parent]] =
-            (Sibling){tree->profiles.at[path].inclusive, path, paths[path].routine};
+            (Sibling){path_inclusive(&tree->profiles, path), path, paths[path].routine};
     }
     for (vec_push(&pending, ROOT_PATH); pending.count;) {
         uint32_t path = pending.at[--pending.count];
@@ -320,9 +326,31 @@ static void visit_tree(Visitor *visitor, void *result)
 {
     CallTree *tree = result;
     call_paths_visit(visitor, &tree->paths);
-    visit_vec(visitor, &tree->profiles);
+    path_profiles_visit(visitor, &tree->profiles);
+    visit_vec(visitor, &tree->depths);
     visit_vec(visitor, &tree->order);
-    visit_vec(visitor, &tree->rank_sums);
+}
+
+static bool finish_trunk(void *result, View *view, GError **error)
+{
+    CallTree *tree = result, whole = *tree;
+    Sum least = path_profiles_threshold(&whole.profiles, TRUNK_PATHS);
+    if (!least)
+        return finish(tree, view, error);
+    auto_vec Indices numbers = {0};
+    *tree = (CallTree){.has_minor_calls = whole.has_minor_calls};
+    call_paths_begin(&tree->paths);
+    /* No path takes longer than its caller, which comes before it. */
+    for (uint32_t path = 0; path < whole.paths.all.count; path++) {
+        if (path != ROOT_PATH && path_inclusive(&whole.profiles, path) < least)
+            continue;
+        call_paths_adopt(&tree->paths, &whole.paths, path, &numbers);
+        path_profiles_copy(&tree->profiles, &whole.profiles, path);
+    }
+    bool ok = finish(tree, view, error);
+    tree->path_count = whole.paths.all.count - 1;
+    state_clear(&whole, sizeof whole, visit_tree);
+    return ok;
 }
 
 static void visit_tree_state(Visitor *visitor, void *data)
@@ -342,8 +370,10 @@ static void visit_list(Visitor *visitor, void *list)
 #define TREE_ANALYSIS                                                                              \
     .size = sizeof(CallTree), .visit = visit_tree, .state_size = sizeof(TreeState),                \
     .visit_state = visit_tree_state, .scratch_size = sizeof(ListedCalls),                          \
-    .visit_scratch = visit_list, .feed = feed, .end_rank = end_rank, .finish = finish
+    .visit_scratch = visit_list, .feed = feed, .add_rank = add_rank
 
-const Analysis call_tree_analysis = {TREE_ANALYSIS, .add_rank = add_rank};
+const Analysis trunk_analysis = {TREE_ANALYSIS, .end_rank = end_rank, .finish = finish_trunk};
+const Analysis call_tree_analysis = {TREE_ANALYSIS, .includes = &trunk_analysis,
+                                     .end_rank = end_rank, .finish = finish};
 const Analysis joined_tree_analysis = {TREE_ANALYSIS, .applies = has_steps,
-                                       .add_rank = add_joined_rank};
+                                       .end_rank = end_joined_rank, .finish = finish};

@@ -10,13 +10,13 @@ static void add_paths(Imbalance *imbalance, const Routines *routines, Ref ranks,
 {
     const CallTree *tree = imbalance->tree;
     auto_vec VEC(UnevenPath) paths = {0};
-    for (uint32_t path = 1; path < tree->profiles.count; path++) {
-        const Spread *spread = &tree->profiles.at[path].exclusive_by_rank;
+    for (uint32_t path = 1; path <= tree->path_count; path++) {
+        const Spread spread = path_profile(&tree->profiles, path).exclusive_by_rank;
         uint32_t routine = tree->paths.all.at[path].routine;
         Work work = routine == MINOR_CALLS ? WORK_APPLICATION : routines->all.at[routine].work;
         bool works = work != WORK_MPI && work != WORK_THREADING && work != WORK_NONE;
-        if (works == of_work && spread->max)
-            vec_push(&paths, {path, (double)spread->max - spread_mean(spread, ranks)});
+        if (works == of_work && spread.max)
+            vec_push(&paths, {path, (double)spread.max - spread_mean(&spread, ranks)});
     }
     vec_sort(&paths, compare_uneven);
     vec_append(&imbalance->paths, paths.at, paths.count);

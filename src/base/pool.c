@@ -196,6 +196,14 @@ bool pool_has_idle(void)
     return idle;
 }
 
+bool pool_is_working(void)
+{
+    pthread_mutex_lock(&lock);
+    bool is_working = loops.length > 0;
+    pthread_mutex_unlock(&lock);
+    return is_working;
+}
+
 void pool_drain(void)
 {
     job_cancel(&background_job);

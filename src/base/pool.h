@@ -17,6 +17,8 @@ void pool_set_threads(unsigned threads);
 unsigned pool_threads(void);
 /* Would a worker take up new work now? A hint only. */
 bool pool_has_idle(void);
+/* Is any loop running? A hint only. */
+bool pool_is_working(void);
 /* Cancels the background work and waits for it. */
 void pool_drain(void);
 

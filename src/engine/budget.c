@@ -75,12 +75,25 @@ void budget_enforce(void)
         views = release_and_measure();
 }
 
+/* What a pass has freed may be less than it had when memory was last released. */
+static void settle(void)
+{
+    HOLD(&lock);
+    if (!fits(view_bytes()))
+        limit_cache(release_and_measure());
+}
+
+/* A pass takes its memory bit by bit, and unused views make way for it as it does. */
 static void *enforce_when_due(void *unused G_GNUC_UNUSED)
 {
     while (sem_wait(&became_due) == 0 || errno == EINTR) {
-        usleep(PAUSE_MICROSECONDS);
-        is_due = false;
-        budget_enforce();
+        do {
+            usleep(PAUSE_MICROSECONDS);
+            is_due = false;
+            budget_enforce();
+        } while (pool_is_working());
+        if (!is_due)
+            settle();
     }
     return NULL;
 }

@@ -21,11 +21,11 @@ static Sum find_threshold(const CallTree *tree)
 {
     if (tree->order.count <= MOST_LINES + 1)
         return 0;
-    Sum least = tree->profiles.at[ROOT_PATH].inclusive / LEAST_PATH_SHARE + 1;
+    Sum least = path_inclusive(&tree->profiles, ROOT_PATH) / LEAST_PATH_SHARE + 1;
     auto_vec VEC(Sum) times = {0};
-    for (size_t path = 1; path < tree->profiles.count; path++)
-        if (tree->profiles.at[path].inclusive >= least)
-            vec_push(&times, tree->profiles.at[path].inclusive);
+    for (uint32_t path = 1; path <= tree->path_count; path++)
+        if (path_inclusive(&tree->profiles, path) >= least)
+            vec_push(&times, path_inclusive(&tree->profiles, path));
     vec_sort(&times, compare_sums);
     return times.count > MOST_LINES ? times.at[MOST_LINES] + 1 : least;
 }
@@ -33,17 +33,17 @@ static Sum find_threshold(const CallTree *tree)
 static bool build(Report *report, View *view, GError **error G_GNUC_UNUSED)
 {
     const CallTree *tree = view_call_tree(view, NULL);
-    Sum threshold = find_threshold(tree), all = tree->profiles.at[ROOT_PATH].inclusive;
-    size_t count = tree->order.count - 1, shown = 0;
+    Sum threshold = find_threshold(tree), all = path_inclusive(&tree->profiles, ROOT_PATH);
+    size_t count = tree->path_count, shown = 0;
     report->paths = &tree->paths;
     report->routines = view_routines(view, NULL);
     for (size_t i = 1; i <= count; i++) {
-        const PathProfile *path = &tree->profiles.at[tree->order.at[i]];
-        path_profile_prefetch(tree, tree->order.at[MIN(i + PATHS_AHEAD, count)]);
-        report_row(report, &paths, cell_ratio(path->inclusive, MAX(all, 1)), TICKS(path->inclusive),
-                   TICKS(path->exclusive), NUMBER(path->calls),
-                   SPREAD_CELLS(report, &path->inclusive_by_rank), NUMBER(tree->order.at[i]));
-        if (path->inclusive < threshold)
+        const PathProfile path = path_profile(&tree->profiles, tree->order.at[i]);
+        path_profile_prefetch(&tree->profiles, tree->order.at[MIN(i + PATHS_AHEAD, count)]);
+        report_row(report, &paths, cell_ratio(path.inclusive, MAX(all, 1)), TICKS(path.inclusive),
+                   TICKS(path.exclusive), NUMBER(path.calls),
+                   SPREAD_CELLS(report, &path.inclusive_by_rank), NUMBER(tree->order.at[i]));
+        if (path.inclusive < threshold)
             report_hide_last_row(report, &paths);
         else
             shown++;

@@ -70,18 +70,19 @@ static bool write_folded(const Target *target, void *data, Bytes *out, bool *end
         return false;
     while (state->next < tree->order.count && out->count < BLOCK_SIZE) {
         uint32_t path = tree->order.at[state->next++], routine = tree->paths.all.at[path].routine;
-        const PathProfile *branch = &tree->profiles.at[path];
+        uint32_t depth = tree->depths.at[path];
         if (state->next + PATHS_AHEAD < tree->order.count) {
             uint32_t later = tree->order.at[state->next + PATHS_AHEAD];
-            path_profile_prefetch(tree, later);
+            path_profile_prefetch(&tree->profiles, later);
+            __builtin_prefetch(&tree->depths.at[later]);
             __builtin_prefetch(&tree->paths.all.at[later]);
         }
-        if (!branch->depth || branch->depth > DEEPEST_STACK)
+        if (!depth || depth > DEEPEST_STACK)
             continue;
-        push_frame(state, branch->depth,
-                   routine == MINOR_CALLS ? MINOR_CALLS_NAME : frames->at[routine]);
+        push_frame(state, depth, routine == MINOR_CALLS ? MINOR_CALLS_NAME : frames->at[routine]);
+        const PathProfile branch = path_profile(&tree->profiles, path);
         append_stack(state, target->view,
-                     branch->depth == DEEPEST_STACK ? branch->inclusive : branch->exclusive, out);
+                     depth == DEEPEST_STACK ? branch.inclusive : branch.exclusive, out);
     }
     *ended = state->next == tree->order.count;
     return true;

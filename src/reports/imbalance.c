@@ -23,7 +23,7 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
         return;
     }
     const UnevenPath *worst = imbalance->paths.at;
-    const Spread *spread = &imbalance->tree->profiles.at[worst->path].exclusive_by_rank;
+    const Spread spread = path_profile(&imbalance->tree->profiles, worst->path).exclusive_by_rank;
     /* The locations of a rank that do this work do it side by side. */
     const RoutineProfile *work =
         &view_profile(view, NULL)->routines.at[imbalance->tree->paths.all.at[worst->path].routine];
@@ -39,9 +39,9 @@ static void say_answer(Report *report, const Imbalance *imbalance, uint64_t leng
         return;
     }
     report_say(report, "The most uneven work is %s: %s takes %s, and the mean is %s.",
-               report_path(report, worst->path), report_rank(report, spread->max_at),
-               show_ticks(view, (double)spread->max).text,
-               show_ticks(view, (double)spread->max - worst->excess).text);
+               report_path(report, worst->path), report_rank(report, spread.max_at),
+               show_ticks(view, (double)spread.max).text,
+               show_ticks(view, (double)spread.max - worst->excess).text);
     report_say(report, "The difference is %s of the run.",
                show_percent(worst->excess, rank_time).text);
 }
@@ -57,10 +57,11 @@ static bool build(Report *report, View *view, GError **error)
     report_warn_of_removed_calls(report);
     for (size_t i = 0; i < imbalance->paths.count; i++) {
         const UnevenPath *uneven = &imbalance->paths.at[i];
-        const Spread *spread = &imbalance->tree->profiles.at[uneven->path].exclusive_by_rank;
+        const Spread spread =
+            path_profile(&imbalance->tree->profiles, uneven->path).exclusive_by_rank;
         if (i + PATHS_AHEAD < imbalance->paths.count)
-            path_profile_prefetch(imbalance->tree, uneven[PATHS_AHEAD].path);
-        report_row(report, &paths, TICKS(uneven->excess), SPREAD_CELLS(report, spread),
+            path_profile_prefetch(&imbalance->tree->profiles, uneven[PATHS_AHEAD].path);
+        report_row(report, &paths, TICKS(uneven->excess), SPREAD_CELLS(report, &spread),
                    TEXT(i < imbalance->working ? "work" : "synchronization"), NUMBER(uneven->path));
         if (i >= imbalance->working)
             report_hide_last_row(report, &paths);

@@ -94,3 +94,33 @@ MOUNT_TEST(status_shows_the_parts)
         require(mount_status(top, *part) > 0, "%s is 0", *part);
     ck_assert_uint_eq(mount_status(top, "views_kept"), 1);
 }
+
+static const char *zoom_file(const char *top, const char *window, const char *name)
+{
+    return format("%s/view/time=%s/report/%s", top, window, name);
+}
+
+/* Nearly each call of the generator has a path of its own, and a zoom shows only the costliest. */
+MOUNT_TEST(a_zoom_keeps_no_more_than_it_shows)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=16", "--events=3000000", "demo"));
+    const char *top = scratch_path("mount");
+    Run *server = mount_foreground(top, "--cache=16M", "demo");
+
+    for (const char *const *window = WORDS("1%..99%", "20%..21%", "2%..98%"); *window; window++) {
+        ck_assert_int_eq(read_errno(zoom_file(top, *window, "page/timeline.js")), 0);
+        ck_assert_int_eq(read_errno(zoom_file(top, *window, "page/tables.js")), 0);
+    }
+    const uint64_t allowed = is_sanitized() ? UINT64_MAX : (16 + 32) * 1024;
+    for (int waits = 0; waits < 500 && process_figure(server->pid, "RssAnon:") > allowed; waits++)
+        g_usleep(10000);
+    ck_assert_uint_le(process_figure(server->pid, "RssAnon:"), allowed);
+
+    /* Here the tables come from the whole tree. */
+    ck_assert_int_eq(read_errno(zoom_file(top, "20%..30%", "calltree.txt")), 0);
+    assert_text(read_file(zoom_file(top, "20%..30%", "page/tables.js")),
+                cat_view("demo", "time=20%..30%/report/page/tables.js"));
+    unmount(top);
+    assert_succeeds(run_wait(server));
+}

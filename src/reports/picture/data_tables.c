@@ -36,39 +36,20 @@ static void put_profile(PageData *data, const CallStatistics *statistics, size_t
     data_close(data, ']');
 }
 
-/* The least inclusive time, a power of two, that at most so many paths have. */
-static Sum find_threshold(const CallTree *tree, size_t most)
-{
-    size_t counts[65] = {0}; /* by the number of bits */
-    for (size_t path = 1; path < tree->profiles.count; path++) {
-        uint64_t ticks = (uint64_t)MIN(tree->profiles.at[path].inclusive, UINT64_MAX);
-        counts[ticks ? 64 - __builtin_clzll(ticks) : 0]++;
-    }
-    size_t count = 0;
-    for (int bits = 64; bits >= 0; bits--)
-        if ((count += counts[bits]) > most)
-            return (Sum)1 << bits;
-    return 0;
-}
-
 static void put_tree(PageData *data, const CallTree *tree, size_t most)
 {
-    Sum least = find_threshold(tree, most);
+    Sum least = path_profiles_threshold(&tree->profiles, most);
     data_key(data, "pathCount");
-    data_count(data, tree->order.count - 1);
+    data_count(data, tree->path_count);
     data_open(data, "paths", '[');
-    uint32_t deepest = 1; /* a path is left out with its caller */
-    for (size_t i = 1; i < tree->order.count; i++) {
-        const PathProfile *path = &tree->profiles.at[tree->order.at[i]];
-        if (path->depth > deepest)
+    vec_each (path, &tree->order) {
+        if (*path == ROOT_PATH || path_inclusive(&tree->profiles, *path) < least)
             continue;
-        deepest = path->depth + (path->inclusive >= least);
-        if (path->inclusive < least)
-            continue;
+        const PathProfile profile = path_profile(&tree->profiles, *path);
         data_open(data, NULL, '[');
-        put_figures(data, tree->paths.all.at[tree->order.at[i]].routine, path->calls,
-                    path->inclusive, path->exclusive, &path->inclusive_by_rank);
-        data_count(data, path->depth);
+        put_figures(data, tree->paths.all.at[*path].routine, profile.calls, profile.inclusive,
+                    profile.exclusive, &profile.inclusive_by_rank);
+        data_count(data, tree->depths.at[*path]);
         data_close(data, ']');
     }
     data_close(data, ']');
@@ -97,10 +78,10 @@ static void put_matrix(PageData *data, const CommVolumes *messages)
 bool data_tables(PageData *data, GError **error)
 {
     View *view = data->view;
-    if (!picture_analyse(view, ANALYSES(&call_tree_analysis, &comm_analysis), error))
+    if (!picture_analyse(view, ANALYSES(&trunk_analysis, &comm_analysis), error))
         return false;
     put_profile(data, view_call_statistics(view, NULL), MOST_TABLE_ROWS >> data->coarseness);
-    put_tree(data, view_call_tree(view, NULL), MOST_TABLE_ROWS >> data->coarseness);
+    put_tree(data, view_analysis(view, &trunk_analysis, NULL), TRUNK_PATHS >> data->coarseness);
     const CommVolumes *messages =
         view_has_mpi(view) ? view_volumes(view, error) : &(CommVolumes){0};
     if (messages)

@@ -179,7 +179,7 @@ bool data_timeline(PageData *data, GError **error)
 {
     View *view = data->view;
     /* A window's tables are asked for next. */
-    const Analysis *also = view_is_cut(view) ? &call_tree_analysis : NULL;
+    const Analysis *also = view_is_cut(view) ? &trunk_analysis : NULL;
     const Tracks *tracks =
         picture_analyse(view, ANALYSES(also), error) ? view_tracks(view, error) : NULL;
     const Scope *scope = tracks ? view_scope(view, error) : NULL;
