@@ -24,14 +24,8 @@ static Batch *edit_at(Balancing *balancing, size_t index)
     return &balancing->out;
 }
 
-static void note(const Balancing *balancing, Fault fault, uint64_t count, uint64_t time)
+static void drop(Balancing *balancing, size_t index)
 {
-    faults_add(&balancing->state->counts, fault, count, balancing->cursor->location, time);
-}
-
-static void drop(Balancing *balancing, size_t index, Fault fault)
-{
-    note(balancing, fault, 1, balancing->batch->events.at[index].time);
     edit_at(balancing, index);
     balancing->copied++;
     balancing->dropped++;
@@ -68,13 +62,11 @@ static void balance_leave(Balancing *balancing, size_t index)
     const Event *event = &balancing->batch->events.at[index];
     size_t closed = stack_closes(&balancing->state->opens.calls, Opener, event->slot);
     if (!closed) {
-        drop(balancing, index, FAULT_STRAY_LEAVE);
+        drop(balancing, index);
         return;
     }
-    if (closed > 1) {
-        note(balancing, FAULT_MISSED_LEAVE, closed - 1, event->time);
+    if (closed > 1)
         leave_calls(balancing, index, closed - 1, true);
-    }
     follow(balancing, balancing->batch, index);
 }
 
@@ -97,12 +89,9 @@ static void balance_switch(Balancing *balancing, size_t index, unsigned flags)
 {
     if (balancing->plan->nests)
         return;
-    if (flags & FLAG_ABANDON) {
-        size_t depth = stack_task_depth(&balancing->state->opens.calls, Opener);
-        note(balancing, flags & FLAG_MOVES ? FAULT_MIGRATED_CALL : FAULT_OPEN_CALL, depth,
-             balancing->batch->events.at[index].time);
-        leave_calls(balancing, index, depth, false);
-    }
+    if (flags & FLAG_ABANDON)
+        leave_calls(balancing, index, stack_task_depth(&balancing->state->opens.calls, Opener),
+                    false);
     follow(balancing, balancing->batch, index);
     if (flags & FLAG_ADOPT)
         adopt_calls(balancing, index);
@@ -143,7 +132,7 @@ static void balance_scope(Balancing *balancing, size_t index)
     if (drops || is_unpaired(balancing, closer, false))
         follow(balancing, balancing->batch, index);
     if (closes && drops && opens->scopes.count == before)
-        drop(balancing, index, FAULT_STRAY_CLOSE);
+        drop(balancing, index);
 }
 
 static void balance_event(Balancing *balancing, size_t index)
@@ -175,13 +164,9 @@ static void close_location(Balancing *balancing)
             vec_push(&lawful, scope->ordinal);
     vec_sort(&lawful, compare_words);
     open_scopes_forget(opens, &lawful);
-    size_t kept = opens->scopes.count;
-    size_t calls = stack_depth(&opens->calls, Opener);
-    uint64_t time = balancing->state->last_time;
-    note(balancing, FAULT_OPEN_CALL, calls, time);
-    note(balancing, FAULT_OPEN_SCOPE, kept, time);
-    if (calls + kept)
-        open_scopes_close(opens, opens, time, edit_at(balancing, balancing->batch->events.count));
+    if (opens->scopes.count || stack_depth(&opens->calls, Opener))
+        open_scopes_close(opens, opens, balancing->state->last_time,
+                          edit_at(balancing, balancing->batch->events.count));
 }
 
 void balance_batch(Cursor *cursor, const Nesting *nesting, Batch *batch)

@@ -45,3 +45,12 @@ void faults_join(FaultCounts *counts, const FaultCounts *part)
         faults_add(counts, fault, part->of[fault].count, part->of[fault].location,
                    part->of[fault].time);
 }
+
+void faults_add_call(FaultCounts *counts, const CallTransition *move, Ref location)
+{
+    if (move->cause == CALL_STRAY)
+        faults_add(counts, FAULT_STRAY_LEAVE, 1, location, move->time);
+    else if (move->cause == CALL_UNCLOSED)
+        faults_add(counts, move->event ? FAULT_MISSED_LEAVE : FAULT_OPEN_CALL, 1, location,
+                   move->time);
+}

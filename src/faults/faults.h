@@ -1,7 +1,7 @@
 /* The ways in which a trace can be broken, and tallies of them. */
 #pragma once
 
-#include "trace/schema.h"
+#include "trace/walker.h"
 
 typedef enum {
     FAULT_DAMAGED_FILE,
@@ -59,3 +59,5 @@ typedef struct {
 void faults_add(FaultCounts *counts, Fault fault, uint64_t count, Ref location, uint64_t time);
 /* The result does not depend on the order of the parts. */
 void faults_join(FaultCounts *counts, const FaultCounts *part);
+/* Adds the fault of a call that the walker has met, if it is one. */
+void faults_add_call(FaultCounts *counts, const CallTransition *move, Ref location);

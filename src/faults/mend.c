@@ -87,36 +87,23 @@ bool mending_apply(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-typedef struct {
-    View *view;
-    const Nesting *nesting;
-    FaultCounts *counts;
-    Lock lock;
-} FaultCounting;
-
-static bool count_location(void *data, size_t location, GError **error)
+static bool plan_tangled_tasks(void *view, size_t process, GError **error)
 {
-    FaultCounting *counting = data;
-    if (!counting->nesting->is_unbalanced.at[process_of(counting->view, (Ref)location)])
-        return true;
-    g_autoptr(Cursor) cursor = cursor_open(counting->view, (Ref)location, error);
-    g_auto(Batch) batch = {0};
-    while (cursor && !cursor->ended)
-        if (!cursor_next(cursor, &batch, WANT_ALL, error))
-            return false;
-    if (!cursor)
-        return false;
-    HOLD(&counting->lock);
-    faults_join(counting->counts, &((const RepairState *)cursor->state)->counts);
-    return true;
+    return !mending_survey(view, NULL)->nesting->has_tangled_tasks.at[process] ||
+           cut_prepare(((Repair *)((View *)view)->data)->cut, (Ref)process, error);
 }
 
 bool mending_count_faults(View *view, FaultCounts *counts, GError **error)
 {
     const FaultSurvey *survey = mending_survey(view, error);
-    if (!survey)
+    if (!survey || !pool_for("faults", view_location_count(view), plan_tangled_tasks, view, error))
         return false;
     faults_join(counts, &survey->operations.found);
-    FaultCounting counting = {view, survey->nesting, .counts = counts};
-    return pool_for("faults", view_location_count(view), count_location, &counting, error);
+    faults_join(counts, &survey->nesting->found);
+    const Repair *repair = view->data;
+    for (Ref location = 0; location < repair->plans.count; location++)
+        if (survey->nesting->has_tangled_tasks.at[process_of(view, location)] &&
+            repair->plans.at[location].found)
+            faults_join(counts, repair->plans.at[location].found);
+    return true;
 }

@@ -2,7 +2,8 @@
  * The view that has the faults of calls, scopes and operations mended. The step `repair` is this
  * view, and the report `check` lists what it would do, so the two cannot disagree.
  *
- * Only a process in which MENDING_ANALYSES find something is read again.
+ * MENDING_ANALYSES count the faults. Only a process that has any is read again, to plan its
+ * mending.
  */
 #pragma once
 

@@ -1,12 +1,14 @@
-/* Which processes have calls or scopes that do not pair up. Only those need a closer look. */
+/* The calls and scopes that do not pair up, and the processes that have any. */
 #pragma once
 
 #include "analysis/analysis.h"
-#include "base/table.h"
+#include "faults/faults.h"
 
 typedef struct {
     Bytes is_unbalanced; /* by process */
-    Bytes has_tasks;     /* likewise */
+    /* Likewise: it has tasks too, so only plan_tasks can tell the faults of its calls. */
+    Bytes has_tangled_tasks;
+    FaultCounts found; /* all but those */
     /* A process and a closing kind -> how many more such scopes it opens than it closes. */
     Table surplus;
     uint64_t unpaired_scopes; /* records that have no partner in their process, lawful or not */

@@ -106,14 +106,26 @@ static void judge_producer(OperationFaults *faults, const uint8_t *cut_short)
     faults->lacks_completions = receives && unreceived && open > completed && 2 * open > unreceived;
 }
 
+static void count_dropped(OperationFaults *faults, const SyncPoint *point)
+{
+    const SyncPoint *mate = comm_find(faults->model, point->mate);
+    faults->losses.dropped[point->kind]++;
+    if (mate && mate != point)
+        faults->losses.dropped[mate->kind]++;
+}
+
 static void count_faults(OperationFaults *faults, Ref location)
 {
     const CommModel *model = faults->model;
     for (PointRef ref = {location, 0}; ref.index < comm_count(model, location); ref.index++) {
         const SyncPoint *point = comm_at(model, ref);
         Fault fault = judge(faults, location, point);
+        if (point->kind < EV_LIMIT)
+            faults->losses.records[point->kind]++;
         if (fault == NO_FAULT)
             continue;
+        if (fault_drops_operation(fault) && point->kind < EV_LIMIT)
+            count_dropped(faults, point);
         PointRef first = point_ends_collective(point) ? comm_post(model, ref) : ref;
         faults_add(&faults->found, fault, 1, first.location, comm_at(model, first)->time);
         if (fault == FAULT_HALF_RECORDED && comm_lacks_other_end(model, point) &&

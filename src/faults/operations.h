@@ -11,6 +11,11 @@ typedef struct {
     bool needs_mending;
 } ProcessOperations;
 
+/* The records that post or complete operations, by kind. Zeroed where all are whole. */
+typedef struct {
+    uint64_t records[EV_LIMIT], dropped[EV_LIMIT];
+} OperationLosses;
+
 typedef struct {
     const CommModel *model;
     const LocationInfo *places;
@@ -18,12 +23,18 @@ typedef struct {
     /* The producer records no receives at all; or some, but as a rule no completion of one. */
     bool lacks_receives, lacks_completions;
     FaultCounts found;
+    OperationLosses losses;
 } OperationFaults;
 
 /* `cut_short` says for each location whether damage has ended its events. */
 bool operation_faults_find(OperationFaults *faults, View *view, const uint8_t *cut_short,
                            GError **error);
 void operation_faults_clear(OperationFaults *faults);
+
+static inline bool fault_drops_operation(Fault fault)
+{
+    return fault_is_mended(fault) && fault != FAULT_HALF_RECORDED;
+}
 
 /* For an operation of the same view. */
 Fault operation_fault(const OperationFaults *faults, const Operation *op);

@@ -12,7 +12,7 @@ static void plan_operation(void *data, const Operation *op)
     Fault fault = operation_fault(planning->faults, op);
     if (fault == FAULT_HALF_RECORDED)
         plan_flag(planning->repair, operation_first(op), FLAG_PARTNER);
-    else if (fault_is_mended(fault))
+    else if (fault_drops_operation(fault))
         cut_drop_operation(planning->repair->cut, op);
 }
 
@@ -20,6 +20,7 @@ void plan_clear(LocationPlan *plan)
 {
     vec_free(&plan->flags);
     batch_clear(&plan->adopted);
+    g_clear_pointer(&plan->found, g_free);
 }
 
 bool plan_process(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **error)
@@ -28,13 +29,12 @@ bool plan_process(Cut *cut G_GNUC_UNUSED, View *view, Ref process, GError **erro
     const FaultSurvey *survey = mending_survey(view, error);
     if (!survey)
         return false;
-    const Nesting *nesting = survey->nesting;
+
     RepairPlanning planning = {repair, &survey->operations};
     OperationScan walk = {view->input, NULL, process, 0, UINT64_MAX, .visit = plan_operation,
                           &planning};
     bool ok = (!survey_mends_operations(survey, process) || scan_operations(&walk, error)) &&
-              (!nesting->is_unbalanced.at[process] || !nesting->has_tasks.at[process] ||
-               plan_tasks(view, process, error));
+              (!survey->nesting->has_tangled_tasks.at[process] || plan_tasks(view, process, error));
     const LocationInfo *places = view_layout(view->input)->places.at;
     for (Ref location = process; location != NO_REF; location = places[location].next) {
         vec_sort(&repair->plans.at[location].flags, compare_words);

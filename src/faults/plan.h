@@ -13,14 +13,14 @@ enum {
     FLAG_PARTNER = 1, /* supply the start or completion of its operation */
     FLAG_ABANDON = 2, /* a switch: the task that stops will not go on here, so leave its calls */
     FLAG_ADOPT = 4,   /* a switch: enter the calls that the resumed task had open elsewhere */
-    FLAG_MOVES = 8,   /* with FLAG_ABANDON: it goes on elsewhere */
-    FLAG_BITS = 4,
+    FLAG_BITS = 3,
 };
 
 typedef struct {
     Words flags;   /* ascending: an ordinal, followed by FLAG_BITS of flags */
     Batch adopted; /* Enter records; in place of its time, each has the ordinal of its switch */
     bool nests;    /* its calls are balanced on one stack, whatever its tasks do */
+    FaultCounts *found; /* of its calls, where plan_tasks has looked at them; or NULL */
 } LocationPlan;
 
 /* The data of the view. */
@@ -57,7 +57,7 @@ void plan_clear(LocationPlan *plan);
 /* balance.c */
 typedef struct {
     OpenScopes opens;
-    FaultCounts counts;
+
     CutPosition position;
     size_t flags, adopted; /* how much of the plan has been followed */
     uint64_t last_time;

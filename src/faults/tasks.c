@@ -13,8 +13,10 @@ typedef struct {
 
 typedef struct {
     CallStack stack; /* whose suspended tasks are those of the whole process, while it is walked */
-    Indices slots;   /* of the open calls, as if there were no tasks */
-    bool tangled;    /* on that one stack, a Leave has not matched */
+    Ref location;
+
+    Indices slots; /* of the open calls, as if there were no tasks */
+    bool tangled;  /* on that one stack, a Leave has not matched */
 } TaskThread;
 
 typedef struct {
@@ -35,9 +37,21 @@ static void trade_suspended(CallStack *a, CallStack *b)
     b->suspended_index = old.suspended_index;
 }
 
+static FaultCounts *faults_of(const TaskFollower *follower, Ref location)
+{
+    return follower->repair->plans.at[location].found;
+}
+
+static void abandon(const TaskFollower *follower, const TaskCall *call, Fault fault)
+{
+    plan_flag(follower->repair, &call->stop, FLAG_ABANDON);
+    faults_add(faults_of(follower, call->stop.location), fault, 1, call->stop.location,
+               call->stop.time);
+}
+
 static void migrate(const TaskFollower *follower, const TaskCall *call, const EventRef *to)
 {
-    plan_flag(follower->repair, &call->stop, FLAG_ABANDON | FLAG_MOVES);
+    abandon(follower, call, FAULT_MIGRATED_CALL);
     plan_flag(follower->repair, to, FLAG_ADOPT);
     Batch *adopted = &follower->repair->plans.at[to->location].adopted;
     if (call->enter)
@@ -52,7 +66,10 @@ INLINED void follow_task(void *data, CallTransition move)
     TaskFollower *follower = data;
     TaskCall *top = move.top;
     if (move.cause == CALL_ABANDONED)
-        plan_flag(follower->repair, &top->stop, FLAG_ABANDON);
+        abandon(follower, top, FAULT_OPEN_CALL);
+    else if (transition_is_unbalanced(move))
+        faults_add_call(faults_of(follower, follower->thread->location), &move,
+                        follower->thread->location);
     if (!move.event)
         return;
     const MergedEvent *now = follower->now;
@@ -79,6 +96,7 @@ static void follow_event(TaskFollower *follower, TaskThread *thread, const Merge
     else if (event_leaves(event))
         thread->tangled |=
             !thread->slots.count || thread->slots.at[--thread->slots.count] != event->slot;
+
     follower->now = now;
     follower->thread = thread;
     trade_suspended(&thread->stack, &follower->shared);
@@ -104,17 +122,21 @@ bool plan_tasks(View *view, Ref process, GError **error)
     g_auto(Timeline) timeline = {.view = view->input};
     for (EventKind kind = 0; kind < EV_LIMIT; kind++)
         timeline.skips[kind] = !event_moves_calls(&(Event){.kind = kind});
-    for (Ref location = process; location != NO_REF; location = places[location].next)
+    for (Ref location = process; location != NO_REF; location = places[location].next) {
         timeline_add(&timeline, location);
-    vec_pad(&follower.threads, timeline.lanes.count);
+        vec_push(&follower.threads, {.location = location});
+        follower.repair->plans.at[location].found = g_new0(FaultCounts, 1);
+    }
     bool ok = follow(&follower, &timeline, error);
 
     walk_calls_to_end(&follower.shared, TaskCall, follow_task, &follower);
-    for (size_t lane = 0; lane < follower.threads.count; lane++) {
-        TaskThread *thread = &follower.threads.at[lane];
-        follower.repair->plans.at[timeline.lanes.at[lane].location].nests =
-            !thread->tangled && !thread->slots.count;
-        stack_clear(&thread->stack);
+    vec_each (thread, &follower.threads) {
+        LocationPlan *plan = &follower.repair->plans.at[thread->location];
+        follower.thread = thread;
+        walk_calls_to_end(&thread->stack, TaskCall, follow_task, &follower);
+        plan->nests = !thread->tangled && !thread->slots.count;
+        if (plan->nests)
+            g_clear_pointer(&plan->found, g_free);
         vec_free(&thread->slots);
     }
     vec_free(&follower.threads);

@@ -129,8 +129,7 @@ static void close_scope(OpenScopes *opens, const Batch *batch, const Event *even
 static void open_scope(OpenScopes *opens, const Batch *batch, const Event *event, uint64_t ordinal)
 {
     ScopeName name = name_of(batch, event);
-    /* A window's lock may be both requested and acquired, and is released once. */
-    if (name.closer == EV_RMA_RELEASE_LOCK && find_scope(opens, name))
+    if (!closer_nests(name.closer) && find_scope(opens, name))
         return;
     vec_push(&opens->scopes, {0, keep(opens, batch, event), ordinal});
     uint32_t scope = (uint32_t)opens->scopes.count;

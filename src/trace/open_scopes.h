@@ -47,6 +47,12 @@ static inline bool closer_is_of_handle(EventKind kind)
     return kind == EV_IO_DESTROY_HANDLE || kind == EV_COMM_DESTROY || kind == EV_RMA_WIN_DESTROY;
 }
 
+/* A window's lock may be both requested and acquired, and is released once. */
+static inline bool closer_nests(EventKind kind)
+{
+    return kind != EV_RMA_RELEASE_LOCK;
+}
+
 /* What the records that open and close one scope have in common. Others hardly ever share it. */
 Key scope_key(const Batch *batch, const Event *event);
 

@@ -77,15 +77,33 @@ TEST_EACH(on_a_real_archive, corpus_count())
     assert_agreement(corpus_anchor(i));
 }
 
-MOUNT_TEST(check_of_a_sound_trace_needs_only_the_shared_pass)
+static void assert_two_passes(const char *source, const char *finding)
 {
-    const char *source = random_trace((Shape){1, 2, 1, .actions = 60000});
     const char *top = mount_trace(source);
     uint64_t size =
         file_size(archive_file(source, 0, "evt")) + file_size(archive_file(source, 1, "evt"));
 
-    assert_contains(read_file(format("%s/view/source/report/check.txt", top)), "Nothing is broken");
+    assert_contains(read_file(format("%s/view/source/report/check.txt", top)), finding);
     ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size * 3 / 2);
     assert_succeeds(run("cp", "-r", format("%s/view/source/report", top), "all"));
     ck_assert_uint_lt(mount_status(top, "source_bytes_read"), size * 5 / 2);
+}
+
+MOUNT_TEST(check_of_a_sound_trace_needs_only_the_shared_pass)
+{
+    assert_two_passes(random_trace((Shape){1, 2, 1, .actions = 60000}), "Nothing is broken");
+}
+
+MOUNT_TEST(so_does_that_of_one_that_has_lost_records)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int rank = 0; rank < 2; rank++) {
+        const char *const *records =
+            WORDS("+a", "+b", rank ? "recv 0" : "send 1", "-b", "fork 2", "join", "-a");
+        for (int k = 0; k < 70000; k++)
+            if (g_rand_int_range(random, 0, 100))
+                g_string_append_printf(text, "%d: %d %s\n", rank, 10 + k + rank, records[k % 7]);
+    }
+    assert_two_passes(make_trace(text->str), "would remove");
 }

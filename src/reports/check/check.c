@@ -2,7 +2,7 @@
 #include "reports/check/check.h"
 
 #include "analysis/profile.h"
-#include "analysis/sizes.h"
+
 #include "analysis/tallies.h"
 #include "faults/mend.h"
 #include "faults/strays.h"
@@ -18,9 +18,7 @@ typedef struct {
     FaultCounts counts;
     GPtrArray *damages; /* see find_damage */
     uint64_t start, skew;
-    struct {
-        uint64_t before, lost;
-    } kinds[EV_LIMIT]; /* the records, and how many fewer `repair` leaves; see weigh_losses */
+    OperationLosses losses;
 } Checkup;
 
 static void check_definitions(const View *view, FaultCounts *counts)
@@ -58,22 +56,6 @@ static bool check_times(View *readable, Checkup *checkup, GError **error)
     return true;
 }
 
-/* Dropping half operations can take most of a trace's messages, which users should know first. */
-static bool weigh_losses(View *repaired, Checkup *checkup, GError **error)
-{
-    const FaultCount *of = checkup->counts.of;
-    if (!of[FAULT_LONE_SEND].count && !of[FAULT_LONE_RECEIVE].count && !of[FAULT_NO_PEER].count &&
-        !of[FAULT_LONE_REQUEST].count && !of[FAULT_PARTIAL_COLLECTIVE].count)
-        return true;
-    const Sizes *before = view_sizes(repaired->input, error);
-    const Sizes *after = before ? view_sizes(repaired, error) : NULL;
-    for (EventKind kind = 0; after && kind < EV_LIMIT; kind++) {
-        uint64_t events = checkup->kinds[kind].before = before->kinds[kind].events;
-        checkup->kinds[kind].lost = events - MIN(events, after->kinds[kind].events);
-    }
-    return after != NULL;
-}
-
 static bool check_wholeness(View *readable, Checkup *checkup, GError **error)
 {
     static const ViewClass class = MENDING_VIEW();
@@ -84,8 +66,10 @@ static bool check_wholeness(View *readable, Checkup *checkup, GError **error)
     for (Ref location = 0; location < checkup->damages->len; location++)
         vec_push(&cut_short, checkup->damages->pdata[location] != NULL);
     mending_prepare(mended, cut_short);
-    return mending_count_faults(mended, &checkup->counts, error) &&
-           weigh_losses(mended, checkup, error);
+    if (!mending_count_faults(mended, &checkup->counts, error))
+        return false;
+    checkup->losses = mending_survey(mended, NULL)->operations.losses;
+    return true;
 }
 
 static void add_skew(Checkup *checkup, const CommModel *model, Fault fault, const Skew *skew)
@@ -117,7 +101,7 @@ static const TableClass losses = {
     "losses",
     COLUMNS({"kind", CELL_TEXT, "kind", COLUMN_KEY}, {"records", CELL_COUNT, "records"},
             {"removed", CELL_COUNT, "removed"}, {"share", CELL_SHARE, "share"}),
-    "repair drops what lacks its other half, and so would remove:"};
+    "repair drops what lacks its other half, and so would remove these and their tests:"};
 
 static void add_faults(Report *report, const Checkup *checkup)
 {
@@ -148,15 +132,16 @@ static void add_faults(Report *report, const Checkup *checkup)
                    show_ticks(report->view, (double)checkup->skew).text);
 }
 
+/* Dropping half operations can take most of a trace's messages, which users should know first. */
 static void add_losses(Report *report, const Checkup *checkup)
 {
     for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
-        uint64_t before = checkup->kinds[kind].before, lost = checkup->kinds[kind].lost;
+        uint64_t before = checkup->losses.records[kind], lost = checkup->losses.dropped[kind];
         if (lost)
             report_row(report, &losses, TEXT(event_kinds[kind].schema.name), NUMBER(before),
                        NUMBER(lost), cell_ratio(lost, before));
     }
-    if (checkup->kinds[EV_MPI_IRECV_REQUEST].lost && checkup->counts.of[FAULT_LONE_SEND].count)
+    if (checkup->losses.dropped[EV_MPI_IRECV_REQUEST] && checkup->counts.of[FAULT_LONE_SEND].count)
         report_note(report, "A receive request names its sender only when it completes, so the "
                             "send to one that never does goes too.");
     if (checkup->counts.of[FAULT_UNRECORDED_RECEIVE].count)
