@@ -73,17 +73,10 @@ enum {
 typedef struct {
     uint64_t time;         /* of the record */
     uint64_t enter, leave; /* of the call around it; without one that blocks, its own time */
-    uint64_t bytes;        /* of a collective, what it sends or else what it receives */
     uint64_t ordinal : 40; /* of the record */
     uint64_t kind : 8, flags : 8;
     /* A collective's operation, an I/O mode, or for threads and epochs a WaitCause. */
     uint64_t mode : 8;
-    uint32_t path;
-    /*
-     * A message or RMA transfer: its peer's location. I/O: the handle. The begin of a collective:
-     * its CommGroup. The end of one: the root's place in that. NO_REF if there is none.
-     */
-    Ref object;
     union {
         struct {
             PointRef mate; /* the other record of the same operation; itself if that has one */
@@ -106,6 +99,14 @@ typedef struct {
             uint32_t peer, tag;
         } record; /* until it is paired */
     };
+    /* A large array begins 16 bytes into a cache line. So what partners never ask for is last. */
+    uint64_t bytes; /* of a collective, what it sends or else what it receives */
+    uint32_t path;
+    /*
+     * A message or RMA transfer: its peer's location. I/O: the handle. The begin of a collective:
+     * its CommGroup. The end of one: the root's place in that. NO_REF if there is none.
+     */
+    Ref object;
 } SyncPoint;
 
 G_STATIC_ASSERT(sizeof(SyncPoint) == 64);
