@@ -8,6 +8,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/call_statistics.h \
 	src/analysis/call_tree.c \
 	src/analysis/call_tree.h \
+	src/analysis/census.c \
+	src/analysis/census.h \
 	src/analysis/clustering.c \
 	src/analysis/clustering.h \
 	src/analysis/device_idle.c \

@@ -308,7 +308,7 @@ static void add_rank(AnalysisRank *rank)
 /* A thread that frees what another has allocated holds up that one's next allocation. */
 static AnalysisRank *take_spent(AnalysisPass *pass)
 {
-    enum { MOST_SPENT = 16 };
+    enum { MOST_SPENT = 64 };
     HOLD(&pass->lock);
     vec_each (spent, &pass->spent) {
         AnalysisRank *rank = *spent;
@@ -321,11 +321,13 @@ static AnalysisRank *take_spent(AnalysisPass *pass)
 }
 
 /* One thread at a time adds the ranks whose turn has come, while the others go on reading. */
-static void add_due_ranks(AnalysisPass *pass, AnalysisRank *read)
+static void add_due_ranks(AnalysisPass *pass, AnalysisRank *first, const AnalysisRank *end)
 {
     HOLD(&pass->lock);
-    read->is_read = true;
-    read->reader = pthread_self();
+    for (AnalysisRank *read = first; read < end; read++) {
+        read->is_read = true;
+        read->reader = pthread_self();
+    }
     while (!pass->is_adding && pass->added < pass->ranks.count &&
            pass->ranks.at[pass->added].is_read) {
         AnalysisRank *next = &pass->ranks.at[pass->added++];
@@ -338,12 +340,23 @@ static void add_due_ranks(AnalysisPass *pass, AnalysisRank *read)
     }
 }
 
-static bool read_and_add(void *data, size_t index, GError **error)
+/* Results move to the cache of whoever adds to them, so of very many ranks each takes a run. */
+static size_t ranks_in_run(const AnalysisPass *pass)
+{
+    enum { LEAST_RUNS_PER_THREAD = 512, LONGEST_RUN = 16 };
+    return CLAMP(pass->ranks.count / pool_threads() / LEAST_RUNS_PER_THREAD, 1, LONGEST_RUN);
+}
+
+static bool read_and_add(void *data, size_t run, GError **error)
 {
     AnalysisPass *pass = data;
-    if (!read_rank(&pass->ranks.at[index], error))
-        return false;
-    add_due_ranks(pass, &pass->ranks.at[index]);
+    size_t length = ranks_in_run(pass);
+    AnalysisRank *first = pass->ranks.at + run * length;
+    AnalysisRank *end = pass->ranks.at + MIN((run + 1) * length, pass->ranks.count);
+    for (AnalysisRank *rank = first; rank < end; rank++)
+        if (!read_rank(rank, error))
+            return false;
+    add_due_ranks(pass, first, end);
     for (AnalysisRank *spent; (spent = take_spent(pass));)
         free_states(spent);
     return true;
@@ -413,9 +426,9 @@ bool analysis_pass(View *view, const AnalysisResults *results, GError **error)
     if (!pass.routines)
         return false;
     list_ranks(&pass);
-    bool ok = team_is_joined()
-                  ? read_in_team(&pass, error)
-                  : pool_for("analysing", pass.ranks.count, read_and_add, &pass, error);
+    size_t runs = (pass.ranks.count + ranks_in_run(&pass) - 1) / ranks_in_run(&pass);
+    bool ok = team_is_joined() ? read_in_team(&pass, error)
+                               : pool_for("analysing", runs, read_and_add, &pass, error);
     clear_pass(&pass);
     return ok;
 }

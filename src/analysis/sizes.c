@@ -22,7 +22,7 @@ typedef struct {
 } SizedCall;
 
 typedef struct {
-    KindSize kinds[EV_LIMIT];
+    uint64_t events, bytes, sample_bytes;
     Table samples;
     SlotSizes used; /* a location may use few of very many regions */
     CallStack stack;
@@ -33,7 +33,7 @@ typedef struct {
     SizeState *state;
     const AnalysisInput *input;
     SlotSize *slots;
-    uint64_t metrics;
+    uint64_t metrics, bytes;
 } SizeWalk;
 
 static inline SlotSize *charge(SizeState *state, SlotSize *slots, uint32_t slot, uint64_t bytes)
@@ -60,6 +60,7 @@ static uint64_t count_other(SizeWalk walk, const SizedCall *top, const Event *ev
         if (defs_word(defs, SPACE_CONTEXT, fields[0], CONTEXT_PARENT) == NO_REF)
             charge(state, walk.slots, slot, bytes + walk.metrics);
         table_add(&state->samples, (Key){slot, 0}, 1);
+        state->sample_bytes += bytes;
     } else if (event_kinds[event->kind].classes & CLASS_PARAMETER && top->slot != NO_SLOT &&
                (const uint8_t *)top >= state->stack.frames.at + state->stack.base) {
         charge(state, walk.slots, top->slot, bytes);
@@ -72,18 +73,16 @@ INLINED void count_event(void *data, CallTransition move)
     SizeWalk *walk = data;
     SizedCall *top = move.top;
     const Event *event = move.event;
-    EventKind kind = event->kind;
     uint64_t stamped = move.ticks != 0, bytes = stamped * WIRE_TIMESTAMP_SIZE;
     if (!transition_is_event(move)) {
-        walk->state->kinds[kind].bytes += bytes;
+        walk->bytes += bytes;
         return;
     }
     walk->metrics &= stamped - 1;
-    bytes += LIKELY(!event->payload && (kind | 1) == EV_LEAVE)
+    bytes += LIKELY(event_is_bare_call(event))
                  ? encoded_call_size(move.slot)
                  : encoded_size(walk->input->view->defs, walk->input->records, event);
-    walk->state->kinds[kind].events++;
-    walk->state->kinds[kind].bytes += bytes;
+    walk->bytes += bytes;
     if (UNLIKELY(!move.direction && move.cause != CALL_STRAY)) {
         walk->metrics = count_other(*walk, top, event, bytes);
         return;
@@ -110,9 +109,11 @@ static bool feed(void *data, const AnalysisInput *input, GError **error G_GNUC_U
         state->stack.time = ~batch->events.at->time;
         state->stack.has_time = true;
     }
-    SizeWalk walk = {state, input, slots->at, state->metrics};
+    SizeWalk walk = {state, input, slots->at, state->metrics, 0};
     walk_calls(&state->stack, SizedCall, batch, count_event, &walk);
     state->metrics = walk.metrics;
+    state->events += batch->events.count;
+    state->bytes += walk.bytes;
     for (size_t i = 0; input->is_last && i < state->used.count; i++) {
         uint32_t slot = state->used.at[i].slot;
         state->used.at[i] = slots->at[slot];
@@ -131,18 +132,14 @@ static void add_location(Sizes *sizes, const SizeState *state)
         sum->ended += part->ended;
         sum->time += part->time;
     }
-    uint64_t bytes = 0;
-    for (EventKind kind = 0; kind < EV_LIMIT; kind++) {
-        const KindSize *part = &state->kinds[kind];
-        sizes->kinds[kind].events += part->events;
-        sizes->kinds[kind].bytes += part->bytes;
-        sizes->events += part->events;
-        bytes += part->bytes;
-    }
-    sizes->bytes += bytes;
-    sizes->largest = MAX(sizes->largest, bytes);
-    table_each (entry, &state->samples)
+    sizes->events += state->events;
+    sizes->bytes += state->bytes;
+    sizes->sample_bytes += state->sample_bytes;
+    sizes->largest = MAX(sizes->largest, state->bytes);
+    table_each (entry, &state->samples) {
         table_add(&sizes->samples, entry->key, entry->value);
+        sizes->sample_count += entry->value;
+    }
 }
 
 static void add_rank(void *sizes, const RankStates *rank)
@@ -227,7 +224,7 @@ char *sizes_advise_drop(const Sizes *sizes)
         typable &= g_regex_match_simple("^[A-Za-z0-9_]+\\z", region->name, G_REGEX_RAW, 0);
         bytes += region->bytes;
     }
-    uint64_t samples = sizes->kinds[EV_CALLING_CONTEXT_SAMPLE].bytes;
+    uint64_t samples = sizes->sample_bytes;
     bool for_samples = samples >= bytes && samples > sizes->bytes / LARGE_SHARE;
     if (!bytes && !for_samples)
         return NULL;

@@ -14,12 +14,7 @@ typedef struct {
 } RegionSize;
 
 typedef struct {
-    uint64_t events;
-    uint64_t bytes; /* with attributes; a timestamp counts for the first record that has it */
-} KindSize;
-
-typedef struct {
-    KindSize kinds[EV_LIMIT];
+    uint64_t sample_count, sample_bytes;
     Table samples; /* the region slot that calling-context samples hit -> their number */
     VEC(RegionSize) regions;
     Indices region_of; /* by region slot */

@@ -72,7 +72,7 @@ static bool add_samples(Report *report, const Routines *routines, GError **error
     for (size_t i = 0; i < counts.count; i++)
         if (counts.at[i])
             report_row(report, &samples, TEXT(routines->all.at[i].name), NUMBER(counts.at[i]),
-                       cell_ratio(counts.at[i], sizes->kinds[EV_CALLING_CONTEXT_SAMPLE].events));
+                       cell_ratio(counts.at[i], sizes->sample_count));
     report_sort(report, &samples, "samples");
     if (sizes->samples.count)
         report_note(report, "Between two samples a thread is taken to stay where the first found "

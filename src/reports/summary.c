@@ -1,6 +1,5 @@
 /* The report summary. */
-#include "analysis/sizes.h"
-
+#include "analysis/census.h"
 #include "comm/model.h"
 #include "reports/profile.h"
 #include "trace/names.h"
@@ -46,21 +45,17 @@ static void add_locations(Report *report, const View *view)
                 TEXT(list->len ? list->str : "0"));
 }
 
-static void add_paradigms(Report *report, const CallStatistics *statistics,
+static void add_paradigms(Report *report, const Profile *profile, const Census *census,
                           const Routines *routines)
 {
-    const Profile *profile = &statistics->profile;
-    uint64_t calls[UINT8_MAX + 1] = {0};
-    Sum ticks[UINT8_MAX + 1] = {0};
-    vec_each (routine, &profile->order) {
-        calls[routines->all.at[*routine].paradigm] += statistics->routines.at[*routine].calls;
+    Sum ticks[G_N_ELEMENTS(census->calls)] = {0};
+    vec_each (routine, &profile->order)
         ticks[routines->all.at[*routine].paradigm] +=
             profile->routines.at[*routine].by_location.sum;
-    }
-    for (size_t paradigm = 0; paradigm <= UINT8_MAX; paradigm++)
-        if (calls[paradigm])
+    for (size_t paradigm = 0; paradigm < G_N_ELEMENTS(ticks); paradigm++)
+        if (census->calls[paradigm])
             report_row(report, &paradigms, TEXT(name_of(paradigm_names, paradigm)),
-                       NUMBER(calls[paradigm]), TICKS(ticks[paradigm]),
+                       NUMBER(census->calls[paradigm]), TICKS(ticks[paradigm]),
                        cell_ratio(ticks[paradigm], profile->ticks));
     report_sort(report, &paradigms, "time_s");
 }
@@ -70,9 +65,11 @@ static bool build(Report *report, View *view, GError **error)
     const Timing *timing = view_timing(view, error);
     if (!timing)
         return false;
-    const Sizes *sizes = view_sizes(view, NULL);
-    const CallStatistics *statistics = view_call_statistics(view, NULL);
-    const Profile *profile = &statistics->profile;
+    const Census *census = view_census(view, NULL);
+    const Profile *profile = view_profile(view, NULL);
+    uint64_t calls = 0;
+    for (size_t paradigm = 0; paradigm < G_N_ELEMENTS(census->calls); paradigm++)
+        calls += census->calls[paradigm];
     const Defs *defs = view->defs;
     report_fact(report, "producer", CELL_TEXT, "producer",
                 TEXT(*defs->creator ? defs->creator : "not recorded"));
@@ -84,18 +81,18 @@ static bool build(Report *report, View *view, GError **error)
     report_fact(report, "processes", CELL_COUNT, "processes",
                 NUMBER(layout_rank_count(view_layout(view))));
     add_locations(report, view);
-    report_fact(report, "events", CELL_COUNT, "events", NUMBER(sizes->events));
-    report_fact(report, "size_bytes", CELL_BYTES, "bytes", NUMBER(sizes->bytes));
-    report_fact(report, "calls", CELL_COUNT, "calls", NUMBER(statistics->calls));
+    report_fact(report, "events", CELL_COUNT, "events", NUMBER(census->all.events));
+    report_fact(report, "size_bytes", CELL_BYTES, "bytes", NUMBER(census->all.bytes));
+    report_fact(report, "calls", CELL_COUNT, "calls", NUMBER(calls));
     report_fact(report, "regions", CELL_COUNT, "regions called", NUMBER(profile->order.count));
     report_fact(report, "idle_threads_s", CELL_SECONDS, profile->idle ? "idle threads" : NULL,
                 TICKS(profile->idle));
-    add_paradigms(report, statistics, view_routines(view, NULL));
+    add_paradigms(report, profile, census, view_routines(view, NULL));
     for (size_t kind = 0; kind < EV_LIMIT; kind++)
-        if (sizes->kinds[kind].events)
+        if (census->kinds[kind].events)
             report_row(report, &kinds, TEXT(event_kinds[kind].schema.name),
-                       NUMBER(sizes->kinds[kind].events), NUMBER(sizes->kinds[kind].bytes),
-                       cell_ratio(sizes->kinds[kind].bytes, sizes->bytes));
+                       NUMBER(census->kinds[kind].events), NUMBER(census->kinds[kind].bytes),
+                       cell_ratio(census->kinds[kind].bytes, census->all.bytes));
     report_sort(report, &kinds, "size_bytes");
     return true;
 }
@@ -103,7 +100,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass summary_report = {
     .name = "summary",
     .summary = "producer, length, processes, events by kind, time by paradigm",
-    .analyses = ANALYSES(&call_statistics_analysis, &size_analysis, &comm_analysis),
+    .analyses = ANALYSES(&census_analysis, &comm_analysis),
     .tables = TABLES(&paradigms, &kinds),
     .build = build,
 };

@@ -43,6 +43,12 @@ static inline bool event_leaves(const Event *event)
     return event->kind == EV_LEAVE || event->kind == EV_CALLING_CONTEXT_LEAVE;
 }
 
+/* An Enter or Leave without attributes. */
+static inline bool event_is_bare_call(const Event *event)
+{
+    return !event->payload && (event->kind | 1) == EV_LEAVE;
+}
+
 /* Its first field is then the calling context. */
 static inline bool event_has_context(const Event *event)
 {

@@ -1,8 +1,6 @@
 /* report/check.txt: what is broken, where it first occurs, and the step that mends it. */
 #include "reports/check/check.h"
 
-#include "analysis/profile.h"
-
 #include "analysis/tallies.h"
 #include "faults/mend.h"
 #include "faults/strays.h"
@@ -199,7 +197,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass check_report = {
     .name = "check",
     .summary = "what is broken, where it first occurs, and the step that mends it",
-    .analyses = ANALYSES(&profile_analysis, &tally_analysis, MENDING_ANALYSES),
+    .analyses = ANALYSES(&tally_analysis, MENDING_ANALYSES),
     .stands_alone = true,
     .tables = TABLES(&faults, &losses),
     .build = build,

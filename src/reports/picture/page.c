@@ -1,7 +1,7 @@
 /* index.html: a fixed picture and tables, which the script in page/ replaces by live ones. */
 #include "reports/picture/page.h"
 
-#include "analysis/sizes.h"
+#include "analysis/census.h"
 #include "base/escape.h"
 #include "engine/views.h"
 #include "reports/picture/data.h"
@@ -172,13 +172,13 @@ static bool append_header(View *view, bool is_whole, GString *text, GError **err
 static bool render(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    const Report *profile = picture_analyse(view, ANALYSES(&size_analysis, &comm_analysis), error)
+    const Report *profile = picture_analyse(view, ANALYSES(&census_analysis, &comm_analysis), error)
                                 ? view_report(view, &profile_report, error)
                                 : NULL;
     if (!profile)
         return false;
     bool is_whole =
-        target->class != &index_page || view_sizes(view, NULL)->events <= MOST_EVENTS_AT_ONCE;
+        target->class != &index_page || view_census(view, NULL)->all.events <= MOST_EVENTS_AT_ONCE;
     g_autofree char *scripts = allow_own_script();
     append_head(view, "Trace report", scripts, text);
     if (!append_header(view, is_whole, text, error))

@@ -1,0 +1,24 @@
+/* How many events and bytes a view has of each kind of record, and how many calls of each paradigm.
+ */
+#pragma once
+
+#include "analysis/analysis.h"
+
+typedef struct {
+    uint64_t events;
+    uint64_t bytes; /* with attributes; a timestamp counts for the first record that has it */
+} KindSize;
+
+typedef struct {
+    KindSize kinds[EV_LIMIT];
+    KindSize all;                  /* without the framing of chunks */
+    uint64_t calls[UINT8_MAX + 1]; /* by OTF2_Paradigm */
+    Bytes paradigms;               /* by region slot */
+} Census;
+
+extern const Analysis census_analysis;
+
+static inline const Census *view_census(View *view, GError **error)
+{
+    return view_analysis(view, &census_analysis, error);
+}
