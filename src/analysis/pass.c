@@ -1,6 +1,7 @@
 #include "analysis/pass.h"
 
 #include "analysis/location_order.h"
+#include "base/memory.h"
 #include "trace/unwind.h"
 
 /* A large location is decoded so many batches ahead of its analyses, if a thread is free for it. */
@@ -308,7 +309,7 @@ static void add_rank(AnalysisRank *rank)
 /* A thread that frees what another has allocated holds up that one's next allocation. */
 static AnalysisRank *take_spent(AnalysisPass *pass)
 {
-    enum { MOST_SPENT = 64 };
+    enum { MOST_SPENT = 128 };
     HOLD(&pass->lock);
     vec_each (spent, &pass->spent) {
         AnalysisRank *rank = *spent;
@@ -340,19 +341,15 @@ static void add_due_ranks(AnalysisPass *pass, AnalysisRank *first, const Analysi
     }
 }
 
-/* Results move to the cache of whoever adds to them, so of very many ranks each takes a run. */
-static size_t ranks_in_run(const AnalysisPass *pass)
-{
-    enum { LEAST_RUNS_PER_THREAD = 512, LONGEST_RUN = 16 };
-    return CLAMP(pass->ranks.count / pool_threads() / LEAST_RUNS_PER_THREAD, 1, LONGEST_RUN);
-}
-
+/* Results move to the cache of whoever adds to them, so a whole run is added at once. */
 static bool read_and_add(void *data, size_t run, GError **error)
 {
     AnalysisPass *pass = data;
-    size_t length = ranks_in_run(pass);
+    size_t length = pool_run_length(pass->ranks.count);
     AnalysisRank *first = pass->ranks.at + run * length;
     AnalysisRank *end = pass->ranks.at + MIN((run + 1) * length, pass->ranks.count);
+    if (length > 1)
+        memory_grow_ahead();
     for (AnalysisRank *rank = first; rank < end; rank++)
         if (!read_rank(rank, error))
             return false;
@@ -426,7 +423,8 @@ bool analysis_pass(View *view, const AnalysisResults *results, GError **error)
     if (!pass.routines)
         return false;
     list_ranks(&pass);
-    size_t runs = (pass.ranks.count + ranks_in_run(&pass) - 1) / ranks_in_run(&pass);
+    size_t length = pool_run_length(pass.ranks.count),
+           runs = (pass.ranks.count + length - 1) / length;
     bool ok = team_is_joined() ? read_in_team(&pass, error)
                                : pool_for("analysing", runs, read_and_add, &pass, error);
     clear_pass(&pass);

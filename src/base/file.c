@@ -40,7 +40,7 @@ static bool stamp_path(const char *path, Stamp *stamp, Storage **storage, GError
     if (!S_ISREG(status.st_mode))
         return fail(error, ERROR_DAMAGED, "%s: not a regular file", path);
     *stamp = stamp_of(&status);
-    *storage = storage_of(status.st_dev);
+    *storage = storage_of(status.st_dev, *storage);
     return true;
 }
 

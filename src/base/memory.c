@@ -41,6 +41,11 @@ void memory_release(void)
     malloc_trim(0);
 }
 
+void memory_grow_ahead(void)
+{
+    g_free(g_malloc(1 << 20));
+}
+
 void *memory_resize_huge(void *at, size_t *size)
 {
     /*

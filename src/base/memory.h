@@ -12,6 +12,10 @@ uint64_t memory_mapped(void);
 /* Returns to the system what has been freed. It can take milliseconds. */
 void memory_release(void);
 
+/* Before many small blocks that stay, for each of which a thread's heap would else grow by a call.
+ */
+void memory_grow_ahead(void);
+
 enum { HUGE_PAGE = 2 << 20 };
 /* As g_realloc, for several huge pages, which the kernel is asked to use. It rounds `size` up. */
 void *memory_resize_huge(void *at, size_t *size) __attribute__((warn_unused_result));

@@ -8,7 +8,7 @@ typedef struct {
     LoopFunc *body;
     void *data;
     Job *job;
-    size_t count, next, done, helpers;
+    size_t count, run, next, done, helpers;
     size_t failed_index;
     GError *error;
 } Loop;
@@ -114,16 +114,18 @@ static void wait_for_change(void)
     take_place();
 }
 
-static void run_next_index(Loop *loop)
+static void run_next_indexes(Loop *loop)
 {
-    size_t index = loop->next++;
+    size_t first = loop->next, index = first,
+           end = loop->next = MIN(first + loop->run, loop->count);
     GError *error = NULL;
     recruit();
     pthread_mutex_unlock(&lock);
-    bool ok = job_continues(&error) && loop->body(loop->data, index, &error);
+    while (index < end && job_continues(&error) && loop->body(loop->data, index, &error))
+        index++;
     pthread_mutex_lock(&lock);
-    loop->done++;
-    if (!ok && (!loop->error || index < loop->failed_index)) {
+    loop->done += end - first;
+    if (index < end && (!loop->error || index < loop->failed_index)) {
         g_clear_error(&loop->error);
         loop->error = g_steal_pointer(&error);
         loop->failed_index = index;
@@ -135,7 +137,7 @@ static void help(Loop *loop)
 {
     current_job = loop->job ? loop->job : &background_job;
     loop->helpers++;
-    run_next_index(loop);
+    run_next_indexes(loop);
     if (!--loop->helpers && (loop->next == loop->count || loop->error))
         pthread_cond_broadcast(&work_ended);
 }
@@ -276,14 +278,13 @@ bool job_continues(GError **error)
     return true;
 }
 
-bool pool_for(const char *label, size_t count, LoopFunc *body, void *data, GError **error)
+static bool run_loop(Loop loop, GError **error)
 {
-    Loop loop = {label, body, data, current_job, .count = count};
     GList link = {.data = &loop};
     pthread_mutex_lock(&lock);
     g_queue_push_tail_link(&loops, &link);
-    while (loop.next < count && !loop.error)
-        run_next_index(&loop);
+    while (loop.next < loop.count && !loop.error)
+        run_next_indexes(&loop);
     while (loop.helpers)
         wait_for_change();
     g_queue_unlink(&loops, &link);
@@ -291,6 +292,23 @@ bool pool_for(const char *label, size_t count, LoopFunc *body, void *data, GErro
     if (loop.error)
         g_propagate_error(error, loop.error);
     return !loop.error;
+}
+
+bool pool_for(const char *label, size_t count, LoopFunc *body, void *data, GError **error)
+{
+    return run_loop((Loop){label, body, data, current_job, count, .run = 1}, error);
+}
+
+size_t pool_run_length(size_t count)
+{
+    enum { LEAST_RUNS_PER_THREAD = 256, LONGEST_RUN = 32 };
+    return CLAMP(count / allowed / LEAST_RUNS_PER_THREAD, 1, LONGEST_RUN);
+}
+
+bool pool_for_runs(const char *label, size_t count, LoopFunc *body, void *data, GError **error)
+{
+    return run_loop((Loop){label, body, data, current_job, count, .run = pool_run_length(count)},
+                    error);
 }
 
 void pool_background(GDestroyNotify task, void *data)

@@ -51,6 +51,10 @@ typedef bool LoopFunc(void *data, size_t index, GError **error);
  */
 bool pool_for(const char *label, size_t count, LoopFunc *body, void *data, GError **error);
 
+/* Likewise, but of very many indexes a thread takes a run, which spares locks and cache misses. */
+bool pool_for_runs(const char *label, size_t count, LoopFunc *body, void *data, GError **error);
+size_t pool_run_length(size_t count);
+
 /* Calls `task` on a worker, when one is free. */
 void pool_background(GDestroyNotify task, void *data);
 

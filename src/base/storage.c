@@ -33,9 +33,11 @@ static pthread_cond_t share_ended = PTHREAD_COND_INITIALIZER;
 static GQueue tasks;
 static unsigned threads, idle_threads;
 
-Storage *storage_of(uint64_t device)
+Storage *storage_of(uint64_t device, Storage *likely)
 {
     static VEC(Storage *) known;
+    if (likely && likely->device == device)
+        return likely;
     HOLD(&lock);
     vec_each (storage, &known)
         if ((*storage)->device == device)
@@ -141,7 +143,8 @@ typedef struct {
     void *data;
     size_t count;
     atomic_size_t next;
-    size_t shares; /* that are queued or running */
+    Storage bodies; /* which tells whether they wait */
+    size_t shares;  /* that are queued or running */
     size_t failed_index;
     GError *error;
 } WaitingLoop;
@@ -187,14 +190,25 @@ static void run_shared(WaitingLoop *loop)
         pthread_cond_wait(&share_ended, &lock);
 }
 
+static bool run_while_fast(void *data, size_t thread G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    WaitingLoop *loop = data;
+    while (loop->next < loop->count && !loop->bodies.slow_until) {
+        StorageRequest request = start_timing(&loop->bodies);
+        run_next_index(loop);
+        stop_timing(&request);
+    }
+    return true;
+}
+
 bool storage_for(size_t count, LoopFunc *body, void *data, GError **error)
 {
+    enum { LEAST_PER_THREAD = 1024 };
     WaitingLoop loop = {body, data, .count = count};
-    Storage bodies = {0};
-    while (loop.next < count && !bodies.slow_until) {
-        StorageRequest request = start_timing(&bodies);
-        run_next_index(&loop);
-        stop_timing(&request);
+    if (!pool_for(NULL, CLAMP(count / LEAST_PER_THREAD, 1, pool_threads()), run_while_fast, &loop,
+                  error)) {
+        g_clear_error(&loop.error);
+        return false;
     }
     if (loop.next < count)
         run_shared(&loop);

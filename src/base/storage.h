@@ -13,8 +13,8 @@
 
 typedef struct Storage Storage;
 
-/* Lives as long as the process. */
-Storage *storage_of(uint64_t device);
+/* Lives as long as the process. A right guess, which may be NULL, spares a lock. */
+Storage *storage_of(uint64_t device, Storage *likely);
 /* Have several requests had to wait, within the last seconds? False for NULL. */
 bool storage_is_slow(const Storage *storage);
 
@@ -36,5 +36,5 @@ unsigned storage_depth(void);
 /* Calls `task`, which does little but wait, outside the pool. False if there is no thread. */
 bool storage_background(GDestroyNotify task, void *data);
 
-/* As pool_for, for a body that does little but wait. While it does not, one thread runs it all. */
+/* As pool_for, for a body that does little but wait. While it does not, the pool runs it. */
 bool storage_for(size_t count, LoopFunc *body, void *data, GError **error);

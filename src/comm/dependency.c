@@ -269,7 +269,7 @@ static bool link_share(void *data, size_t share, GError **error)
 
 bool comm_link_collectives(CommModel *model, GError **error)
 {
-    enum { MEMBERS_IN_SHARE = 1 << 18 };
+    enum { MEMBERS_IN_SHARE = 1 << 14 };
     InstanceLinker linker = {.model = model};
     size_t members = MEMBERS_IN_SHARE;
     vec_each (group, &model->groups) {

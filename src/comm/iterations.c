@@ -223,7 +223,7 @@ static bool survey_loop(Iterations *iterations, Ref *rank, GError **error)
     IterationSurvey survey = {.iterations = iterations, .lacking = NO_REF};
     vec_pad(&iterations->all, iterations->loop.iterations);
     vec_pad(&survey.slowest, iterations->loop.iterations);
-    bool ok = pool_for("iterations", ranks, survey_rank, &survey, error);
+    bool ok = pool_for_runs("iterations", ranks, survey_rank, &survey, error);
     *rank = survey.lacking;
     /* Messages that only a few ranks repeat are those of a root that serves the others. */
     if (!iterations->ranks ||

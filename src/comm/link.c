@@ -288,8 +288,10 @@ static bool match_receives(void *data, size_t location, GError **error)
         if (point_receives(point) && point->time < send->time)
             skew_add(&skew, model, ref, send->time - point->time);
     }
-    HOLD(&linker->lock);
-    skew_join(&model->totals.early_receives, model, &skew);
+    if (skew.count) {
+        HOLD(&linker->lock);
+        skew_join(&model->totals.early_receives, model, &skew);
+    }
     return job_continues(error);
 }
 
@@ -337,8 +339,8 @@ bool comm_link(void *result, View *view, GError **error)
     Linker linker = {model, .layout = view_layout(view)};
     find_channels(&linker);
     find_groups(&linker);
-    bool ok = pool_for("matching", model->locations.count, place_points, &linker, error) &&
-              pool_for("matching", model->locations.count, match_receives, &linker, error) &&
+    bool ok = pool_for_runs("matching", model->locations.count, place_points, &linker, error) &&
+              pool_for_runs("matching", model->locations.count, match_receives, &linker, error) &&
               comm_link_collectives(model, error);
     bool has_unrecorded = false;
     vec_each (location, &model->locations)

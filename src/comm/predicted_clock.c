@@ -207,7 +207,8 @@ bool predict_clocks(View *view, const Scenario *scenario, Prediction *prediction
         order_messages(&maker, location);
     for (size_t group = 0; ok && group < maker.model->groups.count; group++)
         order_collectives(&maker, &maker.model->groups.at[group]);
-    return ok && pool_for("placing events", clocks->locations.count, finish_clock, &maker, error);
+    return ok &&
+           pool_for_runs("placing events", clocks->locations.count, finish_clock, &maker, error);
 }
 
 void predicted_clocks_clear(PredictedClocks *clocks)

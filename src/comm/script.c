@@ -156,7 +156,7 @@ static bool find_basis(ScriptBasis *basis, View *view, GError **error)
     vec_each (path, &basis->model->paths.all)
         vec_push(&basis->paths, traits.at[path->routine]);
     SendSurvey survey = {.basis = basis};
-    bool ok = pool_for("sends", basis->model->locations.count, survey_sends, &survey, error);
+    bool ok = pool_for_runs("sends", basis->model->locations.count, survey_sends, &survey, error);
     basis->rendezvous = UINT64_MAX;
     table_each (size, &survey.waited)
         if (size->key.a >= survey.unbuffered)

@@ -371,8 +371,9 @@ static bool find_together(View *view, const CallChange *changes, size_t count,
         find_teams(&search, view_layout(view));
     for (Ref location = 0; search.balanced && location < search.locations.count; location++)
         vec_push(&search.waits, comm_handoff_waits(search.model, location));
-    bool ok = pool_for("finding calls", search.locations.count, search_location, &search, error) &&
-              pool_for(NULL, count, finish_change, &search, error);
+    bool ok =
+        pool_for_runs("finding calls", search.locations.count, search_location, &search, error) &&
+        pool_for(NULL, count, finish_change, &search, error);
     vec_free(&search.routines);
     vec_free(&search.locations);
     vec_free(&search.path_changes);

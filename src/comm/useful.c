@@ -178,7 +178,7 @@ static bool survey_ranks(void *data, GError **error)
 {
     UsefulSurvey *survey = data;
     size_t ranks = layout_rank_count(view_layout(survey->scope->uncut));
-    return pool_for("useful time", ranks, survey_rank, survey, error) &&
+    return pool_for_runs("useful time", ranks, survey_rank, survey, error) &&
            add_waits_for_helpers(survey, error);
 }
 

@@ -85,7 +85,8 @@ static bool compute_volumes(View *view, const Memo *memo G_GNUC_UNUSED, void *re
         !(survey.routines = view_routines(survey.scope->uncut, error)))
         return false;
     vec_pad(&survey.volumes->ranks, layout_rank_count(view_layout(view)));
-    bool ok = pool_for("messages", survey.model->locations.count, survey_location, &survey, error);
+    bool ok =
+        pool_for_runs("messages", survey.model->locations.count, survey_location, &survey, error);
     keyed_sort(&survey.volumes->sizes);
     keyed_sort(&survey.volumes->pairs);
     return ok;

@@ -260,7 +260,7 @@ static bool compute_states(View *view, const Memo *memo G_GNUC_UNUSED, void *res
     vec_pad(&states->locations, view_location_count(view));
     StateSurvey survey = {.states = states};
     vec_pad(&states->judged, states->routines->all.count);
-    if (!pool_for("waits", states->locations.count, list_location, &survey, error))
+    if (!pool_for_runs("waits", states->locations.count, list_location, &survey, error))
         return false;
     find_last_init(states);
     for (Ref location = 0; location < states->locations.count; location++)

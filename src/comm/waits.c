@@ -190,7 +190,8 @@ static bool compute_waits(View *view, const Memo *memo G_GNUC_UNUSED, void *resu
     vec_pad(&waits->ranks, layout_rank_count(view_layout(view)));
     vec_pad(&waits->has_waited, view_location_count(view));
     vec_pad(&waits->judged, waits->routines->all.count);
-    bool ok = pool_for("waits", waits->model->locations.count, survey_location, &survey, error);
+    bool ok =
+        pool_for_runs("waits", waits->model->locations.count, survey_location, &survey, error);
     keyed_sort(&survey.paths);
     vec_append(&waits->paths, survey.paths.rows.at, survey.paths.rows.count);
     keyed_clear(&survey.paths);

@@ -112,8 +112,8 @@ static bool build(Report *report, View *view, GError **error)
     if (!timing || !(survey.model = view_comm(survey.scope->uncut, error)))
         return false;
     vec_pad(&survey.ranks, layout_rank_count(view_layout(view)));
-    bool ok = pool_for("queues", layout_rank_count(view_layout(survey.scope->uncut)), survey_rank,
-                       &survey, error);
+    bool ok = pool_for_runs("queues", layout_rank_count(view_layout(survey.scope->uncut)),
+                            survey_rank, &survey, error);
     for (MatchingQueue queue = 0; ok && queue < QUEUE_COUNT; queue++)
         add_queue(report, &survey, queue, timing->start);
     report_note(report,
