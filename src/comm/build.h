@@ -43,12 +43,18 @@ typedef struct {
 
 typedef VEC(Handoff) Handoffs;
 
+typedef struct {
+    PathFrame call;
+    uint32_t caller; /* its path + 1 */
+} RecentPath;
+
 /* The state of comm_analysis. */
 typedef struct {
     LocationPaths own;
     CommLocation location;
     CallStack stack;
-    uint32_t first_open; /* the first point whose call is still open, if `open_calls` */
+    RecentPath recent[16]; /* by the low bits of a slot */
+    uint32_t first_open;   /* the first point whose call is still open, if `open_calls` */
     uint32_t open_calls;
     uint64_t blocked; /* the ticks for which the thread has been in a call that waits */
     Indices teams;    /* that it is in, each times 2, and + 1 where it is the master */

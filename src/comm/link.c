@@ -277,9 +277,10 @@ static bool match_receives(void *data, size_t location, GError **error)
     CommModel *model = linker->model;
     uint32_t count = comm_count(model, (Ref)location);
     Skew skew = {0};
+    find_sends(linker, (PointRef){(Ref)location, 0});
     for (PointRef ref = {(Ref)location, 0}; ref.index < count; ref.index++) {
-        if (ref.index % POINTS_AT_ONCE == 0)
-            find_sends(linker, ref);
+        if (ref.index % POINTS_AT_ONCE == 0 && ref.index + POINTS_AT_ONCE < count)
+            find_sends(linker, (PointRef){ref.location, ref.index + POINTS_AT_ONCE});
         const SyncPoint *point = comm_at(model, ref);
         SyncPoint *send = point_takes_on_channel(point) ? comm_find(model, point->partner) : NULL;
         if (!send)

@@ -172,7 +172,7 @@ static void pair_point(RankPairing *own, SyncPoint *point, PointRef ref)
 }
 
 /* The threads of a process share their requests, so their records are taken in time order. */
-static void pair_process(RankPairing *own, Ref process)
+static __attribute__((flatten)) void pair_process(RankPairing *own, Ref process)
 {
     auto_vec PointMerge merge = {0};
     for (Ref location = process; location != NO_REF;

@@ -33,10 +33,21 @@ static WaitCause cause_of(CallClass class)
     return class >= CALL_BARRIER ? causes[class - CALL_BARRIER] : CAUSE_NONE;
 }
 
-static uint32_t find_path(const PointRecorder *recorder, CommCall *call)
+/* In a loop, the same few calls are made from the same callers. */
+static inline uint32_t find_path(const PointRecorder *recorder, CommCall *call)
 {
-    return call_paths_of_frame(&recorder->state->own.paths, recorder->input->routines, &call->frame,
-                               sizeof *call);
+    if (call->frame.path)
+        return call->frame.path - 1;
+    CommState *state = recorder->state;
+    RecentPath *recent = &state->recent[call->frame.slot % G_N_ELEMENTS(state->recent)];
+    if (UNLIKELY(!recent->caller || recent->caller != call[-1].frame.path ||
+                 recent->call.slot != call->frame.slot)) {
+        call_paths_of_frame(&state->own.paths, recorder->input->routines, &call->frame,
+                            sizeof *call);
+        *recent = (RecentPath){call->frame, call[-1].frame.path};
+    }
+    call->frame.path = recent->call.path;
+    return call->frame.path - 1;
 }
 
 static uint32_t point_count(const CommState *state)
@@ -45,8 +56,8 @@ static uint32_t point_count(const CommState *state)
 }
 
 /* A point of no length, for the caller to complete. */
-static SyncPoint *add_point(const PointRecorder *recorder, CommCall *call,
-                            const CallTransition *move, unsigned kind)
+static inline SyncPoint *add_point(const PointRecorder *recorder, CommCall *call,
+                                   const CallTransition *move, unsigned kind)
 {
     const AnalysisInput *input = recorder->input;
     uint32_t path = find_path(recorder, call);
@@ -61,8 +72,8 @@ static SyncPoint *add_point(const PointRecorder *recorder, CommCall *call,
 }
 
 /* A point that spans the blocking call around it, whose end is filled in later. */
-static SyncPoint *add_in_call(const PointRecorder *recorder, const CallTransition *move,
-                              unsigned kind, CallClass *class)
+static inline SyncPoint *add_in_call(const PointRecorder *recorder, const CallTransition *move,
+                                     unsigned kind, CallClass *class)
 {
     CommState *state = recorder->state;
     CommCall *call = move->top;
@@ -151,7 +162,8 @@ static void describe_rootless(SyncPoint *end, const Routine *routine)
         end->mode = COLLECTIVE_TO_ANY;
 }
 
-static void record_operation(const PointRecorder *recorder, const CallTransition *move)
+static __attribute__((flatten)) void record_operation(const PointRecorder *recorder,
+                                                      const CallTransition *move)
 {
     OperationRecord record = operation_record(recorder->input->batch, move->event, 0, 0);
     CallClass class;

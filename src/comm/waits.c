@@ -155,7 +155,7 @@ static void add_location(WaitSurvey *survey, Ref location, const LocationWaits *
             own->judged.at[path];
 }
 
-static bool survey_location(void *data, size_t index, GError **error)
+static __attribute__((flatten)) bool survey_location(void *data, size_t index, GError **error)
 {
     WaitSurvey *survey = data;
     const Waits *waits = survey->waits;

@@ -22,6 +22,7 @@ libfroomfs_a_SOURCES += \
 	src/trace/names.h \
 	src/trace/open_scopes.c \
 	src/trace/open_scopes.h \
+	src/trace/operation_record.h \
 	src/trace/pairing.c \
 	src/trace/pairing.h \
 	src/trace/remap.c \

@@ -2,59 +2,6 @@
 
 enum { BY_REQUEST = 1, BY_LOCATION, BY_WINDOW, BY_HANDLE };
 
-OperationRecord operation_record(const Batch *batch, const Event *event, Ref location,
-                                 uint64_t ordinal)
-{
-    OperationRecord record = {.where = {event->time, ordinal, location, event->kind}};
-    const EventKindInfo *info = &event_kinds[event->kind];
-    if (!info->schema.fixed)
-        return record;
-    /* An id comes last, and a window or handle first. */
-    const uint64_t *fields = event_fields(batch, event);
-    record.id = fields[info->schema.fixed - 1];
-    record.object = (Ref)fields[0];
-    switch (event->kind) {
-    case EV_MPI_SEND:
-    case EV_MPI_ISEND:
-    case EV_MPI_RECV:
-    case EV_MPI_IRECV:
-        record.object = (Ref)fields[MESSAGE_COMM];
-        record.peer = (uint32_t)fields[MESSAGE_PEER];
-        record.tag = (uint32_t)fields[MESSAGE_TAG];
-        record.bytes = fields[MESSAGE_BYTES];
-        break;
-    case EV_MPI_COLLECTIVE_END:
-    case EV_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    case EV_RMA_COLLECTIVE_END: {
-        /* The record of a window has its level of synchronization after the operation. */
-        const uint64_t *rest = fields + (event->kind == EV_RMA_COLLECTIVE_END);
-        record.mode = (uint8_t)fields[COLLECTIVE_OP];
-        record.tag = (uint32_t)rest[0];
-        record.object = (Ref)rest[COLLECTIVE_COMM];
-        record.peer = (uint32_t)rest[COLLECTIVE_ROOT];
-        record.bytes = rest[COLLECTIVE_SENT];
-        record.received = rest[COLLECTIVE_RECEIVED];
-        break;
-    }
-    case EV_RMA_PUT:
-    case EV_RMA_GET:
-    case EV_RMA_ATOMIC:
-        record.peer = (uint32_t)fields[TRANSFER_REMOTE];
-        record.bytes = fields[TRANSFER_BYTES + (event->kind == EV_RMA_ATOMIC)];
-        break;
-    case EV_IO_OPERATION_BEGIN:
-        record.mode = (uint8_t)fields[IO_BEGIN_MODE];
-        record.bytes = fields[IO_BEGIN_BYTES];
-        break;
-    case EV_IO_OPERATION_COMPLETE:
-        record.bytes = fields[IO_COMPLETE_BYTES];
-        break;
-    default:
-        break;
-    }
-    return record;
-}
-
 static inline Key request_key(const OperationRecord *record)
 {
     const EventKindInfo *info = &event_kinds[record->where.kind];
@@ -160,7 +107,10 @@ static Operation *enqueue(Pairing *pairing, Key request)
         pairing->head = 0;
     }
     Operation *op = vec_extend(&pairing->queue, 1);
-    *op = (Operation){.request = request, .root = NO_REF, .type = OP_LOCAL};
+    /* For a compound literal of this size, GCC would use a slow string instruction. */
+    static const Operation blank = {.root = NO_REF, .type = OP_LOCAL};
+    *op = blank;
+    op->request = request;
     return op;
 }
 
@@ -243,8 +193,8 @@ static void follow(Pairing *pairing, Key request, const EventRef *where)
     }
 }
 
-void pairing_add(Pairing *pairing, const Layout *layout, const OperationRecord *record,
-                 uint64_t tag)
+__attribute__((flatten)) void pairing_add(Pairing *pairing, const Layout *layout,
+                                          const OperationRecord *record, uint64_t tag)
 {
     const EventRef *where = &record->where;
     EventRole role = event_kinds[where->kind].role;

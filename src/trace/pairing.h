@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "trace/batch.h"
 #include "trace/layout.h"
+#include "trace/operation_record.h"
 
 enum { PAIRING_PATIENCE = 1 << 14 };
 
@@ -22,13 +22,6 @@ typedef enum {
     OP_COLLECTIVE,
     OP_LOCAL, /* has no partner: RMA, I/O, a cancelled request, or one whose peer is undefined */
 } OperationType;
-
-/* Where a record is. */
-typedef struct {
-    uint64_t time, ordinal;
-    Ref location;
-    uint32_t kind; /* 0 if there is no such record */
-} EventRef;
 
 typedef struct {
     /* An operation of one record has it as both. Either may be missing in a broken trace. */
@@ -83,22 +76,6 @@ typedef struct {
     /* Also yield, as its `done`, each remote completion that comes after the local one. */
     bool yields_remote_completions;
 } Pairing;
-
-/* What a record of an operation says, whatever its kind. */
-typedef struct {
-    EventRef where;
-    uint64_t id;       /* of its request, or its matching id */
-    uint64_t bytes;    /* sent, asked for or transferred */
-    uint64_t received; /* in a collective */
-    Ref object;        /* a communicator, window or I/O handle */
-    uint32_t peer;     /* a rank: the partner, root or target */
-    uint32_t tag;      /* of a message; the level of an RMA collective */
-    uint8_t mode;      /* an OTF2_CollectiveOp or OTF2_IoOperationMode */
-} OperationRecord;
-
-/* For an event of which event_is_paired holds. */
-OperationRecord operation_record(const Batch *batch, const Event *event, Ref location,
-                                 uint64_t ordinal);
 
 /* What ties the records of one operation together, within a process. */
 Key request_of(const Batch *batch, const Event *event, Ref location);

@@ -106,7 +106,8 @@ static GHashTable *find_stems(const Report *report, const ReportTable *table, si
         shown += !is_hidden(table, row);
         for (size_t i = 0; i < table->width && !is_hidden(table, row); i++) {
             double number = table->values.at[row * table->width + i].number;
-            if (!is_shortened_path(&table->class->columns[i]) || isnan(number))
+            if (!table->class->columns[i].title || !is_shortened_path(&table->class->columns[i]) ||
+                isnan(number))
                 continue;
             uint32_t path = (uint32_t)number, stem = path;
             char *text = spell_path(report, path);
