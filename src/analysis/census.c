@@ -1,5 +1,3 @@
-/* Counters in memory would wait for each other's stores, so those of calls are kept in registers.
- */
 #include "analysis/census.h"
 
 #include "codec/encode.h"
@@ -11,63 +9,92 @@ typedef struct {
     bool has_time;
 } CensusState;
 
+typedef struct {
+    uint64_t events, timestamps;
+} BareCalls;
+
+/* The size and paradigm of a bare call follow from its region, so it is only counted at first. */
+typedef struct {
+    VEC(BareCalls) bare; /* by twice the region slot, + 1 for a Leave */
+    Indices used;        /* of those, on this location */
+} CensusScratch;
+
 static void add_size(KindSize *sum, KindSize part)
 {
     sum->events += part.events;
     sum->bytes += part.bytes;
 }
 
-static void count_records(CensusState *state, const Defs *defs, const Batch *records)
+static void add_calls(CensusState *state, const AnalysisInput *input, uint32_t slot, uint64_t count)
 {
-    uint64_t time = state->has_time ? state->time : ~records->events.at->time;
-    KindSize calls = {0}, leaves = {0};
-    batch_each (event, records) {
-        uint64_t stamp = event->time != time ? WIRE_TIMESTAMP_SIZE : 0;
+    size_t paradigm = routine_at(input->routines, slot)->paradigm;
+    vec_pad(&state->calls, paradigm + 1);
+    state->calls.at[paradigm] += count;
+}
+
+/* Where calling contexts have been unwound, the calls are not those of the records. */
+static bool records_are_calls(const AnalysisInput *input)
+{
+    return input->batch == input->records;
+}
+
+static __attribute__((noinline)) void count_other(CensusState *state, const AnalysisInput *input,
+                                                  const Event *event, uint64_t timestamps)
+{
+    uint64_t bytes = encoded_size(input->view->defs, input->records, event);
+    add_size(&state->kinds[event->kind], (KindSize){1, bytes + timestamps * WIRE_TIMESTAMP_SIZE});
+    if (event_enters(event) && records_are_calls(input))
+        add_calls(state, input, event->slot, 1);
+}
+
+static void count_records(CensusState *state, CensusScratch *scratch, const AnalysisInput *input)
+{
+    const Event *event = input->records->events.at, *end = event + input->records->events.count;
+    uint64_t time = state->has_time ? state->time : ~event->time;
+    BareCalls *bare = scratch->bare.at;
+    for (; event < end; event++) {
+        uint64_t timestamps = event->time != time;
         time = event->time;
         if (UNLIKELY(!event_is_bare_call(event))) {
-            add_size(&state->kinds[event->kind],
-                     (KindSize){1, stamp + encoded_size(defs, records, event)});
+            count_other(state, input, event, timestamps);
             continue;
         }
-        uint64_t bytes = stamp + encoded_call_size(event->slot), is_leave = event->kind - EV_ENTER;
-        add_size(&calls, (KindSize){1, bytes});
-        add_size(&leaves, (KindSize){is_leave, bytes & -is_leave});
+        uint32_t place = 2 * event->slot + event->kind - EV_ENTER;
+        bare[place].timestamps += timestamps;
+        if (UNLIKELY(!bare[place].events++))
+            vec_push(&scratch->used, place);
     }
-    add_size(&state->kinds[EV_ENTER],
-             (KindSize){calls.events - leaves.events, calls.bytes - leaves.bytes});
-    add_size(&state->kinds[EV_LEAVE], leaves);
     state->time = time;
     state->has_time = true;
 }
 
-static void count_calls(CensusState *state, const uint8_t *paradigms, const Batch *batch)
+static void end_location(CensusState *state, CensusScratch *scratch, const AnalysisInput *input)
 {
-    for (const Event *event = batch->events.at, *end = event + batch->events.count; event < end;) {
-        uint8_t paradigm = paradigms[event->slot];
-        uint64_t calls = 0;
-        for (; event < end && paradigms[event->slot] == paradigm; event++)
-            calls += event_enters(event);
-        vec_pad(&state->calls, paradigm + 1U);
-        state->calls.at[paradigm] += calls;
+    vec_each (place, &scratch->used) {
+        BareCalls *bare = &scratch->bare.at[*place];
+        uint32_t slot = *place / 2, kind = EV_ENTER + *place % 2;
+        add_size(&state->kinds[kind],
+                 (KindSize){bare->events, bare->events * encoded_call_size(slot) +
+                                              bare->timestamps * WIRE_TIMESTAMP_SIZE});
+        if (records_are_calls(input))
+            add_calls(state, input, slot, kind == EV_ENTER ? bare->events : 0);
+        *bare = (BareCalls){0};
     }
+    scratch->used.count = 0;
 }
 
 static bool feed(void *state, const AnalysisInput *input, GError **error G_GNUC_UNUSED)
 {
-    const Census *census = input->result;
+    CensusScratch *scratch = input->scratch;
+    vec_pad(&scratch->bare, 2 * input->routines->of_slot.count);
     if (input->records->events.count)
-        count_records(state, input->view->defs, input->records);
-    count_calls(state, census->paradigms.at, input->batch);
+        count_records(state, scratch, input);
+    for (size_t i = 0; !records_are_calls(input) && i < input->batch->events.count; i++)
+        if (event_enters(&input->batch->events.at[i]))
+            add_calls(state, input, input->batch->events.at[i].slot, 1);
+    if (input->is_last)
+        end_location(state, scratch, input);
     return true;
-}
-
-static bool begin(void *result, View *view, GError **error)
-{
-    Census *census = result;
-    const Routines *routines = view_routines(view, error);
-    for (uint32_t slot = 0; routines && slot < routines->of_slot.count; slot++)
-        vec_push(&census->paradigms, routine_at(routines, slot)->paradigm);
-    return routines;
 }
 
 static void add_rank(void *result, const RankStates *rank)
@@ -84,22 +111,24 @@ static void add_rank(void *result, const RankStates *rank)
     }
 }
 
-static void visit_census(Visitor *visitor, void *census)
-{
-    visit_vec(visitor, &((Census *)census)->paradigms);
-}
-
 static void visit_census_state(Visitor *visitor, void *state)
 {
     visit_vec(visitor, &((CensusState *)state)->calls);
 }
 
+static void visit_census_scratch(Visitor *visitor, void *data)
+{
+    CensusScratch *scratch = data;
+    visit_vec(visitor, &scratch->bare);
+    visit_vec(visitor, &scratch->used);
+}
+
 const Analysis census_analysis = {
     .size = sizeof(Census),
-    .visit = visit_census,
     .state_size = sizeof(CensusState),
     .visit_state = visit_census_state,
-    .begin = begin,
+    .scratch_size = sizeof(CensusScratch),
+    .visit_scratch = visit_census_scratch,
     .feed = feed,
     .add_rank = add_rank,
 };

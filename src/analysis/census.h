@@ -13,7 +13,6 @@ typedef struct {
     KindSize kinds[EV_LIMIT];
     KindSize all;                  /* without the framing of chunks */
     uint64_t calls[UINT8_MAX + 1]; /* by OTF2_Paradigm */
-    Bytes paradigms;               /* by region slot */
 } Census;
 
 extern const Analysis census_analysis;
