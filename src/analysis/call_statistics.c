@@ -34,9 +34,9 @@ static void weigh_call(CallStatisticsState *state, const CallScratch *scratch, S
     LocalCalls *own = &scratch->routines.at[call.routine];
     uint64_t longest = MAX(own->shortest + own->range, call.length);
     uint64_t calls = own->calls + scratch->earlier_calls.at[call.routine];
-    own->shortest = own->calls > 1 ? MIN(own->shortest, call.length) : call.length;
+    own->shortest = calls > 1 ? MIN(own->shortest, call.length) : call.length;
     own->range = longest - own->shortest;
-    own->highest_hash = (uint32_t)MIN((scratch->sample_size << 32) / calls, UINT32_MAX);
+    own->bar = ~(uint32_t)MIN((scratch->sample_size << 32) / calls, UINT32_MAX);
     if (is_sampled(call.hash, calls, scratch->sample_size))
         vec_push(&state->sample, call);
 }
@@ -51,8 +51,8 @@ static void add_calls(CallStatisticsState *state, const CallScratch *scratch, co
         const uint32_t hash = call_hash(call->end, location);
         LocalCalls *own = &routines[call->routine];
         own->inclusive += call->open ? 0 : length;
-        if (UNLIKELY(!own->calls++) || UNLIKELY(length - own->shortest > own->range) ||
-            UNLIKELY(hash <= own->highest_hash))
+        own->calls++;
+        if (UNLIKELY(length - own->shortest > own->range) || UNLIKELY(~hash >= own->bar))
             weigh_call(state, scratch, (SampledCall){length, call->routine, hash});
     }
 }
@@ -100,7 +100,7 @@ static void end_location(CallStatisticsState *state, CallScratch *scratch)
         LocalCalls *own = &scratch->routines.at[time->routine];
         vec_push(&state->routines, *own);
         scratch->earlier_calls.at[time->routine] += own->calls;
-        *own = (LocalCalls){0};
+        own->calls = own->inclusive = 0;
     }
 }
 

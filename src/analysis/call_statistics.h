@@ -27,9 +27,10 @@ typedef struct {
 /* One routine on one location. */
 typedef struct {
     uint64_t calls, inclusive;
+    /* These also cover what the same thread has analysed before. */
     uint64_t shortest, range; /* the longest call takes `range` more */
-    uint32_t highest_hash;    /* no call with a higher one is in the sample */
-    uint32_t open;            /* its calls on the stack */
+    uint32_t bar;  /* no call is in the sample if the complement of its hash is below this */
+    uint32_t open; /* its calls on the stack */
 } LocalCalls;
 
 /* The state of call_statistics_analysis. */
