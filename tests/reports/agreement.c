@@ -92,8 +92,24 @@ static void assert_costs(GHashTable *profile, GHashTable *others, unsigned compa
     g_hash_table_unref(others);
 }
 
+static void assert_summary_agrees(const char *source)
+{
+    Json *summary = read_report(source, "report/summary"),
+         *size = read_report(source, "report/size");
+    Json *profile = read_report(source, "report/profile");
+    assert_near(report_fact(summary, "calls"), report_fact(profile, "calls"), 0);
+    for (Json *const *row = report_table(summary, "paradigms"); *row; row++)
+        assert_near(cell_number(*row, "calls"),
+                    report_sum(profile, "regions", "calls",
+                               format("paradigm=%s", cell_text(*row, "paradigm"))),
+                    0);
+    for (const char *const *key = WORDS("events", "size_bytes"); *key; key++)
+        assert_near(report_fact(summary, *key), report_fact(size, *key), 0);
+}
+
 static void assert_all_agree(const char *source, const char *kind)
 {
+    assert_summary_agrees(source);
     g_autoptr(GHashTable) profile = costs_of_report(source, "report/profile", "regions");
     assert_costs(profile, costs_of_report(source, "report/calltree", "paths"), CALLS | TIMES,
                  format("%s calltree of %s", kind, source));

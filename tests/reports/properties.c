@@ -24,6 +24,16 @@ TEST_EACH(nor_do_they_for_a_real_trace, corpus_count())
                       export_folder("--threads=1", corpus_anchor(i), "report"));
 }
 
+/* One thread takes these ranks in runs of 8, three in runs of 2, and nine one by one. */
+TEST(nor_do_they_for_very_many_ranks)
+{
+    assert_succeeds(
+        run(build_path("contrib/demo/generate"), "--ranks=2051", "--events=200000", "demo"));
+    const char *folder = export_folder("--threads=9", "demo", "report");
+    assert_same_files(export_folder("--threads=1", "demo", "report"), folder);
+    assert_same_files(export_folder("--threads=3", "demo", "report"), folder);
+}
+
 TEST(a_model_in_temporary_files_gives_the_same_reports)
 {
     const char *source =
