@@ -19,6 +19,7 @@ typedef VEC(DecodedBatch) DecodedBatches;
 typedef struct {
     DecodedBatches present, ahead;
     VEC(void *) scratches;
+    pthread_t thread; /* in whose cache it is */
 } AnalysisWorker;
 
 typedef struct AnalysisPass AnalysisPass;
@@ -75,10 +76,12 @@ const void *analysis_earlier_state(const AnalysisInput *input, Ref location)
 static AnalysisWorker *take_worker(AnalysisPass *pass)
 {
     HOLD(&pass->lock);
-    if (pass->idle) {
-        AnalysisWorker *worker = pass->idle->data;
-        pass->idle = g_slist_delete_link(pass->idle, pass->idle);
-        return worker;
+    for (GSList *link = pass->idle; link; link = link->next) {
+        AnalysisWorker *worker = link->data;
+        if (pthread_equal(worker->thread, pthread_self()) || !link->next) {
+            pass->idle = g_slist_delete_link(pass->idle, link);
+            return worker;
+        }
     }
     AnalysisWorker *worker = g_new0(AnalysisWorker, 1);
     vec_each (result, pass->results)
@@ -234,6 +237,7 @@ static bool read_location(void *data, size_t index, GError **error)
         free_worker(run.worker, pass);
         return false;
     }
+    run.worker->thread = pthread_self();
     HOLD(&pass->lock);
     pass->idle = g_slist_prepend(pass->idle, run.worker);
     return true;

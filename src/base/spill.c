@@ -72,7 +72,9 @@ static void grow_ahead(Bytes *tail)
 
 bool spill_flush(Spill *spill, size_t kept, GError **error)
 {
-    charge(spill, spill->tail.count);
+    /* All threads share the sum, so it follows in steps. */
+    if (spill->tail.count - spill->charged > MIN(spill->charged / 8, LEAST_WRITE))
+        charge(spill, spill->tail.count);
     if (!spill->file && resident <= limit) {
         grow_ahead(&spill->tail);
         return true;

@@ -62,7 +62,7 @@ static void free_memo(void *data)
 
 static void undefine(View *view)
 {
-    g_slist_free_full(g_steal_pointer(&view->memos), free_memo);
+    g_slist_free_full(atomic_exchange(&view->memos, NULL), free_memo);
     if (view->data && view->class->clear)
         view->class->clear(view->data);
     g_clear_pointer(&view->data, g_free);
@@ -229,13 +229,22 @@ bool view_survey(View *view, const char *label, const LoopResults *results, Loop
     return team_for(label, topic->str, results, body, data, error);
 }
 
+/* Some are asked for with each batch, so this takes no lock. */
 static MemoSlot *find_memo(View *view, const Memo *memo)
 {
-    HOLD(&view->lock);
     for (GSList *link = view->memos; link; link = link->next)
         if (((MemoSlot *)link->data)->memo == memo)
             return link->data;
-    MemoSlot *slot = g_new(MemoSlot, 1);
+    return NULL;
+}
+
+static MemoSlot *add_memo(View *view, const Memo *memo)
+{
+    HOLD(&view->lock);
+    MemoSlot *slot = find_memo(view, memo);
+    if (slot)
+        return slot;
+    slot = g_new(MemoSlot, 1);
     *slot = (MemoSlot){.memo = memo, .view = view};
     view->memos = g_slist_prepend(view->memos, slot);
     return slot;
@@ -254,5 +263,6 @@ static bool compute_memo(void *data, GError **error)
 void *view_memo(View *view, const Memo *memo, GError **error)
 {
     MemoSlot *slot = find_memo(view, memo);
+    slot = slot ? slot : add_memo(view, memo);
     return once_run(&slot->once, compute_memo, slot, error) ? slot->result : NULL;
 }

@@ -106,7 +106,7 @@ struct View {
     Once defined;
     Lock lock;
     _Atomic(Layout *) layout;
-    GSList *memos;
+    _Atomic(GSList *) memos;
     void *owner;
     GDestroyNotify release_owner;
 };
