@@ -1,5 +1,4 @@
-/* How many events and bytes a view has of each kind of record, and how many calls of each paradigm.
- */
+/* The events and bytes of a view by kind of record, and its calls by paradigm. */
 #pragma once
 
 #include "analysis/analysis.h"

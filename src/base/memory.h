@@ -12,8 +12,7 @@ uint64_t memory_mapped(void);
 /* Returns to the system what has been freed. It can take milliseconds. */
 void memory_release(void);
 
-/* Before many small blocks that stay, for each of which a thread's heap would else grow by a call.
- */
+/* Call it before many small allocations: a thread's heap would grow by a system call for each. */
 void memory_grow_ahead(void);
 
 enum { HUGE_PAGE = 2 << 20 };
