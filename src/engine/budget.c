@@ -98,6 +98,11 @@ static void *enforce_when_due(void *unused G_GNUC_UNUSED)
     return NULL;
 }
 
+bool budget_is_active(void)
+{
+    return is_active;
+}
+
 void budget_enforce_soon(void)
 {
     if (is_active && !is_due && !atomic_exchange(&is_due, true))

@@ -27,3 +27,6 @@ void budget_enforce_soon(void);
 
 /* The memory that is not the cache's blocks, whether it is kept or in use. */
 uint64_t budget_heap_bytes(void);
+
+/* Are results kept for later requests, as in a mount? */
+bool budget_is_active(void);

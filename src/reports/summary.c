@@ -101,6 +101,7 @@ const ReportClass summary_report = {
     .name = "summary",
     .summary = "producer, length, processes, events by kind, time by paradigm",
     .analyses = ANALYSES(&census_analysis, &comm_analysis),
+    .wanted_next = &call_statistics_analysis,
     .tables = TABLES(&paradigms, &kinds),
     .build = build,
 };

@@ -3,6 +3,7 @@
 #include "analysis/profile.h"
 #include "analysis/tallies.h"
 #include "comm/model.h"
+#include "engine/budget.h"
 #include "sources/otf2.h"
 
 static void warn_of_step(Report *report, const View *view)
@@ -87,6 +88,8 @@ bool analyse_and_warn(Report *report, const Analysis *const *likely, GError **er
     if (!class->count_unbalanced)
         vec_push(&wanted, &profile_analysis);
     vec_push(&wanted, &tally_analysis);
+    if (class->wanted_next && budget_is_active())
+        vec_push(&wanted, class->wanted_next);
     for (const Analysis *const *each = class->analyses; each && *each; each++) {
         vec_push(&wanted, *each);
         uses_comm |= *each == &comm_analysis && comm_analysis.applies(view);

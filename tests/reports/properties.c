@@ -62,6 +62,18 @@ MOUNT_TEST(a_mount_has_the_files_of_export_and_decodes_at_most_twice)
     ck_assert_int_eq(read_errno(format("%s/csv/io-files.csv", mounted)), ENOENT);
 }
 
+MOUNT_TEST(the_pass_of_the_summary_serves_the_profile_too)
+{
+    const char *source = random_trace((Shape){3, 3, 2, 3000, .metrics = true});
+    const char *mount = mount_trace(source);
+    assert_text(read_file(format("%s/view/source/report/summary.txt", mount)),
+                cat_view(source, "report/summary.txt"));
+    uint64_t before = mount_status(mount, "source_bytes_read");
+    assert_text(read_file(format("%s/view/source/report/profile.txt", mount)),
+                cat_view(source, "report/profile.txt"));
+    ck_assert_uint_eq(mount_status(mount, "source_bytes_read"), before);
+}
+
 MOUNT_TEST(a_mount_serves_any_part_of_a_report)
 {
     const char *demo = scratch_path("demo");
