@@ -96,8 +96,8 @@ typedef struct {
     const Analysis *const *analyses;
     /* Optional: saves the profile, where those analyses count unbalanced calls themselves. */
     uint64_t (*count_unbalanced)(View *view);
-    bool needs_uncut_profile;    /* of a cut view; it then shares the pass over the uncut one */
     const Analysis *wanted_next; /* by most of its readers, so a mount takes it along */
+    bool needs_uncut_profile;    /* of a cut view; it then shares the pass over the uncut one */
     bool stands_alone;           /* it needs no analysis to succeed, and warns by itself */
     const TableClass *const *tables;
     bool (*build)(Report *report, View *view, GError **error);
