@@ -45,6 +45,8 @@ libfroomfs_a_SOURCES += \
 	src/analysis/profile.c \
 	src/analysis/profile.h \
 	src/analysis/runs.h \
+	src/analysis/samples.c \
+	src/analysis/samples.h \
 	src/analysis/scheduler.c \
 	src/analysis/scope.c \
 	src/analysis/scope.h \

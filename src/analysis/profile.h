@@ -1,4 +1,4 @@
-/* The flat profile: exclusive time by routine and by location. Every report has it. */
+/* The flat profile: exclusive time by routine and by location. Most reports have it. */
 #pragma once
 
 #include "analysis/analysis.h"

@@ -23,7 +23,6 @@ typedef struct {
 
 typedef struct {
     uint64_t events, bytes, sample_bytes;
-    Table samples;
     SlotSizes used; /* a location may use few of very many regions */
     CallStack stack;
     uint64_t metrics; /* the bytes of those that wait for their call */
@@ -59,7 +58,6 @@ static uint64_t count_other(SizeWalk walk, const SizedCall *top, const Event *ev
         /* When its region is removed, a sample moves to the caller; it goes only without one. */
         if (defs_word(defs, SPACE_CONTEXT, fields[0], CONTEXT_PARENT) == NO_REF)
             charge(state, walk.slots, slot, bytes + walk.metrics);
-        table_add(&state->samples, (Key){slot, 0}, 1);
         state->sample_bytes += bytes;
     } else if (event_kinds[event->kind].classes & CLASS_PARAMETER && top->slot != NO_SLOT &&
                (const uint8_t *)top >= state->stack.frames.at + state->stack.base) {
@@ -136,10 +134,6 @@ static void add_location(Sizes *sizes, const SizeState *state)
     sizes->bytes += state->bytes;
     sizes->sample_bytes += state->sample_bytes;
     sizes->largest = MAX(sizes->largest, state->bytes);
-    table_each (entry, &state->samples) {
-        table_add(&sizes->samples, entry->key, entry->value);
-        sizes->sample_count += entry->value;
-    }
 }
 
 static void add_rank(void *sizes, const RankStates *rank)
@@ -174,7 +168,6 @@ static bool begin(void *result, View *view, GError **error G_GNUC_UNUSED)
 static void visit_sizes(Visitor *visitor, void *result)
 {
     Sizes *sizes = result;
-    table_visit(visitor, &sizes->samples);
     visit_vec(visitor, &sizes->regions);
     visit_vec(visitor, &sizes->region_of);
 }
@@ -182,7 +175,6 @@ static void visit_sizes(Visitor *visitor, void *result)
 static void visit_size_state(Visitor *visitor, void *data)
 {
     SizeState *state = data;
-    table_visit(visitor, &state->samples);
     visit_vec(visitor, &state->used);
     stack_visit(visitor, &state->stack);
 }

@@ -14,8 +14,7 @@ typedef struct {
 } RegionSize;
 
 typedef struct {
-    uint64_t sample_count, sample_bytes;
-    Table samples; /* the region slot that calling-context samples hit -> their number */
+    uint64_t sample_bytes;
     VEC(RegionSize) regions;
     Indices region_of; /* by region slot */
     uint64_t events;

@@ -57,7 +57,6 @@ void plan_clear(LocationPlan *plan);
 /* balance.c */
 typedef struct {
     OpenScopes opens;
-
     CutPosition position;
     size_t flags, adopted; /* how much of the plan has been followed */
     uint64_t last_time;

@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     CallStack stack; /* whose suspended tasks are those of the whole process, while it is walked */
     Ref location;
-
     Indices slots; /* of the open calls, as if there were no tasks */
     bool tangled;  /* on that one stack, a Leave has not matched */
 } TaskThread;

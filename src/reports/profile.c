@@ -1,7 +1,7 @@
 /* The report profile, and profile.csv. */
 #include "reports/profile.h"
 
-#include "analysis/sizes.h"
+#include "analysis/samples.h"
 #include "base/escape.h"
 #include "base/keyed.h"
 #include "reports/registry.h"
@@ -62,19 +62,22 @@ void profile_say_idle_threads(Report *report, const Profile *profile)
 
 static bool add_samples(Report *report, const Routines *routines, GError **error)
 {
-    const Sizes *sizes = view_sizes(report->view, error);
-    if (!sizes)
+    const Table *hits = view_samples(report->view, error);
+    if (!hits)
         return false;
     auto_vec Words counts = {0};
     vec_pad(&counts, routines->all.count);
-    table_each (entry, &sizes->samples)
+    uint64_t all = 0;
+    table_each (entry, hits) {
         counts.at[routines->of_slot.at[entry->key.a]] += entry->value;
+        all += entry->value;
+    }
     for (size_t i = 0; i < counts.count; i++)
         if (counts.at[i])
             report_row(report, &samples, TEXT(routines->all.at[i].name), NUMBER(counts.at[i]),
-                       cell_ratio(counts.at[i], sizes->sample_count));
+                       cell_ratio(counts.at[i], all));
     report_sort(report, &samples, "samples");
-    if (sizes->samples.count)
+    if (all)
         report_note(report, "Between two samples a thread is taken to stay where the first found "
                             "it, so the calls of sampled regions are only those that were seen.");
     return true;
@@ -113,7 +116,7 @@ static bool build(Report *report, View *view, GError **error)
 const ReportClass profile_report = {
     .name = "profile",
     .summary = "calls and time by region, and their spread over ranks",
-    .analyses = ANALYSES(&call_statistics_analysis),
+    .analyses = ANALYSES(&call_statistics_analysis, &sample_analysis),
     .tables = TABLES(&regions, &samples),
     .build = build,
 };

@@ -160,3 +160,15 @@ TEST(io_counts_where_another_thread_completes_it)
     assert_text(report_rows(io, "files", "file operation count total_bytes time_ns in_flight_ns"),
                 "data write 1 1000 9 84\n");
 }
+
+MOUNT_TEST(a_profile_counts_its_samples_in_its_one_pass)
+{
+    const char *source = sampled_trace(), *mount = mount_trace(source);
+    uint64_t before = mount_status(mount, "source_bytes_read"), size = 0;
+    assert_text(read_file(format("%s/view/source/report/profile.txt", mount)),
+                cat_view(source, "report/profile.txt"));
+    for (const char *const *name = list_files(folder_of(source)); *name; name++)
+        if (g_str_has_prefix(*name, "traces/"))
+            size += file_size(format("%s/%s", folder_of(source), *name));
+    ck_assert_uint_le(mount_status(mount, "source_bytes_read") - before, size);
+}

@@ -2,6 +2,7 @@
 #include "reports/picture/page.h"
 
 #include "analysis/census.h"
+#include "analysis/samples.h"
 #include "base/escape.h"
 #include "engine/views.h"
 #include "reports/picture/data.h"
@@ -172,9 +173,10 @@ static bool append_header(View *view, bool is_whole, GString *text, GError **err
 static bool render(const Target *target, GString *text, GError **error)
 {
     View *view = target->view;
-    const Report *profile = picture_analyse(view, ANALYSES(&census_analysis, &comm_analysis), error)
-                                ? view_report(view, &profile_report, error)
-                                : NULL;
+    const Report *profile =
+        picture_analyse(view, ANALYSES(&census_analysis, &sample_analysis, &comm_analysis), error)
+            ? view_report(view, &profile_report, error)
+            : NULL;
     if (!profile)
         return false;
     bool is_whole =
