@@ -2,6 +2,7 @@
  */
 #include "../support/support.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <otf2/otf2.h>
 #include <unistd.h>
@@ -103,8 +104,12 @@ static void read_one_piece(const Reading *reading, GRand *dice)
     g_autofree char *expected = g_malloc(size);
     ssize_t got = pread(theirs, expected, size, offset);
 
-    require(pread(ours, actual, size, offset) == got && memcmp(actual, expected, got) == 0,
-            "%zu bytes at %ld of %s differ", size, (long)offset, name);
+    require(ours >= 0, "%s: %s", name, g_strerror(errno));
+    ssize_t served = pread(ours, actual, size, offset);
+    require(served >= 0, "%s at %ld: %s", name, (long)offset, g_strerror(errno));
+    require(served == got, "%s at %ld gives %zd bytes, not %zd", name, (long)offset, served, got);
+    require(memcmp(actual, expected, got) == 0, "%zd bytes at %ld of %s differ", got, (long)offset,
+            name);
     forget_pages(ours);
     close(ours);
     close(theirs);
