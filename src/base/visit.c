@@ -10,8 +10,9 @@ static bool can_load(Visitor *visitor, size_t count, size_t size)
     return !visitor->error && fail(&visitor->error, ERROR_DAMAGED, "a saved state is cut off");
 }
 
-static void visit_plain(Visitor *visitor, void *data, size_t size)
+static void visit_plain(Visitor *visitor, void *data, size_t count, size_t element_size)
 {
+    size_t size = count * element_size;
     if (visitor->mode == VISIT_SAVE) {
         visitor->size += size;
         if (visitor->saved)
@@ -24,14 +25,15 @@ static void visit_plain(Visitor *visitor, void *data, size_t size)
         memcpy(data, visitor->next, size);
         visitor->next += size;
         visitor->left -= size;
-        if (visitor->loaded)
+        /* Bytes and words own no array, though a state that is saved in them looks like one. */
+        if (visitor->loaded && element_size >= sizeof(Bytes))
             vec_push(visitor->loaded, {data, size});
     }
 }
 
 void visit_state(Visitor *visitor, void *state, size_t size, VisitFunc *visit)
 {
-    visit_plain(visitor, state, size);
+    visit_plain(visitor, state, 1, size);
     if (visit)
         visit(visitor, state);
 }
@@ -48,7 +50,7 @@ void *visit_array(Visitor *visitor, void *at, size_t *count, size_t *room, size_
         if (ASSERTIONS)
             vec_forget_room(at);
     }
-    visit_plain(visitor, at, *count * element_size);
+    visit_plain(visitor, at, *count, element_size);
     return at;
 }
 

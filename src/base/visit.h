@@ -19,7 +19,7 @@ typedef struct {
     size_t size;         /* of all that has been saved */
     const uint8_t *next; /* advances while loading */
     size_t left;         /* bytes from there on; what lies beyond is an error, and loads as zeros */
-    Extents *loaded;     /* for assertions, unless NULL: the memory that has been filled */
+    Extents *loaded;     /* for assertions, unless NULL: filled memory that may own arrays */
     bool refused;        /* set by a state that cannot be saved */
     GError *error;       /* set if a part of the state cannot be made again */
 } Visitor;

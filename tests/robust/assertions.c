@@ -25,3 +25,8 @@ TEST(a_view_that_keeps_the_contract_passes)
 {
     assert_succeeds(run(build_path("tests/robust/breach"), "none"));
 }
+
+TEST(a_state_may_hold_another_that_is_saved)
+{
+    assert_succeeds(run(build_path("tests/robust/breach"), "saved"));
+}

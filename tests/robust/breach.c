@@ -6,7 +6,12 @@ static const char *breach;
 
 static bool fill(Cursor *cursor, Batch *batch, GError **error G_GNUC_UNUSED)
 {
-    vec_push((Words *)cursor->state, 1);
+    Words *words = cursor->state;
+    vec_push(words, 1);
+    if (g_str_equal(breach, "saved")) {
+        vec_reserve(words, 3);
+        memcpy(vec_extend(words, 3), &(Words){words->at, 1, words->room}, sizeof *words);
+    }
     batch_add_call(batch, EV_ENTER, 20, g_str_equal(breach, "region") ? 7 : NO_REF);
     batch_emit(batch, EV_MPI_SEND, g_str_equal(breach, "time") ? 10 : 20, 0,
                g_str_equal(breach, "reference") ? 7 : NO_REF, 0, 8);
