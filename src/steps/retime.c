@@ -3,6 +3,7 @@
 #include "survey/index.h"
 
 #include <otf2/otf2.h>
+#include <pthread.h>
 
 /* Maps. */
 
@@ -21,16 +22,19 @@ static uint64_t nearest_tick(__int128 time)
 }
 
 /* For each kind of event, the index + 1 of its field that is a time. */
+static uint8_t time_field_of[EV_LIMIT];
+
+static void find_time_fields(void)
+{
+    for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+        time_field_of[kind] = (uint8_t)(kind_find_field(kind, FIELD_TIME, SPACE_NONE) + 1);
+}
+
 static const uint8_t *time_fields(void)
 {
-    static uint8_t fields[EV_LIMIT];
-    static gsize filled;
-    if (g_once_init_enter(&filled)) {
-        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
-            fields[kind] = (uint8_t)(kind_find_field(kind, FIELD_TIME, SPACE_NONE) + 1);
-        g_once_init_leave(&filled, 1);
-    }
-    return fields;
+    static pthread_once_t found = PTHREAD_ONCE_INIT;
+    pthread_once(&found, find_time_fields);
+    return time_field_of;
 }
 
 /* What the loops below have seen; a second loop over all events would cost as much as they do. */
@@ -152,9 +156,10 @@ static void clock_map_batch(const ClockMap *clock_map, Cursor *cursor, Batch *ba
                     ? bend_events(&clock_map->knots, cursor->location, cursor->tally.events, batch)
                     : map_events(&clock_map->line, batch->events.at, batch->events.count);
     cursor->tally.moved += seen.moved;
+    const uint8_t *fields = time_fields();
     for (size_t i = 0; seen.time_fields && i < batch->events.count; i++) {
         const Event *event = &batch->events.at[i];
-        uint8_t field = time_fields()[event->kind];
+        uint8_t field = fields[event->kind];
         uint64_t *time = field ? &event_fields(batch, event)[field - 1] : NULL;
         if (time && *time <= LAST_TICK)
             *time = nearest_tick(clock_map_time(clock_map, *time, true));

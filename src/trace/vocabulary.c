@@ -1,6 +1,8 @@
 /* The allow-lists. A name that is missing here is hidden, which is never a leak. */
 #include "trace/vocabulary.h"
 
+#include <pthread.h>
+
 /* Stands for every prefix, followed by a stem and a suffix. "|" separates alternatives. */
 typedef struct {
     const char *prefixes, *stems, *suffixes;
@@ -287,20 +289,27 @@ static char *fold_numbers(const char *text)
     return g_string_free(folded, FALSE);
 }
 
-bool vocabulary_has(NameClass vocabulary, const char *text)
+static GHashTable *names_of(NameClass vocabulary)
 {
     static const NameFamily *const families[VOCABULARIES] = {mpi_routines, routines, constructs,
                                                              system_calls, terms};
     static GHashTable *sets[VOCABULARIES];
-    if (g_once_init_enter(&sets[vocabulary])) {
-        GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!sets[vocabulary]) {
+        sets[vocabulary] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (const NameFamily *family = families[vocabulary]; family->stems; family++)
-            add_family(set, family, vocabulary == MPI_ROUTINES);
-        g_once_init_leave(&sets[vocabulary], set);
+            add_family(sets[vocabulary], family, vocabulary == MPI_ROUTINES);
     }
+    pthread_mutex_unlock(&lock);
+    return sets[vocabulary];
+}
+
+bool vocabulary_has(NameClass vocabulary, const char *text)
+{
     g_autofree char *folded = vocabulary == MPI_ROUTINES ? g_ascii_strdown(text, -1)
                               : vocabulary == TERMS      ? fold_numbers(text)
                                                          : g_strdup(text);
     /* A number alone could be anything; "#" alone is a unit. */
-    return g_hash_table_contains(sets[vocabulary], folded) && !g_ascii_isdigit(*text);
+    return g_hash_table_contains(names_of(vocabulary), folded) && !g_ascii_isdigit(*text);
 }

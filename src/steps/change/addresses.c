@@ -3,22 +3,29 @@
 #include "trace/cursor.h"
 
 #include <otf2/otf2.h>
+#include <pthread.h>
 
 /* Heaps, stacks, libraries and dates lie above this; nearly all sizes and counts lie below. */
 static const uint64_t LARGE = 1000000000000;
 
 typedef enum { HIDE_NONE, HIDE_LARGE, HIDE_ALL } Hiding;
 
-static Hiding hiding_for(const Defs *defs, const Def *def)
+static GRegex *address_names;
+
+static void compile_address_names(void)
 {
     static const char NAMES[] =
         "(?i)addr(ess(es)?|s)?(?-i)(?![a-z])|(?i)(ptr|pointer)s?(?-i)(?![a-z])"
         "|_EVENT_REF$";
-    static GRegex *names;
-    if (g_once_init_enter(&names))
-        g_once_init_leave(&names, g_regex_new(NAMES, G_REGEX_RAW, 0, NULL));
+    address_names = g_regex_new(NAMES, G_REGEX_RAW, 0, NULL);
+}
+
+static Hiding hiding_for(const Defs *defs, const Def *def)
+{
+    static pthread_once_t compiled = PTHREAD_ONCE_INIT;
+    pthread_once(&compiled, compile_address_names);
     const char *name = defs_string(defs, def->words[DEF_NAME]);
-    if (g_regex_match(names, name, 0, NULL))
+    if (g_regex_match(address_names, name, 0, NULL))
         return HIDE_ALL;
     return g_str_equal(name, "Offset") || g_str_has_suffix(name, "ALLOCATION_SIZE") ? HIDE_NONE
                                                                                     : HIDE_LARGE;
@@ -87,19 +94,22 @@ void addresses_clear(AddressBook *book)
 }
 
 /* For each kind of event, the index + 1 of its id of a request, lock or task: often a pointer. */
-static const uint8_t *id_fields(void)
+static uint8_t id_field_of[EV_LIMIT];
+
+static void find_id_fields(void)
 {
     static const char *const names[] = {"requestID", "matchingId", "lockId", "taskID", NULL};
-    static uint8_t fields[EV_LIMIT];
-    static gsize filled;
-    if (g_once_init_enter(&filled)) {
-        for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
-            for (uint8_t i = 0; i < event_kinds[kind].schema.fixed; i++)
-                if (g_strv_contains(names, event_kinds[kind].schema.fields[i].name))
-                    fields[kind] = i + 1;
-        g_once_init_leave(&filled, 1);
-    }
-    return fields;
+    for (EventKind kind = EV_FIRST; kind < EV_LIMIT; kind++)
+        for (uint8_t i = 0; i < event_kinds[kind].schema.fixed; i++)
+            if (g_strv_contains(names, event_kinds[kind].schema.fields[i].name))
+                id_field_of[kind] = i + 1;
+}
+
+static const uint8_t *id_fields(void)
+{
+    static pthread_once_t found = PTHREAD_ONCE_INIT;
+    pthread_once(&found, find_id_fields);
+    return id_field_of;
 }
 
 typedef struct {
