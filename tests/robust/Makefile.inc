@@ -10,6 +10,7 @@ tests_robust_test_SOURCES = \
 	tests/robust/remote.c
 tests_robust_test_LDADD = $(TEST_LDADD)
 EXTRA_tests_robust_test_DEPENDENCIES = tests/robust/breach$(EXEEXT) $(REMOTEFS)
+EXTRA_DIST += tests/robust/tsan.supp
 
 check_PROGRAMS += tests/robust/breach
 tests_robust_breach_SOURCES = tests/robust/breach.c src/base/vec.c src/base/visit.c src/trace/cursor.c

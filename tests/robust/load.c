@@ -69,6 +69,40 @@ MOUNT_TEST(readers_of_many_views_match_export)
     assert_text(run_wait(server)->err, ""); /* where a sanitizer reports */
 }
 
+static const char *const analysed[] = {
+    "source/report", "time=20%..70%/report", "ranks=0-1/report", "sync", "anonymize", "diagnose",
+    "shift=1ms",     "whatif=network:ideal",
+};
+
+MOUNT_TEST(readers_of_all_reports_and_of_analysing_steps_match_export)
+{
+    const char *read_all = "cd mnt/view/$1 && find . -name report -prune -o -type f -print | "
+                           "xargs -n 1 -P 4 cat >/dev/null";
+    const char *source = random_trace((Shape){
+        .seed = 1, .ranks = 4, .threads = 2, .actions = 2000, .metrics = true, .offsets = true});
+    Run *server = mount_foreground("mnt", "--threads=4", source);
+    Run *readers[G_N_ELEMENTS(analysed)];
+    for (size_t chain = 0; chain < G_N_ELEMENTS(analysed); chain++)
+        readers[chain] = run_start(WORDS("sh", "-c", read_all, "sh", analysed[chain]));
+    for (size_t chain = 0; chain < G_N_ELEMENTS(analysed); chain++) {
+        assert_succeeds(run_wait(readers[chain]));
+        assert_same_files(format("mnt/view/%s", analysed[chain]),
+                          export_folder(source, analysed[chain]));
+    }
+    unmount("mnt");
+    assert_text(run_wait(server)->err, "");
+}
+
+/* A process sets up its errors at the first one, so only a new process can race there. */
+TEST(threads_that_fail_together_name_the_first_cause)
+{
+    const char *source = demo_trace(400000);
+    assert_succeeds(run_shell("rm demo/traces/*.evt"));
+    for (int turn = 0; turn < 50; turn++)
+        assert_fails(froomfs("export", "--threads=4", source, "nompi", "copy"), 1,
+                     "demo/traces/0.evt: missing");
+}
+
 static void visit_chains(unsigned first, unsigned end)
 {
     for (unsigned chain = first; chain < end; chain++) {
