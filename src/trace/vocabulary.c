@@ -293,13 +293,16 @@ static GHashTable *names_of(NameClass vocabulary)
 {
     static const NameFamily *const families[VOCABULARIES] = {mpi_routines, routines, constructs,
                                                              system_calls, terms};
-    static GHashTable *sets[VOCABULARIES];
+    static GHashTable *_Atomic sets[VOCABULARIES];
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (sets[vocabulary])
+        return sets[vocabulary];
     pthread_mutex_lock(&lock);
     if (!sets[vocabulary]) {
-        sets[vocabulary] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        GHashTable *set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (const NameFamily *family = families[vocabulary]; family->stems; family++)
-            add_family(sets[vocabulary], family, vocabulary == MPI_ROUTINES);
+            add_family(set, family, vocabulary == MPI_ROUTINES);
+        sets[vocabulary] = set;
     }
     pthread_mutex_unlock(&lock);
     return sets[vocabulary];
